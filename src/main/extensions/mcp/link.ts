@@ -1,6 +1,7 @@
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from '@modelcontextprotocol/client';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
 import { unlessAborted } from '../../workspace/deadline.ts';
+import { proxiedFetch } from '../../workspace/web/proxy.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Log } from '../log.ts';
 import { Account, machineCredentials } from './oauth.ts';
@@ -36,7 +37,7 @@ async function httpLink(address: string, settings: McpServerSettings, workspace:
   if (account) account.sdkLogger = log;
   const authProvider = unattended ? machineCredentials(oauth, log) : account;
 
-  const options = { authProvider, requestInit: { headers } };
+  const options = { authProvider, requestInit: { headers }, fetch: proxiedFetch(workspace.config.env) };
   const transport =
     type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
   return {

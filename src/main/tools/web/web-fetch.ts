@@ -44,7 +44,8 @@ export const webFetch = defineTool({
       proposal: fetchProposal(url, looksPrivate(url)),
       async apply() {
         const { signal } = context;
-        const answer = await download(url, { signal, admit: admission(url, looksPrivate(url), context) });
+        const admit = admission(url, looksPrivate(url), context);
+        const answer = await download(url, { signal, admit, env: context.workspace.config.env });
         const { title, content } = await readPage(answer, format, signal);
         const page = {
           url: answer.url.href,

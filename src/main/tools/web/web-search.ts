@@ -11,13 +11,14 @@ export const webSearch = defineTool({
   schema: z.object({ query: z.string().trim().min(1).max(400) }),
   parallel: true,
   prepare({ query }, context) {
-    const { url, headers, parse } = searchRequest(query, context.settings.webSearch, context.workspace.config.env);
+    const { env } = context.workspace.config;
+    const { url, headers, parse } = searchRequest(query, context.settings.webSearch, env);
     return {
       proposal: { kind: 'outside', service: 'web', target: hostOf(url), summary: 'Search the web', detail: query },
       async apply() {
         // The user chose the provider's address, so it may be a private one.
         const admit = admission(url, true, context);
-        const { bytes } = await download(url, { signal: context.signal, headers, admit });
+        const { bytes } = await download(url, { signal: context.signal, headers, admit, env });
         const citations = await parse(new TextDecoder().decode(bytes));
         if (citations.length === 0) return { text: 'No results. Try other words.' };
         const results = citations.map((result, at) => `${at + 1}. ${result.title}\n${result.url}\n${result.snippet}`);

@@ -19,6 +19,11 @@ export function looksPrivate(url: URL): boolean {
   return isIP(host) ? isPrivateAddress(host) : /(^|\.)localhost$/.test(host);
 }
 
+/** For a name that only a proxy can look up: whether it is of a kind that the public internet does not have. */
+export function looksInternal(url: URL): boolean {
+  return /^[^.]+$|\.(internal|local|localdomain|lan|corp|intranet|home|arpa|svc)$/.test(hostOf(url));
+}
+
 /** Parsing also turns the octal, hexadecimal and short spellings of an address into the usual one. */
 export function parseWebUrl(text: string, base?: URL): URL {
   if (!URL.canParse(text, base?.href)) throw new Error(`${text} is not a URL. Give a whole one, with https://.`);

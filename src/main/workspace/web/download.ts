@@ -3,7 +3,8 @@ import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import type { Response } from 'undici';
 import { messageOf } from '../../../shared/errors.ts';
-import { hostOf, isPrivateAddress, parseWebUrl } from './address.ts';
+import { hostOf, isPrivateAddress, looksInternal, parseWebUrl } from './address.ts';
+import { mayUseProxy, ownDispatcher, rootCause } from './proxy.ts';
 
 export const webLimits = { bytes: 5 * 2 ** 20, seconds: 30, redirects: 5 };
 
@@ -16,6 +17,8 @@ export interface Download {
 
 export interface DownloadOptions {
   signal: AbortSignal;
+  /** Names the proxy, if there is one. */
+  env?: NodeJS.ProcessEnv;
   /** Sent to the first origin only, as they may hold a key. */
   headers?: Record<string, string>;
   /** Rejects to keep a request from being made. Its time is not counted. */
@@ -28,36 +31,38 @@ const commonHeaders = {
   accept: 'text/markdown, text/html;q=0.9, */*;q=0.8',
 };
 
-/** A GET that has each hop admitted, and connects only to the addresses that were judged. */
+/** A GET that has each hop admitted, and connects only to the addresses that were judged, or to the proxy. */
 export async function download(first: URL, options: DownloadOptions): Promise<Download> {
-  const { limits = webLimits } = options;
+  const { limits = webLimits, env = {} } = options;
   let url = first;
   for (let hop = 0; hop <= limits.redirects; hop++) {
-    const addresses = await resolve(url);
+    const addresses = await resolve(url, env);
     options.signal.throwIfAborted();
-    await options.admit(
-      url,
-      addresses.some(({ address }) => isPrivateAddress(address)),
-    );
+    const isPrivate = addresses[0] ? addresses.some(({ address }) => isPrivateAddress(address)) : looksInternal(url);
+    await options.admit(url, isPrivate);
     const headers = { ...commonHeaders, ...(url.origin === first.origin && options.headers) };
-    const answer = await get(url, addresses, { ...options, headers, limits });
+    const answer = await get(url, addresses, { ...options, headers, limits, env });
     if (!(answer instanceof URL)) return answer;
     url = answer;
   }
   throw new Error(`${first} redirects more than ${limits.redirects} times.`);
 }
 
-async function resolve(url: URL): Promise<LookupAddress[]> {
+const notFound = (url: URL) => new Error(`The host ${url.hostname} was not found.`);
+
+/** Behind a proxy it is common that only the proxy can look up a public name. There are no addresses then. */
+async function resolve(url: URL, env: NodeJS.ProcessEnv): Promise<LookupAddress[]> {
   return lookup(hostOf(url), { all: true }).catch(() => {
-    throw new Error(`The host ${url.hostname} was not found.`);
+    if (mayUseProxy(url, env)) return [];
+    throw notFound(url);
   });
 }
 
 /** Gives the content, or the URL that the server redirects to. */
 async function get(url: URL, addresses: LookupAddress[], options: Required<DownloadOptions>): Promise<Download | URL> {
-  const { Agent, fetch } = await import('undici');
-  const pinned: LookupFunction = (_host, _options, found) => found(null, addresses);
-  const dispatcher = new Agent({ connect: { lookup: pinned, autoSelectFamily: true } });
+  const { fetch } = await import('undici');
+  const pinned: LookupFunction = (_host, _options, found) => found(addresses[0] ? null : notFound(url), addresses);
+  const dispatcher = await ownDispatcher(url, options.env, pinned);
   const timeout = AbortSignal.timeout(options.limits.seconds * 1000);
   const signal = AbortSignal.any([options.signal, timeout]);
   try {
@@ -71,8 +76,7 @@ async function get(url: URL, addresses: LookupAddress[], options: Required<Downl
     options.signal.throwIfAborted();
     if (timeout.aborted) throw new Error(`${url} did not answer in full within ${options.limits.seconds} s.`);
     if (!(error instanceof TypeError)) throw error;
-    const cause = error.cause instanceof AggregateError ? error.cause.errors[0] : (error.cause ?? error);
-    throw new Error(`Could not fetch ${url}: ${messageOf(cause)}`);
+    throw new Error(`Could not fetch ${url}: ${messageOf(rootCause(error))}`);
   } finally {
     await dispatcher.destroy();
   }

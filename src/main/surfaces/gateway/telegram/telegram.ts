@@ -1,6 +1,7 @@
 import { autoRetry } from '@grammyjs/auto-retry';
 import { Bot, type Context, GrammyError, HttpError } from 'grammy';
 import { codeOf, messageOf, UsageError } from '../../../../shared/errors.ts';
+import { proxiedFetch, rootCause } from '../../../workspace/web/proxy.ts';
 import type { Inbox, Messenger, Sender } from '../messenger.ts';
 import { runsFor } from './runs.ts';
 import { split } from './split.ts';
@@ -51,9 +52,19 @@ async function listen(bot: Bot, inbox: Inbox, signal: AbortSignal) {
   }
 }
 
+/** grammY's signal comes from a polyfill, which `fetch` does not take. */
+function request(url: string, { method, headers, body, signal }: RequestInit): Promise<Response> {
+  const stop = new AbortController();
+  if (signal?.aborted) stop.abort();
+  signal?.addEventListener('abort', () => stop.abort());
+  return proxiedFetch(process.env)(url, { method, headers, body, signal: stop.signal }).catch((error) => {
+    throw rootCause(error);
+  });
+}
+
 /** Signs in, and fails at once if that cannot work. */
 export async function openTelegram(token: string, apiRoot?: string): Promise<Messenger> {
-  const bot = new Bot(token, { client: { apiRoot, timeoutSeconds: 60 } });
+  const bot = new Bot(token, { client: { apiRoot, timeoutSeconds: 60, fetch: request } });
   const { api } = bot;
   const [me, webhook] = await Promise.all([api.getMe(), api.getWebhookInfo()]).catch((error) => {
     throw explained(error);
