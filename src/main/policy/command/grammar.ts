@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { Language, Parser } from 'web-tree-sitter';
-import type { Script } from './script.ts';
+import { withoutHereDocuments } from './here-documents.ts';
+import type { Script, Word } from './script.ts';
 import { ScriptReader } from './script-reader.ts';
 
 let loading: Promise<Parser> | undefined;
@@ -21,10 +22,19 @@ async function load(): Promise<Parser> {
 
 export async function parseBash(line: string): Promise<Script> {
   loading ??= load();
-  const tree = (await loading).parse(line);
+  const parser = await loading;
+  const script = read(parser, line);
+  if (script.understood || !line.includes('<<')) return script;
+  const plain = withoutHereDocuments(line);
+  const simpler = plain && read(parser, plain.line, plain.inputs);
+  return simpler?.understood ? simpler : script;
+}
+
+function read(parser: Parser, line: string, inputs?: Map<string, Word>): Script {
+  const tree = parser.parse(line);
   if (!tree) throw new Error('The shell grammar gave no result');
   try {
-    return new ScriptReader(line).read(tree.rootNode);
+    return new ScriptReader(line, inputs).read(tree.rootNode);
   } finally {
     tree.delete();
   }

@@ -16,6 +16,13 @@ describe('chains, with only ls allowed', () => {
     ],
     ...['ls <<E\n$(touch m)\nE', 'ls <<E\n`touch m`\nE', 'ls <<E && touch m\nE', 'ls $((a[`touch m`]))'],
     ...[
+      "ls <<'E'; touch m\nE",
+      "ls <<'E' 2>&1 | ls\n\\a\nE\ntouch m",
+      'ls <<E; ls\n$(touch m)\nE',
+      "ls <<'E'; ls > m\nE",
+    ],
+    ...["ls # <<'E'; ls\ntouch m\nE", 'ls "<<\'E\'"; ls\ntouch m\nE', 'ls $((1<<2)); ls\ntouch m\n2'],
+    ...[
       'PATH=.; ls',
       'PATH=. ls',
       'export LD_PRELOAD=x; ls',
@@ -110,6 +117,12 @@ describe('auto approval', () => {
     'cd web && npm test 2>&1 | tail -20',
     'for f in src/*.py; do python -m py_compile "$f" || echo "bad: $f"; done',
     `python3 - <<'EOF'\nprint("$(x)", \`y\`)\nEOF`,
+    "python3 - <<'PY' 2>&1 | tail -1\nprint('it', \"$(x)\")\nPY",
+    'python3 - <<PY 2>&1 | tail -1\nprint("$HOME\\n")\nPY',
+    "cat > z <<'EOF'; cat z\nhello\nEOF",
+    "cat > z.tex <<'EOF'\n\\section{One}\nEOF\n",
+    'cd web && cat > a <<\'A\' && cat <<-"B" > b\none\nA\n\ttwo\n\tB\nls',
+    "cat <<'EOF' > z\n  EOF\nEOF",
     'cat > notes.md <<EOF\nMade on $(date) in $PWD\nEOF',
     `git commit -m "$(cat <<'EOF'\nMend the parser\n\nIt's done.\nEOF\n)"`,
     'export CI=1; [ -f a ] && [[ $x == y* ]] && echo $((1 + 2)) "${name%.txt}"',
@@ -138,6 +151,12 @@ describe('auto approval', () => {
     ],
   ])('asks about %j, which bash and the grammar read differently', async (line) => {
     expect(await of(line)).toBe('ask');
+  });
+
+  test("reads a here-document that is a shell's script, whatever follows its marker", async () => {
+    const { of } = policyOf({ approval: 'auto', user: { run_command: { 'git tag *': 'deny' } } });
+    expect(await of("bash > log <<'E' 2>&1; cat log\ngit tag t\nE")).toBe('deny');
+    expect(await of('bash <<E; ls\n$COMMAND\nE')).not.toBe('allow');
   });
 
   test('asks about a line that is too deep or too long to follow', async () => {

@@ -18,7 +18,11 @@ export class ScriptReader {
   private readonly script = emptyScript();
   private depth = 0;
 
-  constructor(private readonly line: string) {}
+  /** `inputs` has the text of the here-documents that were taken out of the line, by the name put in their place. */
+  constructor(
+    private readonly line: string,
+    private readonly inputs = new Map<string, Word>(),
+  ) {}
 
   read(root: Node): Script {
     this.distrustIf(mayDisagree(root, this.line));
@@ -121,7 +125,8 @@ export class ScriptReader {
     if (!target) return;
     if (operator.startsWith('<'))
       for (const command of commands) command.piped = [...command.piped, ...(target.from ?? [])];
-    if (operator === '<<<' && last) last.input = target;
+    const input = operator === '<<<' ? target : operator === '<' && this.inputs.get(target.text);
+    if (input && last) last.input = input;
     else if (operands[0]?.type === 'process_substitution') return;
     else if (operator === '<') this.script.reads.push(target);
     else if (operator.includes('>') && !(operator === '>&' && /^(?:\d+|-)$/.test(target.text)))
