@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { linkTypeScript, startLanguages } from '../../../../e2e/support/languages.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
-import { type Files, makeProject, writeFiles } from '../../../../e2e/support/project.ts';
+import { type Files, makeProject, tempFolder, writeFiles } from '../../../../e2e/support/project.ts';
+import { writePrograms } from '../../../../e2e/support/shell.ts';
 
 interface Sample {
   server: string;
@@ -143,4 +144,14 @@ test.runIf(needs('gopls'))('a file that gopls cannot place in a package is not c
   const { text } = await startLanguages({ 'go.mod': 'module a\n\nnonsense\n' });
   const result = await text('write_file', { path: 'a.go', content: 'package a\n\nvar Sum = cost\n' });
   expect(result).toContain('a.go: not checked');
+});
+
+test('while a server is being installed, references come from a text search that says so', async () => {
+  const PATH = `${writePrograms(tempFolder('bin'), { npm: 'exec sleep 600' })}:/usr/bin:/bin`;
+  const { tool } = await startLanguages(
+    { 'a.py': 'def total(): pass\ntotal()\n' },
+    { env: { PATH, TENON_NO_DOWNLOAD: '' } },
+  );
+  const { text } = await tool('lsp_references', { path: 'a.py', symbol: 'total' });
+  expect(text).toMatch(/a\.py:2:1.*text search.*still being installed/s);
 });

@@ -15,6 +15,8 @@ export class Keeper {
   failure?: string;
   /** When the present server, or the search for one, was begun. */
   since = 0;
+  /** Its server is being downloaded, which can take minutes. */
+  installing = false;
   private pending?: Promise<Server>;
   private stopping = new AbortController();
   private stopped = Promise.resolve();

@@ -88,7 +88,12 @@ class Servers {
     if (program) return planFor(workspace, language, root, { ...choice, program });
     if (!mayInstall) throw new Error(`${choice.server.name} was installed, but it does not run here`);
     // A failure is the next plan's obstacle.
-    await unlessAborted(Promise.allSettled([installationsOf(workspace).install(choice.server)]), signal);
+    const installed = Promise.allSettled([installationsOf(workspace).install(choice.server)]);
+    const keeper = this.keeper(id, root);
+    keeper.installing = true;
+    await unlessAborted(installed, signal).finally(() => {
+      keeper.installing = false;
+    });
     return this.plan(id, root, signal, false);
   }
 

@@ -48,12 +48,13 @@ export async function searchDefinition(workspace: Workspace, { path, name, symbo
 }
 
 export async function searchReferences(workspace: Workspace, { path, name }: Target, signal: AbortSignal) {
-  const { results } = await searchOf(workspace).grep(wordPattern([name]), {
+  const { results, complete } = await searchOf(workspace).grep(wordPattern([name]), {
     ...(await kin(workspace, path, signal)),
     limit: mostLines,
   });
   const items = results.flatMap(({ path, line, text }): Place[] =>
     occurrences([text], name).map((position) => ({ path, ...pointAt([text], position), line, text: excerpt(text) })),
   );
-  return { items, method: 'text search, so any word of that spelling counts' };
+  const cut = complete ? '' : `, stopped at ${mostLines} lines`;
+  return { items, method: `text search${cut}, so any word of that spelling counts` };
 }

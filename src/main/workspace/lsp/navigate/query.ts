@@ -3,9 +3,11 @@ import { messageOf } from '../../../../shared/errors.ts';
 import { Deadline } from '../../deadline.ts';
 import type { Workspace } from '../../workspace.ts';
 import type { Server } from '../client/server.ts';
+import type { Keeper } from '../keeper.ts';
 import { serversOf } from '../servers.ts';
 
 const arrivalSeconds = 120;
+const installingMs = 4000;
 const answerSeconds = 30;
 const indexingMs = 15_000;
 
@@ -24,6 +26,19 @@ export interface Answer<Value> {
 /** The caller must say more, whoever answers. */
 export class Ambiguous extends Error {}
 
+/** Waits for a server to start, but only briefly for one that is being installed. That work goes on. */
+async function arrival(keeper: Keeper, outer: AbortSignal): Promise<Server> {
+  const server = keeper.server();
+  const impatience = new AbortController();
+  const timer = setInterval(() => {
+    if (!keeper.installing || performance.now() - keeper.since < installingMs) return;
+    impatience.abort(new Error('the language server is still being installed, so ask again in a minute'));
+  }, 200);
+  const signal = AbortSignal.any([outer, impatience.signal]);
+  const deadline = new Deadline(arrivalSeconds, 'the language server has not started yet', signal);
+  return deadline.within(server).finally(() => clearInterval(timer));
+}
+
 /** Puts a question to the server of a file, which is open by then. Rejects with the reason if there is no answer. */
 export async function askServer<Value>(
   workspace: Workspace,
@@ -35,9 +50,7 @@ export async function askServer<Value>(
   if (!group) throw new Error(`no language server is known for ${path}; lsp.yaml can add one`);
   const { keeper } = group;
   const fresh = !keeper.running;
-  const server = await new Deadline(arrivalSeconds, 'the language server is still being installed', outer).within(
-    keeper.server(),
-  );
+  const server = await arrival(keeper, outer);
   const value = await server.use(outer, async () => {
     const { signal } = new Deadline(answerSeconds, `${server.name} did not answer within ${answerSeconds} s`, outer);
     await server.until(() => server.signs.ready, signal);
