@@ -1,6 +1,7 @@
 # Searching without ripgrep, on the other machine. Tenon applies the ignore files to what this prints.
-# Usage: sh -c SCRIPT sh START NAME MOST PCRE ERE ERE_FLAGS FIND_TEST…  With no PCRE, files are only listed.
-start=$1 name=$2 most=$3 pcre=$4 ere=$5 flags=$6
+# Usage: sh -c SCRIPT sh START NAME OPTION PCRE ERE ERE_FLAGS FIND_TEST…  With no PCRE, files are only listed.
+# With an empty START, the files to search take the place of FIND_TEST.
+start=$1 name=$2 option=$3 pcre=$4 ere=$5 flags=$6
 shift 6
 export LC_ALL=C
 
@@ -14,18 +15,22 @@ if [ -n "$pcre" ]; then
 fi
 exec 2>/dev/null
 
-# Each line of an ignore file, after a line with its path: those above the start, then those below.
-rules='for file; do [ -f "$file" ] && printf "R%s\000\n" "$file" && sed "s/^/:/" "$file" && echo; done'
-sh -c "$rules" sh ./.git/info/exclude
-folder=$start
-while [ "$folder" != . ]; do
-  folder=${folder%/*}
-  sh -c "$rules" sh "$folder/.gitignore" "$folder/.ignore"
-done
-find "$start" -type d ! -path "$start" \( "$@" \) -prune -o \
-  -type f \( -name .gitignore -o -name .ignore \) -exec sh -c "$rules" sh {} +
+if [ -z "$start" ]; then
+  files() { printf '%s\n' "$@"; }
+else
+  # Each line of an ignore file, after a line with its path: those above the start, then those below.
+  rules='for file; do [ -f "$file" ] && printf "R%s\000\n" "$file" && sed "s/^/:/" "$file" && echo; done'
+  sh -c "$rules" sh ./.git/info/exclude
+  folder=$start
+  while [ "$folder" != . ]; do
+    folder=${folder%/*}
+    sh -c "$rules" sh "$folder/.gitignore" "$folder/.ignore"
+  done
+  find "$start" -type d ! -path "$start" \( "$@" \) -prune -o \
+    -type f \( -name .gitignore -o -name .ignore \) -exec sh -c "$rules" sh {} +
 
-files() { find "$start" -type d ! -path "$start" \( "$@" \) -prune -o -type f \( -name "$name" -o -path "$start" \) -print; }
+  files() { find "$start" -type d ! -path "$start" \( "$@" \) -prune -o -type f \( -name "$name" -o -path "$start" \) -print; }
+fi
 
 if [ -z "$pcre" ]; then
   files "$@"
@@ -34,7 +39,7 @@ else
     # BusyBox takes -I and does nothing with it.
     [ "$flags" = -P ] || [ "$(head -c 8192 "$file" | tr -cd '\000' | wc -c)" -eq 0 ] || continue
     printf '%s\n' "$file"
-    grep -nI ${most:+-m "$most"} "$flags" -e "$pattern" "$file" | cut -b 1-1700
+    grep -nI $option "$flags" -e "$pattern" "$file" | cut -b 1-1700
   done
 fi
 exit 0

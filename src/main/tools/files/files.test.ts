@@ -73,7 +73,16 @@ describe('list_files', () => {
     utimesSync(join(tenon.root, 'b.ts'), 4e9, 4e9);
     expect(await list()).toEqual(['a.md', 'b.ts', 'node_modules/', 's/']);
     expect(await list({ path: '', pattern: '', recursive: false })).toEqual(await list());
-    expect(await list({ recursive: true, pattern: '*.ts' })).toEqual(['b.ts', 's/t/u.ts']);
+    expect(await list({ recursive: true, pattern: '*.ts' })).toEqual([
+      'b.ts',
+      's/t/u.ts',
+      expect.stringContaining('Only 3 levels deep'),
+    ]);
+    expect(await list({ pattern: 'u.*' })).toEqual([
+      'Nothing in . matches u.*.',
+      expect.stringContaining('Only 1 level'),
+    ]);
+    expect((await list({ path: 's', pattern: 's/t/*.ts' }))[0]).toBe('s/t/u.ts');
     expect((await list({ sort: 'time' }))[0]).toBe('b.ts  2096-10-02T07:06Z');
   });
 

@@ -24,7 +24,7 @@ export const listFiles = defineTool({
         activity: 'other',
         summary: `Listed ${folder.path === '.' ? 'the project' : folder.path}`,
       },
-      apply: async () => ({ text: await listFolder(workspace.host, folder, options) }),
+      apply: async () => ({ text: await listFolder(workspace, folder, options) }),
     };
   },
 });

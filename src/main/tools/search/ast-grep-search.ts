@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
 import type { StructuralHit } from '../../workspace/search/syntax/patterns.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNote, resolveScope, within } from './scope.ts';
+import { leftOutNotes, resolveScope, within } from './scope.ts';
 
 const limit = 100;
 
@@ -31,7 +31,7 @@ export const astGrepSearch = defineTool({
           );
         }
         const matches = found.results.map(({ captures, ...match }) => match);
-        return { text: [...lines, ...leftOutNote(found.leftOut)].join('\n'), view: { kind: 'matches', matches } };
+        return { text: [...lines, ...leftOutNotes(found.leftOut)].join('\n'), view: { kind: 'matches', matches } };
       },
     };
   },

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
 import { searchOf } from '../../workspace/search/search.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNote, resolveScope, within } from './scope.ts';
+import { leftOutNotes, resolveScope, within } from './scope.ts';
 
 const shown = 200;
 const counted = 20_000;
@@ -18,15 +19,17 @@ export const glob = defineTool({
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Looked for ${pattern}${within(scope)}` },
       async apply() {
-        const found = await searchOf(workspace).glob({ path: scope, glob: pattern, limit: counted, signal });
+        const options = { path: scope, glob: pattern, limit: counted, explainEmpty: true, signal };
+        const found = await searchOf(workspace).glob(options);
         const paths = found.results.slice(0, shown);
         const lines = paths.length > 0 ? [...paths] : ['No files match.'];
         if (found.results.length > shown) {
           const total = `${found.complete ? '' : 'more than '}${count(found.results.length, 'file')}`;
-          lines.push(`[Showing ${shown} of ${total}. Narrow the pattern or path.]`);
+          const where = savedOutputsOf(workspace).save(found.results.join('\n'), shown + 1);
+          lines.push(`[Showing ${shown} of ${total}. Narrow the pattern or path. ${where}]`);
         }
         return {
-          text: [...lines, ...leftOutNote(found.leftOut)].join('\n'),
+          text: [...lines, ...leftOutNotes(found.leftOut)].join('\n'),
           view: { kind: 'matches', matches: paths.map((file) => ({ path: file })) },
         };
       },

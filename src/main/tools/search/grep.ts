@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import { searchOf } from '../../workspace/search/search.ts';
+import type { Hit } from '../../workspace/host/search.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import { searchOf, upTo } from '../../workspace/search/search.ts';
+import { isSecretFile } from '../../workspace/search/secret-files.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNote, resolveScope, within } from './scope.ts';
+import { leftOutNotes, resolveScope, within } from './scope.ts';
 
 const shown = 100;
 /** Looking further than is shown gives a total, and the same first matches every time. */
 const counted = 2000;
+const mostContext = 100;
 
 export const grep = defineTool({
   name: 'grep',
@@ -19,24 +23,41 @@ export const grep = defineTool({
       .regex(/^[^\n\0]*$/, 'is matched a line at a time, and cannot hold a line break or a NUL'),
     path: z.string().optional(),
     glob: z.string().max(1000).optional().describe('e.g. *.ts'),
+    context: z.number().int().min(0).max(mostContext).optional().describe('Lines around'),
   }),
   everyday: true,
   parallel: true,
-  async prepare({ pattern, path, glob }, { workspace, signal }) {
-    const scope = await resolveScope(workspace, path);
+  async prepare({ pattern, path, glob, context }, { workspace, signal }) {
+    const outputs = savedOutputsOf(workspace);
+    const saved = outputs.find(path);
+    const scope = saved?.path ?? (await resolveScope(workspace, path));
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Searched for ${pattern}${within(scope)}` },
       async apply() {
-        const found = await searchOf(workspace).grep(pattern, { path: scope, glob, limit: counted, signal });
-        const matches = found.results.slice(0, shown);
-        const lines = matches.map((hit) => `${hit.path}:${hit.line}:${hit.text}`);
-        if (matches.length === 0) lines.push('No matches.');
-        if (found.results.length > shown) {
-          const total = `${found.complete ? '' : 'more than '}${count(found.results.length, 'match', 'matches')}`;
-          lines.push(`[Showing ${shown} of ${total}. Narrow the pattern, path or glob.]`);
+        const options = { path: scope, glob, context, limit: counted, explainEmpty: true, signal };
+        const found = await searchOf(saved?.workspace ?? workspace).grep(pattern, options);
+        const { results: hits, complete } = upTo(shown, found.results);
+        const lines = hits.length > 0 ? describe(hits, context) : ['No matches.'];
+        if (!complete) {
+          const amount = count(found.results.filter((hit) => !hit.context).length, 'match', 'matches');
+          const where = outputs.save(describe(found.results, context).join('\n'), lines.length + 1);
+          const total = found.complete ? amount : `more than ${amount}`;
+          lines.push(`[Showing ${shown} of ${total}. Narrow the pattern, path or glob. ${where}]`);
         }
-        return { text: [...lines, ...leftOutNote(found.leftOut)].join('\n'), view: { kind: 'matches', matches } };
+        if (glob && isSecretFile(glob.replaceAll('*', '')))
+          lines.push('[Files that may hold secrets are not searched.]');
+        const text = [...lines, ...leftOutNotes(found.leftOut)].join('\n');
+        return saved ? { text } : { text, view: { kind: 'matches', matches: hits.filter((hit) => !hit.context) } };
       },
     };
   },
 });
+
+/** As grep prints them: `path:line:` for a match, `path-line-` for a line around one, and `--` for a gap. */
+function describe(hits: Hit[], context = 0): string[] {
+  return hits.flatMap(({ path, line, text, context: around }, index) => {
+    const before = hits[index - 1];
+    const gap = context > 0 && before && (before.path !== path || before.line !== line - 1);
+    return [...(gap ? ['--'] : []), [path, line, text].join(around ? '-' : ':')];
+  });
+}

@@ -1,4 +1,5 @@
 import { filesOf } from '../../workspace/files/files.ts';
+import type { LeftOut } from '../../workspace/search/search.ts';
 import { isSecretFile } from '../../workspace/search/secret-files.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -18,8 +19,25 @@ export function within(path: string): string {
   return path === '.' ? '' : ` in ${path}`;
 }
 
-export function leftOutNote(folders: string[]): string[] {
-  if (folders.length === 0) return [];
-  const named = folders.toSorted().slice(0, 5).join(', ') + (folders.length > 5 ? ', …' : '');
-  return [`[Left out build output that git does not track: ${named}. Give it as path to search there.]`];
+const some = (paths: Iterable<string>) => {
+  const all = [...paths].sort();
+  return all.slice(0, 5).join(', ') + (all.length > 5 ? ', …' : '');
+};
+
+/** What a search did not cover, so that its answer is not taken for the whole. */
+export function leftOutNotes({ generated, secret, ignored = [], undecoded = [], unreadable }: LeftOut): string[] {
+  const notes = [
+    generated.size > 0 &&
+      `Left out build output that git does not track: ${some(generated)}. Give it as path to search there.`,
+    secret.size > 0 && `Left out, as they may hold secrets: ${some(secret)}`,
+    ignored === 'unknown'
+      ? 'Ignored files were left out. Give one, or its folder, as path to search there.'
+      : ignored.length > 0 &&
+        `Left out ignored or binary files that match: ${some(ignored)}. Give an ignored one as path.`,
+    undecoded === 'unknown'
+      ? 'Only files in UTF-8 were searched.'
+      : undecoded.length > 0 && `Not fully searched, as they are not UTF-8: ${some(undecoded)}. Use read_file.`,
+    unreadable && 'Some files or folders could not be opened, and were left out.',
+  ];
+  return notes.flatMap((note) => (note ? `[${note}]` : []));
 }

@@ -52,7 +52,10 @@ describe('grep and glob', () => {
     expect(await paths('grep', { pattern: 'needle', glob: '*' })).toEqual(visible);
     expect(await paths('glob', { pattern: '**/*' })).toEqual([...visible, '.gitignore', 'blob.dat'].sort());
     expect(await paths('glob', { pattern: '*.txt' })).toEqual(['a.txt', 'sp ace/é:1.txt']);
-    expect(await text('grep', { pattern: 'needle', glob: '.env' })).toBe('No matches.');
+    expect(await text('grep', { pattern: 'needle', glob: '.env' })).toBe(
+      'No matches.\n[Files that may hold secrets are not searched.]',
+    );
+    expect(await text('glob', { pattern: '.env' })).toBe('No files match.\n[Left out, as they may hold secrets: .env]');
     await expect(text('grep', { pattern: 'needle', path: '.env' })).rejects.toThrow('secret');
     await expect(text('grep', { pattern: 'needle', path: 'linked' })).rejects.toThrow('outside');
     await expect(text('glob', { pattern: '*', path: '..' })).rejects.toThrow('outside');
@@ -65,6 +68,62 @@ describe('grep and glob', () => {
     expect(await text('grep', { pattern: 'needle' })).toMatch(/^build\/make.js:1:needle\n\[Left out .*: dist\./);
     expect(await paths('grep', { pattern: 'needle', path: 'dist' })).toEqual(['dist/out.js']);
     expect(await paths('glob', { pattern: '*.js', path: 'node_modules/x' })).toEqual(['node_modules/x/i.js']);
+  });
+
+  test('give the lines around a match, and count only the matches', async () => {
+    const { text, paths } = await project({ 'a.txt': 'a\nb\nx\nc\nd\ne\nx\n', 'b.txt': 'y\n-\n'.repeat(100) });
+    expect(await text('grep', { pattern: 'x', context: 1 })).toBe(
+      'a.txt-2-b\na.txt:3:x\na.txt-4-c\n--\na.txt-6-e\na.txt:7:x',
+    );
+    expect(await paths('grep', { pattern: 'x', context: 1 })).toHaveLength(2);
+    expect(await text('grep', { pattern: 'y', context: 1 })).toMatch(/b.txt:199:y\nb.txt-200--$/);
+  });
+
+  test('match folders whose names look like patterns', async () => {
+    const files = ['app/(shop)/cart/page.tsx', 'app/u/[user-id]/page.tsx', 'app/[[...slug]]/a.ts', '{{name}}/c++/a.ts'];
+    const { paths } = await project(needles(...files, 'app/shop.tsx'));
+    const globs = ['app/(shop)/**/*.tsx', '**/[user-id]/*.[jt]sx', 'app/[[...slug]]/*', '{{name}}/c++/*.{js,ts}'];
+    for (const [index, glob] of globs.entries()) {
+      expect(await paths('glob', { pattern: glob }), glob).toEqual([files[index]]);
+      expect(await paths('grep', { pattern: 'needle', glob }), glob).toEqual([files[index]]);
+    }
+    expect(await paths('glob', { pattern: 'app/{(shop),none}/*/@(page|x).tsx' })).toEqual([files[0]]);
+  });
+
+  test('find ignored files that git tracks, and name the others when nothing is found', async () => {
+    const { root, paths, text } = await project({
+      '.gitignore': 'lib/\n.env\nnode_modules\n',
+      'src/lib/tax.py': 'def sales_tax(): pass\n',
+      'lib/made.py': 'generated\n',
+      '.env': 'password\n',
+      'node_modules/x/i.js': '',
+    });
+    git(root, 'init');
+    expect(await text('grep', { pattern: 'sales_tax' })).toMatch(/^No matches.\n.*ignored.*: src\/lib\/tax.py\./);
+    symlinkSync(join(makeProject({ far: 'sales_tax' }), 'far'), join(root, 'lib/link.py'));
+    git(root, 'add', '--force', 'src/lib/tax.py', 'lib/link.py', '.env');
+    for (const path of ['.', 'src', 'src/lib', 'src/lib/tax.py']) {
+      expect(await paths('grep', { pattern: 'sales_tax', path })).toEqual(['src/lib/tax.py']);
+    }
+    expect(await paths('glob', { pattern: '*.py' })).toEqual(['src/lib/tax.py']);
+    expect(await paths('ast_grep_search', { pattern: 'def sales_tax(): pass' })).toEqual(['src/lib/tax.py']);
+    expect(await paths('code_search', { query: 'sales tax' })).toEqual(['src/lib/tax.py']);
+    expect(await text('grep', { pattern: 'generated' })).toContain('lib/made.py');
+    expect(await text('grep', { pattern: 'password' })).toBe('No matches.');
+    expect(await paths('glob', { pattern: 'node_modules/x/*.js' })).toEqual(['node_modules/x/i.js']);
+  });
+
+  test('search a file in the encoding that it is read in', async () => {
+    const line = 'Grüße aus München, der schönen Stadt an der Isar';
+    const { text, workspace } = await project({
+      'new.txt': `${line}\n`,
+      'old.txt': Buffer.from(`${line}\n`, 'latin1'),
+    });
+    const found = await text('grep', { pattern: 'München' });
+    if (workspace.host.remote && found.includes('[')) return expect(found).toMatch(/not UTF-8: old.txt/);
+    expect(found).toBe(`new.txt:1:${line}\nold.txt:1:${line}`);
+    expect(await text('grep', { pattern: 'Isar' })).toBe(found);
+    expect(await text('grep', { pattern: 'Köln' })).toBe('No matches.');
   });
 
   test('read globs from the folder or from the root', async () => {
@@ -97,8 +156,10 @@ describe('grep and glob', () => {
     const lines = (await text('grep', { pattern: 'some' })).split('\n');
     expect(lines.slice(99)).toEqual([
       'a.txt:100:some',
-      '[Showing 100 of 150 matches. Narrow the pattern, path or glob.]',
+      expect.stringMatching(/^\[Showing 100 of 150 matches. Narrow the pattern, path or glob. Saved in/),
     ]);
+    const path = /Saved in (\S+)/.exec(lines[100])[1];
+    expect(await text('grep', { pattern: ':150:', path })).toMatch(/:150:a.txt:150:some$/);
     expect(await text('grep', { pattern: 'many' })).toContain('100 of more than 2,000 matches');
     await expect(run('grep', { pattern: 'many' }, { signal: AbortSignal.abort() })).rejects.toThrow('aborted');
   });

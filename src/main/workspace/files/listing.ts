@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
-import picomatch from 'picomatch';
 import { count } from '../../../shared/plural.ts';
-import type { Entry, HostFiles } from '../host/files.ts';
+import type { Entry } from '../host/files.ts';
+import { savedOutputsOf } from '../saved-output.ts';
+import { compileGlob } from '../search/globs.ts';
+import type { Workspace } from '../workspace.ts';
 import type { ProjectFile } from './files.ts';
 
 const maxShown = 500;
@@ -17,36 +19,36 @@ export interface ListOptions {
 }
 
 /** An entry a line. A folder ends in `/` and a symlink in `@`. */
-export async function listFolder(host: HostFiles, folder: ProjectFile, options: ListOptions): Promise<string> {
+export async function listFolder(workspace: Workspace, folder: ProjectFile, options: ListOptions): Promise<string> {
   const { recursive, pattern, sort } = options;
-  const scanned = await host.scan(folder.absolute, { depth: recursive ? 3 : 1, limit: maxScanned, skip: bulkFolders });
-  const entries = pattern ? await matching(scanned, pattern) : scanned;
-  if (entries.length === 0)
-    return pattern ? `Nothing in ${folder.path} matches ${pattern}.` : `${folder.path} is empty.`;
+  const depth = recursive || pattern?.includes('/') ? 3 : 1;
+  const scanned = await workspace.host.scan(folder.absolute, { depth, limit: maxScanned, skip: bulkFolders });
+  const glob = pattern ? compileGlob(pattern, folder.path, workspace.root) : undefined;
+  const entries = scanned.filter(({ path }) => glob?.matches(posix.join(folder.path, path)) ?? true);
+  const depthOf = (entry: Entry) => entry.path.split('/').length;
+  const goesDeeper =
+    (glob || recursive) && scanned.some((entry) => entry.kind === 'folder' && depthOf(entry) === depth);
+  const notes = goesDeeper ? [`(Only ${count(depth, 'level')} deep. glob finds files at any depth.)`] : [];
+  if (entries.length === 0) {
+    return [pattern ? `Nothing in ${folder.path} matches ${pattern}.` : `${folder.path} is empty.`, ...notes].join(
+      '\n',
+    );
+  }
 
   const byName = (a: Entry, b: Entry) => (a.path < b.path ? -1 : 1);
-  const depthOf = (entry: Entry) => entry.path.split('/').length;
-  const shown =
-    sort === 'time'
-      ? entries.sort((a, b) => b.mtimeMs - a.mtimeMs || byName(a, b)).slice(0, maxShown)
-      : entries
-          .sort((a, b) => depthOf(a) - depthOf(b) || byName(a, b))
-          .slice(0, maxShown)
-          .sort(byName);
-  const lines = shown.map(({ path, kind, mtimeMs }) => {
+  const describe = ({ path, kind, mtimeMs }: Entry) => {
     const mark = { folder: '/', symlink: '@', file: '', other: '' }[kind];
     const time = sort === 'time' ? `  ${new Date(mtimeMs).toISOString().slice(0, 16)}Z` : '';
     return posix.join(folder.path, path) + mark + time;
-  });
+  };
+  entries.sort((a, b) => (sort === 'time' ? b.mtimeMs - a.mtimeMs : depthOf(a) - depthOf(b)) || byName(a, b));
+  const shown = entries.slice(0, maxShown);
+  if (sort !== 'time') shown.sort(byName);
   const left = entries.length - shown.length;
   if (left > 0 || scanned.length >= maxScanned) {
     const more = `${scanned.length >= maxScanned ? 'Over ' : ''}${count(left, 'more entry', 'more entries')}`;
-    lines.push(`(${more} not shown. Narrow it with path or pattern.)`);
+    const where = savedOutputsOf(workspace).save(entries.map(describe).join('\n'), shown.length + 1);
+    notes.push(`(${more} not shown. Narrow it with path or pattern. ${where})`);
   }
-  return lines.join('\n');
-}
-
-async function matching(entries: Entry[], pattern: string): Promise<Entry[]> {
-  const matches = picomatch(pattern, { dot: true, basename: !pattern.includes('/') });
-  return entries.filter(({ path }) => matches(path));
+  return [...shown.map(describe), ...notes].join('\n');
 }

@@ -256,6 +256,13 @@ describe.each(hosts)('a host: $name', ({ open }) => {
       expect(await all(host.findFiles({ ...scope(), path: 'src', name: '*.ts' }))).toEqual(['src/x:1:y.ts']);
     });
 
+    it('searches named or ignored files when asked, and gives lines of context', async () => {
+      expect(await lines('needle', { files: ['x.log', 'built/b.ts'] })).toEqual(['built/b.ts 1', 'x.log 1']);
+      expect(await lines('needle', { unfiltered: true })).toContain('src/local.ts 1');
+      const hits = await all(host.findLines({ ...scope(), path: 'a.ts', pattern: 'Needle', context: 1 }));
+      expect(hits.map(({ context }) => context)).toEqual([undefined, true]);
+    });
+
     it("reads ripgrep's patterns", async () => {
       const path = 'a.ts';
       expect(await all(host.findLines({ ...scope(), path, pattern: '\\bN\\w+? = \\d{2};$' }))).toEqual([

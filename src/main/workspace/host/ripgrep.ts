@@ -20,34 +20,40 @@ export function lineArguments(query: LineQuery): string[] {
     ...['--line-number', '--with-filename', '--no-heading', '--crlf', '--engine=auto'],
     ...[`--max-columns=${longestLine}`, '--max-columns-preview'],
     ...(query.firstOnly ? ['--max-count=1'] : []),
+    ...(query.context ? [`--context=${query.context}`] : []),
+    ...(query.encoding ? [`--encoding=${query.encoding}`] : []),
+    ...(query.unfiltered ? ['--text'] : []),
     `--regexp=${query.pattern}`,
     ...scopeArguments(query),
   ];
 }
 
-function scopeArguments({ path, skip, name }: SearchScope): string[] {
+function scopeArguments({ path, skip, name, files = [path], unfiltered }: SearchScope): string[] {
   return [
     ...['--no-config', '--no-messages', '--hidden', '--null', '--path-separator=/'],
     ...skip.map((folder) => `--glob=!${folder}`),
     // A type narrows the search; a glob would also bring back ignored files.
     ...(name ? [`--type-add=wanted:${name}`, '--type=wanted'] : []),
-    `./${path}`,
+    ...(unfiltered ? ['--no-ignore'] : []),
+    ...files.map((file) => `./${file}`),
   ];
 }
 
 type Searcher = Pick<Process, 'stdout' | 'stderr' | 'exited' | 'kill'>;
 
 /** Reads `./path NUL`. */
-export async function* readFiles(searcher: Searcher, signal?: AbortSignal): AsyncIterable<string[]> {
-  for await (const records of readRecords(searcher, '\0', signal)) yield records.map(withoutDots);
+export async function* readFiles(searcher: Searcher, scope: SearchScope): AsyncIterable<string[]> {
+  for await (const records of readRecords(searcher, '\0', scope)) yield records.map(withoutDots);
 }
 
-/** Reads `./path NUL line:text`, and drops the remarks about binary files that come in between. */
-export async function* readHits(searcher: Searcher, signal?: AbortSignal): AsyncIterable<Hit[]> {
-  for await (const records of readRecords(searcher, '\n', signal)) {
+/** Reads `./path NUL line:text`, with `-` for the colon in a line of context, and drops the remarks about binary files that come in between. */
+export async function* readHits(searcher: Searcher, scope: SearchScope): AsyncIterable<Hit[]> {
+  for await (const records of readRecords(searcher, '\n', scope)) {
     yield records.flatMap((record) => {
-      const [, path, line, text = ''] = /^(\.\/[^\0]*)\0(\d+):(.*?)\r?$/s.exec(record) ?? [];
-      return path ? [{ path: withoutDots(path), line: Number(line), text }] : [];
+      const [, path, line, mark, text = ''] = /^(\.\/[^\0]*)\0(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
+      return path
+        ? [{ path: withoutDots(path), line: Number(line), text, ...(mark === '-' && { context: true as const }) }]
+        : [];
     });
   }
 }
@@ -57,7 +63,7 @@ const withoutDots = (path: string) => path.replace(/^(\.\/)+/, '');
 export async function* readRecords(
   searcher: Searcher,
   separator: string,
-  signal?: AbortSignal,
+  { signal, onUnreadable }: SearchScope,
 ): AsyncIterable<string[]> {
   const stop = () => void searcher.kill();
   const ended = Promise.all([searcher.exited, text(searcher.stderr)]);
@@ -72,6 +78,7 @@ export async function* readRecords(
     if (code === null || code > 2 || (code === 2 && isComplaint(complaint))) {
       throw new Error(complaint.trim().replace(/^(rg|grep): /, '') || 'The search was ended before it had finished.');
     }
+    if (code === 2 && complaint.trim() === '') onUnreadable?.();
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();

@@ -9,7 +9,13 @@ export interface SearchScope {
   skip: string[];
   /** A file name with `*` wildcards. A host may use it to look at fewer files. */
   name?: string;
+  /** Only these files, ignored or not, instead of `path`. The caller has checked that none is a symlink. */
+  files?: string[];
+  /** Also ignored files, and binary ones where the host can search them. */
+  unfiltered?: boolean;
   signal?: AbortSignal;
+  /** Called if some file or folder could not be opened. */
+  onUnreadable?(): void;
 }
 
 export interface LineQuery extends SearchScope {
@@ -17,12 +23,18 @@ export interface LineQuery extends SearchScope {
   pattern: string;
   /** Stops at the first match in each file. */
   firstOnly?: boolean;
+  /** How many lines before and after each match come with it. */
+  context?: number;
+  /** That of the files, if it is not UTF-8. A host that cannot decode it rejects. */
+  encoding?: string;
 }
 
 export interface Hit {
   path: string;
   line: number;
   text: string;
+  /** The line is near a match, and is none itself. */
+  context?: true;
 }
 
 export type Stamp = Pick<Stat, 'size' | 'mtimeMs'>;

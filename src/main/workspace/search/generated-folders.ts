@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
-import { text } from 'node:stream/consumers';
 import type { Workspace } from '../workspace.ts';
+import { listTracked } from './tracked.ts';
 
 /** Never entered, unless a search starts inside. */
 export const dependencyFolders = [
@@ -88,18 +87,6 @@ export class GeneratedFolders {
 
   /** Asked from inside the folder, so that a nested repository answers for its own files. */
   private async gitTracks(folder: string): Promise<boolean> {
-    if (!this.anyExists(this.repositoryMarks(folder))) return false;
-    const { host, root } = this.workspace;
-    try {
-      // A repository's settings can name a program as its file monitor.
-      const args = ['-c', 'core.fsmonitor=false', '-C', posix.join(root, folder), 'ls-files'];
-      const git = await host.spawn({ program: 'git', args, cwd: host.machine.home });
-      git.stderr.resume();
-      const [tracked] = await Promise.all([text(git.stdout), git.exited]);
-      return tracked !== '';
-    } catch {
-      // Without git, nothing is tracked.
-      return false;
-    }
+    return this.anyExists(this.repositoryMarks(folder)) && (await listTracked(this.workspace, folder)).length > 0;
   }
 }

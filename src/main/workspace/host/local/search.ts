@@ -27,10 +27,10 @@ async function ripgrep(root: string, args: string[]) {
 
 export const localSearch: HostSearch = {
   async *findFiles(scope) {
-    yield* readFiles(await ripgrep(scope.root, fileArguments(scope)), scope.signal);
+    yield* readFiles(await ripgrep(scope.root, fileArguments(scope)), scope);
   },
   async *findLines(query) {
-    yield* readHits(await ripgrep(query.root, lineArguments(query)), query.signal);
+    yield* readHits(await ripgrep(query.root, lineArguments(query)), query);
   },
   async stamps(root, paths) {
     const breathe = pace();

@@ -46,7 +46,9 @@ class IgnoreFiles {
 /** Reads what `resources/ssh/grep.sh` prints. A file comes as line 0, ahead of its matches. */
 async function* search(start: Start, scope: SearchScope, matching: string[]): AsyncIterable<Hit[]> {
   const from = scope.path === '.' ? '.' : `./${scope.path}`;
-  const args = [from, scope.name ?? '*', ...matching, ...anyFolder(scope.skip)];
+  const args = scope.files
+    ? ['', '*', ...matching, ...scope.files.map((file) => `./${file}`)]
+    : [from, scope.name ?? '*', ...matching, ...anyFolder(scope.skip)];
   const ignoreFiles = new IgnoreFiles(scope.path);
   let rules: Ignore | undefined;
   let path: string | undefined;
@@ -54,14 +56,16 @@ async function* search(start: Start, scope: SearchScope, matching: string[]): As
     if (record.startsWith('R./') && record.endsWith('\0')) rules = ignoreFiles.rulesOf(record.slice(3, -1));
     else if (record.startsWith(':')) rules?.add(record.replace(/^:\uFEFF?|\r$/g, ''));
     else if (record.startsWith('./')) {
-      path = ignoreFiles.ignores(record.slice(2)) ? undefined : record.slice(2);
+      path = !scope.unfiltered && ignoreFiles.ignores(record.slice(2)) ? undefined : record.slice(2);
       return path ? [{ path, line: 0, text: '' }] : [];
     }
-    const [, line, text = ''] = /^(\d+):(.*?)\r?$/s.exec(record) ?? [];
+    const [, line, mark, text = ''] = /^(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
     const shown = text.length > longestLine ? `${text.slice(0, longestLine)} [... omitted end of long line]` : text;
-    return path && line ? [{ path, line: Number(line), text: shown }] : [];
+    return path && line
+      ? [{ path, line: Number(line), text: shown, ...(mark === '-' && { context: true as const }) }]
+      : [];
   };
-  for await (const records of readRecords(await start(scope.root, script('grep'), args), '\n', scope.signal)) {
+  for await (const records of readRecords(await start(scope.root, script('grep'), args), '\n', scope)) {
     yield records.flatMap(take);
   }
 }
@@ -73,7 +77,13 @@ export async function* findFiles(start: Start, scope: SearchScope): AsyncIterabl
 }
 
 export async function* findLines(start: Start, query: LineQuery): AsyncIterable<Hit[]> {
+  if (query.encoding) throw new Error('Only ripgrep can search other encodings.');
   const { perl, extended = '', ignoreCase } = forGrep(query.pattern);
-  const matching = [query.firstOnly ? '1' : '', perl, extended, ignoreCase ? '-Ei' : '-E'];
+  const matching = [
+    query.firstOnly ? '-m1' : query.context ? `-C${query.context}` : '',
+    perl,
+    extended,
+    ignoreCase ? '-Ei' : '-E',
+  ];
   for await (const hits of search(start, query, matching)) yield hits.filter(({ line }) => line > 0);
 }

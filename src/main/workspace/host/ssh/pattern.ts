@@ -29,9 +29,13 @@ function extendedPiece(piece: string): string | undefined {
   return members && `[${letter in classes ? '' : '^'}${members}]`;
 }
 
+/** `grep` runs in the C locale, where every pattern is one of bytes. Only `grep -P` can name a byte. */
+const forBytes = (perl: string) => ({ perl, ignoreCase: false });
+
 /** A pattern of ripgrep's for `grep -P` and, if it can be said that way, for `grep -E`. `$` also matches before a CR. */
 export function forGrep(pattern: string): { perl: string; extended?: string; ignoreCase: boolean } {
   if (/[\n\0]/.test(pattern)) throw new Error('A pattern matches within one line, so it cannot hold a line break.');
+  if (pattern.startsWith('(?-u)')) return forBytes(pattern.slice(5));
   const ignoreCase = pattern.startsWith('(?i)');
   const parts = (pattern.slice(ignoreCase ? 4 : 0).match(pieces) ?? []).map((one) => (one === '$' ? '\r?$' : one));
   const extended = parts.map(extendedPiece);

@@ -32,12 +32,12 @@ export function sshSearch(link: Link, processes: HostProcesses): HostSearch {
   return {
     async *findFiles(scope) {
       const rg = await ripgrep();
-      if (rg) yield* readFiles(await withRipgrep(scope.root, [rg, ...fileArguments(scope)]), scope.signal);
+      if (rg) yield* readFiles(await withRipgrep(scope.root, [rg, ...fileArguments(scope)]), scope);
       else yield* (await import('./grep.ts')).findFiles(start, scope);
     },
     async *findLines(query) {
       const rg = await ripgrep();
-      if (rg) yield* readHits(await withRipgrep(query.root, [rg, ...lineArguments(query)]), query.signal);
+      if (rg) yield* readHits(await withRipgrep(query.root, [rg, ...lineArguments(query)]), query);
       else yield* (await import('./grep.ts')).findLines(start, query);
     },
     async stamps(root, paths) {

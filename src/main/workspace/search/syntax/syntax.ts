@@ -49,7 +49,12 @@ export async function findStructure(
       `The pattern does not parse: ${reasons}. Write one complete piece of code, with $NAME for a node and $$$NAME for any number, such as log($$$ARGS).`,
     );
   }
-  return { results: results.slice(0, limit), complete: results.length <= limit, leftOut, unread };
+  return {
+    results: results.slice(0, limit),
+    complete: results.length <= limit,
+    leftOut: { ...leftOut, secret: new Set() },
+    unread,
+  };
 }
 
 /** Only a file that has the pattern's longest word can match, and looking for that is far cheaper than parsing. */
@@ -57,7 +62,7 @@ async function candidates(workspace: Workspace, pattern: string, scope: SearchOp
   const words = pattern.replace(/\$+[A-Z0-9_]*/g, ' ').match(/\w+/g) ?? [];
   const [word] = words.sort((a, b) => b.length - a.length);
   if (!word) return searchOf(workspace).glob(scope);
-  const found = await searchOf(workspace).grep(word, { ...scope, firstOnly: true });
+  const found = await searchOf(workspace).grep(word, { ...scope, firstOnly: true, explainEmpty: true });
   return { ...found, results: found.results.map(({ path }) => path) };
 }
 
