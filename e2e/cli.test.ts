@@ -45,7 +45,7 @@ describe('tenon run', () => {
     expect(readFileSync(join(root, 'index.js'), 'utf8')).toBe(source);
     expect(model.results()[0]).toMatch(/# fail +\d/);
     expect(model.results()[4]).toMatch(/# ok/);
-    expect(model.results().join()).not.toContain(root);
+    expect(model.results().slice(1, 4).join()).not.toContain(root);
   });
 
   test('prints only the answer, a call a line, or an event a line', async () => {

@@ -1,15 +1,6 @@
 import { expect, test } from 'vitest';
 import { resultText } from './result-text.ts';
 
-test.for([
-  ['at /work/app/src/a.ts:3', 'at src/a.ts:3'],
-  ['at file:///work/app/a.js', 'at a.js'],
-  ['cwd is /work/app.', 'cwd is ..'],
-  ['/work/apple and /other/work/app/a and /work/app.old', '/work/apple and /other/work/app/a and /work/app.old'],
-])('%s hides the root and nothing else', ([text, shown]) => {
-  expect(resultText({ text }, '/work/app')).toBe(shown);
-});
-
 test("a file's own text is left exact", () => {
   expect(resultText({ text: 'cd /work/app/x', seen: { a: 'hash' } }, '/work/app')).toBe('cd /work/app/x');
 });

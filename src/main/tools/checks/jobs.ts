@@ -2,8 +2,18 @@ import { z } from 'zod';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import { execute, type JobResult, proposeJob } from '../../workspace/checks/execute.ts';
 import type { Job, Target } from '../../workspace/checks/job.ts';
-import { listedFindings, listFindings, summarise, tailOf, worstFirst } from '../../workspace/checks/report.ts';
+import {
+  isAbridged,
+  listedFindings,
+  listFindings,
+  rowOf,
+  summarise,
+  tailOf,
+  worstFirst,
+} from '../../workspace/checks/report.ts';
 import { filesOf } from '../../workspace/files/files.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outcome, PreparedAction, ToolContext } from '../tool.ts';
 
 const defaultSeconds = 600;
@@ -21,14 +31,21 @@ export function answer(summary: string, outcome: Outcome): PreparedAction {
   return { proposal: { kind: 'read', activity: 'other', summary }, apply: async () => outcome };
 }
 
-export function outcomeOf(results: JobResult[]): Outcome {
+export function outcomeOf(results: JobResult[], workspace: Workspace): Outcome {
   const passed = results.every(({ status }) => status === 'passed');
   const summary = summarise(results);
   if (results.every(({ status }) => status === 'missing')) throw new Error(summary);
-  const findings = worstFirst(results.flatMap(({ tally }) => tally.findings)).slice(0, listedFindings);
+  const all = worstFirst(results.flatMap(({ tally }) => tally.findings));
+  const findings = all.slice(0, listedFindings);
   const total = results.reduce((sum, { tally: { totals } }) => sum + totals.error + totals.warning + totals.info, 0);
   const tail = tailOf(results);
-  const rows = [summary, ...listFindings(findings, total), ...(tail ? ['', 'End of the output:', tail] : [])];
+  const rows = [summary, ...listFindings(findings, total)];
+  if (all.length > findings.length)
+    rows.push(`[The whole list: ${savedOutputsOf(workspace).save(all.map(rowOf).join('\n'))}]`);
+  if (tail) rows.push('', 'End of the output:', tail);
+  for (const result of results) {
+    if (result.saveOutput && isAbridged(result, tail)) rows.push(`[The whole output: ${result.saveOutput()}]`);
+  }
   return { text: rows.join('\n'), view: { kind: 'findings', summary, passed, findings } };
 }
 
@@ -50,7 +67,7 @@ export async function prepareJobs(first: Job, more: Job[], context: ToolContext,
     async apply() {
       const results = [await run(first, proposal)];
       for (const job of more) results.push(await run(job));
-      return outcomeOf(results);
+      return outcomeOf(results, workspace);
     },
   } satisfies PreparedAction;
 }

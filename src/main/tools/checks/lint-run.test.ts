@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { startChecks, withGoCache } from '../../../../e2e/support/checks.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
@@ -35,6 +35,21 @@ describe.runIf(needs('eslint'))('ESLint', () => {
     expect((await tool('test_run', { framework: 'node' })).status).toBe('denied');
     expect(exists('made.txt')).toBe(false);
   });
+});
+
+test.runIf(needs('npm'))("the project's own lint script runs when its linter is not a known one", async () => {
+  const { check } = await startChecks({
+    'package.json': JSON.stringify({ scripts: { lint: 'node lint.js' } }),
+    'lint.js': "console.log('a.js:2:1: no debugger'); for (let n = 0; n < 99; n++) console.log(n); process.exit(1);",
+    'a.js': '',
+  });
+  const result = await check('lint_run');
+  expect(result).toMatchObject({
+    summary: 'npm run lint: 1 error',
+    passed: false,
+    rows: ['a.js:2 [lint] no debugger'],
+  });
+  expect(readFileSync(/The whole output: Saved in (\S+)/.exec(result.text)[1], 'utf8')).toContain('debugger\n0\n1\n');
 });
 
 test('Biome', async () => {

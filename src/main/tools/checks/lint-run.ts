@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { linterNames, submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
-import { givenJob } from '../../workspace/checks/given.ts';
+import { givenJob, lintScriptJob } from '../../workspace/checks/given.ts';
 import { linters, lintJobs } from '../../workspace/checks/plan.ts';
 import { defineTool } from '../tool.ts';
 import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
@@ -21,9 +21,11 @@ export const lintRun = defineTool({
     const target = await targetOf(path, context);
     const strict = (submode ?? settings.gate.lint.submode) === 'strict';
     const named = linters.find(({ name }) => name === linter);
-    const [first, ...more] = command?.trim()
+    const jobs = command?.trim()
       ? [{ ...(await givenJob(workspace, 'lint', command, target, named)), strict }]
       : await lintJobs(workspace, { targets: [target], linters: linter && [linter], strict }, settings);
+    const script = command?.trim() || linter ? undefined : await lintScriptJob(workspace, target, jobs);
+    const [first, ...more] = script ? [{ ...script, strict }, ...jobs] : jobs;
     if (!first) throw new Error(`No linter is set up for ${path || 'this project'}. Pass linter or command.`);
     return prepareJobs(first, more, context, timeout_seconds);
   },

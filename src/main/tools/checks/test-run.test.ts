@@ -156,7 +156,10 @@ test('vitest: failures from its report and from its text, and each way of not ru
   );
   write({ 'sum.ts': `\n\nimport 'nothing';\n${sums.source('+')}` });
   expect(await check('test_run')).toMatchObject(
-    failure('vitest: import error', "sum.ts:3 [import error] Cannot find package 'nothing' imported from sum.ts"),
+    failure(
+      'vitest: import error',
+      expect.stringMatching(/^sum.ts:3 \[import error\] Cannot find package 'nothing' imported from \/.*\/sum.ts$/),
+    ),
   );
 });
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { type Files, git, makeProject, writeFiles } from '../../../../e2e/support/project.ts';
@@ -32,7 +33,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap', 'git'))('the git t
     const { said, write, branch } = await startGit({ 'a.txt': 'one\n', 'é b.txt': '' }, false);
     expect(await said('status')).toMatch(/^Error: .*git_init/);
     expect(await branch()).toBeNull();
-    expect(await said('init', { branch: 'main' })).toMatch(/^Initialized empty Git repository in \.git\/$/);
+    expect(await said('init', { branch: 'main' })).toMatch(/^Initialized empty Git repository in \/.*\/\.git\/$/);
     expect([await said('log'), await said('branch')]).toEqual(['No commits.', 'No branches yet.']);
     expect(await said('stage', { paths: ['a.txt'] })).toBe(
       'Branch: No commits yet on main\nStaged:\n  A a.txt\nUntracked:\n  é b.txt',
@@ -42,16 +43,35 @@ describe.runIf(process.platform === 'linux' && needs('bwrap', 'git'))('the git t
     expect(await branch()).toBe('topic');
 
     write({ 'a.txt': 'two\n' });
-    expect(await said('diff')).toBe('diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+two');
-    expect(await said('diff', { staged: true })).toBe('No changes.');
+    expect(await said('diff')).toBe(
+      'diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+two\n[Not in this diff: untracked é b.txt]',
+    );
+    expect(await said('diff', { staged: true })).toBe(
+      'No changes.\n[Not in this diff: changes in 1 file that are not staged; untracked é b.txt]',
+    );
     await said('commit', { message: 'Second', all: true });
-    expect(await said('log', { limit: 1 })).toMatch(/^\w+ [\d-]+ Test: Second \(HEAD -> topic\)$/);
+    expect(await said('log', { limit: 1 })).toMatch(
+      /^\w+ [\d-]+ Test: Second \(HEAD -> topic\)\n\[There are older commits/,
+    );
     await said('branch', { name: 'main', action: 'switch' });
     expect(await said('branch', { name: 'topic', action: 'delete' })).toMatch(/^Error: .*not fully merged/);
     expect(await said('merge', { branch: 'topic' })).toContain('Fast-forward');
     expect(await said('branch', { name: 'topic', action: 'delete' })).toBe('Deleted branch topic.');
     expect(await said('branch')).toMatch(/^\* main \w+$/);
     expect(await said('commit', { message: 'Third' })).toMatch(/^Error: .*nothing added to commit/s);
+  });
+
+  test('give content as it is, and say what they do not show', async () => {
+    const { said, write, root } = await startGit({ 'a.txt': 'one\n' });
+    write({ 'a.txt': `${root}/bin  \n` });
+    expect((await said('diff')).split('\n').at(-1)).toBe(`+${root}/bin  `);
+    git(root, 'add', 'a.txt');
+    expect(await said('diff')).toBe('No changes.\n[Not in this diff: staged changes in 1 file (use staged: true)]');
+    expect(await said('diff', { path: 'b.txt' })).toBe('No changes: b.txt does not exist.');
+    expect(await said('log', { path: 'b.txt' })).toBe('No commits: b.txt does not exist.');
+    write(Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`new${index + 100}`, ''])));
+    const [, saved] = /and 20 more\n\[Saved in (\S+)/.exec(await said('status'));
+    expect(readFileSync(saved, 'utf8')).toContain('new219');
   });
 
   test('a merge lists its conflicts by file, and can be given up or finished', async () => {

@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { count } from '../../../shared/plural.ts';
+import { filesOf } from '../../workspace/files/files.ts';
 import { readGit, readStatus } from '../../workspace/git/git.ts';
-import { describeStatus } from '../../workspace/git/status.ts';
+import { describeStatus, type Status } from '../../workspace/git/status.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
 import { isSecretFile } from '../../workspace/search/secret-files.ts';
 import { defineTool, type Prepared, type ToolContext } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
@@ -9,12 +12,34 @@ function reading(summary: string, read: () => Promise<string>): Prepared {
   return { proposal: { kind: 'read', activity: 'other', summary }, apply: async () => ({ text: await read() }) };
 }
 
+/** Git answers a mistyped path as it does one that has not changed. */
+async function nothing(answer: string, path: string, { workspace }: ToolContext): Promise<string> {
+  return (await filesOf(workspace).resolve(path)).stat ? `${answer}.` : `${answer}: ${path} does not exist.`;
+}
+
+/** The uncommitted work that this kind of diff does not show. */
+function notInDiff({ staged, unstaged, untracked }: Status, ofStaged?: boolean, ref?: string): string[] {
+  if (ref?.includes('..')) return [];
+  const names = untracked.slice(0, 5).join(', ') + (untracked.length > 5 ? ', …' : '');
+  const parts = [
+    !ofStaged && !ref && staged.length > 0 && `staged changes in ${count(staged.length, 'file')} (use staged: true)`,
+    ofStaged && unstaged.length > 0 && `changes in ${count(unstaged.length, 'file')} that are not staged`,
+    untracked.length > 0 && `untracked ${names}`,
+  ].filter(Boolean);
+  return parts.length > 0 ? [`[Not in this diff: ${parts.join('; ')}]`] : [];
+}
+
 export const gitStatus = defineTool({
   name: 'git_status',
   description: 'The branch, and the files that are staged, changed, untracked or in conflict.',
   parallel: true,
   schema: z.object({}),
-  prepare: (_, context) => reading('Read the git status', async () => describeStatus(await readStatus(context))),
+  prepare: (_, context) =>
+    reading('Read the git status', async () => {
+      const status = await readStatus(context);
+      const [shown, whole] = [describeStatus(status), describeStatus(status, Number.POSITIVE_INFINITY)];
+      return shown === whole ? shown : `${shown}\n[${savedOutputsOf(context.workspace).save(whole)}]`;
+    }),
 });
 
 export const gitDiff = defineTool({
@@ -39,13 +64,19 @@ export const gitDiff = defineTool({
     const diff = (form: string[], more: string[] = []) =>
       readGit(context, ['diff', ...form, ...options, '--', ...paths, ...more]);
     return reading('Read the git diff', async () => {
-      const secrets = (await diff(['--name-only', '--no-renames', '-z'])).split('\0').filter(isSecretFile);
+      const [names, status] = await Promise.all([
+        diff(['--name-only', '--no-renames', '-z']),
+        readStatus(context, paths),
+      ]);
+      const secrets = names.split('\0').filter(isSecretFile);
       const printed = await diff(
-        stat ? ['--stat'] : [],
+        stat ? ['--stat=1000', '--stat-graph-width=20'] : [],
         secrets.map((file) => `:(exclude,literal)${file}`),
       );
       const leftOut = secrets.length > 0 ? `Changed, but left out as they may hold secrets: ${secrets.join(', ')}` : '';
-      return (printed.replace(/^index [0-9a-f]+\.\.[0-9a-f]+.*\n/gm, '') + leftOut).trimEnd() || 'No changes.';
+      // Not trimmed: the last line of a diff may be a blank one, or end in spaces.
+      const text = (printed.replace(/^index [0-9a-f]+\.\.[0-9a-f]+.*\n/gm, '') + leftOut).replace(/\n$/, '');
+      return [text || (await nothing('No changes', path, context)), ...notInDiff(status, staged, ref)].join('\n');
     });
   },
 });
@@ -61,13 +92,24 @@ export const gitLog = defineTool({
   }),
   async prepare({ path, ref, limit = 20 }, context) {
     const paths = await pathspecs(context.workspace, path ? [path] : []);
-    const args = ['log', `--max-count=${limit}`, '--format=%h %as %an: %s%d', ...(ref ? [ref] : []), '--', ...paths];
+    const args = [
+      'log',
+      `--max-count=${limit + 1}`,
+      '--format=%h %as %an: %s%d',
+      ...(ref ? [ref] : []),
+      '--',
+      ...paths,
+    ];
     return reading('Read the git log', async () => {
       const log = await readGit(context, args).catch((error: Error) => {
         if (error.message.includes('does not have any commits')) return '';
         throw error;
       });
-      return log.trimEnd() || 'No commits.';
+      if (!log) return nothing('No commits', path ?? '.', context);
+      const commits = log.trimEnd().split('\n');
+      const more =
+        commits.length > limit ? ['[There are older commits. Raise limit, or give the last one as ref.]'] : [];
+      return [...commits.slice(0, limit), ...more].join('\n');
     });
   },
 });

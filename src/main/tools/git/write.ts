@@ -1,4 +1,4 @@
-import { findGit, readStatus, withoutRoot } from '../../workspace/git/git.ts';
+import { findGit, readStatus } from '../../workspace/git/git.ts';
 import { section } from '../../workspace/git/status.ts';
 import { shellOf } from '../../workspace/shell/shell.ts';
 import { quoteWords } from '../../workspace/shell/words.ts';
@@ -15,9 +15,7 @@ export async function writing(context: ToolContext, args: string[], report?: () 
     async apply() {
       const result = await shell.run(proposal, { argv, signal, onOutput: (text) => context.output(text) });
       signal.throwIfAborted();
-      const output = withoutRoot(result.output, workspace)
-        .replace(/^hint:.*\n/gm, '')
-        .trim();
+      const output = result.output.replace(/^hint:.*\n/gm, '').trim();
       const view = { kind: 'command', output, exitCode: result.code } as const;
       if (result.code === 0) return { text: (await report?.()) ?? (compact(output) || 'Done.'), view };
       const cause = (await conflictReport(context, args[0])) ?? (result.timedOut ? 'git took too long.' : output);

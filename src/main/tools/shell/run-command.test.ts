@@ -17,7 +17,18 @@ describe.runIf(linux).each(['sandboxed', 'unsafe'])('a command, %s,', (shell) =>
     const line = String.raw`echo a; echo b >&2; echo c > /dev/stderr; printf '1%%\r\033[32m100%%\033[0m é\n'; exit 3`;
     expect(await run(line)).toBe('a\nb\nc\n100% é\nExit code 3');
     expect(await run('no-such-program')).toMatch(/command not found\nExit code 127/);
-    expect(await run('pwd; ls "$PWD/gone"')).not.toContain(root);
+    expect(await run('pwd')).toBe(`${root}\nExit code 0`);
+  });
+
+  test('says that its folder and its variables do not last', async () => {
+    const { run, root } = await startShell({ settings, files: { 'web/a': '' } });
+    for (const line of ['cd web', 'cd web && ls', 'true; pushd "web"', 'cd']) {
+      expect(await run(line), line).toContain("The next command starts in the project's root again.");
+    }
+    expect(await run('export A=1')).toContain('Each command has a new shell');
+    for (const line of ['(cd web && true)', `cd ${root} && true`, 'export A=1; true', 'true cd web', 'A=1 true']) {
+      expect(await run(line), line).toBe('Exit code 0');
+    }
   });
 
   test('never waits for a pager, an editor or its input', async () => {
@@ -82,7 +93,9 @@ describe.runIf(linux)('a flood of output', () => {
     const batches: number[] = [];
     client.on('sessions/output', ({ text }) => batches.push(text.length));
     const text = await run(String.raw`echo FIRST; head -c 700000000 /dev/zero | tr '\0' x; echo; echo LAST`);
-    expect(text).toMatch(/^FIRST\nx+\n\[… 699,976,012 bytes dropped …\]\nx+\nLAST\nExit code 0$/);
+    expect(text).toMatch(
+      /^FIRST\nx+\n\[… 699,976,012 bytes dropped\. Saved in \S+ up to 16 MiB .* …\]\nx+\nLAST\nExit code 0$/,
+    );
     expect(Math.max(...batches)).toBeLessThanOrEqual(16_000);
     expect(JSON.stringify(events).length).toBeLessThan(60_000);
   });

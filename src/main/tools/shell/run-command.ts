@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { mentionsSavedOutput } from '../../workspace/saved-output.ts';
 import { jobsOf } from '../../workspace/shell/jobs.ts';
 import { type CommandResult, shellOf } from '../../workspace/shell/shell.ts';
 import { defineTool, type Outcome } from '../tool.ts';
@@ -26,18 +27,38 @@ export const runCommand = defineTool({
       proposal,
       async apply() {
         if (proposal.background) {
-          const job = await jobsOf(workspace).start(proposal, signal, limit && limit * 1000);
+          const job = await jobsOf(workspace).start(proposal, context.session, signal, limit && limit * 1000);
           signal.throwIfAborted();
           return describeJob(job, 'started');
         }
         const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
         const result = await shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput });
-        return describe(signal.aborted ? { ...result, code: null } : result, seconds);
+        const hint = [result.hint, ...misconceptions(command, result, workspace.root)].filter(Boolean).join('\n');
+        return describe({ ...result, hint, ...(signal.aborted && { code: null }) }, seconds);
       },
     };
   },
 });
+
+const changesFolder = /(?:^|[;&\n{]|\b(?:then|do)\s)\s*(?:cd|pushd)(?:[ \t]+([^;&|\n]*)|(?=[;&\n]|$))/g;
+const endsBySetting =
+  /(?:^|[;&\n])\s*(?:(?:export|source|\.|alias|unset|nvm use|conda activate) [^;&|\n]+|\w+=[^\s;&|]*)[\s;]*$/;
+
+/** What a model that is used to one lasting shell would otherwise get wrong in its next call. */
+function misconceptions(line: string, { code }: CommandResult, root: string): string[] {
+  const folders = [...line.matchAll(changesFolder)].map(([, folder = '']) => folder.trim().replace(/["']|\/$/g, ''));
+  const notes = [
+    folders.some((folder) => folder !== root && folder !== '.') &&
+      "The next command starts in the project's root again.",
+    endsBySetting.test(line) &&
+      'Each command has a new shell, so this setting is gone. Put it in front of the command that needs it.',
+    code !== 0 &&
+      mentionsSavedOutput(line) &&
+      'Commands cannot see saved output. Open it with read_file or the grep tool.',
+  ];
+  return notes.filter((note) => note !== false);
+}
 
 function describe({ output, code, signal, timedOut, hint }: CommandResult, seconds: number): Outcome {
   const view = { kind: 'command', output, exitCode: timedOut ? null : code, ...(timedOut && { timedOut }) } as const;

@@ -1,9 +1,10 @@
 import { codeOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
+import { type SavedFile, savedOutputsOf } from '../saved-output.ts';
 import { type FollowOptions, follow } from '../shell/follow.ts';
 import { sandboxHint } from '../shell/hints.ts';
-import { isConfined, shellOf } from '../shell/shell.ts';
+import { isConfined, outputFileFor, shellOf } from '../shell/shell.ts';
 import type { Workspace } from '../workspace.ts';
 import type { Job } from './job.ts';
 import { readOutput } from './output/reader.ts';
@@ -17,6 +18,8 @@ export interface JobResult {
   status: Status;
   code: number | null;
   tally: Tally;
+  /** Saves all that the program printed, and returns the note that says where. */
+  saveOutput?(): string;
   /** The sandbox is the likely cause of a failure, or has switched something off. */
   hint?: string;
 }
@@ -38,7 +41,8 @@ function statusOf(job: Job, tally: Tally, code: number | null): Status {
   if (code !== 0 && !reported && !job.given && (code === 127 || notInstalled.test(tally.tail))) return 'missing';
   if (tally.breakage) return tally.breakage;
   if (countedFindings({ job, tally }) > 0 || tally.tests?.failed) return 'failed';
-  if (job.kind === 'lint') return code === 0 || reported ? 'passed' : job.given ? 'failed' : 'broken';
+  if (job.kind === 'lint' && (job.given || job.script)) return code === 0 || tally.elsewhere > 0 ? 'passed' : 'failed';
+  if (job.kind === 'lint') return code === 0 || reported ? 'passed' : 'broken';
   if (tally.tests?.passed === 0 && (code === 0 || code === job.noTestsCode)) return 'no_tests';
   return code === 0 ? 'passed' : 'failed';
 }
@@ -61,8 +65,16 @@ export async function execute(
       const decoder = new TextDecoder();
       process[stream].on('data', (chunk: Buffer) => output.write(decoder.decode(chunk, { stream: true }), stream));
     }
-    const { code, timedOut } = await follow(process, {
+    const createFile = outputFileFor(workspace, proposal);
+    let file: SavedFile | undefined;
+    const { code, timedOut, ...printed } = await follow(process, {
       ...options,
+      createFile:
+        createFile &&
+        (() => {
+          file = createFile();
+          return file;
+        }),
       onOutput: onOutput && (() => onOutput(tally.news())),
     });
     output.end();
@@ -75,6 +87,7 @@ export async function execute(
       tally,
       code,
       status,
+      saveOutput: createFile && (() => file?.note() ?? savedOutputsOf(workspace).save(printed.output)),
       hint: note ?? (hint ? `${hint} Only run_command takes that option.` : undefined),
     };
   } catch (error) {

@@ -102,9 +102,10 @@ const packageSchema = z.looseObject({ scripts: table, dependencies: table, devDe
 /** A package.json that does not parse declares nothing; the program that needs it will say what is wrong. */
 export function packageOf(folder: Folder) {
   const declared = packageSchema.safeParse(parseJson(folder.manifest('package.json'))).data ?? packageSchema.parse({});
-  const { test } = declared.scripts;
+  const { test, lint } = declared.scripts;
   return {
     testScript: typeof test === 'string' && !test.includes('no test specified') ? test.trim() : '',
+    lintScript: typeof lint === 'string' ? lint.trim() : '',
     dependsOn: (name: string) => name in declared.dependencies || name in declared.devDependencies,
     configures: (key: string) => key in declared,
   };

@@ -25,6 +25,8 @@ export interface Job extends Omit<Invocation, 'argv'> {
   line: string;
   /** The caller wrote the line, not Tenon. */
   given?: boolean;
+  /** The line runs a script of the project, so its exit code counts and its output may be in any form. */
+  script?: boolean;
   network?: boolean;
   /** How to get the program when it is missing. */
   install?: string;

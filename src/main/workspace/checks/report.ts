@@ -31,7 +31,7 @@ function outcomeOf(result: JobResult): string {
   const exit = code === null ? 'killed by a signal' : `exit code ${code}`;
   switch (status) {
     case 'passed':
-      return counts || (job.kind === 'lint' && !job.given ? 'no findings' : exit);
+      return counts || (job.kind === 'lint' && !job.given && !job.script ? 'no findings' : exit);
     case 'failed':
       return countedFindings(result) > 0 || tally.tests?.failed ? counts : `failed, ${exit}${beside}`;
     case 'compile_error':
@@ -66,8 +66,8 @@ export function worstFirst(findings: Finding[]): Finding[] {
 /** The end of the output of the runs that it says something about, and what the sandbox has to add. */
 export function tailOf(results: JobResult[]): string {
   const telling = results.filter(({ job, status, tally }) => {
-    if (status === 'passed') return job.kind === 'test' ? !tally.tests : job.given;
-    return status !== 'missing' && (job.kind === 'test' || tally.findings.length === 0);
+    if (status === 'passed') return job.kind === 'test' ? !tally.tests : job.given || job.script;
+    return status !== 'missing' && (job.kind === 'test' || tally.findings.length === 0 || job.script);
   });
   const tails = telling.map(({ tally }) => {
     const room = tailCharacters[tally.findings.length > 0 ? 'besideFindings' : 'alone'] / telling.length;
@@ -78,14 +78,23 @@ export function tailOf(results: JobResult[]): string {
   return [...tails, ...hints].filter(Boolean).join('\n');
 }
 
+/** Whether a result says less than the run printed about a failure. */
+export function isAbridged(result: JobResult, tail: string): boolean {
+  const { status, tally } = result;
+  if (status === 'missing' || (status === 'passed' && !tailOf([result]))) return false;
+  const tailIsCut = tailOf([result]) !== '' && (tally.tailIsCut || !tail.includes(tally.tail));
+  return tailIsCut || tally.findings.some(({ message }) => message.endsWith('…'));
+}
+
+export function rowOf({ file, line, column, severity, rule, message }: Finding): string {
+  const place = file && `${[file, line, column].filter(Boolean).join(':')} `;
+  return `${place}${severity === 'error' ? '' : `${severity} `}[${rule}] ${message}`.replace(/\n+/g, '\n  ');
+}
+
 /** A row for each finding, and how many of `total` are left out. */
 export function listFindings(findings: Finding[], total = findings.length, characters = rowsCharacters): string[] {
   const listed = findings.slice(0, listedFindings);
   const room = Math.floor(characters / listed.length);
-  const rows = listed.map(({ file, line, column, severity, rule, message }) => {
-    const place = file && `${[file, line, column].filter(Boolean).join(':')} `;
-    const row = `${place}${severity === 'error' ? '' : `${severity} `}[${rule}] ${message}`.replace(/\n+/g, '\n  ');
-    return row.length > room ? `${row.slice(0, room)}…` : row;
-  });
+  const rows = listed.map(rowOf).map((row) => (row.length > room ? `${row.slice(0, room)}…` : row));
   return total > listed.length ? [...rows, `… and ${count(total - listed.length, 'more', 'more')}.`] : rows;
 }

@@ -38,13 +38,13 @@ export async function readGit({ workspace, settings, signal }: GitContext, args:
   if (code === 0) return stdout;
   if (/not a git repository/i.test(output))
     throw new Error('The project is not a git repository. git_init makes it one.');
-  throw new Error(timedOut ? 'git took too long.' : withoutRoot(output, workspace).trim());
+  throw new Error(timedOut ? 'git took too long.' : output.trim());
 }
 
-export async function readStatus(context: GitContext): Promise<Status> {
+export async function readStatus(context: GitContext, paths = ['.']): Promise<Status> {
   const { host, root } = context.workspace;
   const [printed, repository] = await Promise.all([
-    readGit(context, [...statusArguments, '--', '.']),
+    readGit(context, [...statusArguments, '--', ...paths]),
     findRepository(host, root),
   ]);
   const prefix = root.slice((repository?.top ?? root).length + 1).replaceAll('\\', '/');
@@ -56,8 +56,4 @@ export async function findGit({ host }: Workspace): Promise<string> {
   const [git] = await host.which(['git']);
   if (!git) throw new Error('git is not installed, or not on the PATH.');
   return git;
-}
-
-export function withoutRoot(text: string, { root }: Workspace): string {
-  return text.replaceAll(`${root}/`, '').replaceAll(root, '.');
 }

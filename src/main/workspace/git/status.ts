@@ -40,19 +40,19 @@ export function parseStatus(printed: string, relative: (path: string) => string)
   return status;
 }
 
-const listed = 100;
+const listedFiles = 100;
 
-export function section(title: string, lines: string[]): string[] {
+export function section(title: string, lines: string[], listed = listedFiles): string[] {
   const more = lines.length > listed ? [`… and ${lines.length - listed} more`] : [];
   return lines.length > 0 ? [`${title}:`, ...[...lines.slice(0, listed), ...more].map((line) => `  ${line}`)] : [];
 }
 
-export function describeStatus({ branch, conflicts, staged, unstaged, untracked }: Status): string {
+export function describeStatus({ branch, conflicts, staged, unstaged, untracked }: Status, listed?: number): string {
   const changes = [
-    ...section('Conflicts', conflicts),
-    ...section('Staged', staged),
-    ...section('Not staged', unstaged),
-    ...section('Untracked', untracked),
+    ...section('Conflicts', conflicts, listed),
+    ...section('Staged', staged, listed),
+    ...section('Not staged', unstaged, listed),
+    ...section('Untracked', untracked, listed),
   ];
   return [`Branch: ${branch}`, ...(changes.length > 0 ? changes : ['The working tree is clean.'])].join('\n');
 }

@@ -1,7 +1,8 @@
 import { finished } from 'node:stream/promises';
 import { StringDecoder } from 'node:string_decoder';
 import type { Exit, Process } from '../host/processes.ts';
-import { HeadAndTail, plainText } from './output.ts';
+import type { SavedFile } from '../saved-output.ts';
+import { CommandOutput, HeadAndTail } from './output.ts';
 
 export interface FollowOptions {
   signal: AbortSignal;
@@ -11,6 +12,8 @@ export interface FollowOptions {
   onOutput?(text: string): void;
   /** Keeps standard output apart and whole, up to this many bytes, for a report that will be parsed. */
   stdoutBytes?: number;
+  /** Makes the file that gets the whole output, if it is too long to show. */
+  createFile?(): SavedFile;
 }
 
 export interface Followed extends Exit {
@@ -27,7 +30,7 @@ const drainMs = 1000;
 /** Waits for a command and for nothing that it left behind. On abort it resolves, once no process is left. */
 export async function follow(process: Process, options: FollowOptions): Promise<Followed> {
   const { signal, timeoutMs = 120_000, stdoutBytes, onOutput } = options;
-  const output = new HeadAndTail();
+  const output = new CommandOutput(options.createFile);
   const stdout = stdoutBytes ? new HeadAndTail(stdoutBytes, 0) : undefined;
   const live = onOutput && batched(onOutput);
   for (const stream of [process.stdout, process.stderr]) {
@@ -55,7 +58,7 @@ export async function follow(process: Process, options: FollowOptions): Promise<
     await killed;
     await drain(process);
     live?.flush();
-    return { ...exit, output: plainText(output.text()), stdout: stdout?.text() ?? '', timedOut };
+    return { ...exit, output: output.text(), stdout: stdout?.text() ?? '', timedOut };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);

@@ -4,10 +4,10 @@ import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { JobSummary } from '../../../shared/protocol/shell.ts';
 import type { Exit, Process } from '../host/processes.ts';
 import { perWorkspace, type Workspace } from '../workspace.ts';
-import { drain } from './follow.ts';
+import { drain, type FollowOptions } from './follow.ts';
 import { sandboxHint } from './hints.ts';
-import { HeadAndTail, plainText } from './output.ts';
-import { isConfined, type Started, shellOf } from './shell.ts';
+import { CommandOutput, HeadAndTail, plainText } from './output.ts';
+import { isConfined, outputFileFor, type Started, shellOf } from './shell.ts';
 
 const maxRunning = 16;
 const maxRemembered = 50;
@@ -16,18 +16,24 @@ export class Job {
   readonly ended: Promise<void>;
   /** Resolves at its first output. */
   readonly spoke: Promise<unknown>;
+  /** Whether the model has heard that it ended. */
+  endWasTold = false;
   private readonly process: Process;
   private readonly recent = new HeadAndTail(0, 16_000);
-  private unread = new HeadAndTail();
+  private unread: CommandOutput;
   private exit?: Exit;
   private killed = false;
   private hint?: string;
 
   constructor(
     readonly id: string,
+    /** The session that started it. */
+    readonly session: string,
     readonly proposal: CommandProposal,
     { process, settle }: Started,
+    private readonly createFile: FollowOptions['createFile'],
   ) {
+    this.unread = new CommandOutput(createFile);
     this.process = process;
     this.spoke = new Promise((resolve) => {
       for (const stream of [process.stdout, process.stderr]) {
@@ -48,8 +54,9 @@ export class Job {
 
   /** What it has printed since the last read. */
   read(): { output: string; hint?: string } {
-    const output = plainText(this.unread.text());
-    this.unread = new HeadAndTail();
+    const output = this.unread.text();
+    this.unread = new CommandOutput(this.createFile);
+    this.endWasTold = this.exit !== undefined;
     return { output, hint: this.hint };
   }
 
@@ -85,12 +92,12 @@ class Jobs {
   }
 
   /** Resolves once the job has had a moment to fail or to say where it listens. */
-  async start(proposal: CommandProposal, signal: AbortSignal, timeoutMs?: number): Promise<Job> {
+  async start(proposal: CommandProposal, session: string, signal: AbortSignal, timeoutMs?: number): Promise<Job> {
     if (this.running().length >= maxRunning) {
       throw new Error(`${maxRunning} background jobs are running already. End one with job_kill first.`);
     }
     const started = await shellOf(this.workspace).start(proposal, {}, true);
-    const job = new Job(String(++this.started), proposal, started);
+    const job = new Job(String(++this.started), session, proposal, started, outputFileFor(this.workspace, proposal));
     this.remember(job);
     const stop = () => void job.kill();
     const timer = timeoutMs ? setTimeout(stop, timeoutMs) : undefined;
@@ -117,6 +124,15 @@ class Jobs {
   /** Resolves once the job's processes are gone. */
   async ended(id: string): Promise<void> {
     await this.jobs.get(id)?.ended;
+  }
+
+  /** A session's jobs that have ended without its model hearing of it. Each is returned once. */
+  endedUntold(session: string): Job[] {
+    const untold = [...this.jobs.values()].filter(
+      (job) => job.session === session && job.summary.state !== 'running' && !job.endWasTold,
+    );
+    for (const job of untold) job.endWasTold = true;
+    return untold;
   }
 
   list(): JobSummary[] {

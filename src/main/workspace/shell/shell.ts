@@ -3,6 +3,8 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import type { Launch, Process } from '../host/processes.ts';
+import { savedOutputsOf } from '../saved-output.ts';
+import { isSecretFile } from '../search/secret-files.ts';
 import { perWorkspace, type Workspace } from '../workspace.ts';
 import { type Followed, type FollowOptions, follow } from './follow.ts';
 import { defusedNote, sandboxHint } from './hints.ts';
@@ -85,7 +87,7 @@ class Shell {
   /** Runs a proposal that was allowed. On abort it resolves too, once no process is left. */
   async run(proposal: CommandProposal, options: StartOptions & FollowOptions): Promise<CommandResult> {
     const { process, settle } = await this.start(proposal, options, !options.stdoutBytes);
-    const result = await follow(process, options);
+    const result = await follow(process, { ...options, createFile: outputFileFor(this.workspace, proposal) });
     const failedInside = result.code !== 0 && isConfined(proposal);
     const hint = (await settle()) ?? (failedInside ? sandboxHint(result.output, proposal) : undefined);
     return { ...result, ...(hint && { hint }) };
@@ -175,6 +177,11 @@ class Shell {
     this.told.add(text);
     this.workspace.notify('workspaces/notice', { workspace: this.workspace.id, level: 'warning', text });
   }
+}
+
+/** Saved output is read with no card, so that of a command which names a secret file is not saved. */
+export function outputFileFor(workspace: Workspace, { line }: CommandProposal): FollowOptions['createFile'] {
+  return line.split(/[\s'"<>=;|&()*]+/).some(isSecretFile) ? undefined : () => savedOutputsOf(workspace).create();
 }
 
 export function isConfined({ shell, unsandboxed }: CommandProposal): boolean {

@@ -34,6 +34,7 @@ export class Tally {
   private readonly known = new Set<string>();
   private recent: string[] = [];
   private unshown = 0;
+  private echoed = 0;
 
   /** `base` is the folder, relative to `root`, that the program's relative paths start from. */
   constructor(
@@ -74,7 +75,7 @@ export class Tally {
         line: place?.line ?? 0,
         rule: clip(this.withoutRoot(rule), 200),
         severity,
-        message: clip(this.withoutRoot(message).trim(), messageCharacters),
+        message: clip(message.trim(), messageCharacters),
       };
       const key = JSON.stringify(finding);
       if (place && this.known.has(key)) return;
@@ -93,12 +94,17 @@ export class Tally {
   /** Adds a line to the tail, unless it is empty or a stack frame of a dependency. */
   echo(line: string): void {
     if (!line || foreignFrame.test(line)) return;
+    this.echoed++;
     this.unshown = Math.min(this.unshown + 1, tailLines);
     if (this.recent.push(line) > 2 * tailLines) this.recent = this.recent.slice(-tailLines);
   }
 
   get tail(): string {
     return this.lastLines(tailLines).join('\n');
+  }
+
+  get tailIsCut(): boolean {
+    return this.echoed > tailLines || this.recent.some((line) => line.length > tailLineCharacters);
   }
 
   /** The lines of the tail that have come since this was last called. */
@@ -110,9 +116,10 @@ export class Tally {
 
   private lastLines(amount: number): string[] {
     const lines = this.recent.slice(Math.max(0, this.recent.length - amount));
-    return lines.map((line) => clip(this.withoutRoot(line), tailLineCharacters));
+    return lines.map((line) => clip(line, tailLineCharacters));
   }
 
+  /** For a name alone, as some runners name a suite by its file. Messages and output are left as they were printed. */
   private withoutRoot(text: string): string {
     return text
       .replaceAll(`file://${encodeURI(this.root)}/`, '')
