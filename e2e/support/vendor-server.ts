@@ -17,8 +17,15 @@ export interface Seen {
 type Answer = unknown[] | { status?: number; json: unknown; headers?: Record<string, string> } | undefined;
 type Handler = (request: Seen, response: ServerResponse, number: number) => Answer | Promise<Answer>;
 
+/** An event with a `type` is sent under that name, as Anthropic and OpenAI's Responses do. */
 export const frame = (events: unknown[]) =>
-  events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
+  events
+    .map((event) => (typeof event === 'string' ? event : JSON.stringify(event)))
+    .map(
+      (data) =>
+        `${data.replace(/^(?:\{"type":"([\w.]+)")?.*/s, (_, type) => (type ? `event: ${type}\n` : ''))}data: ${data}\n\n`,
+    )
+    .join('');
 export const delta = (content: object) => ({ choices: [{ index: 0, delta: content }] });
 export const end = (reason = 'stop', usage?: object) => [
   { choices: [{ delta: {}, finish_reason: reason }], usage },
@@ -74,18 +81,25 @@ export const readFile = {
 export async function converse(settings: object, { env = {}, home = tempFolder(), messages = [] as object[] } = {}) {
   const model = await openModel(settingsSchema.parse({ model: 'm', ...settings }), { home, env });
   const history = JSON.parse(JSON.stringify(messages));
-  const heard = { text: '', reasoning: '', notices: [] as string[], waits: [] as unknown[] };
+  const heard = { text: '', reasoning: '', notices: [] as string[], waits: [] as unknown[], spent: [] as unknown[] };
   const listener = {
     text: (more: string) => Object.assign(heard, { text: heard.text + more }),
     reasoning: (more: string) => Object.assign(heard, { reasoning: heard.reasoning + more }),
     discard: () => Object.assign(heard, { text: '', reasoning: '' }),
     notice: ({ text }: { text: string }) => heard.notices.push(text),
+    spent: (usage: unknown) => heard.spent.push(usage),
     waiting: (activity?: unknown) => heard.waits.push(activity),
   };
   /** Adds the user's text, if any, then the reply and a result for each of its calls. */
-  async function step(text?: string, { signal = new AbortController().signal, tools = [readFile] } = {}) {
+  async function step(
+    text?: string,
+    { signal = new AbortController().signal, tools = [readFile], session = 'one' } = {},
+  ) {
     if (text) history.push({ role: 'user', text });
-    const reply = await model.complete({ system: 'Be brief.', messages: [...history], tools, signal }, listener);
+    const reply = await model.complete(
+      { system: 'Be brief.', messages: [...history], tools, signal, session },
+      listener,
+    );
     history.push({ role: 'assistant', ...reply });
     for (const { id } of reply.calls) history.push({ role: 'tool', call: id, text: 'contents', failed: false });
     return reply;

@@ -1,4 +1,5 @@
 import { noUsage, type Reply, type ToolCall } from '../../shared/messages.ts';
+import { isLocal } from '../../shared/presets.ts';
 import { type Model, ModelError, type ModelRequest } from '../models/model.ts';
 import { openModel } from '../models/open.ts';
 import { newCallId } from '../models/wire/names.ts';
@@ -48,14 +49,18 @@ async function stream(model: Model, request: ModelRequest, run: Run): Promise<Re
   };
 
   try {
-    return await model.complete(request, {
-      text: gather('text'),
-      reasoning: gather('reasoning'),
-      discard,
-      waiting: run.busy,
-      notice: (notice) => run.record({ type: 'notice', ...notice }),
-      progress: (progress) => run.workspace.notify('workspaces/progress', progress),
-    });
+    return await model.complete(
+      { ...request, session: run.session },
+      {
+        text: gather('text'),
+        reasoning: gather('reasoning'),
+        discard,
+        waiting: run.busy,
+        spent: (usage) => run.record({ type: 'spent', usage }),
+        notice: (notice) => run.record({ type: 'notice', ...notice }),
+        progress: (progress) => run.workspace.notify('workspaces/progress', progress),
+      },
+    );
   } catch (error) {
     if (!run.signal.aborted || !whole.text.trim()) discard();
     else
@@ -71,6 +76,19 @@ async function stream(model: Model, request: ModelRequest, run: Run): Promise<Re
   } finally {
     dropBatch();
   }
+}
+
+/** A spending cap counts only replies with a cost. The built-in model has none to count. */
+function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
+  const { maxCost } = run.settings;
+  if (maxCost === undefined || usage.cost !== undefined || isLocal(model)) return;
+  const cause =
+    usage.input > 0
+      ? `the price of ${model} is not known. Add it to the setting "prices"`
+      : `the server of ${model} does not count tokens`;
+  const text = `The spending cap of $${maxCost} cannot be enforced, because ${cause}.`;
+  if (!run.events.some((event) => event.type === 'notice' && event.seq > run.turn && event.text === text))
+    run.record({ type: 'notice', level: 'warning', text });
 }
 
 /** Asks the model for its next reply and records it. A refusal as too long teaches us the real window. */
@@ -90,6 +108,7 @@ export async function nextReply({ run, session, toolbox }: Agent, system: string
       );
       const recorded = { ...reply, calls: withUniqueIds(reply.calls, run) };
       run.record({ type: 'reply', ...recorded, window: windowNow() });
+      warnIfUnpriced(reply, run);
       return recorded;
     } catch (error) {
       if (!(error instanceof ModelError && error.kind === 'overflow')) throw error;

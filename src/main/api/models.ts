@@ -1,27 +1,33 @@
+import type { z } from 'zod';
 import { presetNamed } from '../../shared/presets.ts';
 import { modelRequests } from '../../shared/protocol/models.ts';
-import type { WireFormat } from '../../shared/settings/models.ts';
 import { deleteKey, saveKey } from '../config/secrets.ts';
 import { discover } from '../models/discover.ts';
 import { listModels } from '../models/listing.ts';
 import { installLocal, planLocal, refuseUnlessAllowed } from '../models/local/install.ts';
 import { forgetModels } from '../models/open.ts';
 import { keyPlace, listProviders, tryModel } from '../models/providers.ts';
-import { cleanKey, describeServer, type Server } from '../models/server.ts';
+import { cleanKey, describeServer, type Server, workspaceHeader } from '../models/server.ts';
+import { accountServer, SignIn } from '../models/sign-in.ts';
+import { signOut } from '../models/tokens.ts';
 import type { Engine } from './engine.ts';
 import { subject } from './subject.ts';
 
 const installs = new WeakMap<Engine, AbortController>();
+const signIns = new WeakMap<Engine, SignIn>();
+
+type Draft = z.output<(typeof modelRequests)['models/browse']['params']>;
 
 /** A server as it is typed into a form. What the settings add to a provider is for its saved address only. */
-function drafted(draft: { name: string; baseUrl: string; api?: WireFormat; key?: string }, engine: Engine): Server {
-  const { name, baseUrl, api, key } = draft;
+function drafted(draft: Draft, engine: Engine): Server {
+  const { name, baseUrl, api, key, workspaceId } = draft;
   // Only the `baseUrl` setting has no name, and only it may be sent TENON_API_KEY.
   const typed = { ...describeServer(name || 'new', { baseUrl, api }, engine.env), name };
   const provider = engine.config.settings.providers[name];
   const saved = provider && savedServer(name, engine);
   const server = saved?.baseUrl === typed.baseUrl ? describeServer(name, { ...provider, api }, engine.env) : typed;
-  return { ...server, key: key && cleanKey(key) };
+  const headers = workspaceId ? { ...server.headers, [workspaceHeader]: workspaceId } : server.headers;
+  return { ...server, headers, key: key && cleanKey(key) };
 }
 
 /** Nothing, if the provider is unknown or its address is broken; it can be mended or removed all the same. */
@@ -53,7 +59,10 @@ async function dropUnusedKey(old: Server | undefined, engine: Engine): Promise<v
   const inUse = Object.keys(engine.config.settings.providers).some(
     (name) => savedServer(name, engine)?.baseUrl === old?.baseUrl,
   );
-  if (old && !inUse) await deleteKey(old.baseUrl, engine);
+  if (old && !inUse) {
+    await deleteKey(old.baseUrl, engine);
+    await signOut(old, engine);
+  }
   forgetModels(engine);
 }
 
@@ -72,10 +81,18 @@ export default subject(modelRequests, {
     const { api = null } = draft;
     const old = savedServer(name, engine);
     const server = drafted({ ...draft, name }, engine);
-    if (server.key) await saveKey(server.baseUrl, server.key, engine);
+    if (server.key) {
+      await saveKey(server.baseUrl, server.key, engine);
+      // A sign-in would be used in place of the new key.
+      await signOut(server, engine);
+    }
     const baseUrl = server.baseUrl === presetNamed(name)?.baseUrl ? null : server.baseUrl;
     const moved = old && old.baseUrl !== server.baseUrl && { keyVariable: null, headers: null };
     await engine.config.update('user', { providers: { [name]: { baseUrl, api, ...moved } } });
+    if (draft.workspaceId)
+      await engine.config.update('user', {
+        providers: { [name]: { headers: { [workspaceHeader]: draft.workspaceId } } },
+      });
     await dropUnusedKey(old, engine);
     return { name, key: keyPlace(server, engine) };
   },
@@ -91,6 +108,19 @@ export default subject(modelRequests, {
     });
     await dropUnusedKey(old, engine);
   },
+
+  async 'models/signIn'({ name }, engine) {
+    const server = accountServer(name);
+    const signIn = new SignIn(server, engine, signIns.get(engine), async () => {
+      await engine.config.update('user', { providers: { [freeName(server, engine)]: {} } });
+    });
+    signIns.set(engine, signIn);
+    return { url: await signIn.page };
+  },
+  'models/signInResult': (_, engine) => signIns.get(engine)?.result ?? false,
+  'models/signInPaste': ({ address }, engine) => signIns.get(engine)?.paste(address),
+  'models/signInCancel': (_, engine) => signIns.get(engine)?.cancel(),
+  'models/signOut': ({ name }, engine) => signOut(accountServer(name), engine),
 
   'models/localPlan': ({ model }, engine) => planLocal(model, engine),
 

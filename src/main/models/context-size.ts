@@ -59,7 +59,8 @@ export class ContextSize {
   }
 
   private get hosted(): boolean {
-    return this.server.vendor?.keyVariables !== undefined;
+    const { vendor, api } = this.server;
+    return vendor?.keyVariables !== undefined || ['gemini', 'vertex', 'bedrock'].includes(api);
   }
 
   /** Asks in the background. Call it after a reply, because Ollama and LM Studio only tell of a loaded model. */

@@ -2,14 +2,16 @@ import { count } from '../../shared/plural.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import type { Found } from '../../shared/protocol/models.ts';
 import { identify, listModels } from './listing.ts';
-import { describeServer, hostOf, type Machine } from './server.ts';
+import { describeServer, hostOf, type Machine, presetAddress } from './server.ts';
 
 const briefly = { seconds: 2 };
 
 function keysIn(env: NodeJS.ProcessEnv): Found[] {
   return presets.flatMap(({ name, label, baseUrl, keyVariables }) => {
     const variable = keyVariables?.find((each) => env[each]?.trim());
-    return variable ? [{ name, label, baseUrl, detail: `${variable} is set` }] : [];
+    return variable
+      ? [{ name, label, baseUrl: baseUrl || (presetAddress(name, env) ?? ''), detail: `${variable} is set` }]
+      : [];
   });
 }
 

@@ -2,13 +2,16 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { codeOf, messageOf } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/json.ts';
 import { isRecord } from '../config/jsonc.ts';
-import { isLoopback } from './http.ts';
+import { isLoopback } from '../workspace/web/proxy.ts';
 import { ModelError } from './model.ts';
-import { hostOf, type Server } from './server.ts';
+import { type Credential, hostOf, type Server, workspaceHeader } from './server.ts';
+import { signInAgain } from './tokens.ts';
 
 interface Details {
   /** What the server said, with its error code, for telling what it objects to. */
   said?: string;
+  /** The HTTP status of a request that the server rejected. */
+  status?: number;
   /** Present when asking again may work. `after` is in milliseconds; `most` lowers the number of retries. */
   retry?: { reason: string; after?: number; most?: number };
   /** The context size that an overflow error gave away. */
@@ -34,11 +37,14 @@ export class StreamError extends Error {
 }
 
 const overflowMarkers =
-  /context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|prompt is too long|input token count|context (length|window|limit)|maximum prompt length|request_too_large/i;
+  /context_length_exceeded|exceed_context_size|exceeds? (the )?(available )?context|prompt is too long|input token count|context (length|window|limit)|maximum prompt length|request_too_large|input is too long/i;
 const windowMarkers =
   /(?:"n_ctx":|context length (?:is|of only|of)|tokens >|tokens allowed \(|prompt length is) ?(\d{3,})/i;
 const quotaMarkers =
-  /insufficient[_ ](quota|balance|credits)|credit balance is too low|billing_hard_limit|usage_limit_reached/i;
+  /insufficient[_ ](quota|balance|credits)|credit balance is too low|billing_hard_limit|usage_limit_(reached|exceeded)|"quotaId":\s*"\w+PerDay/i;
+const policyCodes = /policy|content_?filter|moderation|invalid_prompt|data_?inspection/i;
+const passingCodes =
+  /server|api_error|overload|time(d_?)?out|unavailable|internal|upstream|capacity|slow_down|^error$/i;
 const badKeyMarkers =
   /invalid_api_key|API_KEY_INVALID|authentication_error|API key not valid|pass a valid API key|incorrect API key/i;
 const longestWait = 120_000;
@@ -53,12 +59,15 @@ function unwrap(body: unknown): { message: string; code?: unknown } {
   return { message: typeof message === 'string' ? message : JSON.stringify(message), code: body.code ?? body.type };
 }
 
-function retryAfter(headers: IncomingHttpHeaders): number | undefined {
+/** In milliseconds. Google gives it in the body, and so does OpenAI in the middle of a stream. */
+function retryAfter({ headers, text: body }: Refusal): number | undefined {
+  const [, amount, unit] = /(?:"retryDelay":\s*"|(?:try again|retry) in )([\d.]+)(m?s)\b/.exec(body) ?? [];
   const text = headers['retry-after'] ?? '';
   const waits = [
     Number.parseFloat(String(headers['retry-after-ms'])),
     Number(text || Number.NaN) * 1000,
     Date.parse(text) - Date.now(),
+    Number(amount) * (unit === 's' ? 1000 : 1),
   ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
@@ -75,11 +84,16 @@ export interface Refusal {
   text: string;
 }
 
-/** An error in a stream counts as a passing fault of the server unless its code says otherwise. */
-export function refusalIn({ body }: StreamError): Refusal {
-  const { code } = unwrap(body);
-  const status = Number(code) >= 400 && Number(code) < 600 ? Number(code) : /invalid/.test(String(code)) ? 400 : 500;
-  return { status, headers: {}, text: JSON.stringify(body) };
+function statusFor(code: unknown): number {
+  if (Number(code) >= 400 && Number(code) < 600) return Number(code);
+  if (typeof code !== 'string' || Number(code)) return 500;
+  if (/rate.?limit|too_many_requests|throttl/i.test(code)) return 429;
+  return passingCodes.test(code) ? 500 : 400;
+}
+
+/** An error in a stream has no status. One with a name is retried only if the name says that the fault will pass. */
+export function refusalIn(body: unknown): Refusal {
+  return { status: statusFor(unwrap(body).code), headers: {}, text: JSON.stringify(body) };
 }
 
 function keyRemedy(server: Server): string {
@@ -98,15 +112,22 @@ function remedyFor(said: string, status: number): string {
 }
 
 /** Says what an error answer means. Servers quote a wrong key, so it is cut out. */
-export function refused({ status, headers, text }: Refusal, server: Server, key?: string): Failure {
+export function refused(refusal: Refusal, server: Server, { key, signedIn }: Credential): Failure {
+  const { status, headers, text } = refusal;
   const host = hostOf(server);
   const said = key && key.length >= 8 ? text.replaceAll(key, '[key]') : text;
-  const message = unwrap(parseJson(said) ?? said)
-    .message.trim()
-    .slice(0, 500);
+  const error = unwrap(parseJson(said) ?? said);
+  const message = error.message.trim().slice(0, 500);
   const quoted = message ? `: ${message.replace(/[^.!?]$/, '$&.')}` : '.';
-  const after = retryAfter(headers);
+  const after = retryAfter(refusal);
 
+  if (policyCodes.test(String(error.code))) {
+    return new Failure('rejected', `${host} blocked the request under its usage policy (${error.code})${quoted}`);
+  }
+  if (said.includes(workspaceHeader)) {
+    const remedy = `Give the workspace ID in the app's model settings, or in ANTHROPIC_WORKSPACE_ID. The Claude Console shows it under Settings → Workspaces.`;
+    return new Failure('auth', `${host} needs to know which workspace the key is for${quoted} ${remedy}`);
+  }
   if (status === 402 || quotaMarkers.test(said)) {
     return new Failure('quota', `The quota at ${host} is spent${quoted} Add credit there, or switch to another model.`);
   }
@@ -115,6 +136,7 @@ export function refused({ status, headers, text }: Refusal, server: Server, key?
     return new Failure('overflow', `The conversation is too long for the model${quoted}`, { window });
   }
   if (status === 401 || status === 403 || badKeyMarkers.test(said)) {
+    if (signedIn) return new Failure('auth', `${host} refused the sign-in (${status})${quoted} ${signInAgain(server)}`);
     return new Failure(
       'auth',
       `${host} ${key ? 'refused the key' : 'needs a key'} (${status})${quoted} ${keyRemedy(server)}`,
@@ -131,7 +153,10 @@ export function refused({ status, headers, text }: Refusal, server: Server, key?
   const advice = headers['x-should-retry'];
   const passing = advice ? advice === 'true' : !remedy && ([408, 409, 429].includes(status) || status >= 500);
   if (!passing)
-    return new Failure('rejected', `${host} refused the request (${status})${quoted} ${remedy}`.trim(), { said });
+    return new Failure('rejected', `${host} refused the request (${status})${quoted} ${remedy}`.trim(), {
+      said,
+      status,
+    });
   if (after && after > longestWait) {
     return new Failure(
       'quota',
@@ -143,6 +168,31 @@ export function refused({ status, headers, text }: Refusal, server: Server, key?
     : new Failure('unreachable', `${host} failed (${status})${quoted}`, {
         retry: { reason: `The server failed (${status})`, after },
       });
+}
+
+export function notAModelServer({ baseUrl }: Server): Failure {
+  return new Failure(
+    'rejected',
+    `${baseUrl} does not answer as a model server does. Check the address (--base-url) and the wire format (--api).`,
+  );
+}
+
+const declines: [RegExp, string][] = [
+  [/refusal/i, 'The model declined to go on'],
+  [
+    /malformed|unexpected_tool_call|too_many_tool_calls/i,
+    'The model wrote a tool call that its server could not accept',
+  ],
+  [
+    /filter|safety|sensitive|recitation|blocklist|prohibited|spii|guardrail/i,
+    "The server's content filter stopped the reply",
+  ],
+];
+
+/** What a reason for stopping means, if it says that the reply must not be used. */
+export function whyDeclined(reason = ''): string | undefined {
+  const meaning = declines.find(([pattern]) => pattern.test(reason))?.[1];
+  return meaning && `${meaning} (${reason}).`;
 }
 
 /** Says what an error of the connection means. */

@@ -3,10 +3,11 @@ import { hasModel, isLocal } from '../../shared/presets.ts';
 import type { Health } from '../../shared/workspace.ts';
 import type { Config } from '../config/config.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { listedIds } from './listing.ts';
+import { listedIds, listsItsModels } from './listing.ts';
 import { planLocal } from './local/install.ts';
 import { keyPlace } from './providers.ts';
 import { locate } from './server.ts';
+import { signInPlace } from './tokens.ts';
 
 type Finding = Omit<Health, 'name'>;
 
@@ -21,7 +22,9 @@ async function checkServed(model: string, config: Config): Promise<Finding> {
   const key = keyPlace(server, config);
   const source =
     key?.kind === 'variable' ? key.name : key?.kind === 'file' ? `${key.path}, unencrypted` : 'the keychain';
-  const detail = `${id || 'The model'} at ${server.baseUrl} (${server.api}${key ? `; key from ${source}` : ''})`;
+  const detail = `${id || 'The model'} at ${server.baseUrl} (${server.api}${key ? `; ${signInPlace(server, config) ? 'signed in, token' : 'key'} from ${source}` : ''})`;
+  if (id && !listsItsModels(server, config))
+    return { state: 'ok', detail: `${detail}; not tried, as the server has no list of models to ask for` };
   const ids = await listedIds(server, config);
   if (id && ids.length === 0) return { state: 'ok', detail: `${detail}; the server answers, but lists no models` };
   // A server with one model answers to any name, and lists leave out tags and dates that a request may.

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import type { Dispatcher } from 'undici';
+import { proxyFor } from '../workspace/web/proxy.ts';
 
 export interface HttpRequest {
   headers?: Record<string, string>;
@@ -18,10 +18,6 @@ export interface HttpResponse {
   body: Readable;
 }
 
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname);
-}
-
 /**
  * One request, with redirects left to the caller so that no key follows one. It is made with `node:http`
  * because the first `fetch` of a process costs about four times the time and 14 MiB more.
@@ -31,7 +27,7 @@ export async function send(url: URL, request: HttpRequest): Promise<HttpResponse
   const method = body === undefined ? 'GET' : 'POST';
   const headers = { 'user-agent': 'tenon', ...(body && { 'content-type': 'application/json' }), ...request.headers };
 
-  const proxy = isLoopback(url) ? undefined : await proxyFor(request.env);
+  const proxy = await proxyFor(url, request.env);
   if (proxy) {
     const target = { origin: url.origin, path: url.pathname + url.search };
     const response = await proxy.request({
@@ -57,21 +53,6 @@ export async function send(url: URL, request: HttpRequest): Promise<HttpResponse
   });
 }
 
-const proxies = new Map<string, Dispatcher>();
-
-async function proxyFor(env: NodeJS.ProcessEnv): Promise<Dispatcher | undefined> {
-  const variable = (name: string) => (env[name] || env[name.toUpperCase()] || '').trim();
-  const [httpProxy, httpsProxy] = ['http_proxy', 'https_proxy']
-    .map((name) => variable(name) || variable('all_proxy'))
-    .map((address) => (!address || address.includes('://') ? address : `http://${address}`));
-  if (!httpProxy && !httpsProxy) return undefined;
-
-  const options = { httpProxy, httpsProxy, noProxy: variable('no_proxy'), proxyTunnel: false };
-  const key = JSON.stringify(options);
-  if (!proxies.has(key)) proxies.set(key, new (await import('undici')).EnvHttpProxyAgent(options));
-  return proxies.get(key);
-}
-
 const longestBody = 32 * 2 ** 20;
 
 export async function readText({ body }: HttpResponse): Promise<string> {
@@ -83,4 +64,18 @@ export async function readText({ body }: HttpResponse): Promise<string> {
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
+}
+
+export function isStream({ headers }: HttpResponse): boolean {
+  return !/application\/json|text\/html/.test(headers['content-type'] ?? '');
+}
+
+/** A response that is read to its end leaves its connection for the next step. One that drags on is cut. */
+export function release({ body }: HttpResponse): void {
+  if (body.readableEnded || body.destroyed) return;
+  const limit = setTimeout(() => body.destroy(), 200).unref();
+  body
+    .on('error', () => {})
+    .on('close', () => clearTimeout(limit))
+    .resume();
 }

@@ -3,7 +3,8 @@ import { parseJson } from '../../shared/json.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import { disconnected, Failure, refused } from './failure.ts';
 import { readText, send } from './http.ts';
-import { endpoint, headersFor, hostOf, keyOf, type Machine, type Server } from './server.ts';
+import { endpoint, headersFor, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
+import { signInPlace } from './tokens.ts';
 
 export interface Asking {
   seconds: number;
@@ -11,12 +12,17 @@ export interface Asking {
 }
 
 async function get(url: URL, server: Server, machine: Machine, { seconds, background }: Asking): Promise<unknown> {
-  const key = await keyOf(server, machine);
+  const credential = (await signInFor(server, machine)) ?? { key: await keyOf(server, machine) };
   const signal = AbortSignal.timeout(seconds * 1000);
   try {
-    const response = await send(url, { headers: headersFor(server, key), env: machine.env, signal, background });
+    const response = await send(url, {
+      headers: headersFor(server, credential.key),
+      env: machine.env,
+      signal,
+      background,
+    });
     const text = await readText(response);
-    if (response.status >= 300) throw refused({ ...response, text }, server, key);
+    if (response.status >= 300) throw refused({ ...response, text }, server, credential);
     return parseJson(text);
   } catch (error) {
     if (error instanceof Failure) throw error;
@@ -37,23 +43,30 @@ const entries = z.array(
     max_input_tokens: size,
   }),
 );
-const modelList = z.union([z.object({ data: entries.nullable() }).transform((list) => list.data ?? []), entries]);
+const geminiList = z
+  .object({ models: z.array(z.object({ name: z.string(), inputTokenLimit: size })) })
+  .transform(
+    ({ models }): z.output<typeof entries> =>
+      models.map((each) => ({ id: each.name, context_window: each.inputTokenLimit })),
+  );
+const modelList = z.union([
+  z.object({ data: entries.nullable() }).transform((list) => list.data ?? []),
+  entries,
+  geminiList,
+]);
 const cannotChat = /embed|rerank|whisper|(^|-)tts|dall-e|gpt-image|imagen|moderation|transcribe|realtime|^sora|^veo-/i;
 
-export async function listModels(
-  server: Server,
-  machine: Machine,
-  asking: Asking = { seconds: 10 },
-): Promise<ListedModel[]> {
+async function askForModels(server: Server, machine: Machine, asking: Asking): Promise<ListedModel[]> {
   const url = endpoint(server, 'models');
   if (server.api === 'anthropic') url.searchParams.set('limit', '1000');
+  if (server.api === 'gemini') url.searchParams.set('pageSize', '1000');
   const { data } = modelList.safeParse(await get(url, server, machine, asking));
   if (!data)
     throw new Failure('rejected', `${server.baseUrl} does not list models as a model server does. Check the address.`);
   return data
     .filter(({ id }) => !cannotChat.test(id))
     .map((model) => ({
-      id: server.vendor?.name === 'gemini' ? model.id.replace(/^models\//, '') : model.id,
+      id: server.vendor?.name === 'gemini' || server.api === 'gemini' ? model.id.replace(/^models\//, '') : model.id,
       contextWindow:
         model.max_model_len ??
         model.context_length ??
@@ -61,6 +74,30 @@ export async function listModels(
         model.max_context_length ??
         model.max_input_tokens,
     }));
+}
+
+/** False where there is no list of the models that can be called: at the three clouds, and with a ChatGPT plan. */
+export function listsItsModels(server: Server, machine: Machine): boolean {
+  if (server.api === 'bedrock' || server.api === 'vertex') return false;
+  return (
+    !(server.catalogue === 'azure' && server.native) &&
+    !(server.catalogue === 'openai' && !server.key && signInPlace(server, machine))
+  );
+}
+
+/** A server's models, with what its vendor's catalogue knows of each. */
+export async function listModels(
+  server: Server,
+  machine: Machine,
+  asking: Asking = { seconds: 10 },
+): Promise<ListedModel[]> {
+  const listed = listsItsModels(server, machine) ? await askForModels(server, machine, asking) : undefined;
+  if (!server.catalogue) return listed ?? [];
+  const known = await (await import('./hosted/catalogue.ts')).describeModels(server.catalogue);
+  return (listed ?? known).map(({ id, contextWindow }) => {
+    const facts = known.find((model) => model.id === id);
+    return { ...facts, id, contextWindow: contextWindow ?? facts?.contextWindow };
+  });
 }
 
 /** None for a server that answers, but has no such list. */

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeWhole } from '../config/folder.ts';
 import { isRecord } from '../config/jsonc.ts';
-import type { Habits } from './habits.ts';
+import type { Quirks } from './quirks.ts';
 
 /** What one model's server has shown of itself. */
 export interface Learned {
-  habits?: Habits;
+  quirks?: Quirks;
   window?: number;
   /** When it was last asked for its context size. */
   askedAt?: number;

@@ -1,4 +1,4 @@
-import type { Reply } from '../../shared/messages.ts';
+import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Activity } from '../../shared/session.ts';
 import type { Notice, Progress } from '../../shared/workspace.ts';
 
@@ -26,15 +26,21 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolSpec[];
   signal: AbortSignal;
+  /** The session that it belongs to. A workaround that weakens requests reaches no other. */
+  session?: string;
 }
 
 export interface StreamListener {
   text?(more: string): void;
   reasoning?(more: string): void;
+  /** The server sent something, which may be nothing to show, such as part of a call. */
+  heard?(): void;
   /** What was streamed so far is void, because the request starts again. */
   discard?(): void;
   /** A countdown to a retry; called with nothing when it is over. */
   waiting?(activity?: Activity): void;
+  /** What a request cost that ended without a reply. */
+  spent?(usage: Usage): void;
   notice?(notice: Notice): void;
   progress?(progress: Progress): void;
 }
@@ -47,7 +53,7 @@ export interface Model {
   complete(request: ModelRequest, listener?: StreamListener): Promise<Reply>;
 }
 
-/** Its message is written for the user: the cause, and the setting that mends it. */
+/** Its message is written for the user: the cause, and the setting that fixes it. */
 export class ModelError extends Error {
   constructor(
     readonly kind: 'unconfigured' | 'unreachable' | 'auth' | 'quota' | 'overflow' | 'rejected',

@@ -41,7 +41,7 @@ async function openOne(name: string, settings: Settings, machine: Machine): Prom
   if (isLocal(name)) return new (await import('./local/local-model.ts')).LocalModel(name, settings, machine);
   const located = locate(name, settings, machine.env);
   const id = located.id || (await onlyModel(located.server, machine));
-  return withRetries(new ServedModel(name || id, id, located.server, settings, machine), settings.modelRetries);
+  return withRetries(await ServedModel.open(name || id, id, located.server, settings, machine), settings.modelRetries);
 }
 
 /** A server that has one model needs no `model` setting. */

@@ -6,6 +6,7 @@ import { listModels } from './listing.ts';
 import { downloadedModels } from './local/catalogue.ts';
 import { ServedModel } from './served.ts';
 import { describeServer, hostOf, keyVariableOf, type Machine, type Server } from './server.ts';
+import { signInPlace } from './tokens.ts';
 
 const listKeeps = 5 * 60_000;
 const lists = new Map<string, { at: number; models: ListedModel[] }>();
@@ -20,7 +21,8 @@ async function keptList(server: Server, machine: Machine, refresh: boolean): Pro
 
 export function keyPlace(server: Server, machine: Machine): KeyPlace | undefined {
   const name = keyVariableOf(server, machine.env);
-  const saved = name === 'TENON_API_KEY' ? undefined : savedKeyPlace(server.baseUrl, machine);
+  const saved =
+    name === 'TENON_API_KEY' ? undefined : (signInPlace(server, machine) ?? savedKeyPlace(server.baseUrl, machine));
   return saved ?? (name ? { kind: 'variable', name } : undefined);
 }
 
@@ -31,6 +33,7 @@ async function viewOf(name: string, provider: Settings['providers'][string], mac
     const usualName = !name || name === server.vendor?.name;
     view.label = usualName ? (server.vendor?.label ?? hostOf(server)) : name;
     Object.assign(view, { baseUrl: server.baseUrl, api: server.api, key: keyPlace(server, machine) });
+    if (signInPlace(server, machine)) view.account = server.vendor?.account;
     const listed = await keptList(server, machine, refresh);
     view.models = listed.map((model) => ({ ...model, value: name ? `${name}:${model.id}` : model.id }));
   } catch (error) {
@@ -57,7 +60,13 @@ const ping = {
 /** One real request, with no retries. */
 export async function tryModel(server: Server, id: string, settings: Settings, machine: Machine) {
   const started = performance.now();
-  const model = new ServedModel(id, id, server, { ...settings, maxOutputTokens: 1024, modelTimeout: 120 }, machine);
+  const model = await ServedModel.open(
+    id,
+    id,
+    server,
+    { ...settings, maxOutputTokens: 1024, modelTimeout: 120 },
+    machine,
+  );
   const reply = await model.complete({
     system: '',
     messages: [{ role: 'user', text: 'Call the tool ping with the word "hello".' }],

@@ -1,34 +1,44 @@
 import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Settings } from '../../shared/settings/index.ts';
-import type { WireFormat } from '../../shared/settings/models.ts';
+import { isLoopback } from '../workspace/web/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
-import { exchange } from './exchange.ts';
 import { disconnected, Failure } from './failure.ts';
-import { type Habits, knownHabits, lessonsIn } from './habits.ts';
-import { isLoopback } from './http.ts';
+import type { Published } from './hosted/catalogue.ts';
 import { Memory } from './memory.ts';
 import type { Model, ModelRequest, StreamListener } from './model.ts';
-import { costAt, published } from './prices.ts';
-import { keyOf, type Machine, type Server } from './server.ts';
+import { costAt } from './prices.ts';
+import { describeLosses, harmless, knownQuirks, lessonsIn, type Quirks } from './quirks.ts';
+import { type Credential, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
+import { chatWire } from './wire/chat.ts';
 import { settleCalls } from './wire/names.ts';
 import { acceptableTools } from './wire/tools.ts';
-import type { Answer, Keepsake, Wire } from './wire/wire.ts';
+import type { Answer, StoredReplay, Wire } from './wire/wire.ts';
 import { withWrittenCalls } from './wire/written-calls.ts';
-
-const wires: Record<WireFormat, () => Promise<{ wire: Wire }>> = {
-  chat: () => import('./wire/chat.ts'),
-  responses: () => import('./wire/responses.ts'),
-  anthropic: () => import('./wire/anthropic.ts'),
-};
 
 const assumedWindow = 128_000;
 const mostLessons = 4;
 
-/** A wire format as one server wants it. */
+/** A wire format, and the quirks that it was set up for. */
 interface Dialect {
-  habits: Habits;
+  quirks: Quirks;
   wire: Wire;
-  encode(request: ModelRequest): string;
+}
+
+function fitted(request: ModelRequest, { quirks }: Dialect): ModelRequest {
+  return { ...request, tools: acceptableTools(request.tools, quirks) };
+}
+
+/** What the server's quirks keep from the model. */
+function leftOut(id: string, { tools, messages }: ModelRequest, quirks: Quirks): Warning[] {
+  const { noImages, mostTools = tools.length } = quirks;
+  const warnings: Warning[] = [];
+  if (noImages && messages.some((message) => message.role !== 'assistant' && message.images?.length))
+    warnings.push({ cause: 'images', text: `${id} cannot see images, so they are left out.` });
+  if (tools.length > mostTools) {
+    const text = `${id} takes ${mostTools} tools at most, so the last ${tools.length - mostTools} are left out. Switch off the MCP servers that you do not need.`;
+    warnings.push({ cause: 'too many tools', text });
+  }
+  return warnings;
 }
 
 /** A model behind an HTTP server. When the server objects to the form of a request, it is sent again in another. */
@@ -36,124 +46,171 @@ export class ServedModel implements Model {
   private readonly memory: Memory;
   private readonly size: ContextSize;
   private readonly warned = new Set<string>();
-  private dialect?: Dialect;
-  private publishedWindow?: number;
-  private key?: { value?: string };
+  /** By session, so that what one conversation made the server refuse weakens no other. */
+  private readonly dialects = new Map<string | undefined, Dialect>();
+  private key?: Credential;
 
-  constructor(
+  static async open(name: string, id: string, server: Server, settings: Settings, machine: Machine) {
+    const { catalogue } = server;
+    const published = catalogue ? await (await import('./hosted/catalogue.ts')).published(catalogue, id) : undefined;
+    return new ServedModel(name, id, server, settings, machine, published);
+  }
+
+  private constructor(
     private readonly name: string,
     private readonly id: string,
     private readonly server: Server,
     private readonly settings: Settings,
     private readonly machine: Machine,
+    private readonly published?: Published,
   ) {
     this.memory = new Memory(machine.home, `${server.baseUrl} ${server.api} ${id}`);
     this.size = new ContextSize(server, id, machine, this.memory);
   }
 
   get contextWindow(): number {
-    return this.settings.contextWindow ?? this.size.tokens ?? this.publishedWindow ?? assumedWindow;
+    return this.settings.contextWindow ?? this.size.tokens ?? this.published?.model.contextWindow ?? assumedWindow;
   }
 
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {
-    const { answer, wire } = await this.negotiate(request, listener);
+    const { answer, dialect } = await this.negotiate(request, listener);
+    if (answer.declined) {
+      listener.spent?.(answer.usage);
+      const advice = 'The reply was discarded, and none of its tool calls ran. Try again in other words.';
+      throw new Failure('rejected', `${answer.declined} ${advice}`);
+    }
     const { text, reasoning, calls, finish, usage, replay } = withWrittenCalls(answer, request.tools);
-    for (const warning of [...this.leftOut(request), await this.size.checkTruncation(request, usage.input)]) {
-      if (!warning || this.warned.has(warning.cause)) continue;
-      this.warned.add(warning.cause);
+    const truncation = await this.size.checkTruncation(request, usage.input);
+    for (const warning of [...leftOut(this.id, request, dialect.quirks), truncation]) {
+      if (!warning || this.warned.has(`${request.session} ${warning.cause}`)) continue;
+      this.warned.add(`${request.session} ${warning.cause}`);
       listener.notice?.({ level: 'warning', text: warning.text });
     }
     if (!this.settings.contextWindow) this.size.refresh();
-    const kept: Keepsake = { path: wire.path, id: this.id, data: replay };
+    const kept: StoredReplay = { path: dialect.wire.path, id: this.id, data: replay };
     return {
       text,
       reasoning,
       calls: settleCalls(calls, request),
       finish,
-      usage: await this.priced(answer),
+      usage,
       model: this.name,
       replay: replay && Object.keys(replay).length > 0 ? kept : undefined,
     };
   }
 
-  /** What the server's habits keep from the model. */
-  private leftOut({ tools, messages }: ModelRequest): Warning[] {
-    const { noImages, mostTools = tools.length } = this.dialect?.habits ?? {};
-    const warnings: Warning[] = [];
-    if (noImages && messages.some((message) => message.role !== 'assistant' && message.images?.length))
-      warnings.push({ cause: 'images', text: `${this.id} cannot see images, so they are left out.` });
-    if (tools.length > mostTools) {
-      const text = `${this.id} takes ${mostTools} tools at most, so the last ${tools.length - mostTools} are left out. Switch off the MCP servers that you do not need.`;
-      warnings.push({ cause: 'too many tools', text });
-    }
-    return warnings;
-  }
-
-  /** The user's price comes first, then what the server charged, then the list price. */
-  private async priced({ usage, cacheWritten }: Answer): Promise<Usage> {
+  /** The user's price comes first, then what the server charged, then the list price, which a plan does not pay. */
+  private priced({ usage, cacheWritten }: Answer, { signedIn }: Credential): Usage {
+    if (usage.input + usage.output === 0) return usage;
     const { prices } = this.settings;
     const own = prices[this.name] ?? prices[this.id];
-    const listed = await published(this.server, this.id, usage, cacheWritten);
-    this.publishedWindow = listed.window;
-    const cost = own ? costAt(own, usage) : (usage.cost ?? listed.cost);
+    const listed = signedIn && this.published?.hasPlan ? undefined : this.published?.cost(usage, cacheWritten);
+    const cost = own ? costAt(own, usage, cacheWritten) : (usage.cost ?? listed);
     return cost === undefined ? usage : { ...usage, cost };
   }
 
-  private async dialectFor(habits: Habits): Promise<Dialect> {
-    const { wire } = await wires[habits.responses && this.server.api === 'chat' ? 'responses' : this.server.api]();
+  /** Chat Completions is ours, unless the vendor's catalogue says how to call this model. All else is the library's. */
+  private async dialectFor(quirks: Quirks): Promise<Dialect> {
+    const { server } = this;
     const { reasoningEffort: effort, maxOutputTokens } = this.settings;
-    const encode = wire.encoder({ id: this.id, habits, effort, maxOutputTokens });
-    return { habits, wire, encode: (request) => encode({ ...request, tools: acceptableTools(request.tools, habits) }) };
+    const options = { id: this.id, quirks, effort, maxOutputTokens };
+    const listed = server.native ? this.published?.model : undefined;
+    const format = server.api === 'chat' && quirks.responses ? 'responses' : server.api;
+    if (format === 'chat' && !listed) return { quirks, wire: chatWire(options) };
+    return { quirks, wire: await (await import('./hosted/wire.ts')).hostedWire(server, format, listed, options) };
   }
 
-  private async negotiate(request: ModelRequest, listener: StreamListener): Promise<{ answer: Answer; wire: Wire }> {
-    this.dialect ??= await this.dialectFor({ ...knownHabits(this.server, this.id), ...this.memory.learned.habits });
-    let dialect = this.dialect;
+  private async dialectOf({ session }: ModelRequest): Promise<Dialect> {
+    const dialect =
+      this.dialects.get(session) ??
+      (await this.dialectFor({
+        ...knownQuirks(this.server, this.id),
+        ...(this.published?.model.input.includes('image') === false && { noImages: true }),
+        ...this.memory.learned.quirks,
+      }));
+    this.dialects.set(session, dialect);
+    return dialect;
+  }
+
+  private async negotiate(request: ModelRequest, listener: StreamListener) {
+    let dialect = await this.dialectOf(request);
+    let learned: Quirks | undefined;
     const refused: string[] = [];
     for (;;) {
-      const body = dialect.encode(request);
       try {
-        const answer = await this.send(dialect.wire, body, request, listener);
-        if (refused.length > 0) this.adopt(dialect);
-        return { answer, wire: dialect.wire };
+        const answer = await this.send(dialect.wire, fitted(request, dialect), listener);
+        if (learned) this.adopt(dialect, learned, request, listener);
+        return { answer, dialect };
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         if (error.kind === 'auth') this.key = undefined;
         this.size.inferred = error.details.window ?? this.size.inferred;
-        refused.push(body);
-        const lessons = refused.length > mostLessons ? [] : lessonsIn(error.details.said ?? '');
-        const others = await Promise.all(lessons.map((lesson) => this.dialectFor({ ...dialect.habits, ...lesson })));
-        const next = others.find((other) => !refused.includes(other.encode(request)));
+        const lessons = refused.length < mostLessons ? lessonsIn(error.details.said ?? '') : [];
+        if (lessons.length > 0) refused.push(await dialect.wire.encode(fitted(request, dialect)));
+        const next = await this.firstChange(lessons, dialect, request, refused);
         if (!next) throw error;
         listener.discard?.();
-        dialect = next;
+        dialect = next.dialect;
+        learned = { ...learned, ...next.lesson };
       }
     }
   }
 
-  /** A lesson is kept only once it has worked. */
-  private adopt(dialect: Dialect): void {
-    this.dialect = dialect;
-    this.memory.learn({ habits: dialect.habits });
+  /** The first lesson that gives a request which the server has not refused yet. */
+  private async firstChange(lessons: Quirks[], { quirks }: Dialect, request: ModelRequest, refused: string[]) {
+    for (const lesson of lessons) {
+      const dialect = await this.dialectFor({ ...quirks, ...lesson });
+      if (!refused.includes(await dialect.wire.encode(fitted(request, dialect)))) return { lesson, dialect };
+    }
+    return undefined;
   }
 
-  private async send(wire: Wire, body: string, request: ModelRequest, listener: StreamListener): Promise<Answer> {
+  /** A lesson is kept only once it has worked. */
+  private adopt(dialect: Dialect, learned: Quirks, { session }: ModelRequest, listener: StreamListener): void {
+    this.dialects.set(session, dialect);
+    this.memory.learn({ quirks: { ...this.memory.learned.quirks, ...harmless(learned) } });
+    const losses = describeLosses(learned);
+    if (losses.length === 0) return;
+    const text = `${hostOf(this.server)} refused a request to ${this.id}. For the rest of this session, ${losses.join(', and ')}.`;
+    listener.notice?.({ level: 'warning', text });
+  }
+
+  /** A token is read for each request, because it expires, and another process may have signed in or out. */
+  private async credential(): Promise<Credential> {
+    const signIn = await signInFor(this.server, this.machine);
+    if (signIn) return signIn;
+    this.key ??= { key: await keyOf(this.server, this.machine) };
+    return this.key;
+  }
+
+  private async send(wire: Wire, request: ModelRequest, listener: StreamListener): Promise<Answer> {
     const { server, machine } = this;
-    this.key ??= { value: await keyOf(server, machine) };
-    const key = this.key.value;
+    const credential = await this.credential();
+    request.signal.throwIfAborted();
     // A model on this computer can take minutes to load and to read a long prompt.
     const patience = this.settings.modelTimeout ?? (isLoopback(new URL(server.baseUrl)) ? 600 : 300);
-    const answer = await exchange({
-      server,
-      key,
-      env: machine.env,
-      wire,
-      body,
-      patience,
-      signal: request.signal,
-      listener,
-    });
-    if (answer) return answer;
+    const controller = new AbortController();
+    const abort = () => controller.abort();
+    const silence = setTimeout(abort, patience * 1000);
+    request.signal.addEventListener('abort', abort);
+    try {
+      const heard = () => {
+        silence.refresh();
+        listener.heard?.();
+      };
+      const exchange = { ...credential, server, env: machine.env, signal: controller.signal, heard, listener };
+      const answer = await wire.send(request, exchange);
+      if (answer) return { ...answer, usage: this.priced(answer, credential) };
+    } catch (error) {
+      request.signal.throwIfAborted();
+      if (error instanceof Failure) throw error;
+      if (!controller.signal.aborted) throw disconnected(error, server);
+      const message = `${hostOf(server)} sent nothing for ${patience} seconds. If it is only slow, raise modelTimeout.`;
+      throw new Failure('unreachable', message, { retry: { reason: 'The server went silent', most: 2 } });
+    } finally {
+      clearTimeout(silence);
+      request.signal.removeEventListener('abort', abort);
+    }
     if (await this.size.isFull(request)) throw new Failure('overflow', 'The conversation is too long for the model.');
     throw disconnected('the stream ended early', server);
   }

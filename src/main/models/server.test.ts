@@ -4,7 +4,7 @@ import { converse, refusal, says, startVendor } from '../../../e2e/support/vendo
 import { presets } from '../../shared/presets.ts';
 import { settingsSchema } from '../../shared/settings/index.ts';
 import { saveKey } from '../config/secrets.ts';
-import { published } from './prices.ts';
+import { published } from './hosted/catalogue.ts';
 import { describeServer, endpoint, headersFor, keyOf, locate, normalAddress } from './server.ts';
 
 const located = (model, settings = {}, env = {}) => locate(model, settingsSchema.parse(settings), env);
@@ -25,6 +25,14 @@ test.each([
   ['claude-opus-5', {}, 'https://api.anthropic.com/v1 anthropic claude-opus-5'],
   ['openai:gpt-5.6', {}, 'https://api.openai.com/v1 responses gpt-5.6'],
   ['gpt-5.6', { baseUrl: 'https://api.openai.com/v1', api: 'chat' }, 'https://api.openai.com/v1 chat gpt-5.6'],
+  ['gemini:g', { providers: { gemini: { baseUrl: 'box:2' } } }, 'http://box:2/v1 chat g'],
+  ['bedrock:b', {}, 'https://bedrock-runtime.us-east-1.amazonaws.com bedrock b'],
+  [
+    'b',
+    { baseUrl: 'bedrock-runtime.eu-west-1.amazonaws.com/openai/v1' },
+    'https://bedrock-runtime.eu-west-1.amazonaws.com/openai/v1 chat b',
+  ],
+  ['d', { baseUrl: 'me.openai.azure.com' }, 'https://me.openai.azure.com/openai/v1 chat d'],
   ['ollama:qwen3:8b', {}, 'http://127.0.0.1:11434/v1 chat qwen3:8b'],
   ['mistral:7b', { baseUrl: 'box:1' }, 'http://box:1/v1 chat mistral:7b'],
   ['work:big', { baseUrl: 'box:1', providers: { work: { baseUrl: 'box:2' } } }, 'http://box:2/v1 chat big'],
@@ -119,16 +127,17 @@ describe('the cost', () => {
 
   test("at a vendor is its list price, with the cache's rates", async () => {
     const { server, id } = located('claude-haiku-4-5');
-    const { cost, window } = await published(server, id, { input: 100_000, cached: 80_000, output: 1000 }, 10_000);
-    expect(cost).toBeCloseTo(0.01 + 0.008 + 0.0125 + 0.005);
-    expect(window).toBe(200_000);
+    const { cost, model } = await published(server.catalogue, id);
+    expect(cost({ input: 100_000, cached: 80_000, output: 1000 }, 10_000)).toBeCloseTo(
+      0.01 + 0.008 + 0.0125 + 0.005,
+      6,
+    );
+    expect(model.contextWindow).toBe(200_000);
   });
 
   test('of an unknown model is unknown at every vendor', async () => {
-    for (const { name } of presets) {
-      expect(
-        (await published(describeServer(name, {}, {}), 'unheard-of', { input: 1, cached: 5, output: 1 })).cost,
-      ).toBeUndefined();
+    for (const { catalogue } of presets.filter((preset) => preset.catalogue)) {
+      expect(await published(catalogue, 'unheard-of')).toBeUndefined();
     }
   });
 });

@@ -4,8 +4,9 @@ import type { Settings } from '../../shared/settings/index.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
 import type { Config } from '../config/config.ts';
 import { savedKey } from '../config/secrets.ts';
-import { isLoopback } from './http.ts';
+import { isLoopback } from '../workspace/web/proxy.ts';
 import { ModelError } from './model.ts';
+import { accessToken } from './tokens.ts';
 
 export type Machine = Pick<Config, 'home' | 'env'>;
 
@@ -16,12 +17,19 @@ export interface Server {
   baseUrl: string;
   api: WireFormat;
   vendor?: Preset;
+  /** The vendor's catalogue of models, when this is the vendor's own address. */
+  catalogue?: string;
+  /** Each model is called in the way that the catalogue says, because the user chose no other. */
+  native: boolean;
   headers?: Record<string, string>;
   /** The variables that may hold this address's key, the first that is set counting. */
   keyVariables: string[];
   /** A key that is being tried and is not saved. */
   key?: string;
 }
+
+/** Anthropic wants it with a key that belongs to a person or a service account, not to one workspace. */
+export const workspaceHeader = 'anthropic-workspace-id';
 
 type Provider = Settings['providers'][string];
 
@@ -35,12 +43,13 @@ export function normalAddress(typed: string): string {
   }
   if (url.username || url.password) throw new UsageError('Give the key on its own, not inside the server address.');
   const path = url.pathname.replace(/\/+$/, '');
+  if (isAzure(url) && /^(\/openai)?$/.test(path)) return `${url.origin}/openai/v1`;
   return `${url.origin}${path ? path.replace(/\/(chat\/completions|responses|messages)$/, '') : '/v1'}${url.search}`;
 }
 
 /** `path` under the address, whose query (Azure's `api-version`) stays last. */
-export function endpoint({ baseUrl }: Server, path: string): URL {
-  const url = new URL(baseUrl);
+export function endpoint({ baseUrl, api }: Server, path: string): URL {
+  const url = new URL(api === 'gemini' ? baseUrl.replace(/\/openai$/, '') : baseUrl);
   url.pathname = url.pathname.replace(/\/?$/, `/${path}`);
   return url;
 }
@@ -50,20 +59,20 @@ export function hostOf({ baseUrl }: Server): string {
 }
 
 function vendorAt(url: URL): Preset | undefined {
+  if (isAzure(url)) return presetNamed('azure');
   const origin = isLoopback(url) ? `http://127.0.0.1:${url.port}` : url.origin;
-  return presets.find((preset) => new URL(preset.baseUrl).origin === origin);
+  return presets.find(({ baseUrl, addresses }) => URL.parse(baseUrl)?.origin === origin || addresses?.test(url.href));
 }
 
 /** A vendor's key goes to that vendor, or to the address that the environment pairs with it, and nowhere else. */
 function keyVariablesFor(name: string, url: URL, provider: Provider, env: NodeJS.ProcessEnv): string[] {
-  const paired = ['OPENAI', 'ANTHROPIC'].filter(
+  const paired = ['OPENAI', 'ANTHROPIC', 'AZURE_OPENAI'].filter(
     (vendor) => URL.parse(env[`${vendor}_BASE_URL`] ?? '')?.origin === url.origin,
   );
   return [
     ...(provider.keyVariable ? [provider.keyVariable] : []),
     ...(name ? [] : ['TENON_API_KEY']),
     ...(vendorAt(url)?.keyVariables ?? []),
-    ...(isAzure(url) ? ['AZURE_OPENAI_API_KEY'] : []),
     ...paired.map((vendor) => `${vendor}_API_KEY`),
   ];
 }
@@ -72,14 +81,35 @@ function isAzure(url: URL): boolean {
   return /\.(openai|cognitiveservices|services\.ai)\.azure\.com$/.test(url.hostname);
 }
 
+export function presetAddress(name: string, env: NodeJS.ProcessEnv): string | undefined {
+  if (name !== 'azure') return presetNamed(name)?.baseUrl;
+  const resource = env.AZURE_OPENAI_RESOURCE_NAME?.trim();
+  return env.AZURE_OPENAI_BASE_URL?.trim() || (resource && `https://${resource}.openai.azure.com`);
+}
+
 export function describeServer(name: string, provider: Provider, env: NodeJS.ProcessEnv): Server {
-  const address = provider.baseUrl || presetNamed(name)?.baseUrl;
+  const address = provider.baseUrl || presetAddress(name, env);
   if (!address) throw new UsageError(`The provider "${name}" has no address. Set providers.${name}.baseUrl.`);
-  const baseUrl = normalAddress(address);
-  const url = new URL(baseUrl);
-  const vendor = vendorAt(url) ?? presetNamed(name);
+  const normal = normalAddress(address);
+  const url = new URL(normal);
+  const owner = vendorAt(url);
+  const vendor = owner ?? presetNamed(name);
+  const ownApi = vendor?.addresses?.test(normal) ?? true;
+  const api = provider.api ?? (ownApi ? vendor?.api : undefined) ?? 'chat';
   const keyVariables = keyVariablesFor(name, url, provider, env);
-  return { name, baseUrl, api: provider.api ?? vendor?.api ?? 'chat', vendor, headers: provider.headers, keyVariables };
+  const forAnthropic = vendor?.name === 'anthropic' || keyVariables.includes('ANTHROPIC_API_KEY');
+  const workspace = forAnthropic && env.ANTHROPIC_WORKSPACE_ID?.trim();
+  return {
+    name,
+    // Bedrock's paths have no version.
+    baseUrl: api === 'bedrock' ? normal.replace(/\/v1$/, '') : normal,
+    api,
+    vendor,
+    catalogue: owner?.catalogue,
+    native: Boolean(owner?.catalogue) && ownApi && (!provider.api || provider.api === owner?.api),
+    headers: workspace ? { [workspaceHeader]: workspace, ...provider.headers } : provider.headers,
+    keyVariables,
+  };
 }
 
 /** The server that a value of the `model` setting means, and the id that it knows the model by. */
@@ -120,6 +150,19 @@ export async function keyOf(server: Server, machine: Machine): Promise<string | 
   return found ? cleanKey(found) : undefined;
 }
 
+export interface Credential {
+  key?: string;
+  /** The key is the token of an account. */
+  signedIn?: boolean;
+}
+
+/** The token of the account that the user signed in to. Only a key given for this very run beats it. */
+export async function signInFor(server: Server, machine: Machine): Promise<Credential | undefined> {
+  const overruled = server.key || keyVariableOf(server, machine.env) === 'TENON_API_KEY';
+  const key = !overruled && server.vendor?.account && (await accessToken(server, machine));
+  return key ? { key, signedIn: true } : undefined;
+}
+
 export function cleanKey(typed: string): string {
   const key = typed.trim();
   if (/[^ -~]/.test(key))
@@ -127,9 +170,15 @@ export function cleanKey(typed: string): string {
   return key;
 }
 
+const keyHeaders: Partial<Record<WireFormat, string>> = {
+  anthropic: 'x-api-key',
+  gemini: 'x-goog-api-key',
+  vertex: 'x-goog-api-key',
+};
+
 export function headersFor(server: Server, key: string | undefined): Record<string, string> {
   const anthropic = server.api === 'anthropic';
-  const keyHeader = anthropic ? 'x-api-key' : isAzure(new URL(server.baseUrl)) ? 'api-key' : undefined;
+  const keyHeader = keyHeaders[server.api] ?? (isAzure(new URL(server.baseUrl)) ? 'api-key' : undefined);
   return {
     ...(anthropic && { 'anthropic-version': '2023-06-01' }),
     ...(key && (keyHeader ? { [keyHeader]: key } : { authorization: `Bearer ${key}` })),

@@ -2,7 +2,7 @@ import { Check } from 'lucide-react';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import { Field, Input } from '../ui/Input.tsx';
 import { Spinner } from '../ui/Progress.tsx';
-import { matching, windowLabel } from './listed.ts';
+import { factsOf, matching } from './listed.ts';
 
 interface ModelFieldProps {
   value: string;
@@ -45,7 +45,9 @@ export function ModelField(props: ModelFieldProps) {
               onChange={() => onChange(model.id)}
             />
             <span className="grow truncate">{model.id}</span>
-            <span className="small faint">{windowLabel(model)}</span>
+            <span className="small faint" title={factsOf(model).title}>
+              {factsOf(model).label}
+            </span>
             <Check className="models-check" data-on={model.id === value} />
           </label>
         ))}

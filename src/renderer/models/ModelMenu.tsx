@@ -9,7 +9,7 @@ import { attempt } from '../state/toasts.ts';
 import { useWorkspace } from '../state/workspace.ts';
 import { Spinner } from '../ui/Progress.tsx';
 import { chooseModel, showPicker } from './choice.ts';
-import { matching, windowLabel } from './listed.ts';
+import { factsOf, matching } from './listed.ts';
 
 function pick(model: string) {
   showPicker(false);
@@ -25,7 +25,9 @@ function Group({ provider, query, current }: { provider: ProviderView; query: st
       {models.map((model) => (
         <Command.Item key={model.value} className="menu-item" value={model.value} onSelect={() => pick(model.value)}>
           <span className="grow truncate">{model.id}</span>
-          <span className="small faint">{windowLabel(model)}</span>
+          <span className="small faint" title={factsOf(model).title}>
+            {factsOf(model).label}
+          </span>
           <Check className="models-check" data-on={model.value === current} />
         </Command.Item>
       ))}

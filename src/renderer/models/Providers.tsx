@@ -1,4 +1,4 @@
-import { Pencil, Plus, RefreshCw, Trash2 } from 'lucide-react';
+import { LogOut, Pencil, Plus, RefreshCw, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { count } from '../../shared/plural.ts';
 import type { KeyPlace, ProviderView } from '../../shared/protocol/models.ts';
@@ -13,20 +13,26 @@ import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { ServerForm } from './ServerForm.tsx';
 import { Setup } from './Setup.tsx';
 
-function KeyNote({ place }: { place: KeyPlace }) {
-  if (place.kind !== 'file') return <div>Key from {place.kind === 'keychain' ? 'the keychain' : place.name}</div>;
+function KeyNote({ place, secret }: { place: KeyPlace; secret: 'Key' | 'Token' }) {
+  if (place.kind !== 'file')
+    return (
+      <div>
+        {secret} from {place.kind === 'keychain' ? 'the keychain' : place.name}
+      </div>
+    );
   return (
     <div className="toned" data-tone="warning">
-      Key stored unencrypted in {place.path}
+      {secret} stored unencrypted in {place.path}
     </div>
   );
 }
 
-function Facts({ provider: { baseUrl, key: place, problem } }: { provider: ProviderView }) {
+function Facts({ provider: { baseUrl, key: place, account, problem } }: { provider: ProviderView }) {
   return (
     <>
       <div>{baseUrl ?? 'Built-in llama.cpp runtime'}</div>
-      {place && <KeyNote place={place} />}
+      {account && <div>Signed in to {account}</div>}
+      {place && <KeyNote place={place} secret={account ? 'Token' : 'Key'} />}
       {problem && (
         <div className="toned" data-tone="danger">
           {problem}
@@ -46,6 +52,7 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
     reload();
   };
   const remove = (name: string) => attempt(client.request('models/remove', { name }).then(close));
+  const signOut = (account = '') => attempt(client.request('models/signOut', { name: account }).then(reload));
   const actions = (
     <>
       <IconButton icon={RefreshCw} label="Check again" onClick={reload} />
@@ -79,6 +86,13 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
               <Chip tone="danger">Not listed</Chip>
             ) : (
               <Chip>{count(provider.models.length, 'model')}</Chip>
+            )}
+            {provider.account && (
+              <IconButton
+                icon={LogOut}
+                label={`Sign out of ${provider.account}`}
+                onClick={() => signOut(provider.account)}
+              />
             )}
             {Object.hasOwn(settings.providers, provider.name) && (
               <>
@@ -128,7 +142,7 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
             </>
           }
         >
-          <p className="muted">Its saved key is deleted too. Your sessions stay.</p>
+          <p className="muted">Its saved key or sign-in is deleted too. Your sessions stay.</p>
         </Dialog>
       )}
     </>

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import { duration } from '../../shared/amounts.ts';
-import { presetNamed } from '../../shared/presets.ts';
+import { presetNamed, presets } from '../../shared/presets.ts';
 import type { Result } from '../../shared/protocol/index.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
@@ -14,6 +14,7 @@ import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { adoptModel } from './choice.ts';
 import { ModelField } from './ModelField.tsx';
+import { SignIn } from './SignIn.tsx';
 import { useTask } from './use-task.ts';
 
 export interface ServerSource {
@@ -33,7 +34,16 @@ const formats = [
   { value: 'chat', label: 'Chat Completions' },
   { value: 'responses', label: 'Responses' },
   { value: 'anthropic', label: 'Anthropic Messages' },
+  { value: 'gemini', label: 'Gemini' },
+  { value: 'vertex', label: 'Vertex AI' },
+  { value: 'bedrock', label: 'Bedrock Converse' },
 ] as const;
+
+/** What is used when these get no key. */
+const cloudLogins: Record<string, string> = {
+  bedrock: 'Leave it empty to use your AWS credentials',
+  vertex: 'Leave it empty to use your gcloud login',
+};
 
 function Tested({ callsTools, milliseconds }: Result<'models/test'>) {
   const took = `Connected in ${duration(milliseconds)}`;
@@ -49,25 +59,33 @@ export function ServerForm({ source, onDone }: { source: ServerSource; onDone?()
   const [baseUrl, setBaseUrl] = useState(source.baseUrl);
   const [key, setKey] = useState('');
   const [api, setApi] = useState<WireFormat | undefined>(source.saved ? providers[source.name]?.api : undefined);
+  const [workspaceId, setWorkspaceId] = useState<string>();
+  const [signedIn, setSignedIn] = useState(false);
   const [typedModel, setModel] = useState<string>();
   const list = useTask<ListedModel[]>();
   const action = useTask<Result<'models/test'> | undefined>();
 
-  const server = { name: source.name, baseUrl, api, key: key || undefined };
+  const server = { name: source.name, baseUrl, api, key: key || undefined, workspaceId };
   const model = typedModel ?? (list.result?.length === 1 ? list.result[0]?.id : '') ?? '';
-  const variable = presetNamed(source.name)?.keyVariables?.[0];
+  const preset = presetNamed(source.name);
+  const variable = preset?.keyVariables?.[0];
+  const withAccount = presets.find((each) => each.account && each.baseUrl === baseUrl.trim());
+  const cloudLogin = cloudLogins[source.name];
+  const ready = source.ready || signedIn || Boolean(cloudLogin);
+  const asksForWorkspace =
+    workspaceId !== undefined || `${list.error} ${action.error}`.includes('anthropic-workspace-id');
   const complete = Boolean(baseUrl.trim() && model.trim());
 
   // The list is asked for when a field is left, so that no key goes to a half-typed address.
   const browsed = useRef('');
   const browse = (draft = server) => {
     const asked = JSON.stringify(draft);
-    if (!draft.baseUrl.trim() || (variable && !draft.key && !source.ready)) return;
+    if (!draft.baseUrl.trim() || (variable && !draft.key && !ready)) return;
     if (asked !== browsed.current || list.error) void list.run(() => client.request('models/browse', draft));
     browsed.current = asked;
   };
   useEffect(() => {
-    if (source.ready && !browsed.current) browse();
+    if (ready && !browsed.current) browse();
   });
 
   const edit = (set: (text: string) => void) => (text: string) => {
@@ -115,11 +133,22 @@ export function ServerForm({ source, onDone }: { source: ServerSource; onDone?()
       <Field label="Server address">
         <Input
           value={baseUrl}
-          placeholder="https://api.example.com/v1"
+          placeholder={source.name === 'azure' ? 'https://RESOURCE.openai.azure.com' : 'https://api.example.com/v1'}
           onChange={({ target }) => edit(setBaseUrl)(target.value)}
           onBlur={() => browse()}
         />
       </Field>
+      {withAccount?.account && (
+        <SignIn
+          name={withAccount.name}
+          account={withAccount.account}
+          onSignedIn={() => {
+            browsed.current = '';
+            setKey('');
+            setSignedIn(true);
+          }}
+        />
+      )}
       <Field label="API key">
         <Input
           type="password"
@@ -131,12 +160,24 @@ export function ServerForm({ source, onDone }: { source: ServerSource; onDone?()
                 ? 'If the server needs one'
                 : source.ready
                   ? source.detail
-                  : `Paste it here, or set ${variable}`
+                  : signedIn
+                    ? 'Not needed'
+                    : (cloudLogin ?? `Paste it here, or set ${variable}`)
           }
           onChange={({ target }) => edit(setKey)(target.value)}
           onBlur={() => browse()}
         />
       </Field>
+      {asksForWorkspace && (
+        <Field label="Workspace ID">
+          <Input
+            value={workspaceId ?? ''}
+            placeholder="wrkspc_…"
+            onChange={({ target }) => edit(setWorkspaceId)(target.value)}
+            onBlur={() => browse()}
+          />
+        </Field>
+      )}
       <ModelField
         value={model}
         onChange={edit(setModel)}

@@ -9,6 +9,10 @@ export type KeyPlace = { kind: 'keychain' } | { kind: 'file'; path: string } | {
 export interface ListedModel {
   id: string;
   contextWindow?: number;
+  /** US dollars for a million tokens. This and the abilities are known only for a vendor's models. */
+  price?: { input: number; output: number };
+  reasons?: boolean;
+  seesImages?: boolean;
 }
 
 export interface ProviderView {
@@ -18,6 +22,8 @@ export interface ProviderView {
   baseUrl?: string;
   api?: WireFormat;
   key?: KeyPlace;
+  /** The account that the user is signed in to. `key` is then where its token is. */
+  account?: string;
   /** `value` is what the `model` setting takes. */
   models: (ListedModel & { value: string })[];
   /** Why it has no models to show. */
@@ -46,6 +52,12 @@ const server = {
   api: z.enum(wireFormats).optional(),
   /** Absent: the key that this address has already, if any. */
   key: z.string().optional(),
+  /** For an Anthropic key that belongs to no one workspace. */
+  workspaceId: z
+    .string()
+    .trim()
+    .regex(/^[\w-]*$/, 'A workspace ID looks like wrkspc_01AbC')
+    .optional(),
 };
 const local = { model: z.string().default('local') };
 
@@ -64,6 +76,15 @@ export const modelRequests = {
   'models/save': method({ ...server, replace: z.boolean().optional() }).returns<{ name: string; key?: KeyPlace }>(),
   /** Forgets a provider and its key. */
   'models/remove': method({ name: providerName }),
+  /** Starts to sign in to a vendor's account, in place of any sign-in under way. Returns the page for the user to open. */
+  'models/signIn': method({ name: z.string() }).returns<{ url: string }>(),
+  /** Waits until the sign-in is over, and saves the provider. False if it was cancelled. */
+  'models/signInResult': method({}).returns<boolean>(),
+  /** For a browser on another computer: the address that it was sent to after the sign-in. */
+  'models/signInPaste': method({ address: z.string() }),
+  'models/signInCancel': method({}),
+  /** Deletes the account's tokens. False if there were none. */
+  'models/signOut': method({ name: z.string() }).returns<boolean>(),
   'models/localPlan': method(local).returns<LocalPlan>(),
   /** Fetches what `localPlan` lists, with `models/progress`. False if it was paused; asking again resumes. */
   'models/localInstall': method(local).returns<boolean>(),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { word } from './word.ts';
 
-export const wireFormats = ['chat', 'responses', 'anthropic'] as const;
+export const wireFormats = ['chat', 'responses', 'anthropic', 'gemini', 'vertex', 'bedrock'] as const;
 export type WireFormat = (typeof wireFormats)[number];
 
 const reasoningEfforts = ['none', 'low', 'medium', 'high'] as const;
@@ -14,7 +14,12 @@ export const providerName = z
 const tokens = z.number().int().positive();
 const dollars = z.number().nonnegative();
 
-const price = z.strictObject({ input: dollars, output: dollars, cached: dollars.optional() });
+const price = z.strictObject({
+  input: dollars,
+  output: dollars,
+  cached: dollars.optional(),
+  cacheWrite: dollars.optional(),
+});
 export type Price = z.output<typeof price>;
 
 const provider = z.strictObject({

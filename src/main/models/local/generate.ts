@@ -18,7 +18,7 @@ const shortestReply = 256;
 
 function responseOf(message: AssistantMessage, results: Map<string, string>, id: string): ResponsePart[] {
   // Calls go back exactly as they were generated, so that the evaluated context can be used again.
-  const raw = ownReplay<unknown[]>(message, 'local', { id, habits: {} });
+  const raw = ownReplay<unknown[]>(message, 'local', { id, quirks: {} });
   const thought = raw && message.reasoning;
   return [
     ...(thought ? [{ type: 'segment', segmentType: 'thought', text: thought, ended: true } as const] : []),

@@ -5,7 +5,7 @@ import { Memory } from '../memory.ts';
 import type { Model, ModelRequest, StreamListener } from '../model.ts';
 import type { Machine } from '../server.ts';
 import { settleCalls } from '../wire/names.ts';
-import type { Keepsake } from '../wire/wire.ts';
+import type { StoredReplay } from '../wire/wire.ts';
 import { withWrittenCalls } from '../wire/written-calls.ts';
 import { localFile } from './catalogue.ts';
 import {
@@ -57,7 +57,7 @@ export class LocalModel implements Model {
       loaded: (window) => contextWindow || this.memory.learn({ window }),
     });
     const { calls, replay, ...rest } = withWrittenCalls(answer, request.tools);
-    const kept: Keepsake = { path: 'local', id: path, data: replay };
+    const kept: StoredReplay = { path: 'local', id: path, data: replay };
     return { ...rest, calls: settleCalls(calls, request), model: name, replay: kept };
   }
 

@@ -31,9 +31,9 @@ function userMessage(text: string, images: Image[]): ChatCompletionMessageParam 
   return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
 }
 
-function reasoningFields({ reasoning }: AssistantMessage, own: ChatReplay | undefined, { habits }: WireOptions) {
-  if (habits.reasoning === 'never') return {};
-  if (habits.reasoning === 'always') return { reasoning_content: (own && reasoning) ?? '' };
+function reasoningFields({ reasoning }: AssistantMessage, own: ChatReplay | undefined, { quirks }: WireOptions) {
+  if (quirks.reasoning === 'never') return {};
+  if (quirks.reasoning === 'always') return { reasoning_content: (own && reasoning) ?? '' };
   if (own?.details) return { reasoning_details: own.details };
   return own?.field && reasoning ? { [own.field]: reasoning } : {};
 }
@@ -41,10 +41,10 @@ function reasoningFields({ reasoning }: AssistantMessage, own: ChatReplay | unde
 function assistantMessage(message: AssistantMessage, options: WireOptions): ChatCompletionMessageParam {
   const own = ownReplay<ChatReplay>(message, chatPath, options);
   const calls = message.calls.map((call, index) => ({
-    id: wireId(call.id, options.habits),
+    id: wireId(call.id, options.quirks),
     type: 'function' as const,
     function: { name: wireName(call.name), arguments: call.arguments },
-    extra_content: own?.extras?.[index] ?? (options.habits.signatures && !own?.extras ? unsigned : undefined),
+    extra_content: own?.extras?.[index] ?? (options.quirks.signatures && !own?.extras ? unsigned : undefined),
   }));
   return {
     role: 'assistant',
@@ -56,13 +56,13 @@ function assistantMessage(message: AssistantMessage, options: WireOptions): Chat
 
 function wireMessage(message: Message, options: WireOptions): ChatCompletionMessageParam {
   if (message.role === 'assistant') return assistantMessage(message, options);
-  const { text, images } = contentOf(message, options.habits);
+  const { text, images } = contentOf(message, options.quirks);
   if (message.role === 'user') return userMessage(text, images);
-  return { role: 'tool', tool_call_id: wireId(message.call, options.habits), content: text };
+  return { role: 'tool', tool_call_id: wireId(message.call, options.quirks), content: text };
 }
 
 export function chatEncoder(options: WireOptions): (request: ModelRequest) => string {
-  const { id, habits, effort, maxOutputTokens } = options;
+  const { id, quirks, effort, maxOutputTokens } = options;
   const encode = once((message) => toJson(wireMessage(message, options)));
 
   function conversation(messages: Message[]): string[] {
@@ -71,10 +71,10 @@ export function chatEncoder(options: WireOptions): (request: ModelRequest) => st
     messages.forEach((message, index) => {
       items.push(encode(message));
       if (message.role !== 'tool') return;
-      images.push(...contentOf(message, habits).images);
+      images.push(...contentOf(message, quirks).images);
       const next = messages[index + 1]?.role;
       if (next === 'tool') return;
-      if (habits.noUserAfterTool && (next === 'user' || images.length > 0))
+      if (quirks.noUserAfterTool && (next === 'user' || images.length > 0))
         items.push(toJson({ role: 'assistant', content: 'Noted.' }));
       // A tool message holds only text, and nothing may come between the results of one reply.
       if (images.length > 0) items.push(toJson(userMessage('The images from those results:', images)));
@@ -87,9 +87,10 @@ export function chatEncoder(options: WireOptions): (request: ModelRequest) => st
     const head: Omit<ChatCompletionCreateParamsStreaming, 'messages'> = {
       model: id,
       stream: true,
-      ...(!habits.noUsageOption && { stream_options: { include_usage: true } }),
-      ...(!habits.noEffort && { reasoning_effort: effort }),
-      [habits.capField ?? 'max_tokens']: maxOutputTokens,
+      ...(!quirks.noUsageOption && { stream_options: { include_usage: true } }),
+      ...(!quirks.noEffort && { reasoning_effort: effort }),
+      ...(quirks.asksForCache && { cache_control: { type: 'ephemeral' } }),
+      [quirks.capField ?? 'max_tokens']: maxOutputTokens,
       ...(tools.length > 0 && {
         tools: tools.map(({ name, description, parameters }) => ({
           type: 'function',

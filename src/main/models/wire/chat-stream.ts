@@ -1,10 +1,10 @@
 import type { CompletionUsage } from 'openai/resources/completions';
 import { noUsage, type Usage } from '../../../shared/messages.ts';
-import { StreamError } from '../failure.ts';
+import { StreamError, whyDeclined } from '../failure.ts';
 import type { StreamListener } from '../model.ts';
 import { addFragment, type CallFragment, finishCalls, type OpenCall } from './chat-calls.ts';
 import { Speech } from './speech.ts';
-import type { Answer, Assembly } from './wire.ts';
+import type { Answer } from './wire.ts';
 
 export interface ChatReplay {
   /** The field that the reasoning came in. */
@@ -37,11 +37,24 @@ interface Delta {
   extra_content?: unknown;
 }
 
-type WireUsage = Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number; cached_tokens?: number; cost?: number };
+type WireUsage = Partial<CompletionUsage> & {
+  prompt_cache_hit_tokens?: number;
+  cached_tokens?: number;
+  cache_creation_input_tokens?: number;
+  prompt_tokens_details?: { cache_write_tokens?: number };
+  cost?: number;
+};
 
 /** OpenAI's chunk, with what other servers add to it and leave out of it. */
 interface Chunk {
-  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null; usage?: WireUsage; error?: unknown }[];
+  choices?: {
+    delta?: Delta;
+    message?: Delta;
+    finish_reason?: string | null;
+    native_finish_reason?: string;
+    usage?: WireUsage;
+    error?: unknown;
+  }[];
   usage?: WireUsage | null;
   error?: unknown;
 }
@@ -69,24 +82,33 @@ function addDetail(details: Detail[], more: Detail): void {
   Object.assign(last, Object.fromEntries(Object.entries(more).filter(([, value]) => value)), { [field]: text });
 }
 
-export class ChatAssembly implements Assembly {
+export class ChatAssembly {
   private readonly speech: Speech;
   private readonly calls: OpenCall[] = [];
   private readonly replay: ChatReplay = {};
   private usage = noUsage;
+  private cacheWritten?: number;
   private reason?: string;
+  private refused = false;
 
   constructor(listener: StreamListener) {
     this.speech = new Speech(listener);
   }
 
+  /** Throws a `StreamError` on a chunk that is an error. */
   add(chunk: Chunk): void {
     const choice = chunk.choices?.[0];
     if (chunk.error || choice?.error) throw new StreamError(chunk.error ?? choice?.error);
-    if (choice?.finish_reason === 'error') throw new StreamError('The model stopped with an error');
+    if (choice?.finish_reason === 'error' && !whyDeclined(choice.native_finish_reason))
+      throw new StreamError('The model stopped with an error');
     const usage = chunk.usage ?? choice?.usage;
-    if (usage) this.usage = usageOf(usage);
-    this.reason = choice?.finish_reason || this.reason;
+    if (usage) {
+      this.usage = usageOf(usage);
+      this.cacheWritten = usage.prompt_tokens_details?.cache_write_tokens ?? usage.cache_creation_input_tokens;
+    }
+    // OpenRouter passes on the vendor's own reason beside its own.
+    const native = choice?.native_finish_reason;
+    this.reason = (whyDeclined(native) && native) || choice?.finish_reason || this.reason;
     // `message` is from a server that answers whole although it was asked to stream.
     this.addDelta(choice?.delta ?? choice?.message ?? {});
   }
@@ -107,22 +129,24 @@ export class ChatAssembly implements Assembly {
       this.speech.say(text);
     }
     this.speech.say(delta.refusal);
+    this.refused ||= Boolean(delta.refusal);
     for (const fragment of delta.tool_calls ?? []) addFragment(this.calls, fragment);
     if (delta.extra_content) addFragment(this.calls, { extra_content: delta.extra_content });
   }
 
+  /** Nothing, if the stream ended before the reply did. `sealed` is whether it ended with `[DONE]`. */
   finish(sealed: boolean): Answer<ChatReplay> | undefined {
     const calls = finishCalls(this.calls);
     const said = this.speech.finish();
     if (!this.reason && !(sealed && (said.text || calls.length > 0))) return undefined;
-    if (this.reason === 'content_filter' && !said.text)
-      throw new StreamError({ code: 400, message: 'Its content filter withheld the reply' });
     const extras = calls.map((call) => call.extra);
     return {
       ...said,
       calls: calls.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments })),
       finish: this.reason === 'length' || this.reason === 'model_length' ? 'length' : 'stop',
       usage: this.usage,
+      cacheWritten: this.cacheWritten,
+      declined: whyDeclined(this.refused && calls.length > 0 ? 'refusal' : this.reason),
       replay: { ...this.replay, ...(extras.some(Boolean) && { extras }) },
     };
   }

@@ -10,7 +10,7 @@ import {
   says,
   startVendor,
 } from '../../../../e2e/support/vendor-server.ts';
-import { wire } from './chat.ts';
+import { ChatAssembly } from './chat-stream.ts';
 
 const fragment = (fields, name?, args?) => delta({ tool_calls: [{ ...fields, function: { name, arguments: args } }] });
 const calling = (id = 'c1', more = {}) => [
@@ -354,7 +354,7 @@ test('any reply survives any cutting, in the manner of any server', () => {
         .flatMap((list) => list.map((event, place) => ({ event, place })))
         .sort((a, b) => (mixed ? a.place - b.place : 0));
       let streamed = '';
-      const assembly = wire.assemble({ text: (more) => (streamed += more) });
+      const assembly = new ChatAssembly({ text: (more) => (streamed += more) });
       for (const event of [...spoken, ...ordered.map(({ event }) => event), end()[0]]) assembly.add(event);
       const answer = assembly.finish(true);
       expect([answer.reasoning, answer.text, streamed]).toEqual([thought, text, text]);

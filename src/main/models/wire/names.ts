@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { ToolCall } from '../../../shared/messages.ts';
 import { shortHash } from '../../store/hash.ts';
-import type { Habits } from '../habits.ts';
 import type { ModelRequest } from '../model.ts';
+import type { Quirks } from '../quirks.ts';
 
 /** An id that every server takes, and always the same one, whichever server made the original. */
-export function wireId(id: string, { shortIds }: Habits): string {
+export function wireId(id: string, { shortIds }: Quirks): string {
   return (shortIds ? /^[A-Za-z0-9]{9}$/ : /^[\w-]{1,40}$/).test(id) ? id : shortHash(id, 9);
 }
 

@@ -1,6 +1,6 @@
 import { isRecord } from '../../config/jsonc.ts';
-import type { Habits } from '../habits.ts';
 import type { ToolSpec } from '../model.ts';
+import type { Quirks } from '../quirks.ts';
 
 const bound = /^(pattern|format|(min|max)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
 
@@ -13,7 +13,7 @@ function withoutBounds(schema: unknown): unknown {
 }
 
 /** The tools as one server takes them. Built-in ones come first, and a call is checked against the full schema anyway. */
-export function acceptableTools(tools: ToolSpec[], { mostTools, noBounds }: Habits): ToolSpec[] {
+export function acceptableTools(tools: ToolSpec[], { mostTools, noBounds }: Quirks): ToolSpec[] {
   const offered = tools.slice(0, mostTools);
   return noBounds ? (withoutBounds(offered) as ToolSpec[]) : offered;
 }

@@ -1,11 +1,12 @@
 import type { Reply } from '../../../shared/messages.ts';
 import type { ReasoningEffort } from '../../../shared/settings/models.ts';
-import type { Habits } from '../habits.ts';
 import type { Image, Message, ModelRequest, StreamListener } from '../model.ts';
+import type { Quirks } from '../quirks.ts';
+import type { Credential, Server } from '../server.ts';
 
 export interface WireOptions {
   id: string;
-  habits: Habits;
+  quirks: Quirks;
   effort?: ReasoningEffort;
   maxOutputTokens?: number;
 }
@@ -14,34 +15,42 @@ export type Answer<Replay = unknown> = Omit<Reply, 'model' | 'replay'> & {
   replay?: Replay;
   /** The part of `usage.input` that was written to the cache, which has its own price. */
   cacheWritten?: number;
+  /** Why the reply must not be used, such as a refusal. */
+  declined?: string;
 };
 
-/** Puts one reply together from its events. */
-export interface Assembly {
-  /** Throws a `StreamError` on an event that is an error. */
-  add(event: object): void;
-  /** Nothing, if the stream ended before the reply did. `sealed` is whether it ended with `[DONE]`. */
-  finish(sealed: boolean): Answer | undefined;
+/** Where one request goes, and who waits for it. */
+export interface Exchange extends Credential {
+  server: Server;
+  env: NodeJS.ProcessEnv;
+  /** Aborted by Stop, and when the server has been silent for too long. */
+  signal: AbortSignal;
+  /** To be called whenever the server sends something. */
+  heard(): void;
+  listener: StreamListener;
 }
 
+/** A wire format, as one model's server wants it. */
 export interface Wire {
+  /** What its replies' `replay` is stored under. */
   path: string;
-  /** Returns the function that writes request bodies. Each extends the last byte for byte, as far as the format allows. */
-  encoder(options: WireOptions): (request: ModelRequest) => string;
-  assemble(listener: StreamListener): Assembly;
+  /** The request as it would be sent. Each extends the last byte for byte, as far as the format allows. */
+  encode(request: ModelRequest): string | Promise<string>;
+  /** Nothing, if the stream ended early without saying why. Rejects with a `Failure` or the connection's error. */
+  send(request: ModelRequest, exchange: Exchange): Promise<Answer | undefined>;
 }
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
 
 /** What is stored with a reply. Signed and encrypted reasoning is only good for the model and format that made it. */
-export interface Keepsake {
+export interface StoredReplay {
   path: string;
   id: string;
   data: unknown;
 }
 
 export function ownReplay<Replay>(message: AssistantMessage, path: string, { id }: WireOptions): Replay | undefined {
-  const kept = message.replay as Keepsake | undefined;
+  const kept = message.replay as StoredReplay | undefined;
   return kept?.path === path && kept.id === id ? (kept.data as Replay) : undefined;
 }
 
@@ -69,7 +78,7 @@ export function bodyWith(head: object, field: string, items: string[]): string {
 }
 
 /** A message's text and images, for a model that may not take images. */
-export function contentOf(message: Exclude<Message, AssistantMessage>, { noImages }: Habits) {
+export function contentOf(message: Exclude<Message, AssistantMessage>, { noImages }: Quirks) {
   const images = message.images ?? [];
   return noImages && images.length > 0
     ? { text: `${message.text}\n[An image is left out, as this model cannot see images.]`, images: [] }

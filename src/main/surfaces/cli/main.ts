@@ -95,6 +95,18 @@ program
   .action(action(async (_, options) => (await import('../gateway/command.ts')).gatewayCommand(options)));
 
 program
+  .command('login')
+  .description("sign in to a vendor's plan or account, in place of a key")
+  .argument('<provider>', 'openai or openrouter')
+  .action(action(async ([name = ''], options) => (await import('./login.ts')).loginCommand(name, options)));
+
+program
+  .command('logout')
+  .description('delete the tokens of that sign-in')
+  .argument('<provider>')
+  .action(action(async ([name = ''], options) => (await import('./login.ts')).logoutCommand(name, options)));
+
+program
   .command('doctor')
   .description('what works here, and how to mend the rest')
   .action(action(async (_, options) => (await import('./doctor.ts')).doctorCommand(options)));

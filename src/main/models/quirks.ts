@@ -1,7 +1,7 @@
 import type { Server } from './server.ts';
 
 /** How one model's server wants its requests, where servers differ. Absent means the usual way. */
-export interface Habits {
+export interface Quirks {
   /** Usually a model gets its own reasoning back and nobody else's. `always` adds an empty one to the other turns. */
   reasoning?: 'always' | 'never';
   capField?: 'max_completion_tokens';
@@ -23,24 +23,27 @@ export interface Habits {
   signatures?: true;
   /** Takes a thinking budget, not adaptive thinking. */
   thinkingBudget?: true;
+  /** Claude caches a prompt only when the request asks for it. */
+  asksForCache?: true;
   /** Served, or served with tools, only by the Responses API. */
   responses?: true;
 }
 
-export function knownHabits(server: Server, id: string): Habits {
+export function knownQuirks(server: Server, id: string): Quirks {
   const vendor = server.vendor?.name;
   return {
     ...((vendor === 'deepseek' || /deepseek-v4/i.test(id)) && { reasoning: 'always' }),
     ...((vendor === 'groq' || /deepseek-r1/i.test(id)) && { reasoning: 'never' }),
     ...((vendor === 'openai' || /^(o\d|gpt-[5-9])/.test(id)) && { capField: 'max_completion_tokens' }),
     ...(vendor === 'mistral' && { shortIds: true, noUserAfterTool: true, noUsageOption: true }),
+    ...(vendor === 'openrouter' && /^~?anthropic\//.test(id) && { asksForCache: true }),
     ...(vendor === 'gemini' && { signatures: true }),
-    ...(/^claude-(3|[a-z]+-4(-[015])?(-\d{8})?$)/.test(id) && { thinkingBudget: true }),
+    ...(/claude-(3|[a-z]+-4(-[015])?(-\d{8})?(-v\d.*)?$)/.test(id) && { thinkingBudget: true }),
   };
 }
 
 /** What a refusal teaches, by what it says. The first lesson that changes the request is tried. */
-const lessons: [RegExp, (found: RegExpExecArray) => Habits][] = [
+const lessons: [RegExp, (found: RegExpExecArray) => Quirks][] = [
   [/v1\/responses|Responses API/i, () => ({ responses: true })],
   [/max_completion_tokens/, () => ({ capField: 'max_completion_tokens' })],
   [/max_tokens: \d+ (?:>|\\u003e) (\d+)/, (found) => ({ outputLimit: Number(found[1]) })],
@@ -53,7 +56,7 @@ const lessons: [RegExp, (found: RegExpExecArray) => Habits][] = [
   [/adaptive/i, () => ({ thinkingBudget: true })],
   [/reasoning.summar/i, () => ({ noSummary: true })],
   [
-    /reasoning[_.]effort|output_config|thinking\.type|not support thinking|expected `thinking`/i,
+    /reasoning[_.]effort|output_config|thinking\.type|not support thinking|expected `thinking`|thinking.?(budget|level|config)/i,
     () => ({ noEffort: true }),
   ],
   [/^(?=.*reasoning_content).*(must be passed|missing|required)/is, () => ({ reasoning: 'always' })],
@@ -64,7 +67,37 @@ const lessons: [RegExp, (found: RegExpExecArray) => Habits][] = [
   [/^(?=.*image).*(not support|unsupported|only supported|unknown variant|multimodal)/is, () => ({ noImages: true })],
 ];
 
-export function lessonsIn(said: string): Habits[] {
+/** What the user loses by each workaround that weakens a request. The others only change its form. */
+function lossesBy(quirks: Quirks): Partial<Record<keyof Quirks, string | false>> {
+  return {
+    reasoning: quirks.reasoning === 'never' && 'its earlier reasoning is not sent back to it',
+    outputLimit: `a reply is limited to ${quirks.outputLimit?.toLocaleString('en-US')} tokens`,
+    noUsageOption: 'token counts are not asked for, so the cost may be unknown',
+    noEffort: 'the reasoning effort is left to the server',
+    noSummary: 'its reasoning is not shown',
+    noBounds: "the tools' patterns and limits are not sent",
+    thinkingBudget: 'it thinks with a fixed budget',
+  };
+}
+
+export function describeLosses(lesson: Quirks): string[] {
+  return Object.entries(lossesBy(lesson)).flatMap(([name, loss]) => (loss && name in lesson ? [loss] : []));
+}
+
+/** The part that costs the user nothing, which is all that may outlast a session. */
+export function harmless({ capField, shortIds, noUserAfterTool, signatures, responses, reasoning }: Quirks): Quirks {
+  const kept = {
+    capField,
+    shortIds,
+    noUserAfterTool,
+    signatures,
+    responses,
+    reasoning: reasoning === 'always' && reasoning,
+  };
+  return Object.fromEntries(Object.entries(kept).filter(([, value]) => value));
+}
+
+export function lessonsIn(said: string): Quirks[] {
   const start = said.slice(0, 2000);
   return lessons.flatMap(([pattern, lesson]) => {
     const found = pattern.exec(start);

@@ -5,6 +5,7 @@ function stream(model, number) {
   const block = (index, content_block, ...deltas) => [
     { type: 'content_block_start', index, content_block },
     ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+    { type: 'content_block_stop', index },
   ];
   return [
     {
@@ -25,6 +26,7 @@ function stream(model, number) {
       { type: 'input_json_delta', partial_json: '{"path":"a"}' },
     ),
     { type: 'message_delta', delta: { stop_reason: 'tool_use' }, usage: { output_tokens: 7 } },
+    { type: 'message_stop' },
   ];
 }
 
@@ -32,7 +34,8 @@ function objection({ body, headers, raw }) {
   if (!headers['anthropic-version'] || !body.max_tokens) return 'a required field is missing';
   if (raw.split('"cache_control"').length > 5) return 'A maximum of 4 blocks with cache_control may be provided';
   for (const [index, { role, content }] of body.messages.entries()) {
-    if (role !== (index % 2 ? 'assistant' : 'user') || content.length === 0) return 'roles must alternate';
+    if (content.length === 0) return 'all messages must have non-empty content';
+    if (role === 'assistant' && body.messages[index - 1]?.role !== 'user') return 'a reply must follow a user message';
     const calls = content.filter(({ type }) => type === 'tool_use').map(({ id }) => id);
     const answered = body.messages[index + 1]?.content.slice(0, calls.length).map((block) => block.tool_use_id);
     if (calls.join() !== (answered ?? []).join())
@@ -62,8 +65,8 @@ test('signed thinking goes back after a restart and not to another model, with t
 
   expect(vendor.requests.map(shape)).toEqual([
     ['text*'],
-    ['text*', 'thinking redacted_thinking tool_use', 'tool_result text*'],
-    ['text', 'tool_use', 'tool_result text*', 'tool_use', 'tool_result*'],
+    ['text', 'thinking redacted_thinking tool_use', 'tool_result', 'text*'],
+    ['text', 'tool_use', 'tool_result', 'text', 'tool_use', 'tool_result*'],
   ]);
   const [{ body, headers, path }, , other] = vendor.requests;
   expect([path, headers['x-api-key'], headers.authorization]).toEqual(['/v1/messages', 'secret', undefined]);
@@ -72,7 +75,7 @@ test('signed thinking goes back after a restart and not to another model, with t
     output_config: { effort: 'high' },
     system: [{ cache_control: { type: 'ephemeral' } }],
   });
-  expect(other.body.thinking).toEqual({ type: 'enabled', budget_tokens: 24_000 });
+  expect(other.body.thinking).toMatchObject({ type: 'enabled', budget_tokens: 24_000 });
 });
 
 test("another server's history is accepted, odd ids and images included", async () => {
@@ -88,7 +91,7 @@ test("another server's history is accepted, odd ids and images included", async 
     { role: 'tool', call: 'functions.read_file:0', text: '', failed: true },
   ];
   await (await converse({ baseUrl: vendor.url, api: 'anthropic' }, { messages })).step();
-  expect(vendor.requests.map(shape)).toEqual([['text image*', 'tool_use', 'tool_result*']]);
+  expect(vendor.requests.map(shape)).toEqual([['text image', 'tool_use', 'tool_result*']]);
   expect(vendor.requests[0].body.messages[2].content[0].is_error).toBe(true);
 });
 

@@ -17,7 +17,8 @@ const call = (number) => ({
 
 function stream(items, response = {}) {
   return [
-    { type: 'response.reasoning_summary_text.delta', delta: 'plan' },
+    { type: 'response.output_item.added', output_index: 0, item: items[0] },
+    { type: 'response.reasoning_summary_text.delta', output_index: 0, delta: 'plan' },
     ...items.map((item, output_index) => ({ type: 'response.output_item.done', output_index, item })),
     {
       type: 'response.completed',
@@ -55,7 +56,11 @@ function strict(items = (model, number) => stream([reasoning(model), call(number
   };
 }
 
-const kinds = ({ body }) => body.input.map((item) => item.type ?? item.role).join(' ');
+const kinds = ({ body }) =>
+  body.input
+    .slice(1)
+    .map((item) => item.type ?? item.role)
+    .join(' ');
 
 test('reasoning goes back before its call after a restart, and not to another model', async () => {
   const vendor = await startVendor(strict());
@@ -78,7 +83,9 @@ test('reasoning goes back before its call after a restart, and not to another mo
 
 test('a reply cut off while it reasons does not spoil the next request', async () => {
   const vendor = await startVendor(
-    strict((model) => stream([reasoning(model)], { incomplete_details: { reason: 'max_output_tokens' } })),
+    strict((model) =>
+      stream([reasoning(model)], { status: 'incomplete', incomplete_details: { reason: 'max_output_tokens' } }),
+    ),
   );
   const { step } = await converse({ baseUrl: vendor.url, api: 'responses' });
   expect((await step('Go')).finish).toBe('length');
