@@ -155,3 +155,9 @@ test('while a server is being installed, references come from a text search that
   const { text } = await tool('lsp_references', { path: 'a.py', symbol: 'total' });
   expect(text).toMatch(/a\.py:2:1.*text search.*still being installed/s);
 });
+
+test('an edit of code that no server can check says so', async () => {
+  const { text } = await startLanguages({}, { env: { PATH: '/usr/bin:/bin' } });
+  expect(await text('write_file', { path: 'a.py', content: 'missing()\n' })).toContain('names were not checked');
+  expect(await text('write_file', { path: 'a.md', content: '# A\n' })).not.toContain('not checked');
+});

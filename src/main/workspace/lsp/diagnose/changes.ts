@@ -1,6 +1,7 @@
 import { count } from '../../../../shared/plural.ts';
 import type { Diagnosis } from '../../../../shared/views.ts';
 import type { FileChange } from '../../changes/change.ts';
+import { isSource } from '../../checks/detect.ts';
 import { isLinkMode } from '../../host/files.ts';
 import type { Workspace } from '../../workspace.ts';
 import { sourceText, unfit } from '../client/texts.ts';
@@ -14,7 +15,7 @@ const listedErrors = 20;
 const keptErrors = 200;
 
 export interface Diagnosed {
-  /** For the model. Empty when no server has anything to say. */
+  /** For the model. Empty when there is nothing to say. */
   text: string;
   /** Absent when no server covers any of the files. */
   diagnosis?: Diagnosis;
@@ -41,7 +42,11 @@ export async function diagnoseChanges(
   for (const gap of report.unchecked) gap.reason = withoutRoot(workspace, gap.reason);
   const paths = changes.map(({ path }) => path);
   const uncovered = paths.filter((path) => !report.checked.includes(path));
-  if (report.checked.length === 0 && report.unchecked.every(({ absent }) => absent)) return { text: '', uncovered };
+  if (report.checked.length === 0 && report.unchecked.every(({ absent }) => absent)) {
+    // Otherwise a passed syntax check would read as the whole check.
+    const isCode = report.unchecked.some((gap) => gap.paths.some(isSource));
+    return { text: isCode ? 'Types and names were not checked: no language server is available.' : '', uncovered };
+  }
   return { text: textOf(report, paths), diagnosis: diagnosisOf(report), uncovered };
 }
 
