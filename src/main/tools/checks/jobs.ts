@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { CommandProposal } from '../../../shared/proposal.ts';
+import type { Finding } from '../../../shared/views.ts';
 import { execute, type JobResult, proposeJob } from '../../workspace/checks/execute.ts';
 import type { Job, Target } from '../../workspace/checks/job.ts';
 import {
@@ -31,15 +32,28 @@ export function answer(summary: string, outcome: Outcome): PreparedAction {
   return { proposal: { kind: 'read', activity: 'other', summary }, apply: async () => outcome };
 }
 
+/** Tests that share a body fail at one place with one message. That is said once, with all their names. */
+function mergeAlike(findings: Finding[]): Finding[] {
+  const rows = new Map<string, Finding>();
+  for (const finding of findings) {
+    const key = rowOf({ ...finding, rule: '' });
+    const earlier = rows.get(key);
+    rows.set(key, earlier ? { ...earlier, message: `${earlier.message}\nAlso [${finding.rule}]` } : finding);
+  }
+  return [...rows.values()];
+}
+
 export function outcomeOf(results: JobResult[], workspace: Workspace): Outcome {
   const passed = results.every(({ status }) => status === 'passed');
   const summary = summarise(results);
-  if (results.every(({ status }) => status === 'missing')) throw new Error(summary);
+  if (results.every(({ status }) => status === 'missing'))
+    throw new Error(`${summary}\nIf the project uses something else, pass it as command.`);
   const all = worstFirst(results.flatMap(({ tally }) => tally.findings));
   const findings = all.slice(0, listedFindings);
   const total = results.reduce((sum, { tally: { totals } }) => sum + totals.error + totals.warning + totals.info, 0);
   const tail = tailOf(results);
-  const rows = [summary, ...listFindings(findings, total)];
+  const merged = mergeAlike(findings);
+  const rows = [summary, ...listFindings(merged, total - findings.length + merged.length)];
   if (all.length > findings.length)
     rows.push(`[The whole list: ${savedOutputsOf(workspace).save(all.map(rowOf).join('\n'))}]`);
   if (tail) rows.push('', 'End of the output:', tail);

@@ -49,6 +49,17 @@ func TestBoom(t *testing.T) { Boom() }
 });
 
 describe.runIf(needs('pytest'))('pytest', () => {
+  test('a failure that several tests share is told once, and warnings do not bury it', async () => {
+    const body = 'def test_a(n):\n    warnings.warn("old")\n    assert False, "broken"\n';
+    const { check } = await startChecks({
+      'test_a.py': `import pytest, warnings\n@pytest.mark.parametrize("n", [1, 2])\n${body}`,
+    });
+    const { text, rows } = await check('test_run');
+    expect(rows).toHaveLength(2);
+    expect(text).toMatch(/^pytest: 2 failed\ntest_a.py:5 \[test_a\[1\]\] .*broken.*\n {2}Also \[test_a\[2\]\]\n\n/s);
+    expect(text).not.toContain('UserWarning');
+  });
+
   test('failures, and each way of not running', async () => {
     const { check, write } = await startChecks({
       'pyproject.toml': '[project]\nname = "shop"\n',

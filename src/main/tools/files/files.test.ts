@@ -86,6 +86,11 @@ describe('list_files', () => {
     expect((await list({ sort: 'time' }))[0]).toBe('b.ts  2096-10-02T07:06Z');
   });
 
+  test("keeps a folder's entries together", async () => {
+    const tenon = await startEditing({ 'a/z': '', 'a.b': '' });
+    expect(await tenon.text('list_files', { recursive: true })).toBe('a/\na/z\na.b');
+  });
+
   test('stops at 500 entries and says so', async () => {
     const tenon = await startEditing(Object.fromEntries(Array.from({ length: 510 }, (_, index) => [`f${index}`, ''])));
     const lines = (await tenon.text('list_files', {})).split('\n');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Deadline } from '../../workspace/deadline.ts';
 import { type Job, jobsOf } from '../../workspace/shell/jobs.ts';
 import { isConfined } from '../../workspace/shell/shell.ts';
 import { defineTool, type Outcome } from '../tool.ts';
@@ -8,12 +9,18 @@ const schema = z.object({ id: z.union([z.string(), z.number()]) });
 export const jobOutput = defineTool({
   name: 'job_output',
   description: "Read a background job's new output, and see whether it still runs.",
-  schema,
-  prepare({ id }, { workspace }) {
+  schema: schema.extend({
+    wait_seconds: z.number().min(0).max(600).optional().describe('First wait up to this long for it to end'),
+  }),
+  prepare({ id, wait_seconds: seconds }, { workspace, signal }) {
     const job = jobsOf(workspace).get(String(id).trim());
     return {
       proposal: { kind: 'read', activity: 'other', summary: `Read the output of job ${job.id}` },
-      apply: async () => describeJob(job),
+      async apply() {
+        if (seconds) await new Deadline(seconds, 'The job still runs.', signal).within(job.ended).catch(() => {});
+        signal.throwIfAborted();
+        return describeJob(job);
+      },
     };
   },
 });
@@ -35,7 +42,9 @@ export function describeJob(job: Job, occasion?: 'started'): Outcome {
   const { id, state, exitCode } = job.summary;
   const { output, hint } = job.read();
   const status = {
-    running: occasion ? `Started job ${id}. Use job_output and job_kill with id "${id}".` : `Job ${id} is running.`,
+    running: occasion
+      ? `Started job ${id}. Use job_output (wait_seconds waits for its end) and job_kill with id "${id}".`
+      : `Job ${id} is running.`,
     killed: `Job ${id} was killed.`,
     exited: `Job ${id} ended with exit code ${exitCode}.`,
   }[state];

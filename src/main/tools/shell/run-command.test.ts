@@ -20,6 +20,14 @@ describe.runIf(linux).each(['sandboxed', 'unsafe'])('a command, %s,', (shell) =>
     expect(await run('pwd')).toBe(`${root}\nExit code 0`);
   });
 
+  test('says whose exit code it is after a pipe', async () => {
+    const { run } = await startShell({ settings });
+    expect(await run('false 2>&1 | tail -3')).toBe(
+      'Exit code 0\nThat is the code of tail, not of the command before it.',
+    );
+    expect(await run('set -o pipefail; false | tail -3')).toBe('Exit code 1');
+  });
+
   test('says that its folder and its variables do not last', async () => {
     const { run, root } = await startShell({ settings, files: { 'web/a': '' } });
     for (const line of ['cd web', 'cd web && ls', 'true; pushd "web"', 'cd']) {

@@ -41,14 +41,20 @@ export const runCommand = defineTool({
   },
 });
 
+const endsInFilter = /[^|]\|&?\s*(tail|head|tee)(?: [^|;&\n'"]*)?\s*$/;
 const changesFolder = /(?:^|[;&\n{]|\b(?:then|do)\s)\s*(?:cd|pushd)(?:[ \t]+([^;&|\n]*)|(?=[;&\n]|$))/g;
 const endsBySetting =
   /(?:^|[;&\n])\s*(?:(?:export|source|\.|alias|unset|nvm use|conda activate) [^;&|\n]+|\w+=[^\s;&|]*)[\s;]*$/;
 
-/** What a model that is used to one lasting shell would otherwise get wrong in its next call. */
+/** What a model would otherwise take for granted, such as one lasting shell. */
 function misconceptions(line: string, { code }: CommandResult, root: string): string[] {
   const folders = [...line.matchAll(changesFolder)].map(([, folder = '']) => folder.trim().replace(/["']|\/$/g, ''));
+  const filter = endsInFilter.exec(line)?.[1];
   const notes = [
+    code === 0 &&
+      filter !== undefined &&
+      !line.includes('pipefail') &&
+      `That is the code of ${filter}, not of the command before it.`,
     folders.some((folder) => folder !== root && folder !== '.') &&
       "The next command starts in the project's root again.",
     endsBySetting.test(line) &&

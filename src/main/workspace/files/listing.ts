@@ -35,7 +35,9 @@ export async function listFolder(workspace: Workspace, folder: ProjectFile, opti
     );
   }
 
-  const byName = (a: Entry, b: Entry) => (a.path < b.path ? -1 : 1);
+  // A folder's entries come right after it, ahead of a neighbour such as `folder.txt`.
+  const key = ({ path }: Entry) => path.replaceAll('/', '\0');
+  const byName = (a: Entry, b: Entry) => (key(a) < key(b) ? -1 : 1);
   const describe = ({ path, kind, mtimeMs }: Entry) => {
     const mark = { folder: '/', symlink: '@', file: '', other: '' }[kind];
     const time = sort === 'time' ? `  ${new Date(mtimeMs).toISOString().slice(0, 16)}Z` : '';

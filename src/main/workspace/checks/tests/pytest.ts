@@ -108,7 +108,7 @@ export const pytest: Framework = {
     return {
       argv: [
         ...(ownPython ? ['python', '-m', 'pytest'] : ['pytest']),
-        ...['--verbosity=-1', '--tb=short', '-rN', '--continue-on-collection-errors'],
+        ...['--verbosity=-1', '--tb=short', '-rN', '--disable-warnings', '--continue-on-collection-errors'],
         ...(config ? ['-c', argument(folder, config)] : []),
         ...paths.map((path) => argument(folder, path)),
       ],
