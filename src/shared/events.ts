@@ -10,7 +10,18 @@ export type CallStatus = 'done' | 'failed' | 'denied' | 'interrupted';
 /** `limit` is the step or cost limit; `interrupted` is a crash, noticed when the session is next opened. */
 export type TurnStatus = 'done' | 'failed' | 'stopped' | 'limit' | 'interrupted';
 
-export interface CallResult {
+/** Lines `from` to `to` of a file, both included, counting from 1. */
+export type LineRange = [from: number, to: number];
+
+/** What an event shows the model of the project's files, by path. */
+export interface FilesSeen {
+  /** The hash of each file at that time. */
+  seen?: Record<string, string>;
+  /** For a file that the model knows only in part: the lines that it knows. */
+  seenLines?: Record<string, LineRange[]>;
+}
+
+export interface CallResult extends FilesSeen {
   call: string;
   /** The tool's real name, also when it was called by an alias. */
   tool: string;
@@ -19,8 +30,8 @@ export interface CallResult {
   text: string;
   view?: ResultView;
   images?: ImageRef[];
-  /** The files that the model now knows, by path, with the hash of what it knows. */
-  seen?: Record<string, string>;
+  /** The text is instructions, which are kept when other results are shortened to make room. */
+  pinned?: boolean;
   duration: number;
 }
 
@@ -41,7 +52,9 @@ export type EventBody =
   /** A turn is known by the `seq` of this event. */
   | { type: 'turn_started'; mode: WorkMode }
   /** `context` is what mentions and commands added for the model; the user sees only `text`. */
-  | { type: 'user'; text: string; context?: string; images?: ImageRef[]; seen?: CallResult['seen'] }
+  | ({ type: 'user'; text: string; context?: string; images?: ImageRef[] } & FilesSeen)
+  /** Where the model works. It ends the system prompt, opens the first message or is an update of its own. */
+  | { type: 'environment'; text: string; date: string; branch?: string; place: 'system' | 'first message' | 'update' }
   /** A batch of the reply being streamed. The `reply` or `discarded` that follows replaces it. */
   | { type: 'streamed'; text: string; reasoning: string }
   | { type: 'discarded' }

@@ -12,3 +12,6 @@ export const limits = {
   agentsPerTurn: 24,
   todos: 50,
 } as const;
+
+/** Model requests in a turn, unless `maxSteps` is set. A person who is there can stop a turn that goes wrong. */
+export const defaultMaxSteps = { attended: 250, unattended: 40 };

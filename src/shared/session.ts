@@ -69,4 +69,6 @@ export interface LiveState {
 export interface Audience {
   approvals: boolean;
   questions: 'wait' | 'defer' | 'none';
+  /** The answers come from a program, so no person is watching. */
+  program?: boolean;
 }

@@ -1,4 +1,3 @@
-import type { Outcome } from '../tools/tool.ts';
 import type { FileChange } from '../workspace/changes/change.ts';
 import { hasSyntaxCheck } from '../workspace/checks/parsers.ts';
 import { decode } from '../workspace/files/encoding.ts';
@@ -25,14 +24,13 @@ export async function afterEdit(
   uncovered: string[],
   call: string,
   run: Run,
-): Promise<Pick<Outcome, 'text' | 'seen'>> {
+): Promise<{ text: string; changes: FileChange[] }> {
   const { disable, formatAfterEdit } = run.settings;
-  if (disable.includes('checks')) return { text: '' };
-  const written = changes.filter(({ after }) => after !== null);
-  const formatted = formatAfterEdit ? await (await import('./format.ts')).format(written, call, run) : undefined;
-  const unchecked = (formatted?.changes ?? written).filter(
-    ({ path }) => uncovered.includes(path) && hasSyntaxCheck(path),
+  if (disable.includes('checks')) return { text: '', changes };
+  const formatted = formatAfterEdit ? await (await import('./format.ts')).format(changes, call, run) : undefined;
+  const unchecked = (formatted?.changes ?? changes).filter(
+    ({ path, after }) => after && uncovered.includes(path) && hasSyntaxCheck(path),
   );
   const syntax = unchecked.length > 0 ? await syntaxReport(unchecked, run) : [];
-  return { text: [...(formatted?.notes ?? []), ...syntax].join('\n'), seen: formatted?.seen };
+  return { text: [...(formatted?.notes ?? []), ...syntax].join('\n'), changes: formatted?.changes ?? changes };
 }

@@ -2,6 +2,7 @@ import type { CallResult } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
+import type { KnownFiles } from '../workspace/files/edit/known-files.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session/session.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -15,8 +16,8 @@ export interface Agent {
   readonly bot?: Bot;
   /** How many agents stand above this one. */
   readonly depth: number;
-  /** The files that this conversation knows, by path, with the hash that it last saw. */
-  readonly seen: Map<string, string>;
+  /** What this conversation has been shown of the project's files. */
+  known(): KnownFiles;
   /** Runs `call` as a step inside the call `parent`. */
   nestedCall(parent: string, call: ToolCall): Promise<CallResult>;
   /** Runs a sub-agent or a bot inside the call `parent`, and returns its last reply. */

@@ -1,6 +1,5 @@
 import type { Checkpoint, Revisions } from '../../shared/changes.ts';
 import type { ChangesProposal, Proposal } from '../../shared/proposal.ts';
-import { sha256 } from '../store/hash.ts';
 import type { Outcome, PreparedChanges } from '../tools/tool.ts';
 import { type FileChange, storeChange } from '../workspace/changes/change.ts';
 import { describeChange } from '../workspace/changes/diff.ts';
@@ -31,10 +30,9 @@ export async function applyChanges(
     const made = await filesOf(run.workspace).write(changes);
     run.record({ type: 'changed', call, turn: run.turn, files, ...(made[0] && { folders: { made, removed: [] } }) });
   }
-  const seen = changes.flatMap(({ path, after, known }) => (after && known ? [[path, sha256(after)]] : []));
   return {
     changes,
-    outcome: { text: account ?? prepared.report, seen: Object.fromEntries(seen) },
+    outcome: { text: account ?? prepared.report },
     revised: account !== undefined,
   };
 }

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../shared/errors.ts';
-import { sha256 } from '../store/hash.ts';
 import type { FileChange } from '../workspace/changes/change.ts';
 import { runFilter } from '../workspace/checks/filter.ts';
 import { formatterFor } from '../workspace/checks/formatters.ts';
@@ -36,16 +35,15 @@ async function formatted(path: string, bytes: Buffer, run: Run): Promise<Buffer 
 
 /** Formats each file with the project's formatter. That is a change of the same call, so one undo takes back both. */
 export async function format(written: FileChange[], call: string, run: Run) {
-  const result = { changes: [...written], notes: [] as string[], seen: {} as Record<string, string> };
-  for (const [index, { path, after: before, known }] of written.entries()) {
+  const result = { changes: [...written], notes: [] as string[] };
+  for (const [index, change] of written.entries()) {
+    const { path, after: before } = change;
     try {
       const after = before && (await formatted(path, before, run));
       if (!after) continue;
-      const change = { path, before, after };
-      await applyChanges({ changes: [change], report: '' }, undefined, call, run);
-      result.changes[index] = change;
+      await applyChanges({ changes: [{ path, before, after }], report: '' }, undefined, call, run);
+      result.changes[index] = { ...change, after };
       result.notes.push(`Formatted ${path}, so its layout differs from what you wrote.`);
-      if (known) result.seen[path] = sha256(after);
     } catch (error) {
       result.notes.push(`${path} was not formatted: ${messageOf(error).replace(/\.$/, '')}.`);
     }

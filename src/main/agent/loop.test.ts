@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { call, textOf } from '../../../e2e/support/model-server.ts';
-import { startTenon } from '../../../e2e/support/tenon.ts';
+import { nobody, startTenon } from '../../../e2e/support/tenon.ts';
 
 const files = { 'a.txt': 'one\n', 'b.txt': 'bee\n' };
 const read = (path) => call('read_file', { path });
@@ -24,9 +24,17 @@ describe('the loop', () => {
     );
   });
 
-  test('pauses after 40 steps, each request extending the last, and continues when asked', async () => {
-    const tenon = await startTenon({ files, script: Array(41).fill(read('a.txt')) });
-    expect((await tenon.turn()).end).toMatchObject({ status: 'limit', steps: 40, offer: 'continue' });
+  const distinctReads = (steps) =>
+    Array.from({ length: steps }, (_, index) => call('read_file', { path: 'a.txt', limit: index + 1 }));
+
+  test('goes past 40 steps while a person is there', async () => {
+    const tenon = await startTenon({ files, script: distinctReads(251) });
+    expect((await tenon.turn()).end).toMatchObject({ status: 'limit', steps: 250 });
+  });
+
+  test('pauses after 40 steps in a script, each request extending the last, and continues when asked', async () => {
+    const tenon = await startTenon({ files, script: distinctReads(41) });
+    expect((await tenon.turn('Go.', nobody)).end).toMatchObject({ status: 'limit', steps: 40, offer: 'continue' });
     const { requests } = tenon.model;
     for (const [index, earlier] of requests.slice(0, -1).entries()) {
       expect(requests[index + 1].messages.slice(0, earlier.messages.length)).toEqual(earlier.messages);
@@ -104,6 +112,33 @@ describe('the loop', () => {
   });
 });
 
+describe('a model that goes round in circles', () => {
+  const told = (tenon) =>
+    tenon.model.requests.findIndex((request) => JSON.stringify(request).includes('Do not repeat it'));
+  const cycle = (...steps) => Array(20).fill(steps).flat();
+
+  test.for([
+    ['one call', cycle(read('a.txt')), 3, 6],
+    ['two calls in turn', cycle(read('a.txt'), read('b.txt')), 5, 11],
+    ['an edit and its reverse', [read('a.txt'), ...cycle(edit('one', 'two'), edit('two', 'one'))], 6, 12],
+    ['a call whose result varies', cycle(call('run_command', { command: 'echo $RANDOM$RANDOM' })), 10, 15],
+  ])('with %s is told, and then the turn pauses', async ([, script, toldAt, steps]) => {
+    const tenon = await startTenon({ files, script });
+    expect((await tenon.turn()).end).toMatchObject({ status: 'limit', offer: 'continue', steps });
+    expect(told(tenon)).toBe(toldAt);
+  });
+
+  test('is not one that runs the same test after each new edit', async () => {
+    const round = (_, index) => [
+      call('write_file', { path: 'c.txt', content: `${index}` }),
+      call('run_command', { command: 'false' }),
+    ];
+    const tenon = await startTenon({ files, script: Array.from({ length: 8 }, round).flat() });
+    expect((await tenon.turn()).end).toMatchObject({ status: 'done', steps: 17 });
+    expect(told(tenon)).toBe(-1);
+  });
+});
+
 describe('bad input', () => {
   test.for([
     [call('frobnicate'), /no tool "frobnicate". Use one of: read_file/],
@@ -117,6 +152,12 @@ describe('bad input', () => {
     expect(tenon.model.results()[0]).toMatch(/^Error: /);
     expect(tenon.model.results()[0]).toMatch(message);
     expect([tenon.exists('c.txt'), tenon.model.refused]).toEqual([false, []]);
+  });
+
+  test('an argument that the tool does not take is named in the result', async () => {
+    const tenon = await startTenon({ files, script: [call('grep', { pattern: 'one', whole_word: true })] });
+    await tenon.turn();
+    expect(tenon.model.results()[0]).toMatch(/^a\.txt:1:one\n.*no argument "whole_word"/);
   });
 
   test('a call that is cut off every time writes nothing and ends the turn at the third', async () => {

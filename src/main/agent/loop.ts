@@ -1,11 +1,11 @@
-import type { CallResult, TurnEnd } from '../../shared/events.ts';
-import type { ToolCall } from '../../shared/messages.ts';
+import type { TurnEnd } from '../../shared/events.ts';
+import { defaultMaxSteps } from '../../shared/limits.ts';
 import { count } from '../../shared/plural.ts';
 import type { Agent } from './agent.ts';
 import { nestedInstructions } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
 import { runCalls } from './pipeline/pipeline.ts';
-import type { Run } from './run.ts';
+import { RepetitionGuard } from './repetition.ts';
 import { usageOf } from './session/tally.ts';
 import { nextReply } from './step.ts';
 
@@ -17,10 +17,9 @@ export interface LoopHooks {
   goOn?(): Promise<boolean>;
 }
 
-const mostRepeats = 3;
-
-function limitReached(steps: number, { settings, events }: Run): Ending | undefined {
-  const { maxSteps, maxCost } = settings;
+function limitReached(steps: number, { run: { settings, events }, audience }: Agent): Ending | undefined {
+  const attended = audience.approvals && !audience.program;
+  const { maxSteps = defaultMaxSteps[attended ? 'attended' : 'unattended'], maxCost } = settings;
   if (maxCost !== undefined && (usageOf(events).cost ?? 0) >= maxCost) {
     return {
       status: 'limit',
@@ -32,26 +31,15 @@ function limitReached(steps: number, { settings, events }: Run): Ending | undefi
     : { status: 'limit', message: `Paused after ${count(steps, 'step')}.`, offer: 'continue' };
 }
 
-/** Returns a tool whose same call has now failed in several steps running, with no change in between. */
-function repeatGuard(): (calls: ToolCall[], results: CallResult[]) => CallResult | undefined {
-  let streaks = new Map<string, number>();
-  return (calls, results) => {
-    const keys = calls.map((call, index) => `${results[index]?.tool} ${call.arguments}`);
-    const failed = keys.filter((_, index) => results[index]?.status !== 'done');
-    streaks = new Map(failed.map((key) => [key, (streaks.get(key) ?? 0) + 1]));
-    return results.find((_, index) => (streaks.get(keys[index] ?? '') ?? 0) >= mostRepeats);
-  };
-}
-
 export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Ending> {
   const { run } = agent;
   const system = await systemPromptOf(agent);
   const enterFolders = nestedInstructions(run);
-  const stuckOn = repeatGuard();
+  const repetition = new RepetitionGuard(run);
 
   for (let steps = 0; ; steps++) {
     run.signal.throwIfAborted();
-    const limit = limitReached(steps, run);
+    const limit = limitReached(steps, agent);
     if (limit) return limit;
     await hooks.beforeStep?.();
     await enterFolders();
@@ -67,10 +55,7 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
 
     const results = await runCalls(calls, agent, finish === 'length');
     run.signal.throwIfAborted();
-    const stuck = stuckOn(calls, results);
-    if (stuck) {
-      const message = `Stopped, because the same ${stuck.tool} call failed ${mostRepeats} times running. ${stuck.text.slice(0, 300)}`;
-      return { status: 'failed', message, offer: 'switch_model' };
-    }
+    const stuck = repetition.check(calls, results);
+    if (stuck) return stuck;
   }
 }

@@ -7,6 +7,7 @@ import { extensionsOf } from '../extensions/index.ts';
 import { ModelError } from '../models/model.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Agent } from './agent.ts';
+import { recordEnvironment } from './context/environment.ts';
 import { expandMentions } from './context/mentions.ts';
 import { createGate } from './gate/gate.ts';
 import { type Ending, runLoop } from './loop.ts';
@@ -76,16 +77,15 @@ async function nextFor({ session, bot }: Agent): Promise<QueuedMessage | undefin
 
 /** Moves the waiting messages into the log, and says whether there were any. */
 async function deliver(agent: Agent): Promise<boolean> {
-  const { session, run, seen } = agent;
+  const { session, run } = agent;
   let delivered = false;
   for (let message = await nextFor(agent); message; message = await nextFor(agent)) {
     const mentions = await expandMentions(message.text, agent);
     // The user may have edited or removed it meanwhile.
     if (session.queue[0] !== message) continue;
     const context = [message.context, ...mentions.texts].filter(Boolean).join('\n\n') || undefined;
-    run.record({ type: 'user', text: message.text, context, images: message.images, seen: mentions.seen });
+    run.record({ type: 'user', text: message.text, context, images: message.images, ...mentions.files });
     session.queue = session.queue.slice(1);
-    for (const [path, hash] of Object.entries(mentions.seen)) seen.set(path, hash);
     delivered = true;
   }
   return delivered;
@@ -98,6 +98,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const opening = session.queue[0] ? session.queue : previous.filter((event) => event.type === 'user').slice(-1);
   const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session)));
   const agent = new Crew(session, run, audience).lead(addressed.find(Boolean));
+  await recordEnvironment(run);
   if (!(await deliver(agent)) && previous.at(-1)?.type === 'reply')
     run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
 

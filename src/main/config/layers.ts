@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../shared/errors.ts';
+import { defaultMaxSteps } from '../../shared/limits.ts';
 import { approvalModes } from '../../shared/modes.ts';
 import { type Layer, type Settings, type SettingsView, settingsSchema } from '../../shared/settings/index.ts';
 import { leaves, merge, type Patch, parseJsonc } from './jsonc.ts';
@@ -52,7 +53,7 @@ export function onlyTightening(project: Patch, user: Patch): Patch {
     mode: mine.mode === 'build' || theirs.mode === 'plan' ? theirs.mode : undefined,
     shell: theirs.shell === 'sandboxed' ? theirs.shell : undefined,
     disable: [...new Set([...mine.disable, ...theirs.disable])],
-    maxSteps: Math.min(theirs.maxSteps, mine.maxSteps),
+    maxSteps: Math.min(theirs.maxSteps ?? Infinity, mine.maxSteps ?? defaultMaxSteps.unattended),
     maxCost: Math.min(theirs.maxCost ?? Infinity, mine.maxCost ?? Infinity),
     download: theirs.download && mine.download,
   };

@@ -68,7 +68,7 @@ export function skillTool(skills: () => Skill[]): Tool {
       if (!file) {
         return {
           proposal: { kind: 'read', activity: 'other', summary: `Loaded the skill ${skill.name}` },
-          apply: async () => ({ text: instructions(skill) }),
+          apply: async () => ({ text: instructions(skill), pinned: true }),
         };
       }
       const path = posix.join(skill.folder, file.replaceAll('\\', '/'));

@@ -52,7 +52,7 @@ export function withOptions(command: Command): Command {
     .option('--output <format>', 'text, json, stream-json or actions')
     .option('--session <id>', 'go on with that session', (id) => id.trim().toLowerCase())
     .option('--continue', "go on with the workspace's latest session")
-    .option('--max-steps <count>', 'model requests in a turn (default: 40)')
+    .option('--max-steps <count>', 'model requests in a turn (default: 40 for run and eval, otherwise 250)')
     .option('--max-cost <dollars>', 'what the session may spend')
     .option('--checks <checkers>', 'switch the gate on with these: test, lint, sast, diagnostics, testgen, judge')
     .option('--trust', "trust the project's own settings for this run")

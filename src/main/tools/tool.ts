@@ -1,20 +1,19 @@
 import type { z } from 'zod';
-import type { CallResult } from '../../shared/events.ts';
+import type { CallResult, FilesSeen } from '../../shared/events.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
 import type { ChangesProposal, Proposal } from '../../shared/proposal.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { ResultView } from '../../shared/views.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
 import type { FileChange } from '../workspace/changes/change.ts';
+import type { KnownFiles } from '../workspace/files/edit/known-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** The model's text and the interface's details, apart. To fail with text alone, throw. */
-export interface Outcome {
+export interface Outcome extends FilesSeen, Pick<CallResult, 'pinned'> {
   text: string;
   view?: ResultView;
   images?: Image[];
-  /** The files that the model knows after this, by path, with the hash of what it knows. */
-  seen?: Record<string, string>;
   failed?: boolean;
 }
 
@@ -49,8 +48,8 @@ export interface ToolContext {
   readonly settings: Settings;
   readonly session: string;
   readonly signal: AbortSignal;
-  /** The files that this conversation has read or written, by path, with the hash it last saw. */
-  readonly seen: ReadonlyMap<string, string>;
+  /** What this conversation has been shown of the project's files. */
+  known(): KnownFiles;
   readonly tools: ToolAccess;
   /** Streams text to the call's card. */
   output(text: string): void;

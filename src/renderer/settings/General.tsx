@@ -1,4 +1,5 @@
 import { Monitor, Moon, Sun } from 'lucide-react';
+import { defaultMaxSteps } from '../../shared/limits.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
@@ -32,7 +33,13 @@ function SwitchRow({ name, label, description }: RowProps<'notifications' | 'cla
   );
 }
 
-function NumberRow({ name, label, description, step }: RowProps<'maxSteps' | 'maxCost'> & { step: number }) {
+interface NumberProps extends RowProps<'maxSteps' | 'maxCost'> {
+  step: number;
+  /** What applies when the field is empty. */
+  placeholder: string;
+}
+
+function NumberRow({ name, label, description, step, placeholder }: NumberProps) {
   const { settings, origins } = useSettings();
   const commit = (input: HTMLInputElement) => {
     const value = input.value === '' ? null : input.valueAsNumber;
@@ -44,7 +51,7 @@ function NumberRow({ name, label, description, step }: RowProps<'maxSteps' | 'ma
         key={settings[name]}
         type="number"
         aria-label={label}
-        placeholder="None"
+        placeholder={placeholder}
         min={step}
         step={step}
         defaultValue={settings[name]}
@@ -90,12 +97,14 @@ export default function General() {
         <NumberRow
           name="maxSteps"
           step={1}
+          placeholder={String(defaultMaxSteps.attended)}
           label="Steps in a turn"
           description="Model requests before Tenon offers to continue."
         />
         <NumberRow
           name="maxCost"
           step={0.01}
+          placeholder="None"
           label="Spending cap"
           description="US dollars that one session may spend."
         />

@@ -22,5 +22,5 @@ export const inSession = { session: z.string() };
 
 /** Who can answer during a turn; by default someone who can do both. */
 export const audience = z
-  .object({ approvals: z.boolean(), questions: z.enum(['wait', 'defer', 'none']) })
+  .object({ approvals: z.boolean(), questions: z.enum(['wait', 'defer', 'none']), program: z.boolean().optional() })
   .default({ approvals: true, questions: 'wait' });

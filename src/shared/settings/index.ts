@@ -13,7 +13,12 @@ export const settingsSchema = z.strictObject({
   approval: word(approvalModes).default('manual').describe('What runs without asking'),
   mode: word(workModes).default('build').describe('The work mode of a new session'),
   disable: z.array(word(toolGroups)).default([]).describe('Tool groups to switch off'),
-  maxSteps: z.number().int().positive().default(40).describe('Model requests in a turn before it offers to continue'),
+  maxSteps: z
+    .number()
+    .int()
+    .positive()
+    .optional()
+    .describe('Model requests in a turn before it pauses: by default 250, or 40 in a script'),
   maxCost: z.number().positive().optional().describe('US dollars that a session may spend'),
   clarify: z.boolean().default(true).describe('Let the model ask questions'),
   download: z.boolean().default(true).describe('Download language servers and models when they are needed'),

@@ -29,10 +29,22 @@ export function threadEvents(events: readonly SessionEvent[], thread: string | u
   return withoutRewound(events).filter((event) => event.thread === thread);
 }
 
-export function shorten(text: string, keep: number): string {
+export function environmentIn(
+  events: readonly SessionEvent[],
+  place: EventOf<'environment'>['place'],
+): string | undefined {
+  const first = events.find((event) => event.type === 'environment');
+  return first?.place === place ? first.text : undefined;
+}
+
+export function shorten(
+  text: string,
+  keep: number,
+  why = 'to save room. Repeat the call, or a narrower one, to see them',
+): string {
   if (text.length <= keep + 200) return text;
   const head = Math.ceil(keep * 0.7);
-  const gap = `\n[${text.length - keep} characters left out to save room. Repeat the call, or a narrower one, to see them.]\n`;
+  const gap = `\n[${text.length - keep} characters left out ${why}.]\n`;
   // Cutting can split a surrogate pair, and some servers refuse the half that is left.
   return (text.slice(0, head) + gap + text.slice(text.length - (keep - head))).toWellFormed();
 }
@@ -65,7 +77,7 @@ export function conversation(events: readonly SessionEvent[], loadImage: LoadIma
   const addResult = (call: ToolCall, step: number, result?: EventOf<'result'>) => {
     const seq = result?.seq ?? step;
     const keep = prunings.reduce(
-      (least, { through, keep }) => (through >= seq ? Math.min(least, keep) : least),
+      (least, { through, keep }) => (through >= seq && !result?.pinned ? Math.min(least, keep) : least),
       Infinity,
     );
     const message = once(result ?? call, keep, () => ({
@@ -78,10 +90,13 @@ export function conversation(events: readonly SessionEvent[], loadImage: LoadIma
     entries.push({ message, seq, step });
   };
 
+  const environment = environmentIn(events, 'first message');
+  const opening = (text: string) => (entries.length === 0 && environment ? `${environment}\n\n${text}` : text);
+
   if (summary) {
     const message = once(summary, Infinity, () => ({
       role: 'user',
-      text: `A summary of the conversation so far:\n\n${summary.summary}`,
+      text: opening(`A summary of the conversation so far:\n\n${summary.summary}`),
     }));
     entries.push({ message, seq: summary.through, step: summary.through });
   }
@@ -90,11 +105,11 @@ export function conversation(events: readonly SessionEvent[], loadImage: LoadIma
     if (event.type === 'user') {
       add(event, () => ({
         role: 'user',
-        text: [event.text, event.context].filter(Boolean).join('\n\n'),
+        text: opening([event.text, event.context].filter(Boolean).join('\n\n')),
         images: load(event.images, loadImage),
       }));
-    } else if (event.type === 'note') {
-      add(event, () => ({ role: 'user', text: `[Tenon] ${event.text}` }));
+    } else if (event.type === 'note' || (event.type === 'environment' && event.place === 'update')) {
+      add(event, () => ({ role: 'user', text: opening(`[Tenon] ${event.text}`) }));
     } else if (event.type === 'reply' && (event.text.trim() || event.calls.length > 0)) {
       const { text, reasoning, model, replay, calls } = event;
       add(event, () => ({ role: 'assistant', text, reasoning, model, replay, calls: calls.map(replayable) }));

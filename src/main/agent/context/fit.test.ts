@@ -63,3 +63,41 @@ test('/compact takes a hint, and the summary can be edited', async () => {
   expect(sent).toContain('My own words.');
   expect(sent).not.toMatch(/First things|story so far/);
 });
+
+test("after several summaries the model still has the user's words, the to-dos and the changed files", async () => {
+  const steps = [
+    call('todo_write', { todos: [{ content: 'Port the parser' }] }),
+    call('write_file', { path: 'parser.ts', content: '' }),
+  ];
+  const { client, session, model, turn } = await startTenon({ script: limitedTo(Infinity, steps) });
+  for (const text of ['Never touch the lexer.', 'Use tabs.', 'Be quick.']) {
+    await turn(text);
+    await client.request('commands/run', { session, name: 'compact', argument: '' });
+  }
+  await turn('Next.');
+  const [summary, ...others] = model.requests.at(-1).messages.slice(1).map(textOf);
+  expect(summary).toMatch(
+    /Never touch the lexer\..*Use tabs\..*Be quick\..*\[pending\] Port the parser.*- parser\.ts/s,
+  );
+  expect(others).toEqual(['Next.']);
+});
+
+test('a loaded skill outlasts the pruning of old results, and a summary', async () => {
+  const skill = `---\ndescription: Releases.\n---\n${'Step. '.repeat(300)}Sign the tag.${' Step.'.repeat(300)}`;
+  const steps = [
+    call('skill', { name: 'release' }),
+    ...[...'abcab'].map((name) => call('read_file', { path: `${name}.txt` })),
+  ];
+  const { client, session, events, model, turn } = await startTenon({
+    files: { ...files, '.agents/skills/release/SKILL.md': skill },
+    trust: true,
+    settings: { contextWindow: 16_000 },
+    script: limitedTo(Infinity, steps),
+  });
+  await turn();
+  expect(events.some(({ type }) => type === 'pruned')).toBe(true);
+  expect(JSON.stringify(model.requests.at(-1))).toContain('Sign the tag.');
+  await client.request('commands/run', { session, name: 'compact', argument: '' });
+  await turn('Next.');
+  expect(JSON.stringify(model.requests.at(-1))).toContain('Sign the tag.');
+});

@@ -1,7 +1,8 @@
+import { isWrite, withoutRewound } from '../../../shared/events.ts';
 import type { Run } from '../run.ts';
 import { conversation, type Entry, type LoadImage, threadEvents } from './conversation.ts';
 import { bytesPerToken, calibration, tokensOf } from './size.ts';
-import { summarise } from './summary.ts';
+import { lastingFacts, summarise } from './summary.ts';
 
 /** Shares of the window. Making room breaks the server's cache, so it is done seldom and makes a lot. */
 const share = { full: 0.85, roomy: 0.6, recent: 0.25, worthSummarising: 0.15 };
@@ -42,7 +43,11 @@ export async function compact(entries: Entry[], window: number, run: Run, hint?:
   if (through === undefined) throw new Error('There is nothing to compact yet.');
   run.busy({ text: 'Summarising the conversation' });
   try {
-    run.record({ type: 'compacted', summary: await summarise(entries, window, run, hint), through });
+    const { thread } = run.speaker;
+    // Files that a sub-agent or a snippet changed are the main conversation's changes too.
+    const events = withoutRewound(run.events).filter((event) => event.thread === thread || (!thread && isWrite(event)));
+    const summary = [await summarise(entries, window, run, hint), lastingFacts(events, through, window)];
+    run.record({ type: 'compacted', summary: summary.join('\n\n').trim(), through });
   } finally {
     run.busy();
   }

@@ -1,3 +1,4 @@
+import type { FilesSeen } from '../../../shared/events.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import type { Agent } from '../agent.ts';
 import { judge } from '../judge.ts';
@@ -28,6 +29,9 @@ async function readMention(path: string, agent: Agent) {
 export async function expandMentions(text: string, agent: Agent) {
   const reads = await Promise.all(mentionsIn(text).map((path) => readMention(path, agent).catch(() => undefined)));
   const found = reads.filter((read) => read !== undefined);
-  const seen: Record<string, string> = Object.assign({}, ...found.map((read) => read.seen));
-  return { texts: found.map((read) => `@${read.path}:\n${read.text}`), seen };
+  const files: FilesSeen = {
+    seen: Object.assign({}, ...found.map((read) => read.seen)),
+    seenLines: Object.assign({}, ...found.map((read) => read.seenLines)),
+  };
+  return { texts: found.map((read) => `@${read.path}:\n${read.text}`), files };
 }

@@ -1,23 +1,26 @@
 import { extensionsOf } from '../../extensions/index.ts';
 import type { Agent } from '../agent.ts';
 import { prompt } from '../prompt.ts';
-import { instructionsIn } from './instructions.ts';
+import { environmentIn, threadEvents } from './conversation.ts';
+import { projectInstructions } from './instructions.ts';
 
-/** It holds no time or other state that drifts, so each request can extend the last. */
+/** It holds nothing that changes by itself, so each request can extend the last. */
 export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promise<() => string> {
   const { workspace } = run;
-  const project = await instructionsIn(workspace, '.');
+  const instructions = await projectInstructions(workspace);
+  const environment = environmentIn(threadEvents(run.events, run.speaker.thread), 'system');
   return () => {
     const { mode } = run.settings;
     const groups = toolbox.loadableGroups().map(({ name, summary }) => `${name} (${summary})`);
     return [
       prompt(depth > 0 && !bot ? 'research' : 'assistant'),
-      `Commands run on ${workspace.host.machine.platform}.`,
-      mode !== 'build' && prompt(mode),
+      // How the turn should end is the business of the main conversation. Those below it have their own jobs.
+      mode !== 'build' && (depth > 0 ? `Nothing can be changed in ${mode} mode.` : prompt(mode)),
       groups.length > 0 && `More tools come with tools_load: ${groups.join('; ')}.`,
       toolbox.hasSkills() && extensionsOf(workspace).prompt(),
       bot && `You are @${bot.name}, a bot on this project's team.\n${bot.instructions}`,
-      project && `The project's AGENTS.md:\n\n${project}`,
+      ...instructions,
+      environment,
     ]
       .filter(Boolean)
       .join('\n\n');

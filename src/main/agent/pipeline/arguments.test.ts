@@ -10,7 +10,7 @@ import { grep } from '../../tools/search/grep.ts';
 import { runCommand } from '../../tools/shell/run-command.ts';
 import { parseArguments } from './arguments.ts';
 
-const parse = (tool, args) => parseArguments(tool, JSON.stringify(args));
+const parse = (tool, args) => parseArguments(tool, JSON.stringify(args)).args;
 const edit = { path: '1', old_string: 'true', new_string: '' };
 
 test.for([

@@ -10,7 +10,7 @@ export function toolContext(agent: Agent, call: CallIdentity): ToolContext {
     settings: run.settings,
     session: run.session,
     signal: run.signal,
-    seen: agent.seen,
+    known: agent.known,
     tools: agent.toolbox,
     output: (text) => session.log.publisher.print(call.id, text),
     propose: async (proposal) => void (await permit(proposal, call, agent)),

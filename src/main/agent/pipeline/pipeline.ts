@@ -27,7 +27,7 @@ async function change(prepared: PreparedChanges, call: CallIdentity, agent: Agen
     ...outcome,
     text: [outcome.text, text, after.text].filter(Boolean).join('\n'),
     view: { kind: 'edit', diagnosis, ...(revised && { revised }) },
-    seen: { ...outcome.seen, ...after.seen },
+    ...agent.known().after(after.changes),
   };
 }
 
@@ -43,19 +43,21 @@ function record(
   call: string,
   tool: string,
   status: CallStatus,
-  outcome: Outcome,
+  { note, ...outcome }: Outcome & { note?: string },
   duration: number,
   agent: Agent,
 ): CallResult {
-  const { run, session, seen } = agent;
+  const { run, session } = agent;
   const images = outcome.images?.map(({ mediaType, base64 }) => ({
     mediaType,
     hash: session.log.store.events.putImage(session.id, Buffer.from(base64, 'base64')),
   }));
-  const text = resultText({ ...outcome, failed: status !== 'done' }, run.workspace.root);
-  const result = { call, tool, status, text, view: outcome.view, images, seen: outcome.seen, duration };
+  const text = [resultText({ ...outcome, failed: status !== 'done' }, run.workspace.root), note]
+    .filter(Boolean)
+    .join('\n');
+  const { view, seen, seenLines, pinned } = outcome;
+  const result = { call, tool, status, text, view, images, seen, seenLines, pinned, duration };
   run.record({ type: 'result', ...result });
-  for (const [path, hash] of Object.entries(outcome.seen ?? {})) seen.set(path, hash);
   return result;
 }
 
@@ -72,14 +74,16 @@ export async function runCall(
   if (run.signal.aborted) return record(id, name, 'interrupted', { text: interruptedText.waiting }, 0, agent);
 
   const started = performance.now();
+  let argumentsNote: string | undefined;
   const finish = (status: CallStatus, outcome: Outcome) =>
-    record(id, name, status, outcome, Math.round(performance.now() - started), agent);
+    record(id, name, status, { ...outcome, note: argumentsNote }, Math.round(performance.now() - started), agent);
   let outcome: Outcome;
   try {
     const { tool, group } = await agent.toolbox.find(name);
     name = tool.name;
     const call = { id, tool: name, group };
-    const args = parseArguments(tool, json, cutOff);
+    const { args, note } = parseArguments(tool, json, cutOff);
+    argumentsNote = note;
     const hooked = { tool: name, args, session: run.session, signal: run.signal };
     const extensions = extensionsOf(run.workspace);
     await extensions.beforeCall(hooked);

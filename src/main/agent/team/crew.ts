@@ -1,10 +1,12 @@
 import { UsageError } from '../../../shared/errors.ts';
-import type { Speaker } from '../../../shared/events.ts';
+import { type Speaker, withoutRewound } from '../../../shared/events.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Bot } from '../../../shared/protocol/bots.ts';
 import type { Audience } from '../../../shared/session.ts';
+import { KnownFiles } from '../../workspace/files/edit/known-files.ts';
 import type { Agent } from '../agent.ts';
 import { threadEvents } from '../context/conversation.ts';
+import { recordEnvironment } from '../context/environment.ts';
 import { runLoop } from '../loop.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Run } from '../run.ts';
@@ -45,9 +47,8 @@ export class Crew {
     const { session, audience, turn } = this;
     const runAs = (who: Speaker) => session.run(turn.turn, turn.signal, who, bot?.model);
     const run = runAs(speaker);
-    const known = threadEvents(run.events, speaker.thread).flatMap((event) =>
-      'seen' in event ? Object.entries(event.seen ?? {}) : [],
-    );
+    // What a snippet reads through nested calls counts as read by the agent that wrote it.
+    const threads = new Set([speaker.thread]);
     const agent: Agent = {
       run,
       session,
@@ -55,8 +56,11 @@ export class Crew {
       bot,
       depth,
       toolbox: new Toolbox(run, session.addedTools, audience, bot),
-      seen: new Map(known),
-      nestedCall: (thread, call) => runCall(call, { ...agent, run: runAs({ ...speaker, thread }) }),
+      known: () => new KnownFiles(withoutRewound(run.events).filter(({ thread }) => threads.has(thread))),
+      nestedCall(thread, call) {
+        threads.add(thread);
+        return runCall(call, { ...agent, run: runAs({ ...speaker, thread }) });
+      },
       delegate: (thread, prompt, name) => this.delegate(agent, thread, prompt, name),
     };
     return agent;
@@ -78,6 +82,7 @@ export class Crew {
       throw new Error(`This turn has used its ${limits.agentsPerTurn} sub-agents. Do this yourself.`);
     const bot = name === undefined ? parent.bot : await this.named(name);
     const agent = this.agent({ thread, bot: bot?.name }, parent.depth + 1, bot);
+    await recordEnvironment(agent.run);
     agent.run.record({ type: 'user', text: prompt });
     const { status, text, message } = await runLoop(agent);
     if (status === 'done') return text || 'It finished without a reply.';

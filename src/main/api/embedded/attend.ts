@@ -26,7 +26,7 @@ export async function attendTurn(
   { onApproval, onQuestion, onText, onEvent }: Handlers,
   signal: AbortSignal,
 ): Promise<RunResult> {
-  const audience: Audience = { approvals: Boolean(onApproval), questions: onQuestion ? 'wait' : 'none' };
+  const audience: Audience = { approvals: Boolean(onApproval), questions: onQuestion ? 'wait' : 'none', program: true };
   const stop = () => void client.request('sessions/stop', { session }).catch(() => {});
   const thrown: unknown[] = [];
   const handed = new Set<string>();

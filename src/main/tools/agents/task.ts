@@ -3,8 +3,7 @@ import { defineTool } from '../tool.ts';
 
 export const task = defineTool({
   name: 'task',
-  description:
-    'Have a sub-agent research something in a fresh context and report back. It sees only the prompt. Several can run at once.',
+  description: 'Have a sub-agent research a broad question. It sees only the prompt.',
   schema: z.object({ prompt: z.string().trim().min(1) }),
   everyday: true,
   parallel: true,

@@ -9,7 +9,7 @@ const todo = z.object({
 
 export const todoWrite = defineTool({
   name: 'todo_write',
-  description: 'Replace the checklist that the user sees. Use it for work of several steps.',
+  description: 'Replace the checklist that the user sees. Only for long work.',
   schema: z.object({ todos: z.array(todo).max(limits.todos) }),
   everyday: true,
   prepare: ({ todos }) => ({

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
 import { fingerprint } from '../../store/hash.ts';
-import { inFile, isStale, staleNote, textFileAt } from '../../workspace/files/edit/guard.ts';
-import { replace } from '../../workspace/files/edit/replace.ts';
+import { inFile, isStale, refusePlaceholder, staleNote, textFileAt } from '../../workspace/files/edit/guard.ts';
+import { linesAround, replace } from '../../workspace/files/edit/replace.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import { defineTool } from '../tool.ts';
 
 export const editFile = defineTool({
   name: 'edit_file',
-  description: 'Replace old_string, which must be unique unless replace_all, in a file you have read.',
+  description: 'Change a file that you have read: replace old_string, copied exactly from it, with new_string.',
   everyday: true,
   schema: z.object({
     path: z.string(),
@@ -17,20 +17,25 @@ export const editFile = defineTool({
     replace_all: z.boolean().optional(),
     expected_hash: z.string().optional(),
   }),
-  async prepare(args, { workspace, seen }) {
+  async prepare(args, { workspace, known: knownFiles }) {
     const { path, bytes: before } = await filesOf(workspace).load(args.path);
     if (!before) throw new Error(`${path} does not exist. Create it with write_file.`);
     const file = textFileAt(path, before);
-    const stale = isStale(path, before, seen, args.expected_hash);
-    const replacement = { old: args.old_string, next: args.new_string, all: args.replace_all, stale };
+    const known = knownFiles();
+    // Lines that a search or a command has shown can be edited without reading the whole file.
+    const unread =
+      !known.hash(path) && !args.expected_hash && known.wasShown(path, linesAround(file.text, args.old_string));
+    const stale = !unread && isStale(path, before, known, args.expected_hash);
+    const replacement = { old: args.old_string, next: args.new_string, all: args.replace_all, stale: stale || unread };
     const { edits, strategy, line } = inFile(path, () => replace(file, replacement), stale);
     const after = inFile(path, () => file.splice(edits));
     if (after.equals(before)) throw new Error(`The edit would leave ${path} as it is. Line endings are always kept.`);
+    refusePlaceholder(path, before, after);
 
     const where = edits.length > 1 ? `in ${count(edits.length, 'place')}` : `at line ${line}`;
     const state = stale ? `). ${staleNote}; read it again before you rely on it.` : `, sha256 ${fingerprint(after)}).`;
     return {
-      changes: [{ path, before, after, known: !stale }],
+      changes: [{ path, before, after, known: !stale && !unread }],
       report: `Edited ${path} ${where} (match: ${strategy}${state}`,
     };
   },

@@ -8,16 +8,16 @@ import { defineTool } from '../tool.ts';
 
 export const writeFile = defineTool({
   name: 'write_file',
-  description: 'Create a file and its folders, or overwrite one you have read.',
+  description: 'Create a file, or replace all of one that you have read.',
   everyday: true,
   schema: z.object({ path: z.string(), content: z.string() }),
-  async prepare(args, { workspace, seen }) {
+  async prepare(args, { workspace, known }) {
     if (Buffer.byteLength(args.content) > limits.editableFileBytes) {
       throw new Error(`content is larger than ${limits.editableFileBytes / 2 ** 20} MiB, the limit for a whole file.`);
     }
     if (args.path.endsWith('/')) throw new Error(`${args.path} names a folder. Give the path of a file.`);
     const { path, bytes: before = null } = await filesOf(workspace).load(args.path);
-    const after = overwrite(path, before, args.content, seen);
+    const after = overwrite(path, before, args.content, known());
     if (before?.equals(after)) {
       const text = `${path} already has this content.`;
       return {

@@ -5,7 +5,7 @@ import { defineTool } from '../tool.ts';
 
 export const listFiles = defineTool({
   name: 'list_files',
-  description: 'List a folder. recursive goes 3 levels deep; pattern is a glob; sort "time" puts the newest first.',
+  description: 'List a folder.',
   everyday: true,
   parallel: true,
   schema: z.object({

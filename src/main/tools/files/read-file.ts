@@ -3,7 +3,13 @@ import { limits } from '../../../shared/limits.ts';
 import { count } from '../../../shared/plural.ts';
 import { fingerprint, sha256 } from '../../store/hash.ts';
 import { isBinary } from '../../workspace/files/encoding.ts';
-import { encodingOfHead, excerptByByte, excerptByLine, type OpenFile } from '../../workspace/files/excerpt.ts';
+import {
+  type Excerpt,
+  encodingOfHead,
+  excerptByByte,
+  excerptByLine,
+  type OpenFile,
+} from '../../workspace/files/excerpt.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import { defineTool } from '../tool.ts';
 
@@ -11,7 +17,7 @@ const hugeFileHead = 2 ** 20;
 
 export const readFile = defineTool({
   name: 'read_file',
-  description: 'Read a text file as "N|line", 400 lines from offset (1-based), or a byte range.',
+  description: 'Read a file: text as "N|line", a picture, a PDF or a notebook. Give only path, unless it is very long.',
   everyday: true,
   parallel: true,
   schema: z.object({
@@ -28,8 +34,8 @@ export const readFile = defineTool({
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);
     if (stat.kind !== 'file') throw new Error(`${path} is not a regular file.`);
 
-    const excerpt = async (file: OpenFile) => {
-      if (file.size <= encodingOfHead(file).bom) return '(Empty file.)';
+    const excerpt = async (file: OpenFile): Promise<Excerpt> => {
+      if (file.size <= encodingOfHead(file).bom) return { text: '(Empty file.)' };
       // Some models fill in every argument. So 0 means none, and the start that is not the top of the file decides.
       const { offset = 0, limit = 0, byte_offset: byteOffset = 0, byte_limit: byteLimit = 0 } = args;
       if (byteOffset ? offset <= 1 : byteLimit && !offset && !limit) {
@@ -50,7 +56,9 @@ export const readFile = defineTool({
         const identity = whole ? `sha256 ${fingerprint(file.head)}` : count(file.size, 'byte');
         if (isBinary(file.head)) return { text: `${path} is a binary file of ${count(file.size, 'byte')}.`, seen };
         const { name } = encodingOfHead(file);
-        return { text: `${path} (${name === 'UTF-8' ? '' : `${name}, `}${identity})\n${await excerpt(file)}`, seen };
+        const { text, lines } = await excerpt(file);
+        const seenLines = whole && lines ? { [path]: lines } : undefined;
+        return { text: `${path} (${name === 'UTF-8' ? '' : `${name}, `}${identity})\n${text}`, seen, seenLines };
       },
     };
   },

@@ -18,7 +18,7 @@ export const lspRename = defineTool({
       .max(200)
       .regex(/^[^\s\d]\S*$/, 'must be one name'),
   }),
-  async prepare({ new_name: newName, ...args }, { workspace, signal, seen }) {
+  async prepare({ new_name: newName, ...args }, { workspace, signal, known }) {
     const { targetOf } = await import('../../workspace/lsp/navigate/target.ts');
     const { rename } = await import('../../workspace/lsp/navigate/rename.ts');
     const target = await targetOf(workspace, args);
@@ -33,10 +33,11 @@ export const lspRename = defineTool({
       ...(spared.length > 0 ? [`These also have the word ${target.name}, and were left alone: ${some(spared)}`] : []),
       source,
     ];
+    const knownFiles = known();
     return {
       changes: changes.map((change) => ({
         ...change,
-        known: change.before !== null && seen.get(change.path) === sha256(change.before),
+        known: change.before !== null && knownFiles.hash(change.path) === sha256(change.before),
       })),
       report: report.join('\n'),
     };

@@ -1,5 +1,7 @@
+import type { LineRange } from '../../../shared/events.ts';
 import { limits } from '../../../shared/limits.ts';
 import { count } from '../../../shared/plural.ts';
+import { rangesOf } from './edit/known-files.ts';
 import { decodeAs, type Encoding, encodeAs, encodingOf } from './encoding.ts';
 import type { Files } from './files.ts';
 import { withLineFeeds } from './text-file.ts';
@@ -14,6 +16,12 @@ export interface OpenFile {
   path: string;
   size: number;
   head: Buffer;
+}
+
+export interface Excerpt {
+  text: string;
+  /** The lines that are shown in full. Absent when that is the whole file. */
+  lines?: LineRange[];
 }
 
 /** No tab or space follows the number, so the indentation that a model copies is the file's own. */
@@ -32,8 +40,9 @@ export async function excerptByLine(
   files: Files,
   file: OpenFile,
   { offset, limit, signal }: { offset: number; limit: number; signal: AbortSignal },
-): Promise<string> {
+): Promise<Excerpt> {
   const shown: string[] = [];
+  const uncut: number[] = [];
   const notes: string[] = [];
   let [passed, room, full] = [0, budget, false];
   for await (const { text, position, encoding } of pieces(files, file)) {
@@ -46,6 +55,7 @@ export async function excerptByLine(
       full = room < 0 || shown.length === limit;
       if (full) break;
       shown.push(line);
+      if ((lines[index]?.length ?? 0) <= longestLine) uncut.push(passed + index + 1);
       if (notes.length === 0 && (lines[index]?.length ?? 0) > longestLine) {
         const before = text.slice(0, text.indexOf(lines[index] ?? '') + longestLine);
         notes.push(
@@ -62,7 +72,8 @@ export async function excerptByLine(
   const next = offset + shown.length;
   const total = file.head.length === file.size ? ` of ${passed}` : '';
   if (full) notes.push(`Lines ${offset}-${next - 1}${total}. Continue with offset=${next}.`);
-  return [...shown, ...notes.map((note) => `(${note})`)].join('\n');
+  const text = [...shown, ...notes.map((note) => `(${note})`)].join('\n');
+  return { text, lines: uncut.length === passed ? undefined : rangesOf(uncut) };
 }
 
 /** The file's text in runs of whole lines, so that one of any size is read in constant memory. */
@@ -86,7 +97,7 @@ async function* pieces(files: Files, file: OpenFile) {
 }
 
 /** Bytes from `offset` on as text, widened or narrowed to whole characters. */
-export async function excerptByByte(files: Files, file: OpenFile, offset: number, limit = budget): Promise<string> {
+export async function excerptByByte(files: Files, file: OpenFile, offset: number, limit = budget): Promise<Excerpt> {
   if (offset >= file.size) {
     throw new Error(`${file.path} has only ${count(file.size, 'byte')}; byte_offset ${offset} is past its end.`);
   }
@@ -101,5 +112,8 @@ export async function excerptByByte(files: Files, file: OpenFile, offset: number
   while (inCharacter(end)) end++;
   const next = from + end;
   const more = next < file.size ? ` Continue with byte_offset=${next}.` : '';
-  return `${decodeAs(bytes.subarray(start, end), name)}\n(Bytes ${from + start}-${next} of ${file.size}.${more})`;
+  const text = `${decodeAs(bytes.subarray(start, end), name)}\n(Bytes ${from + start}-${next} of ${file.size}.${more})`;
+  const linesBefore = (byte: number) => withLineFeeds(decodeAs(file.head.subarray(bom, byte), name)).split('\n').length;
+  // A line counts once its end has been shown, so that one read in several ranges counts too.
+  return { text, lines: [[linesBefore(from), linesBefore(next) - (more ? 1 : 0)]] };
 }

@@ -1,15 +1,14 @@
 import { messageOf } from '../../../../shared/errors.ts';
+import { lineEdits } from '../../../../shared/line-diff.ts';
 import { sha256 } from '../../../store/hash.ts';
 import { isBinary } from '../encoding.ts';
 import { TextFile } from '../text-file.ts';
-
-/** The files that a conversation has read or written, with the hash that it last saw. */
-export type Seen = ReadonlyMap<string, string>;
+import type { KnownFiles } from './known-files.ts';
 
 export const staleNote = 'The file has changed since you last read it';
 
 /** Whether the file has changed since the model saw it. Throws if it never has, or names a wrong hash. */
-export function isStale(path: string, bytes: Buffer, seen: Seen, expectedHash?: string): boolean {
+export function isStale(path: string, bytes: Buffer, known: KnownFiles, expectedHash?: string): boolean {
   const hash = sha256(bytes);
   const expected = expectedHash
     ?.trim()
@@ -19,16 +18,69 @@ export function isStale(path: string, bytes: Buffer, seen: Seen, expectedHash?: 
     if (expected.length >= 8 && hash.startsWith(expected)) return false;
     throw new Error(`expected_hash does not match the SHA-256 of ${path}, so it may have changed. Read it again.`);
   }
-  if (!seen.has(path)) throw new Error(`${path} exists and has not been read. Read it with read_file first.`);
-  return seen.get(path) !== hash;
+  if (!known.hash(path)) throw new Error(`${path} exists and has not been read. Read it with read_file first.`);
+  return known.hash(path) !== hash;
 }
 
 /** The bytes for a file's whole new text. An existing file must be as the model saw it, and keeps its form. */
-export function overwrite(path: string, bytes: Buffer | null, text: string, seen: Seen): Buffer {
-  if (bytes && isStale(path, bytes, seen)) {
+export function overwrite(path: string, bytes: Buffer | null, text: string, known: KnownFiles): Buffer {
+  if (bytes && isStale(path, bytes, known)) {
     throw new Error(`${path} has changed since you last read it. Read it again before you overwrite it.`);
   }
-  return inFile(path, () => new TextFile(bytes && !isBinary(bytes) ? bytes : Buffer.alloc(0)).rewrite(text));
+  const before = bytes && !isBinary(bytes) ? bytes : Buffer.alloc(0);
+  const after = inFile(path, () => new TextFile(before).rewrite(text));
+  refusePlaceholder(path, before, after);
+  const unread = known.unreadLinesLost(path, before, after);
+  if (unread.length === 0) return after;
+  const named = unread.slice(0, 5).map(([from, to]) => (from === to ? from : `${from}-${to}`));
+  throw new Error(
+    `Nothing was written: this would remove lines ${named.join(', ')}${unread.length > 5 ? ' and more' : ''} of ${path}, ` +
+      'which you have not read, or no longer have in view. Change a part with edit_file, or read those lines first.',
+  );
+}
+
+const commentLine = /^\s*(?:\{?\/\*+|\/\/+|#+|--|;+|%+|<!--|\(\*|\*|'|"{3}|(?=\.{3} |…|[[(<]\s*(?:\.{3}|…)))(.*)$/;
+const leftOutThing =
+  '(?:code|file|lines?|content|functions?|methods?|class(?:es)?|tests?|imports?|implementation|logic|cases?|module|definitions?|config\\w*|fields|properties|routes|styles|body)';
+const placeholderWords = [
+  // The comment is nothing but dots.
+  /^\s*(?:\.{3}|…)\s*(?:\*\/\}?|-->)?\s*$/,
+  /(?:\.{3}|…).*\b(?:rest|existing|unchanged|remaining|previous|other|same|omitted)\b/i,
+  /\b(?:rest|existing|unchanged|remaining|previous|other|same|omitted)\b.*(?:\.{3}|…)/i,
+  new RegExp(`^\\W*(?:keep |the )*(?:rest|remainder) of (?:the |your |this )?(?:\\w+ )?${leftOutThing}\\b`, 'i'),
+  new RegExp(
+    `^\\W*(?:keep |all |the )*(?:existing|remaining|other|previous|unchanged) (?:\\w+ )?${leftOutThing}(?: (?:goes |go )?here)?\\W*$`,
+    'i',
+  ),
+  /\b(?:(?:remains?|stays?|are|is|left) (?:unchanged|the same|as (?:it is|is|before))|(?:omitted|truncated) for brevity|same as before)\W*$/i,
+];
+
+function isPlaceholder(line: string): boolean {
+  const comment = line.length < 200 ? commentLine.exec(line)?.[1] : undefined;
+  // A bare `...` is code in Python.
+  return comment !== undefined && line.trim() !== '...' && placeholderWords.some((words) => words.test(comment));
+}
+
+/** Refuses a new comment such as `// ... rest of the file unchanged ...` where it takes the place of real lines. */
+export function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
+  const [old = [], next = []] = [before, after].map((bytes) => new TextFile(bytes).text.split('\n'));
+  const had = new Set(old.map((line) => line.trim()));
+  const isNewPlaceholder = (line: string) => !had.has(line.trim()) && isPlaceholder(line);
+  if (!next.some(isNewPlaceholder)) return;
+  // Blank lines and lone brackets match anywhere, and would part a comment from the lines that it replaces.
+  const [oldText = [], nextText = []] = [old, next].map((lines) =>
+    lines.filter((line) => /[\p{L}\p{N}.…]/u.test(line)),
+  );
+  for (const { from, to, start, end } of lineEdits(oldText, nextText)) {
+    const added = nextText.slice(start, end);
+    const comment = added.find(isNewPlaceholder);
+    const removed = oldText.slice(from, to).filter((line) => !commentLine.test(line));
+    if (!comment || removed.length < added.length) continue;
+    throw new Error(
+      `Nothing was written: the comment "${comment.trim()}" would take the place of real lines of ${path}. ` +
+        'Write those lines out, or use edit_file on only the lines that change.',
+    );
+  }
 }
 
 export function textFileAt(path: string, bytes: Buffer): TextFile {

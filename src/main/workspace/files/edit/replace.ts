@@ -19,6 +19,15 @@ export interface Replaced {
   line: number;
 }
 
+/** What `read_file` puts before each line, and some models copy. */
+const lineNumber = /^\d+\|/;
+
+const withoutLineNumbers = (text: string) =>
+  text
+    .split('\n')
+    .map((line) => line.replace(lineNumber, ''))
+    .join('\n');
+
 /** Finds the one place that `old` means, or throws what the model needs for its next try. */
 export function replace({ text }: Pick<TextFile, 'text'>, replacement: Replacement): Replaced {
   const [old, next] = [withLineFeeds(replacement.old), withLineFeeds(replacement.next)];
@@ -30,6 +39,9 @@ export function replace({ text }: Pick<TextFile, 'text'>, replacement: Replaceme
     at = text.indexOf(old, at + (all ? old.length : 1));
   }
   const [first] = starts;
+  if (first === undefined && old.split('\n').every((line) => !line || lineNumber.test(line)) && old.trim()) {
+    return replace({ text }, { ...replacement, old: withoutLineNumbers(old), next: withoutLineNumbers(next) });
+  }
   if (first === undefined) return replaceLoosely(text, { ...replacement, old, next });
   if (starts.length > 1 && !all) {
     const lines = starts.map((start) => lineAt(text, start));
@@ -74,6 +86,15 @@ export function withoutBlankEdges(old: string[], next: string[]): [string[], str
 
 export function linesOf(text: string): string[] {
   return text ? text.replace(/\n$/, '').split('\n') : [];
+}
+
+/** The whole lines in which `part` first stands. None if it is not there. */
+export function linesAround(text: string, part: string): string[] {
+  const wanted = withLineFeeds(part).trim();
+  const start = wanted ? text.indexOf(wanted) : -1;
+  if (start < 0) return [];
+  const end = text.indexOf('\n', start + wanted.length);
+  return text.slice(text.lastIndexOf('\n', start) + 1, end < 0 ? undefined : end).split('\n');
 }
 
 /** Turns replacements of whole lines, from the top down, into edits of `text`. */

@@ -1,6 +1,7 @@
 import { sha256 } from '../../../store/hash.ts';
 import type { FileChange } from '../../changes/change.ts';
-import { inFile, isStale, overwrite, type Seen, staleNote, textFileAt } from '../edit/guard.ts';
+import { inFile, isStale, overwrite, refusePlaceholder, staleNote, textFileAt } from '../edit/guard.ts';
+import type { KnownFiles } from '../edit/known-files.ts';
 import { replace } from '../edit/replace.ts';
 import type { Files, ProjectFile } from '../files.ts';
 import { TextFile } from '../text-file.ts';
@@ -8,8 +9,8 @@ import { placeChunks } from './chunks.ts';
 import type { Operation, Update } from './parse.ts';
 
 /** The changes that a patch comes to, with a line for the model on each operation. Nothing is written. */
-export async function planPatch(operations: Operation[], files: Files, seen: Seen) {
-  const plan = new Plan(files, new Map(seen));
+export async function planPatch(operations: Operation[], files: Files, known: KnownFiles) {
+  const plan = new Plan(files, known);
   const report: string[] = [];
   for (const operation of operations) report.push(await plan.add(operation));
   return { changes: plan.changes, report };
@@ -21,7 +22,7 @@ class Plan {
 
   constructor(
     private readonly files: Files,
-    private readonly seen: Map<string, string>,
+    private readonly known: KnownFiles,
   ) {}
 
   get changes(): FileChange[] {
@@ -34,7 +35,7 @@ class Plan {
     const { change, stat } = await this.open(operation.path, operation.kind === 'delete');
     const { path, after: bytes } = change;
     if (operation.kind === 'add') {
-      this.put(change, overwrite(path, bytes, operation.text, this.seen), true);
+      this.put(change, overwrite(path, bytes, operation.text, this.known), true);
       return `${bytes ? 'Overwrote' : 'Created'} ${path}`;
     }
     if (!bytes) throw new Error(`${path} does not exist.`);
@@ -48,16 +49,18 @@ class Plan {
     if (!bytes) throw new Error(`${path} does not exist. Create it with "*** Add File".`);
     if (stat?.kind === 'symlink') throw new Error(`${path} is a symlink. Move it with run_command.`);
     const onlyMoves = 'chunks' in update && update.chunks.length === 0;
-    const stale = onlyMoves ? this.seen.get(path) !== sha256(bytes) : isStale(path, bytes, this.seen);
+    const unread = !onlyMoves && !this.known.hash(path) && this.known.wasShown(path, oldLinesOf(update));
+    const stale = onlyMoves || unread ? this.known.hash(path) !== sha256(bytes) : isStale(path, bytes, this.known);
     const { after, remarks } = onlyMoves
       ? { after: bytes, remarks: [] }
       : patched(path, textFileAt(path, bytes), update, stale);
+    if (!onlyMoves) refusePlaceholder(path, bytes, after);
     const how = remarks.length > 0 ? ` (${[...new Set(remarks)].join('; ')})` : '';
-    const warning = stale && !onlyMoves ? `. ${staleNote}; read it again before you rely on it` : '';
+    const warning = stale && !onlyMoves && !unread ? `. ${staleNote}; read it again before you rely on it` : '';
 
     const { change: target, stat: replaced } = update.moveTo ? await this.open(update.moveTo) : { change: source };
     if (target !== source) {
-      if (target.after && isStale(target.path, target.after, this.seen)) {
+      if (target.after && isStale(target.path, target.after, this.known)) {
         throw new Error(`${target.path} has changed since you last read it. Read it again before you overwrite it.`);
       }
       const movedFrom = source.before ? path : source.movedFrom;
@@ -77,9 +80,15 @@ class Plan {
   }
 
   private put(change: FileChange, after: Buffer, known: boolean): void {
+    if (known) this.known.assume({ path: change.path, before: change.after, after, known });
     Object.assign(change, { after, known });
-    if (known) this.seen.set(change.path, sha256(after));
   }
+}
+
+function oldLinesOf(update: Update): string[] {
+  return 'chunks' in update
+    ? update.chunks.flatMap(({ old }) => old)
+    : update.swaps.flatMap(({ old }) => old.split('\n'));
 }
 
 function patched(path: string, original: TextFile, update: Update, stale: boolean) {

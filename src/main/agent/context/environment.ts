@@ -1,0 +1,147 @@
+import type { Settings } from '../../../shared/settings/index.ts';
+import { type Folder, has, packageOf, surveyOf } from '../../workspace/checks/folders.ts';
+import { unlessAborted } from '../../workspace/deadline.ts';
+import { readStatus } from '../../workspace/git/git.ts';
+import { currentBranch } from '../../workspace/git/repository.ts';
+import { findInterpreter } from '../../workspace/shell/interpreter.ts';
+import { shellOf } from '../../workspace/shell/shell.ts';
+import type { Run } from '../run.ts';
+import { threadEvents } from './conversation.ts';
+
+/** A large repository must not hold up the first request. */
+const gitStatusMs = 1500;
+const systemNames: Partial<Record<NodeJS.Platform, string>> = { linux: 'Linux', darwin: 'macOS', win32: 'Windows' };
+
+/** Names come from the project, so an unusual one is quoted and cannot pass for a sentence of the prompt. */
+const quoted = (name: string) => (/^[\w@+./-]{1,80}$/.test(name) ? name : JSON.stringify(name.slice(0, 80)));
+
+function listed(names: string[], bytes: number): string {
+  let room = bytes;
+  const shown = names.map(quoted).filter((name) => {
+    room -= Buffer.byteLength(name) + 2;
+    return room >= 0;
+  });
+  return shown.join(', ') + (shown.length < names.length ? ` and ${names.length - shown.length} more` : '');
+}
+
+function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** The command lines that a person would type to run the tests of the project in `folder`. */
+function testCommands(folder: Folder): string[] {
+  const lockFiles = { pnpm: /^pnpm-lock\.yaml$/, yarn: /^yarn\.lock$/, 'bun run': /^bun\.lockb?$/ };
+  const manager = Object.entries(lockFiles).find(([, name]) => has(folder, name))?.[0] ?? 'npm';
+  const runner = has(folder, /^uv\.lock$/) ? 'uv run ' : has(folder, /^poetry\.lock$/) ? 'poetry run ' : '';
+  const usesPytest =
+    has(folder, /^pytest\.ini$|(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/) ||
+    folder.manifest('pyproject.toml').includes('pytest');
+  const commands = {
+    [`${manager} test`]: Boolean(packageOf(folder).testScript),
+    [`${runner}python -m pytest`]: usesPytest,
+    'go test ./...': has(folder, /^go\.mod$/),
+    'cargo test': has(folder, /^Cargo\.toml$/),
+    'mvn test': has(folder, /^pom\.xml$/),
+    './gradlew test': has(folder, /^gradlew$/),
+    'bin/test': has(folder, /^bin\/test$/),
+    'script/test': has(folder, /^script\/test$/),
+  };
+  return Object.keys(commands).filter((line) => commands[line]);
+}
+
+async function describeFiles({ workspace }: Run): Promise<string[]> {
+  const [entries, folder] = await Promise.all([
+    workspace.host.scan(workspace.root, { depth: 1, limit: 2000 }),
+    surveyOf(workspace).folder('.'),
+  ]);
+  const names = entries
+    .filter(({ path }) => path !== '.git')
+    .map(({ path, kind }) => (kind === 'folder' ? `${path}/` : path))
+    .sort(
+      (a, b) =>
+        Number(a.startsWith('.')) - Number(b.startsWith('.')) || Number(b.endsWith('/')) - Number(a.endsWith('/')),
+    );
+  const tests = testCommands(folder).map((line) => `\`${line}\``);
+  return [`Files: ${listed(names, 700) || 'none'}`, ...(tests.length > 0 ? [`Tests: ${tests.join(', ')}`] : [])];
+}
+
+async function describeShell({ workspace, settings }: Run): Promise<string> {
+  if (settings.disable.includes('shell')) return 'Commands: none can be run';
+  if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
+  const [{ kind }, sandboxed] = await Promise.all([findInterpreter(workspace.host), isSandboxed(workspace, settings)]);
+  if (sandboxed) return `Shell: ${kind}, in a sandbox with no network that writes only to the project and /tmp`;
+  return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
+}
+
+async function isSandboxed(workspace: Run['workspace'], { shell = 'sandboxed' }: Settings): Promise<boolean> {
+  return (
+    shell === 'sandboxed' &&
+    (
+      await shellOf(workspace)
+        .sandbox.state()
+        .catch(() => undefined)
+    )?.available === true
+  );
+}
+
+async function describeGit(branch: string | undefined, { workspace, settings, signal }: Run): Promise<string> {
+  if (!branch) return 'Git: not a repository';
+  const onBranch = `Git: branch ${quoted(branch)}`;
+  // A repository's own settings can make `git status` start a program, which only the sandbox or trust allows.
+  const unconfined = settings.shell === 'unsafe' || settings.shell === 'off';
+  if (!(await isSandboxed(workspace, settings)) && !(unconfined && workspace.config.trusted)) return onBranch;
+  const limit = AbortSignal.any([signal, AbortSignal.timeout(gitStatusMs)]);
+  const status = await unlessAborted(readStatus({ workspace, settings, signal: limit }), limit).catch(() => undefined);
+  if (!status) return onBranch;
+  const modified = [...status.staged, ...status.unstaged].map((line) => line.slice(2).replace(/^.* -> /, ''));
+  const changed = [...new Set([...modified, ...status.untracked])];
+  const conflicts =
+    status.conflicts.length > 0
+      ? `, conflicts in ${listed(
+          status.conflicts.map((line) => line.replace(/ \([^(]*$/, '')),
+          200,
+        )}`
+      : '';
+  return `${onBranch}${conflicts}${changed.length > 0 ? `, uncommitted changes in ${listed(changed, 300)}` : conflicts ? '' : ', clean'}`;
+}
+
+/**
+ * Tells the model where it works, once for each conversation: the text is stored, so that later requests still extend the
+ * first. A later turn is told only that the date or the branch has changed.
+ */
+export async function recordEnvironment(run: Run): Promise<void> {
+  const { host, root } = run.workspace;
+  const date = today();
+  const findingBranch = currentBranch(host, root);
+  const last = threadEvents(run.events, run.speaker.thread).findLast((event) => event.type === 'environment');
+  if (last) {
+    const branch = await findingBranch;
+    const news = [
+      ...(last.date === date ? [] : [`Today is ${date}.`]),
+      ...(branch && last.branch !== branch ? [`The git branch is now ${quoted(branch)}.`] : []),
+    ];
+    if (news.length > 0) run.record({ type: 'environment', date, branch, text: news.join(' '), place: 'update' });
+    return;
+  }
+  const [branch, git, shell, files] = await Promise.all([
+    findingBranch,
+    findingBranch.then((found) => describeGit(found, run)),
+    describeShell(run),
+    describeFiles(run),
+  ]);
+  const lines = [
+    `Date: ${date}`,
+    `System: ${systemNames[host.machine.platform] ?? host.machine.platform}`,
+    shell,
+    git,
+    ...files,
+  ];
+  run.record({
+    type: 'environment',
+    date,
+    branch,
+    text: `<environment>\n${lines.join('\n')}\n</environment>`,
+    place: 'system',
+  });
+}
