@@ -1,4 +1,4 @@
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
 import { openModel } from '../../src/main/models/open.ts';
@@ -15,7 +15,7 @@ export interface Seen {
 
 /** An array is a stream of events. Returning nothing means that the response was written by hand. */
 type Answer = unknown[] | { status?: number; json: unknown; headers?: Record<string, string> } | undefined;
-type Handler = (request: Seen, response: ServerResponse, number: number) => Answer | Promise<Answer>;
+export type Handler = (request: Seen, response: ServerResponse, number: number) => Answer | Promise<Answer>;
 
 /** An event with a `type` is sent under that name, as Anthropic and OpenAI's Responses do. */
 export const frame = (events: unknown[]) =>
@@ -37,30 +37,32 @@ export const refusal = (message: string, status = 400, more = {}) => ({
   json: { error: { message, ...more } },
 });
 
+export async function seenIn(request: IncomingMessage): Promise<Seen> {
+  const raw = Buffer.concat(await request.toArray().catch(() => [])).toString();
+  const body = raw.startsWith('{') && JSON.parse(raw);
+  return { path: request.url ?? '', headers: request.headers, raw, body, at: performance.now() };
+}
+
+export function respond(response: ServerResponse, answer: Answer) {
+  if (Array.isArray(answer)) response.writeHead(200, { 'content-type': 'text/event-stream' }).end(frame(answer));
+  else if (answer) {
+    response.writeHead(answer.status ?? 200, { 'content-type': 'application/json', ...answer.headers });
+    response.end(JSON.stringify(answer.json));
+  }
+}
+
 /** A server on loopback whose every byte a test decides. `pages` answer GET requests, which are otherwise 404. */
 export async function startVendor(handler: Handler, pages: Record<string, unknown> = {}) {
   const requests: Seen[] = [];
   const gets: Seen[] = [];
   const sockets = new Set();
   const server = createServer(async (request, response) => {
-    const raw = Buffer.concat(await request.toArray().catch(() => [])).toString();
-    const seen = {
-      path: request.url ?? '',
-      headers: request.headers,
-      raw,
-      body: raw && JSON.parse(raw),
-      at: performance.now(),
-    };
+    const seen = await seenIn(request);
     const page = pages[seen.path];
     const got = page ? { json: page } : { status: 404, json: {} };
-    if (raw) sockets.add(request.socket);
+    if (seen.raw) sockets.add(request.socket);
     else gets.push(seen);
-    const answer: Answer = raw ? await handler(seen, response, requests.push(seen)) : got;
-    if (Array.isArray(answer)) response.writeHead(200, { 'content-type': 'text/event-stream' }).end(frame(answer));
-    else if (answer) {
-      response.writeHead(answer.status ?? 200, { 'content-type': 'application/json', ...answer.headers });
-      response.end(JSON.stringify(answer.json));
-    }
+    respond(response, seen.raw ? await handler(seen, response, requests.push(seen)) : got);
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const close = () => {
