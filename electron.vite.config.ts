@@ -37,7 +37,13 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     target: 'node20',
     // Loading zod file by file would cost more than Node's own start.
     externalizeDeps: { exclude: ['zod'] },
-    rolldownOptions: { external: ['react-devtools-core'], plugins: [lazyBuiltins], ...options },
+    rolldownOptions: {
+      external: ['react-devtools-core'],
+      plugins: [lazyBuiltins],
+      // Google's SDK writes its remarks to stdout, which is for results alone.
+      treeshake: { manualPureFunctions: ['console.debug'] },
+      ...options,
+    },
   },
 });
 

@@ -11,6 +11,7 @@ import { type Handler, respond, type Seen, seenIn } from './vendor-server.ts';
 const hosts = [
   ...presets.flatMap(({ baseUrl }) => URL.parse(baseUrl)?.hostname ?? []),
   'auth.openai.com',
+  'oauth2.googleapis.com',
   'me.openai.azure.com',
   'bedrock-runtime.eu-west-1.amazonaws.com',
 ];
@@ -23,10 +24,13 @@ export async function startVendorProxy(handler: Handler) {
   execFileSync('openssl', [...request.split(' '), '-addext', names, '-keyout', key, '-out', cert], { stdio: 'pipe' });
 
   const requests: Seen[] = [];
-  const vendors = createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }, async (request, response) => {
-    const seen = await seenIn(request);
-    respond(response, await handler(seen, response, requests.push(seen)));
-  });
+  const vendors = createSecureServer(
+    { key: readFileSync(key), cert: readFileSync(cert) },
+    async (request, response) => {
+      const seen = await seenIn(request);
+      respond(response, await handler(seen, response, requests.push(seen)));
+    },
+  );
   const proxy = createServer().on('connect', (_, socket) => {
     socket.on('error', () => {}).write('HTTP/1.1 200 Connection established\r\n\r\n');
     vendors.emit('connection', socket);

@@ -12,10 +12,11 @@ const listKeeps = 5 * 60_000;
 const lists = new Map<string, { at: number; models: ListedModel[] }>();
 
 async function keptList(server: Server, machine: Machine, refresh: boolean): Promise<ListedModel[]> {
-  const kept = lists.get(server.baseUrl);
+  const key = `${server.baseUrl} ${Boolean(signInPlace(server, machine))}`;
+  const kept = lists.get(key);
   if (kept && !refresh && Date.now() - kept.at < listKeeps) return kept.models;
   const models = await listModels(server, machine, { seconds: 5 });
-  lists.set(server.baseUrl, { at: Date.now(), models });
+  lists.set(key, { at: Date.now(), models });
   return models;
 }
 

@@ -102,6 +102,16 @@ test("the output cap comes down to the model's own", async () => {
   expect(vendor.requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 8192]);
 });
 
+test('a gateway gets no beta feature, and gets its unsigned thinking back', async () => {
+  const vendor = await startVendor(() => stream('m', 1).filter(({ delta }) => !delta?.signature));
+  const { step } = await converse({ baseUrl: vendor.url, api: 'anthropic', model: 'claude-opus-5' });
+  await step('Go');
+  await step();
+  const { body, headers, raw } = vendor.requests[1];
+  expect(body.messages[1].content[0]).toEqual({ type: 'thinking', thinking: 'plan', signature: '' });
+  expect(raw + Object.keys(headers)).not.toMatch(/eager_input|block_binding|anthropic-beta/);
+});
+
 test('an overload in mid-stream is retried', async () => {
   const overloaded = { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } };
   const vendor = await startVendor((_request, _response, number) =>

@@ -75,6 +75,8 @@ export class Connection {
   private headersFrom(given: Headers): Record<string, string> {
     const { server, key } = this.exchange;
     const kept = [...given].flatMap(([name, value]) => {
+      // Gateways refuse the names of beta features that they do not know.
+      if (name === 'anthropic-beta' && !server.native) return [];
       if (value.includes(this.placeholder))
         return key && server.native ? [[name, value.replace(this.placeholder, () => key)]] : [];
       return harmlessHeaders.test(name) || (this.usesGoogleLogin && googleLoginHeaders.test(name))

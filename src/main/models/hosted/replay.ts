@@ -15,8 +15,7 @@ export interface Replay {
 
 export function replayOf({ content, providerThinkingLevel: effort }: pi.AssistantMessage): Replay | undefined {
   const blocks = content.flatMap((block): ReplayBlock[] => {
-    // Reasoning without a signature would go back as if the model had said it aloud.
-    if (block.type !== 'toolCall') return block.type === 'text' || isSigned(block) ? [block] : [];
+    if (block.type !== 'toolCall') return block.type === 'thinking' && isBareItem(block) ? [] : [block];
     return [{ type: 'toolCall', item: block.id.split('|')[1], thoughtSignature: block.thoughtSignature }];
   });
   const isPlain = (block: ReplayBlock) =>
@@ -25,16 +24,14 @@ export function replayOf({ content, providerThinkingLevel: effort }: pi.Assistan
 }
 
 /** A Responses item with nothing in it but its id names something that the server was told not to store. */
-function isSigned({ thinkingSignature: signature = '' }: pi.ThinkingContent): boolean {
-  return /^\{.*"type":"reasoning"/s.test(signature)
-    ? /"encrypted_content":"|"content":\[\{/.test(signature)
-    : signature !== '';
+function isBareItem({ thinkingSignature: signature = '' }: pi.ThinkingContent): boolean {
+  return /^\{.*"type":"reasoning"/s.test(signature) && !/"encrypted_content":"|"content":\[\{/.test(signature);
 }
 
 const call: ReplayBlock = { type: 'toolCall' };
 
 function thinking(text: string | undefined, signature: string | undefined, redacted?: true): ReplayBlock[] {
-  return signature ? [{ type: 'thinking', thinking: text ?? '', thinkingSignature: signature, redacted }] : [];
+  return signature || text ? [{ type: 'thinking', thinking: text ?? '', thinkingSignature: signature, redacted }] : [];
 }
 
 type AnthropicBlock = 'call' | { type: string; text?: string; thinking?: string; signature?: string; data?: string };

@@ -28,6 +28,16 @@ const unsigned = 'skip_thought_signature_validator';
 /** A model that is not in the catalogue, or not at its vendor. It gets no feature that a gateway might refuse. */
 function unlistedModel(server: Server, api: pi.Api, provider: pi.Provider, { id, quirks, effort }: WireOptions): Model {
   const namesake = provider.getModels().find((model) => model.id === id);
+  const compats: Record<string, Model['compat']> = {
+    'anthropic-messages': {
+      forceAdaptiveThinking: !quirks.thinkingBudget,
+      supportsEagerToolInputStreaming: server.native,
+      // Other models behind this format do not sign their thinking, and still want it back.
+      allowEmptySignature: !server.native,
+    },
+    // Only a server that is told `strict: false` lets a tool have optional arguments.
+    'openai-responses': { supportsStrictMode: true },
+  };
   const ownAddress = server.native && (api === 'google-vertex' || api === 'bedrock-converse-stream');
   return {
     id,
@@ -41,13 +51,7 @@ function unlistedModel(server: Server, api: pi.Api, provider: pi.Provider, { id,
     cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 },
     contextWindow: 0,
     maxTokens: Math.min(usualOutput, namesake?.maxTokens ?? usualOutput),
-    // Only a server that is told `strict: false` lets a Responses tool have optional arguments.
-    compat:
-      api === 'anthropic-messages'
-        ? { forceAdaptiveThinking: !quirks.thinkingBudget }
-        : api === 'openai-responses'
-          ? { supportsStrictMode: true }
-          : undefined,
+    compat: compats[api],
   };
 }
 
