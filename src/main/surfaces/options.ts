@@ -40,7 +40,7 @@ export function withOptions(command: Command): Command {
     )
     .option('--base-url <url>', 'the model server; its key is TENON_API_KEY')
     .option('--model <id>', 'the model, or "local" for the built-in one')
-    .option('--api <format>', 'chat, responses or anthropic')
+    .option('--api <format>', 'chat, responses, anthropic, gemini, vertex or bedrock')
     .option('--approval <mode>', 'manual, scoped or auto')
     .option('--mode <mode>', 'build, plan or assess')
     .option('--shell <mode>', 'sandboxed, unsafe or off')
