@@ -24,7 +24,7 @@ describe.runIf(needs('bwrap'))('eval', () => {
     expect(await run('null.x')).toMatch(/^Error: TypeError/);
     expect(await run('process.exit(4)')).toContain('exited with code 4');
     expect(await run('for (;;);', { timeout_seconds: 0.3 })).toContain('stopped after 0.3 s');
-    expect(await run('console.log("x".repeat(5e6)); 1')).toMatch(/^1\n.*more characters were dropped/s);
+    expect(await run('console.log("x".repeat(5e6)); 1')).toMatch(/^1\n.*bytes dropped\. Saved in/s);
   });
 
   test('has no network, no secrets and no way to write outside the project', async () => {

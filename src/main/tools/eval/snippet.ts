@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
 import { Deadline } from '../../workspace/deadline.ts';
 import { startRunner } from '../../workspace/eval/runner.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import { CommandOutput } from '../../workspace/shell/output.ts';
 import { toolDeclaration } from '../declaration.ts';
 import type { Outcome, ToolContext } from '../tool.ts';
 
@@ -21,7 +23,7 @@ interface Answer {
   text: string;
 }
 
-const outputCharacters = 20_000;
+const streamedCharacters = 20_000;
 const mostRequests = 200;
 
 /** Runs a function body to its end, answering its requests one at a time. No process is left afterwards. */
@@ -31,13 +33,13 @@ export async function runSnippet(
   context: ToolContext,
   register: (registration: Registration) => Promise<void>,
 ): Promise<Outcome> {
-  let output = '';
-  let dropped = 0;
+  const output = new CommandOutput(() => savedOutputsOf(context.workspace).create());
+  let streamed = 0;
   const runner = await startRunner(context.workspace, context.settings, (text) => {
-    const kept = text.slice(0, outputCharacters - output.length);
-    output += kept;
-    dropped += text.length - kept.length;
-    if (kept) context.output(kept);
+    output.add(Buffer.from(text));
+    const shown = text.slice(0, streamedCharacters - streamed);
+    streamed += shown.length;
+    if (shown) context.output(shown);
   });
   const deadline = new Deadline(seconds, `The snippet was stopped after ${seconds} s.`, context.signal);
 
@@ -71,8 +73,8 @@ export async function runSnippet(
   // A call that the snippet made must have its result before this one does.
   await conversation.catch(() => {});
   context.signal.throwIfAborted();
-  const cut = dropped > 0 ? `\n[${dropped} more characters were dropped]` : '';
-  const printed = output.trim() ? `\n\nOutput:\n${output.trimEnd()}${cut}` : '';
+  const text = output.text().trimEnd();
+  const printed = text ? `\n\nOutput:\n${text}` : '';
   return { text: `${end.failed ? 'Error: ' : ''}${end.text}${printed}`, failed: end.failed };
 }
 

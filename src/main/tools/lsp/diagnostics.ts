@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import { findingLine, type Report, uncheckedLine } from '../../workspace/lsp/diagnose/report.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const mostFiles = 40;
@@ -24,14 +26,15 @@ export const lspDiagnostics = defineTool({
         const paths = isFolder ? await sourcesUnder(workspace, path, signal) : [path];
         const report = await currentFindings(workspace, paths.slice(0, mostFiles), signal);
         signal.throwIfAborted();
-        if (report.checked.length + report.unchecked.length > 0) return outcomeOf(report, paths.length - mostFiles);
+        if (report.checked.length + report.unchecked.length > 0)
+          return outcomeOf(report, paths.length - mostFiles, workspace);
         return { text: `Not checked: no language server is known for ${path}.\nlsp_used: false` };
       },
     };
   },
 });
 
-function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number): Outcome {
+function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number, workspace: Workspace): Outcome {
   if (checked.length === 0) return { text: [...unchecked.map(uncheckedLine), 'lsp_used: false'].join('\n') };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const warnings = report.findings.filter(({ severity }) => severity !== 'error');
@@ -39,7 +42,10 @@ function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number): 
   const tally = `${count(errors.length, 'error')}, ${count(warnings.length, 'warning')}`;
   const summary = `${findings.length > 0 ? tally : 'No errors or warnings'} in ${count(checked.length, 'file')}`;
   const lines = [summary, ...findings.map(findingLine), ...unchecked.map(uncheckedLine)];
-  if (report.findings.length > listed) lines.push(`[Showing the first ${listed}.]`);
+  if (report.findings.length > listed) {
+    const where = savedOutputsOf(workspace).save([...errors, ...warnings].map(findingLine).join('\n'), listed + 1);
+    lines.push(`[Showing the first ${listed}. ${where}]`);
+  }
   if (leftOut > 0) lines.push(`[${count(leftOut, 'older file')} not checked. Give a narrower path.]`);
   // With files unchecked and no error elsewhere, it has neither passed nor failed.
   const decided = errors.length > 0 || unchecked.length === 0;

@@ -1,6 +1,8 @@
 import type { ResultView } from '../../../shared/views.ts';
 import type { Place } from '../../workspace/lsp/navigate/places.ts';
 import type { Answer } from '../../workspace/lsp/navigate/query.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outcome } from '../tool.ts';
 
 const limit = 200;
@@ -10,11 +12,12 @@ function lineOf({ path, line, column, outside, text, label, depth = 0 }: Place):
   return `${'  '.repeat(depth)}${path}:${line}:${column}${notes && ` (${notes})`}${text ? `: ${text}` : ''}`;
 }
 
-export function linesOf(places: Place[], none: string): string[] {
+export function linesOf(places: Place[], none: string, workspace: Workspace): string[] {
   if (places.length === 0) return [none];
-  const rest =
-    places.length > limit ? [`[Showing ${limit} of ${places.length}. Narrow it with a query, or use grep.]`] : [];
-  return [...places.slice(0, limit).map(lineOf), ...rest];
+  const lines = places.map(lineOf);
+  if (lines.length <= limit) return lines;
+  const where = savedOutputsOf(workspace).save(lines.join('\n'), limit + 1);
+  return [...lines.slice(0, limit), `[Showing ${limit} of ${lines.length}. ${where}]`];
 }
 
 export function viewOf(places: Place[]): ResultView {
@@ -22,6 +25,6 @@ export function viewOf(places: Place[]): ResultView {
   return { kind: 'matches', matches: inside.map(({ path, line, text }) => ({ path, line, text })) };
 }
 
-export function listing({ value, source }: Answer<Place[]>, none: string): Outcome {
-  return { text: [...linesOf(value, none), source].join('\n'), view: viewOf(value) };
+export function listing({ value, source }: Answer<Place[]>, none: string, workspace: Workspace): Outcome {
+  return { text: [...linesOf(value, none, workspace), source].join('\n'), view: viewOf(value) };
 }

@@ -5,14 +5,16 @@ export const lspDefinition = defineLookup({
   name: 'lsp_definition',
   description: 'Find where a name is defined.',
   summary: 'Looked for the definition of',
-  answer: async ({ definition }, ...about) => listing(await definition(...about), 'No definition found.'),
+  answer: async ({ definition }, workspace, ...about) =>
+    listing(await definition(workspace, ...about), 'No definition found.', workspace),
 });
 
 export const lspReferences = defineLookup({
   name: 'lsp_references',
   description: 'Find every use of a symbol, without others of the same name.',
   summary: 'Looked for references to',
-  answer: async ({ references }, ...about) => listing(await references(...about), 'No references found.'),
+  answer: async ({ references }, workspace, ...about) =>
+    listing(await references(workspace, ...about), 'No references found.', workspace),
 });
 
 export const lspHover = defineLookup({
@@ -29,13 +31,13 @@ export const lspCalls = defineLookup({
   name: 'lsp_calls',
   description: 'List what calls a function, and what it calls.',
   summary: 'Followed the calls of',
-  async answer({ calls }, ...about) {
-    const { value, source } = await calls(...about);
+  async answer({ calls }, workspace, ...about) {
+    const { value, source } = await calls(workspace, ...about);
     if (!value) return { text: `That is not a function or a method.\n${source}` };
     const { callers, callees } = value;
-    const outgoing = linesOf(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.');
+    const outgoing = linesOf(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.', workspace);
     return {
-      text: ['Called by:', ...linesOf(callers, 'Nothing.'), 'Calls:', ...outgoing, source].join('\n'),
+      text: ['Called by:', ...linesOf(callers, 'Nothing.', workspace), 'Calls:', ...outgoing, source].join('\n'),
       view: viewOf([...callers, ...(callees ?? [])]),
     };
   },

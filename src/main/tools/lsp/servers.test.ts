@@ -161,3 +161,11 @@ test('an edit of code that no server can check says so', async () => {
   expect(await text('write_file', { path: 'a.py', content: 'missing()\n' })).toContain('names were not checked');
   expect(await text('write_file', { path: 'a.md', content: '# A\n' })).not.toContain('not checked');
 });
+
+test('a long list of places is saved whole', async () => {
+  const files = { 'a.py': `def total(): pass\n${'total()\n'.repeat(250)}` };
+  const { text } = await startLanguages(files, { env: { PATH: '/usr/bin:/bin' } });
+  const found = await text('lsp_references', { path: 'a.py', symbol: 'total' });
+  const [, path] = /Showing 200 of 251\. Saved in (\S+)/.exec(found);
+  expect(await text('grep', { pattern: ':251:1', path })).toContain('a.py:251:1: total()');
+});

@@ -24,6 +24,7 @@ export const lspSymbols = defineTool({
         return listing(
           await (isFolder ? findSymbols : symbolsIn)(workspace, path, query ?? '', signal),
           'No symbols found.',
+          workspace,
         );
       },
     };

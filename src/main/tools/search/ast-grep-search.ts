@@ -30,6 +30,11 @@ export const astGrepSearch = defineTool({
             `[${count(found.unread.length, 'file')} over 1 MiB or unreadable, such as ${found.unread[0]}, not parsed. Use grep.]`,
           );
         }
+        if (found.otherLanguages.length > 0) {
+          lines.push(
+            `[${count(found.otherLanguages.length, 'file')} with no grammar, such as ${found.otherLanguages[0]}, not parsed. Use grep.]`,
+          );
+        }
         const matches = found.results.map(({ captures, ...match }) => match);
         return { text: [...lines, ...leftOutNotes(found.leftOut)].join('\n'), view: { kind: 'matches', matches } };
       },

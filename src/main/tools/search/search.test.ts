@@ -198,6 +198,13 @@ describe('ast_grep_search', () => {
     expect(await paths('ast_grep_search', { pattern: '$F($A, $B)', language: 'ts' })).toEqual(['a.ts', 'b.tsx']);
   });
 
+  test('names the code that it has no grammar for', async () => {
+    const { text } = await project({ 'a.ts': 'log(1)', 'b.vue': '<script>log(2)</script>', 'c.md': 'log(3)' });
+    expect(await text('ast_grep_search', { pattern: 'log($A)' })).toMatch(
+      /^a.ts:1.*1 file with no grammar, such as b.vue/s,
+    );
+  });
+
   test('tells a pattern that does not parse from one that does not match', async () => {
     const { text } = await project(files);
     const search = (pattern, language) => text('ast_grep_search', { pattern, language });

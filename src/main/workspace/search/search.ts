@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { Deadline } from '../deadline.ts';
 import { encodingOf } from '../files/encoding.ts';
 import type { Hit, LineQuery, SearchScope } from '../host/search.ts';
 import { isWithin } from '../paths.ts';
@@ -43,7 +44,7 @@ export interface Found<Result> {
 type Find<Result> = (scope: SearchScope) => AsyncIterable<Result[]>;
 type LineOptions = Pick<LineQuery, 'firstOnly' | 'context'>;
 
-const explainMs = 1000;
+const explainSeconds = 1;
 const filesPerRun = 200;
 const mostDecoded = 2000;
 const beyondAscii = /[^\0-\x7f]|\\[upP]|\\x[{89a-f]/i;
@@ -144,8 +145,7 @@ class Search {
   }
 
   private async ignored<Result extends Hit | string>(options: SearchOptions, find: Find<Result>, leftOut: LeftOut) {
-    const time = AbortSignal.timeout(explainMs);
-    const signal = options.signal ? AbortSignal.any([options.signal, time]) : time;
+    const { signal } = new Deadline(explainSeconds, 'There is no time to search ignored files.', options.signal);
     const unfiltered: Find<Result> = (scope) => find({ ...scope, unfiltered: true });
     const paths = new Set<string>();
     try {

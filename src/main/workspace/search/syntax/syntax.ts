@@ -7,6 +7,7 @@ import type { OutlineSymbol } from './outline.ts';
 import type { StructuralHit } from './patterns.ts';
 import type { SyntaxWorker } from './syntax.worker.ts';
 
+const otherCode = /\.(vue|svelte|astro|rb|php|cs|kts?|swift|scala|dart|lua|exs?|zig|hs|sh)$/;
 const worker = new WorkerCalls<SyntaxWorker>('syntax');
 
 /** The symbols that a file defines, in order. Nothing for a language without a grammar. */
@@ -20,12 +21,15 @@ export interface StructuralOptions extends Pick<SearchOptions, 'path' | 'signal'
   limit: number;
 }
 
-/** Code that has the shape of an ast-grep pattern. `unread` are the files that were too large or unreadable. */
+/**
+ * Code that has the shape of an ast-grep pattern. `unread` are the files that were too large or unreadable,
+ * and `otherLanguages` those that might match but have no grammar.
+ */
 export async function findStructure(
   workspace: Workspace,
   pattern: string,
   { language, limit, ...scope }: StructuralOptions,
-): Promise<Found<StructuralHit> & { unread: string[] }> {
+): Promise<Found<StructuralHit> & { unread: string[]; otherLanguages: string[] }> {
   const wanted = language ? languagesNamed(language) : languages;
   const { results: paths, leftOut } = await candidates(workspace, pattern, scope);
   const present = await languagesPresent(workspace, wanted, paths, scope);
@@ -49,11 +53,13 @@ export async function findStructure(
       `The pattern does not parse: ${reasons}. Write one complete piece of code, with $NAME for a node and $$$NAME for any number, such as log($$$ARGS).`,
     );
   }
+  const otherLanguages = language ? [] : paths.filter((path) => !languageOf(path) && otherCode.test(path));
   return {
     results: results.slice(0, limit),
     complete: results.length <= limit,
     leftOut: { ...leftOut, secret: new Set() },
     unread,
+    otherLanguages,
   };
 }
 
