@@ -9,6 +9,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Agent } from './agent.ts';
 import { recordEnvironment } from './context/environment.ts';
 import { expandMentions } from './context/mentions.ts';
+import { tellOfEndedJobs } from './ended-jobs.ts';
 import { createGate } from './gate/gate.ts';
 import { type Ending, runLoop } from './loop.ts';
 import { runCall } from './pipeline/pipeline.ts';
@@ -105,6 +106,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const gate = createGate(run);
   return runLoop(agent, {
     async beforeStep() {
+      tellOfEndedJobs(run);
       if (await deliver(agent)) gate.reset();
     },
     async goOn() {

@@ -52,9 +52,7 @@ function record(
     mediaType,
     hash: session.log.store.events.putImage(session.id, Buffer.from(base64, 'base64')),
   }));
-  const text = [resultText({ ...outcome, failed: status !== 'done' }, run.workspace.root), note]
-    .filter(Boolean)
-    .join('\n');
+  const text = [resultText({ ...outcome, failed: status !== 'done' }, run.workspace), note].filter(Boolean).join('\n');
   const { view, seen, seenLines, pinned } = outcome;
   const result = { call, tool, status, text, view, images, seen, seenLines, pinned, duration };
   run.record({ type: 'result', ...result });

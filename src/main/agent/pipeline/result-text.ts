@@ -1,12 +1,21 @@
 import { limits } from '../../../shared/limits.ts';
+import { count } from '../../../shared/plural.ts';
 import type { Outcome } from '../../tools/tool.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
+import { isSecretFile } from '../../workspace/search/secret-files.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
-/** What the model gets. */
-export function resultText({ text, failed }: Outcome, _root: string): string {
+/** What the model gets: the text as it is, or its start and the place where all of it is saved. */
+export function resultText({ text, failed, seen }: Outcome, workspace: Workspace): string {
   const shown = text || '(no output)';
   const marked = failed && !shown.startsWith('Error:') ? `Error: ${shown}` : shown;
-  const excess = marked.length - limits.resultCharacters;
-  if (excess <= 500) return marked;
-  const advice = 'To get the rest, ask for less at a time: a narrower path or pattern, or an offset.';
-  return `${marked.slice(0, limits.resultCharacters).toWellFormed()}\n[Cut: ${excess} more characters. ${advice}]`;
+  if (marked.length <= limits.resultCharacters + 500) return marked;
+  const lastBreak = marked.lastIndexOf('\n', limits.resultCharacters);
+  const end = lastBreak > limits.resultCharacters - 2000 ? lastBreak : limits.resultCharacters;
+  const start = marked.slice(0, end).toWellFormed();
+  const nextLine = start.split('\n').length + Number(end === lastBreak);
+  // Saved output is read with no card, so a secret file's content is never copied there.
+  const isSecret = Object.keys(seen ?? {}).some(isSecretFile);
+  const advice = isSecret ? 'Read the file for the rest.' : savedOutputsOf(workspace).save(marked, nextLine);
+  return `${start}\n[Cut: ${count(marked.length - end, 'more character')}. ${advice}]`;
 }

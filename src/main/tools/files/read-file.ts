@@ -11,6 +11,7 @@ import {
   type OpenFile,
 } from '../../workspace/files/excerpt.ts';
 import { filesOf } from '../../workspace/files/files.ts';
+import { savedOutputsOf } from '../../workspace/saved-output.ts';
 import { defineTool } from '../tool.ts';
 
 const hugeFileHead = 2 ** 20;
@@ -28,8 +29,9 @@ export const readFile = defineTool({
     byte_limit: z.number().int().min(0).optional(),
   }),
   async prepare(args, { workspace, signal }) {
-    const files = filesOf(workspace);
-    const { path, stat } = await files.resolve(args.path);
+    const saved = savedOutputsOf(workspace).find(args.path);
+    const files = filesOf(saved?.workspace ?? workspace);
+    const { path, stat } = await files.resolve(saved?.path ?? args.path);
     if (!stat) throw new Error(`${path} does not exist. Find it with glob or list_files.`);
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);
     if (stat.kind !== 'file') throw new Error(`${path} is not a regular file.`);
@@ -45,13 +47,13 @@ export const readFile = defineTool({
     };
 
     return {
-      proposal: { kind: 'read', activity: 'read', summary: `Read ${path}`, paths: [path] },
+      proposal: { kind: 'read', activity: 'read', summary: `Read ${path}`, paths: saved ? [] : [path] },
       async apply() {
         const length = stat.size > limits.editableFileBytes ? hugeFileHead : limits.editableFileBytes;
         const read = await files.read(path, { length });
         if (!read.stat || !read.bytes || read.path !== path) throw new Error(`${path} is no longer there.`);
         const file = { path, size: read.stat.size, head: read.bytes };
-        const whole = file.head.length === file.size;
+        const whole = !saved && file.head.length === file.size;
         const seen = whole ? { [path]: sha256(file.head) } : undefined;
         const identity = whole ? `sha256 ${fingerprint(file.head)}` : count(file.size, 'byte');
         if (isBinary(file.head)) return { text: `${path} is a binary file of ${count(file.size, 'byte')}.`, seen };

@@ -23,6 +23,26 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
     expect((await call('job_output', { id: '7' })).text).toMatch(/^Error: There is no job 7.\n1 \(exited\): echo one/);
   });
 
+  test('can be waited for', async () => {
+    const { run, call, root } = await startShell();
+    await run('echo; until [ -e go ]; do sleep 0.02; done; sleep 0.2; echo done', { background });
+    expect((await call('job_output', { id: 1, wait_seconds: 0.05 })).text).toMatch(/^Job 1 is running/);
+    writeFiles(root, { go: '' });
+    expect((await call('job_output', { id: 1, wait_seconds: 60 })).text).toBe('Job 1 ended with exit code 0.\ndone');
+  });
+
+  test('that has ended is mentioned in the next request, once', async () => {
+    const { run, root, client, workspace, model, turn } = await startShell({ script: ['One.', 'Two.'] });
+    await run('echo up; until [ -e go ]; do sleep 0.02; done; echo port in use; exit 1', { background });
+    await run('echo told already; exit 2', { background });
+    writeFiles(root, { go: '' });
+    await expect.poll(async () => (await client.request('shell/jobs', { workspace }))[0].state).toBe('exited');
+    await turn('Go on');
+    await turn('And again');
+    const told = model.requests.map((request) => JSON.stringify(request.messages).match(/Background job[^"]*/g));
+    expect(told).toEqual(Array(2).fill([expect.stringMatching(/job 1 .*exit code 1.*up\\nport in use/)]));
+  });
+
   test('ends with its descendants when it is killed, and when the project closes', async () => {
     const { run, call, root, client, workspace, close } = await startShell();
     await run(`echo; setsid ${heartbeat('a')} & wait`, { background });
