@@ -48,6 +48,7 @@ describe.runIf(needs('openssl'))('the built command, through a proxy,', () => {
     ['bedrock:amazon.nova-pro-v1:0', 'AWS_BEARER_TOKEN_BEDROCK', 'bedrock-runtime.eu-west-1.amazonaws.com/model/'],
     ['azure:gpt-5', 'AZURE_OPENAI_API_KEY', 'me.openai.azure.com/openai/v1/responses', 'api-key'],
     ['openrouter:anthropic/claude-opus-5', 'OPENROUTER_API_KEY', 'openrouter.ai/api/v1/messages', 'x-api-key'],
+    ['together:deepseek-ai/DeepSeek-V4.1-Flash', 'TOGETHER_API_KEY', 'api.together.ai/v1/chat/completions'],
     ['deepseek:deepseek-v4-pro', 'DEEPSEEK_API_KEY', 'api.deepseek.com/chat/completions'],
     ['mistral:mistral-large-latest', 'MISTRAL_API_KEY', 'api.mistral.ai/v1/chat/completions'],
   ])('works with %s, at its list price', async (model, variable, address, header = 'authorization') => {
@@ -66,7 +67,7 @@ describe.runIf(needs('openssl'))('the built command, through a proxy,', () => {
     expect((headers.host + path).slice(0, address.length)).toBe(address);
     expect(headers[header]).toMatch(/^(Bearer )?the-key$/);
     expect(raw.includes('cache_control')).toBe(model.includes('claude'));
-    expect(raw).not.toMatch(/"disabled"|"effort":"none"|"thinkingBudget":0|"fallbacks"|"thread"/);
+    expect(raw).not.toMatch(/"disabled"|"enabled":false|"effort":"none"|"thinkingBudget":0|"fallbacks"|"thread"/);
   });
 
   test("uses the clouds' own credentials where it has no key, and says what is missing", async () => {
@@ -100,6 +101,14 @@ describe.runIf(needs('openssl'))('the built command, through a proxy,', () => {
       path: expect.stringContaining('/projects/p/locations/global/'),
       headers: { authorization: 'Bearer from-gcloud' },
     });
+  });
+
+  test('sends the effort that is set, and no limit on the reply that is not', async () => {
+    const { tenon, requests, env } = await behindProxy(readsThenAnswers);
+    writeFiles(env.TENON_HOME, { 'config.json': '{"reasoningEffort":"high"}' });
+    await tenon(['run', 'Go', '--model', 'openrouter:openai/gpt-5']);
+    expect(requests[0].body.reasoning).toEqual({ effort: 'high' });
+    expect(Object.keys(requests[0].body).join()).not.toContain('max');
   });
 
   test('asks OpenRouter to cache a Claude model that is newer than the catalogue', async () => {

@@ -25,6 +25,7 @@ const offers = {
   overflow: 'switch_model',
   unreachable: 'continue',
   rejected: 'continue',
+  declined: undefined,
 } as const;
 
 function failure(error: unknown, { signal }: Run): Ending {

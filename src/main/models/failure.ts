@@ -122,7 +122,7 @@ export function refused(refusal: Refusal, server: Server, { key, signedIn }: Cre
   const after = retryAfter(refusal);
 
   if (policyCodes.test(String(error.code))) {
-    return new Failure('rejected', `${host} blocked the request under its usage policy (${error.code})${quoted}`);
+    return new Failure('declined', `${host} blocked the request under its usage policy (${error.code})${quoted}`);
   }
   if (said.includes(workspaceHeader)) {
     const remedy = `Give the workspace ID in the app's model settings, or in ANTHROPIC_WORKSPACE_ID. The Claude Console shows it under Settings → Workspaces.`;

@@ -26,7 +26,7 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolSpec[];
   signal: AbortSignal;
-  /** The session that it belongs to. A workaround that weakens requests reaches no other. */
+  /** The session that it belongs to. A workaround that weakens requests reaches no other. Without it, none is kept. */
   session?: string;
 }
 
@@ -53,10 +53,10 @@ export interface Model {
   complete(request: ModelRequest, listener?: StreamListener): Promise<Reply>;
 }
 
-/** Its message is written for the user: the cause, and the setting that fixes it. */
+/** Its message is written for the user: the cause, and the setting that fixes it. `declined` is final: no retry, no other model. */
 export class ModelError extends Error {
   constructor(
-    readonly kind: 'unconfigured' | 'unreachable' | 'auth' | 'quota' | 'overflow' | 'rejected',
+    readonly kind: 'unconfigured' | 'unreachable' | 'auth' | 'quota' | 'overflow' | 'rejected' | 'declined',
     message: string,
   ) {
     super(message);

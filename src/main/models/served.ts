@@ -47,7 +47,7 @@ export class ServedModel implements Model {
   private readonly size: ContextSize;
   private readonly warned = new Set<string>();
   /** By session, so that what one conversation made the server refuse weakens no other. */
-  private readonly dialects = new Map<string | undefined, Dialect>();
+  private readonly dialects = new Map<string, Dialect>();
   private key?: Credential;
 
   static async open(name: string, id: string, server: Server, settings: Settings, machine: Machine) {
@@ -77,7 +77,7 @@ export class ServedModel implements Model {
     if (answer.declined) {
       listener.spent?.(answer.usage);
       const advice = 'The reply was discarded, and none of its tool calls ran. Try again in other words.';
-      throw new Failure('rejected', `${answer.declined} ${advice}`);
+      throw new Failure('declined', `${answer.declined} ${advice}`);
     }
     const { text, reasoning, calls, finish, usage, replay } = withWrittenCalls(answer, request.tools);
     const truncation = await this.size.checkTruncation(request, usage.input);
@@ -122,13 +122,13 @@ export class ServedModel implements Model {
 
   private async dialectOf({ session }: ModelRequest): Promise<Dialect> {
     const dialect =
-      this.dialects.get(session) ??
+      this.dialects.get(session ?? '') ??
       (await this.dialectFor({
         ...knownQuirks(this.server, this.id),
         ...(this.published?.model.input.includes('image') === false && { noImages: true }),
         ...this.memory.learned.quirks,
       }));
-    this.dialects.set(session, dialect);
+    if (session) this.dialects.set(session, dialect);
     return dialect;
   }
 
@@ -167,7 +167,7 @@ export class ServedModel implements Model {
 
   /** A lesson is kept only once it has worked. */
   private adopt(dialect: Dialect, learned: Quirks, { session }: ModelRequest, listener: StreamListener): void {
-    this.dialects.set(session, dialect);
+    if (session) this.dialects.set(session, dialect);
     this.memory.learn({ quirks: { ...this.memory.learned.quirks, ...harmless(learned) } });
     const losses = describeLosses(learned);
     if (losses.length === 0) return;

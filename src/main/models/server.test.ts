@@ -4,7 +4,7 @@ import { converse, refusal, says, startVendor } from '../../../e2e/support/vendo
 import { presets } from '../../shared/presets.ts';
 import { settingsSchema } from '../../shared/settings/index.ts';
 import { saveKey } from '../config/secrets.ts';
-import { published } from './hosted/catalogue.ts';
+import { loadProvider, published } from './hosted/catalogue.ts';
 import { describeServer, endpoint, headersFor, keyOf, locate, normalAddress } from './server.ts';
 
 const located = (model, settings = {}, env = {}) => locate(model, settingsSchema.parse(settings), env);
@@ -140,4 +140,13 @@ describe('the cost', () => {
       expect(await published(catalogue, 'unheard-of')).toBeUndefined();
     }
   });
+});
+
+test("every model in a vendor's catalogue is at the address that its key is for", async () => {
+  for (const { catalogue, baseUrl, name } of presets) {
+    // The three clouds have an address for each region or customer.
+    if (!catalogue || ['bedrock', 'vertex', 'azure'].includes(name)) continue;
+    const origins = (await loadProvider(catalogue)).getModels().map((model) => new URL(model.baseUrl).origin);
+    expect([...new Set(origins)]).toEqual([new URL(baseUrl).origin]);
+  }
 });

@@ -118,26 +118,26 @@ test.each([
   const { step, asked, heard } = await withSpare(api, (request, response) =>
     answerIn(request, response, { text: 'Sure', call: write, reason }),
   );
-  await expect(step('Go')).rejects.toMatchObject({ kind: 'rejected', message: expect.stringMatching(words) });
+  await expect(step('Go')).rejects.toMatchObject({ kind: 'declined', message: expect.stringMatching(words) });
   expect([asked(), heard.spent]).toEqual([1, [expect.objectContaining({ input: 100 })]]);
 });
 
 const policy = (code) => ({ code, message: 'Stopped' });
 
 test.each([
-  ['responses', [{ type: 'error', ...policy('misalignment_policy_violation') }], 'rejected'],
-  ['responses', [{ type: 'error', error: policy('cyber_policy') }], 'rejected'],
-  ['responses', [{ type: 'response.failed', response: { status: 'failed', error: policy('bio_policy') } }], 'rejected'],
-  ['responses', refusal('Stopped', 403, { code: 'misalignment_policy_violation' }), 'rejected'],
+  ['responses', [{ type: 'error', ...policy('misalignment_policy_violation') }], 'declined'],
+  ['responses', [{ type: 'error', error: policy('cyber_policy') }], 'declined'],
+  ['responses', [{ type: 'response.failed', response: { status: 'failed', error: policy('bio_policy') } }], 'declined'],
+  ['responses', refusal('Stopped', 403, { code: 'misalignment_policy_violation' }), 'declined'],
   ['responses', [{ type: 'error', ...policy('data_residency_mismatch') }], 'rejected'],
   ['anthropic', [{ type: 'error', error: { type: 'permission_error', message: 'No' } }], 'rejected'],
-  ['gemini', [{ promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } }], 'rejected'],
-  ['chat', [chatCall, { error: policy('misalignment_policy_violation') }], 'rejected'],
-  ['chat', [chatCall, delta({ refusal: 'No' }), ...end()], 'rejected'],
+  ['gemini', [{ promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } }], 'declined'],
+  ['chat', [chatCall, { error: policy('misalignment_policy_violation') }], 'declined'],
+  ['chat', [chatCall, delta({ refusal: 'No' }), ...end()], 'declined'],
   [
     'chat',
     [chatCall, { choices: [{ finish_reason: 'error', native_finish_reason: 'MALFORMED_FUNCTION_CALL' }] }],
-    'rejected',
+    'declined',
   ],
 ])('in %s, %j is final: no retry, and no fallback model', async (api, answer, kind) => {
   const { step, asked } = await withSpare(api, () => answer);

@@ -68,7 +68,10 @@ function adjusted(model: Model, { quirks, effort, maxOutputTokens }: WireOptions
   };
 }
 
+const capFields = ['max_tokens', 'max_completion_tokens', 'max_output_tokens', 'maxTokens'];
+
 interface Payload {
+  [field: string]: unknown;
   messages?: unknown;
   input?: unknown;
   reasoning?: object;
@@ -76,12 +79,15 @@ interface Payload {
 }
 
 /** What the library has no option for. The conversation goes last, so that each request extends the one before. */
-function finished(payload: Payload, model: Model, { quirks, maxOutputTokens }: WireOptions): object {
+function finished(payload: Payload, model: Model, { quirks, effort, maxOutputTokens }: WireOptions): object {
   for (const { parts = [] } of (quirks.signatures && payload.contents) || []) {
     const first = parts.find((part) => part.functionCall);
     if (first) first.thoughtSignature ??= unsigned;
   }
   const { messages, input, ...head } = payload;
+  // The library asks for the longest reply that a model can give, which some vendors count against credit and rate limits.
+  if (!maxOutputTokens && model.api !== 'anthropic-messages') for (const name of capFields) delete head[name];
+  if (!effort || quirks.noEffort) delete head.reasoning;
   if (!input) return { ...head, messages };
   const summarises = model.reasoning && model.provider !== 'xai' && !quirks.noSummary && !quirks.noEffort;
   return {
@@ -90,7 +96,6 @@ function finished(payload: Payload, model: Model, { quirks, maxOutputTokens }: W
     include: model.reasoning && quirks.reasoning !== 'never' ? ['reasoning.encrypted_content'] : undefined,
     reasoning:
       head.reasoning || summarises ? { ...head.reasoning, summary: summarises ? 'auto' : undefined } : undefined,
-    ...(!maxOutputTokens && { max_output_tokens: undefined }),
     input,
   };
 }
