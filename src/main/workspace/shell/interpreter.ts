@@ -50,9 +50,10 @@ export function lineArguments({ kind }: Interpreter, line: string): string[] {
 /**
  * Sends both streams down one real pipe, which keeps their order. Node gives a child sockets instead, and
  * `echo > /dev/stderr` fails on those. The `cat` outlives a SIGTERM, so that the last output is not lost.
+ * It ignores the signal from its very start, as a short command can be over before the `cat` has had a turn to run.
  */
 export function throughOnePipe({ program, cat }: Interpreter, launch: Launch): Launch {
   if (!cat) return launch;
-  const script = `exec "$@" > >(trap '' TERM; exec "$0") 2>&1`;
+  const script = `trap '' TERM; exec > >(exec "$0") 2>&1; trap - TERM; exec "$@"`;
   return { ...launch, program, args: ['--norc', '-p', '-c', script, cat, launch.program, ...launch.args] };
 }

@@ -1,5 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { throughOnePipe } from './interpreter.ts';
 import { HeadAndTail, plainText } from './output.ts';
 
 test('the start and the end are kept, however the output is cut into chunks', () => {
@@ -28,3 +32,22 @@ test.each([
 ])('%j reads as %j', (printed, plain) => {
   expect(plainText(printed)).toBe(plain);
 });
+
+test.runIf(process.platform === 'linux')(
+  "a short command's output survives the SIGTERM that follows its exit",
+  async () => {
+    const bash = { kind: 'bash', program: '/bin/bash', cat: '/bin/cat' } as const;
+    const { program, args } = throughOnePipe(bash, { program: '/bin/echo', args: ['x'], cwd: '/' });
+    for (let round = 0; round < 30; round++) {
+      const child = spawn(program, args, { detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+      const printed = text(child.stdout);
+      await once(child, 'exit');
+      try {
+        process.kill(-child.pid, 'SIGTERM');
+      } catch {
+        // Nothing was left of its group.
+      }
+      expect(await printed).toBe('x\n');
+    }
+  },
+);

@@ -55,7 +55,7 @@ describe.runIf(confined)('files', () => {
     writeFiles(home, { '.profile': 'shown\n', '.tenon/downloads/tool': 'shown\n' });
     const files = [...hidden, '.profile', '.tenon/downloads/tool'].join(' ');
     const seen = await run(`cd; cat ${files} /proc/[0-9]*/root/$HOME/.netrc 2>/dev/null; echo $SHOP_TOKEN $SHOP_NAME`);
-    expect(seen).toBe('shown\nshown\nshown\nExit code 0');
+    expect(seen).toBe("shown\nshown\nshown\nExit code 0\nThe next command starts in the project's root again.");
     expect(await run('touch ~/.tenon/downloads/x')).toContain('Read-only');
   });
 
