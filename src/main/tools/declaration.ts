@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { OutsideProposal } from '../../shared/proposal.ts';
+import { withPlainSchema } from './outside-schema.ts';
 import type { Tool, ToolContext } from './tool.ts';
 
 /** Model servers refuse a whole request over one name outside this form. */
@@ -22,7 +23,13 @@ export const toolDeclaration = z.object({
 /** All of a tool but what it does. Its arguments are checked against the JSON Schema that it declares. */
 export function declaredTool(declaration: z.output<typeof toolDeclaration>): Omit<Tool, 'prepare'> {
   const { name, description, parameters } = declaration;
-  return { name, description, parameters, schema: z.fromJSONSchema(parameters) };
+  try {
+    return { name, description, parameters, schema: z.fromJSONSchema(parameters) };
+  } catch {
+    // zod cannot check every keyword, such as `not`. The tool and its neighbours are not lost over that.
+    const plain = withPlainSchema({ name, description, parameters }).parameters;
+    return { name, description, parameters, schema: z.fromJSONSchema(plain) };
+  }
 }
 
 /** A tool whose code Tenon cannot see into, so what it proposes is the call itself. */

@@ -1,8 +1,13 @@
 import { z } from 'zod';
 import type { ToolSpec } from '../models/model.ts';
+import { portableSchema } from './outside-schema.ts';
 import type { Tool } from './tool.ts';
 
 const specs = new WeakMap<Tool, ToolSpec>();
+const outside = new WeakSet<ToolSpec>();
+
+/** Whether someone else wrote the tool's schema. */
+export const isOutside = (spec: ToolSpec) => outside.has(spec);
 
 function parametersOf(tool: Tool): Record<string, unknown> {
   const { $schema, ...parameters } = z.toJSONSchema(tool.schema, {
@@ -21,8 +26,9 @@ export function specOf(tool: Tool): ToolSpec {
   const spec = specs.get(tool) ?? {
     name: tool.name,
     description: tool.description,
-    parameters: tool.parameters ?? parametersOf(tool),
+    parameters: tool.parameters ? portableSchema(tool.parameters) : parametersOf(tool),
   };
   specs.set(tool, spec);
+  if (tool.parameters) outside.add(spec);
   return spec;
 }

@@ -3,6 +3,7 @@ import {
   type CallToolResult,
   Client,
   type Tool as Definition,
+  type JSONRPCMessage,
   ProtocolError,
   SdkHttpError,
   UnauthorizedError,
@@ -10,8 +11,10 @@ import {
 import { version } from '../../../../package.json';
 import { messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
+import { isRecord } from '../../config/jsonc.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 import { Deadline } from '../../workspace/deadline.ts';
+import { rootCause } from '../../workspace/web/proxy.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Log } from '../log.ts';
 import { elicit } from './elicitation.ts';
@@ -140,6 +143,8 @@ export class Connection {
     if (this.over) return;
     this.link = link;
     await this.client.connect(link.transport, { timeout: noTimeout });
+    const { onmessage } = link.transport;
+    link.transport.onmessage = (message, extra) => onmessage?.(withRepairedTools(message), extra);
     this.client.onclose = () => void this.fail(new Error('It closed the connection.'));
     await this.list();
   }
@@ -160,10 +165,27 @@ export class Connection {
   }
 }
 
-/** `fetch` says only "fetch failed" and keeps the reason as the cause. An HTTP error may quote a whole page. */
+/** The SDK refuses a whole list of tools over one faulty definition, so it gets only what Tenon uses, in valid form. */
+function withRepairedTools(message: JSONRPCMessage): JSONRPCMessage {
+  if (!('result' in message) || !Array.isArray(message.result.tools) || 'content' in message.result) return message;
+  const tools = message.result.tools.filter(isRecord).flatMap(({ name, title, description, inputSchema }) => {
+    const schema = isRecord(inputSchema) ? inputSchema : {};
+    const { properties, required, ...rest } = schema;
+    const repaired = {
+      ...rest,
+      type: 'object',
+      ...(isRecord(properties) && { properties }),
+      ...(Array.isArray(required) && { required: required.map(String) }),
+    };
+    const said = [description, title].find((text) => typeof text === 'string');
+    return typeof name === 'string' ? { name, description: said, inputSchema: repaired } : [];
+  });
+  return { ...message, result: { ...message.result, tools } };
+}
+
+/** An HTTP error may quote a whole page. */
 function causeOf(error: unknown): string {
-  const cause = error instanceof TypeError && error.cause instanceof Error ? error.cause : error;
   const status = error instanceof SdkHttpError ? `HTTP ${error.status}. ` : '';
-  const text = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
+  const text = messageOf(error instanceof TypeError ? rootCause(error) : error);
   return `${status}${text}`.replace(/\s+/g, ' ').slice(0, 500);
 }

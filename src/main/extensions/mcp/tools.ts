@@ -27,9 +27,9 @@ function toolOf(name: string, server: McpServer, definition: Definition): Tool<R
   const target = server.entry.name;
   return {
     name,
-    description: (definition.description ?? definition.title ?? definition.name).slice(0, descriptionCharacters),
+    description: (definition.description ?? definition.name).slice(0, descriptionCharacters),
     schema: anyArguments,
-    parameters: { properties: {}, ...parameters },
+    parameters,
     prepare: (args, context) => ({
       proposal: {
         kind: 'outside',
