@@ -1,14 +1,16 @@
 import type { FileChange } from '../workspace/changes/change.ts';
-import { hasSyntaxCheck } from '../workspace/checks/parsers.ts';
+import { dataFormatOf, hasSyntaxCheck } from '../workspace/checks/parsers.ts';
 import { decode } from '../workspace/files/encoding.ts';
+import { isLinkMode } from '../workspace/host/files.ts';
 import type { Run } from './run.ts';
 
 const checkedFiles = 20;
 
 async function syntaxReport(changes: FileChange[], run: Run): Promise<string[]> {
   const { checkSyntax } = await import('../workspace/checks/syntax.ts');
-  const lines = changes.slice(0, checkedFiles).map(async ({ path, after }) => {
-    const syntax = await checkSyntax(run.workspace, path, decode(after ?? Buffer.alloc(0)), run);
+  const lines = changes.slice(0, checkedFiles).map(async ({ path, before, after }) => {
+    const options = { settings: run.settings, signal: run.signal, before: before ? decode(before) : undefined };
+    const syntax = await checkSyntax(run.workspace, path, decode(after ?? Buffer.alloc(0)), options);
     if (syntax.state === 'unchecked') return `Syntax of ${path} not checked: ${syntax.reason}.`;
     const [error] = syntax.errors;
     if (!error) return `Syntax OK: ${path}`;
@@ -18,7 +20,7 @@ async function syntaxReport(changes: FileChange[], run: Run): Promise<string[]> 
   return [...(await Promise.all(lines)), ...rest];
 }
 
-/** Formats what was written, if that is switched on, and checks the syntax of what no language server covers. */
+/** Formats what was written, if that is switched on, and checks the syntax of data files and of what no language server covers. */
 export async function afterEdit(
   changes: FileChange[],
   uncovered: string[],
@@ -29,7 +31,8 @@ export async function afterEdit(
   if (disable.includes('checks')) return { text: '', changes };
   const formatted = formatAfterEdit ? await (await import('./format.ts')).format(changes, call, run) : undefined;
   const unchecked = (formatted?.changes ?? changes).filter(
-    ({ path, after }) => after && uncovered.includes(path) && hasSyntaxCheck(path),
+    ({ path, after, afterMode }) =>
+      after && !isLinkMode(afterMode) && (dataFormatOf(path) || (uncovered.includes(path) && hasSyntaxCheck(path))),
   );
   const syntax = unchecked.length > 0 ? await syntaxReport(unchecked, run) : [];
   return { text: [...(formatted?.notes ?? []), ...syntax].join('\n'), changes: formatted?.changes ?? changes };

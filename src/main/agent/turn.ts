@@ -86,7 +86,9 @@ async function deliver(agent: Agent): Promise<boolean> {
     // The user may have edited or removed it meanwhile.
     if (session.queue[0] !== message) continue;
     const context = [message.context, ...mentions.texts].filter(Boolean).join('\n\n') || undefined;
-    run.record({ type: 'user', text: message.text, context, images: message.images, ...mentions.files });
+    const images = mentions.images[0] ? [...(message.images ?? []), ...mentions.images] : message.images;
+    run.record({ type: 'user', text: message.text, context, images, ...mentions.files });
+    for (const text of mentions.problems) run.record({ type: 'notice', level: 'warning', text });
     session.queue = session.queue.slice(1);
     delivered = true;
   }

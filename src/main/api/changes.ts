@@ -65,7 +65,7 @@ export default subject(changeRequests, {
   },
 
   'changes/file': async ({ workspace, path }, engine) => {
-    const { bytes } = await filesOf(await engine.workspace(workspace)).load(path);
+    const { bytes } = await filesOf(await engine.workspace(workspace)).load(path, { exact: true });
     if (!bytes) return { reason: `${path} does not exist.` };
     return isBinary(bytes) ? asBinary(bytes) : { text: new TextFile(bytes).text };
   },

@@ -1,6 +1,9 @@
+import { messageOf } from '../../../shared/errors.ts';
 import type { FilesSeen } from '../../../shared/events.ts';
+import type { Outcome } from '../../tools/tool.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import type { Agent } from '../agent.ts';
+import { storeImages, withFittedImages } from '../images.ts';
 import { judge } from '../judge.ts';
 import { toolContext } from '../pipeline/context.ts';
 
@@ -22,7 +25,9 @@ async function readMention(path: string, agent: Agent) {
   const prepared = await tool.prepare(tool.schema.parse({ path }), context);
   if ('changes' in prepared) return undefined;
   const verdict = await judge({ tool: tool.name, group, proposal: prepared.proposal }, agent.run);
-  return verdict.policy === 'allow' ? { path, ...(await prepared.apply()) } : undefined;
+  if (verdict.policy !== 'allow') return undefined;
+  const outcome = await prepared.apply().catch((error): Outcome => ({ text: messageOf(error), failed: true }));
+  return { path, ...(await withFittedImages(outcome, agent.run.signal)) };
 }
 
 /** A word after `@` that is no readable file or folder of the project is just a word. */
@@ -33,5 +38,7 @@ export async function expandMentions(text: string, agent: Agent) {
     seen: Object.assign({}, ...found.map((read) => read.seen)),
     seenLines: Object.assign({}, ...found.map((read) => read.seenLines)),
   };
-  return { texts: found.map((read) => `@${read.path}:\n${read.text}`), files };
+  const images = found.flatMap((read) => storeImages(read.images, agent.session.log.store, agent.session.id) ?? []);
+  const problems = found.flatMap(({ failed, text }) => (failed ? text : []));
+  return { texts: found.map((read) => `@${read.path}:\n${read.text}`), files, images, problems };
 }

@@ -8,6 +8,7 @@ import type { Agent } from '../agent.ts';
 import { diagnose } from '../diagnostics.ts';
 import { applyChanges, describeChanges, trackEffects } from '../effects.ts';
 import { beforeChange } from '../gate/gate.ts';
+import { storeImages, withFittedImages } from '../images.ts';
 import { interruptedText } from '../session/tally.ts';
 import { parseArguments } from './arguments.ts';
 import { toolContext } from './context.ts';
@@ -48,10 +49,7 @@ function record(
   agent: Agent,
 ): CallResult {
   const { run, session } = agent;
-  const images = outcome.images?.map(({ mediaType, base64 }) => ({
-    mediaType,
-    hash: session.log.store.events.putImage(session.id, Buffer.from(base64, 'base64')),
-  }));
+  const images = storeImages(outcome.images, session.log.store, session.id);
   const text = [resultText({ ...outcome, failed: status !== 'done' }, run.workspace), note].filter(Boolean).join('\n');
   const { view, seen, seenLines, pinned } = outcome;
   const result = { call, tool, status, text, view, images, seen, seenLines, pinned, duration };
@@ -87,7 +85,7 @@ export async function runCall(
     await extensions.beforeCall(hooked);
     const prepared = await tool.prepare(args, toolContext(agent, call));
     outcome = await ('changes' in prepared ? change(prepared, call, agent) : act(prepared, call, agent));
-    outcome = await extensions.afterCall(hooked, outcome);
+    outcome = await withFittedImages(await extensions.afterCall(hooked, outcome), run.signal);
   } catch (error) {
     if (error instanceof Denied) return finish('denied', { text: error.message });
     return run.signal.aborted

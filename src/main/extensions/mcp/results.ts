@@ -3,7 +3,7 @@ import { limits } from '../../../shared/limits.ts';
 import type { Image } from '../../models/model.ts';
 import type { Outcome } from '../../tools/tool.ts';
 
-const shownTypes = /^image\/(png|jpeg|gif|webp)$/;
+const shownTypes = /^image\/(png|jpe?g|gif|webp|bmp|tiff)$/;
 
 /** What a model cannot take is named, so that it knows what it is missing. */
 export function outcomeOf({ content, structuredContent, isError }: CallToolResult): Outcome {
@@ -11,7 +11,7 @@ export function outcomeOf({ content, structuredContent, isError }: CallToolResul
 
   function attach(mediaType: string, base64: string): string {
     const bytes = Buffer.byteLength(base64, 'base64');
-    const fits = bytes <= limits.imageBytes && images.length < limits.imagesPerMessage;
+    const fits = bytes <= limits.editableFileBytes && images.length < limits.imagesPerMessage;
     if (!fits || !shownTypes.test(mediaType)) return `[${mediaType}, ${bytes} bytes, not shown]`;
     return `[Image ${images.push({ mediaType, base64 })}]`;
   }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
 import { fingerprint } from '../../store/hash.ts';
-import { inFile, isStale, refusePlaceholder, staleNote, textFileAt } from '../../workspace/files/edit/guard.ts';
+import { editableAt, inFile, isStale, staleNote } from '../../workspace/files/edit/guard.ts';
 import { linesAround, replace } from '../../workspace/files/edit/replace.ts';
 import { filesOf } from '../../workspace/files/files.ts';
 import { defineTool } from '../tool.ts';
@@ -20,7 +20,7 @@ export const editFile = defineTool({
   async prepare(args, { workspace, known: knownFiles }) {
     const { path, bytes: before } = await filesOf(workspace).load(args.path);
     if (!before) throw new Error(`${path} does not exist. Create it with write_file.`);
-    const file = textFileAt(path, before);
+    const { file, save } = editableAt(path, before, args.old_string.split('\n'));
     const known = knownFiles();
     // Lines that a search or a command has shown can be edited without reading the whole file.
     const unread =
@@ -28,9 +28,8 @@ export const editFile = defineTool({
     const stale = !unread && isStale(path, before, known, args.expected_hash);
     const replacement = { old: args.old_string, next: args.new_string, all: args.replace_all, stale: stale || unread };
     const { edits, strategy, line } = inFile(path, () => replace(file, replacement), stale);
-    const after = inFile(path, () => file.splice(edits));
+    const after = save(inFile(path, () => file.splice(edits)));
     if (after.equals(before)) throw new Error(`The edit would leave ${path} as it is. Line endings are always kept.`);
-    refusePlaceholder(path, before, after);
 
     const where = edits.length > 1 ? `in ${count(edits.length, 'place')}` : `at line ${line}`;
     const state = stale ? `). ${staleNote}; read it again before you rely on it.` : `, sha256 ${fingerprint(after)}).`;

@@ -13,6 +13,7 @@ import {
 import { filesOf } from '../../workspace/files/files.ts';
 import { savedOutputsOf } from '../../workspace/saved-output.ts';
 import { defineTool } from '../tool.ts';
+import { readFormat } from './read-formats.ts';
 
 const hugeFileHead = 2 ** 20;
 
@@ -36,13 +37,12 @@ export const readFile = defineTool({
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);
     if (stat.kind !== 'file') throw new Error(`${path} is not a regular file.`);
 
+    // Some models fill in every argument. So 0 means none, and the start that is not the top of the file decides.
+    const { offset = 0, limit = 0, byte_offset: byteOffset = 0, byte_limit: byteLimit = 0 } = args;
+    const byByte = byteOffset ? offset <= 1 : byteLimit > 0 && !offset && !limit;
     const excerpt = async (file: OpenFile): Promise<Excerpt> => {
       if (file.size <= encodingOfHead(file).bom) return { text: '(Empty file.)' };
-      // Some models fill in every argument. So 0 means none, and the start that is not the top of the file decides.
-      const { offset = 0, limit = 0, byte_offset: byteOffset = 0, byte_limit: byteLimit = 0 } = args;
-      if (byteOffset ? offset <= 1 : byteLimit && !offset && !limit) {
-        return excerptByByte(files, file, byteOffset, byteLimit || undefined);
-      }
+      if (byByte) return excerptByByte(files, file, byteOffset, byteLimit || undefined);
       return excerptByLine(files, file, { offset: offset || 1, limit: limit || 400, signal });
     };
 
@@ -56,6 +56,8 @@ export const readFile = defineTool({
         const whole = !saved && file.head.length === file.size;
         const seen = whole ? { [path]: sha256(file.head) } : undefined;
         const identity = whole ? `sha256 ${fingerprint(file.head)}` : count(file.size, 'byte');
+        const formatted = !saved && (await readFormat(file, { offset, limit, byteOffset, byByte }, signal));
+        if (formatted) return { ...formatted, seen };
         if (isBinary(file.head)) return { text: `${path} is a binary file of ${count(file.size, 'byte')}.`, seen };
         const { name } = encodingOfHead(file);
         const { text, lines } = await excerpt(file);

@@ -44,6 +44,24 @@ export function parserFor(path: string): Parser | undefined {
   ];
 }
 
+/** The first that matches a path is its format. */
+const dataFormats = {
+  jsonc:
+    /\.(jsonc|code-workspace|code-snippets)$|(^|\/)\.(babelrc|swcrc|jshintrc)$|(^|\/)\.(vscode|devcontainer|zed|tenon)\/.*\.json$|(^|[/.])([tj]sconfig|appsettings)[\w.-]*\.json$|(^|\/)\.?(devcontainer|eslintrc|babelrc|oxlintrc|markdownlint|deno|turbo|nx|angular|rush|typedoc|tslint|api-extractor|pyrightconfig|cspell|renovate|wrangler|launchSettings|language-configuration)\.json$/i,
+  json: /\.(json|geojson|webmanifest|har|avsc|arb|sarif)$/i,
+  jsonLines: /\.(jsonl|ndjson)$/i,
+  notebook: /\.ipynb$/i,
+  yaml: /\.(ya?ml|cff)$/i,
+  toml: /\.toml$|(^|\/)(Pipfile|(Cargo|poetry|uv)\.lock)$/i,
+  xml: /\.(xml|xsd|xslt?|svg|xhtml|xaml|wsdl|rss|atom|xlf|xliff|resx|nuspec|storyboard|xib|(cs|fs|vb|vcx)proj)$/i,
+};
+
+export type DataFormat = keyof typeof dataFormats;
+
+export function dataFormatOf(path: string): DataFormat | undefined {
+  return (Object.keys(dataFormats) as DataFormat[]).find((format) => dataFormats[format].test(path));
+}
+
 export function hasSyntaxCheck(path: string): boolean {
-  return scriptFile.test(path) || parserFor(path) !== undefined;
+  return scriptFile.test(path) || parserFor(path) !== undefined || dataFormatOf(path) !== undefined;
 }

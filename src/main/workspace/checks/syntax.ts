@@ -1,10 +1,16 @@
+import { messageOf } from '../../../shared/errors.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import type { Diagnosis } from '../../../shared/views.ts';
+import { parseApart } from '../files/formats/parse-apart.ts';
+import { withLineFeeds } from '../files/text-file.ts';
 import type { Workspace } from '../workspace.ts';
+import { firstProblem } from './data-formats.ts';
 import { runFilter } from './filter.ts';
-import { parserFor, scriptFile } from './parsers.ts';
+import { type DataFormat, dataFormatOf, parserFor, scriptFile } from './parsers.ts';
 
 const maxCharacters = 2 ** 20;
+/** A longer data file is parsed in a worker. */
+const quickCharacters = 20_000;
 
 function found(file: string, line: number, column: number, message: string): Diagnosis {
   return {
@@ -42,13 +48,35 @@ async function checkScript(path: string, text: string): Promise<Diagnosis> {
   }
 }
 
+interface Options {
+  settings: Settings;
+  signal: AbortSignal;
+  /** The file's text before the edit that is being checked. */
+  before?: string;
+}
+
+async function checkData(path: string, format: DataFormat, text: string, options: Options): Promise<Diagnosis> {
+  const [after, before] = [withLineFeeds(text), withLineFeeds(options.before ?? '')];
+  try {
+    const problem = await (Math.max(after.length, before.length) > quickCharacters
+      ? parseApart<typeof firstProblem>('data-formats', [format, after, before], options.signal)
+      : firstProblem(format, after, before));
+    if (problem === 'template') return { state: 'unchecked', reason: 'it is a template' };
+    return problem ? found(path, problem.line, problem.column, problem.message) : { state: 'checked', errors: [] };
+  } catch (error) {
+    return { state: 'unchecked', reason: messageOf(error) };
+  }
+}
+
 /** The first syntax error in `text`, which is read as the language of the path's extension. */
 export async function checkSyntax(
   workspace: Workspace,
   path: string,
   text: string,
-  options: { settings: Settings; signal: AbortSignal },
+  options: Options,
 ): Promise<Diagnosis> {
+  const format = dataFormatOf(path);
+  if (format) return checkData(path, format, text, options);
   if (text.length > maxCharacters) return { state: 'unchecked', reason: 'it is larger than 1 MiB' };
   if (scriptFile.test(path)) return checkScript(path, text);
   const parser = parserFor(path);

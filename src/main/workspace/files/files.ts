@@ -34,6 +34,22 @@ const causes: Record<string, string> = {
   ENAMETOOLONG: 'its name is too long',
 };
 
+const mayLookAlike = /[ '"\P{ASCII}]/u;
+
+/** A name without what the eye misses: kinds of space, curly quotes, invisible marks and Unicode's normal forms. */
+function lookOf(name: string): string {
+  return name
+    .normalize()
+    .replace(/\p{Cf}/gu, '')
+    .replace(/\p{Zs}/gu, ' ')
+    .replace(/[‘’ʼ]/g, "'")
+    .replace(/[“”]/g, '"');
+}
+
+function spelledOut(name: string): string {
+  return JSON.stringify(name).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** The only place where a model's path becomes a real one. */
 export class Files {
   private readonly paths: PlatformPath;
@@ -45,7 +61,7 @@ export class Files {
 
   /** Refuses a path that leaves the project by `..`, as an absolute path or through a symlink. */
   resolve(path: string): Promise<ProjectFile> {
-    return this.read(path, { length: 0 });
+    return this.find(path, { length: 0 });
   }
 
   async read(path: string, range: Range): Promise<ProjectFile> {
@@ -65,9 +81,10 @@ export class Files {
     });
   }
 
-  /** A whole file, to be changed. `bytes` is absent if it does not exist. */
-  async load(path: string, range: Pick<Range, 'keepLink'> = {}): Promise<ProjectFile> {
-    const file = await this.read(path, { ...range, length: limits.editableFileBytes });
+  /** A whole file, to be changed. `bytes` is absent if it does not exist. `exact` takes no name that only looks alike. */
+  async load(path: string, { keepLink, exact }: { keepLink?: boolean; exact?: boolean } = {}): Promise<ProjectFile> {
+    const range = { keepLink, length: limits.editableFileBytes };
+    const file = await (exact ? this.read(path, range) : this.find(path, range));
     if (file.stat && !file.bytes) {
       throw new Error(`${file.path} is ${file.stat.kind === 'folder' ? 'a folder' : 'not a regular file'}.`);
     }
@@ -147,6 +164,27 @@ export class Files {
     const parts = this.paths.relative(this.workspace.root, absolute).split(this.paths.sep);
     const path = parts.join('/');
     return parts[0] === '..' || this.paths.isAbsolute(path) ? undefined : path || '.';
+  }
+
+  /** Where nothing has that very name, takes the one that looks the same: nobody can see the difference, or type it. */
+  private async find(path: string, range: Range): Promise<ProjectFile> {
+    const file = await this.read(path, range);
+    if (file.stat || !mayLookAlike.test(file.path)) return file;
+    let found = '.';
+    for (const name of file.path.split('/')) {
+      const alike = mayLookAlike.test(name) ? await this.namesLike(name, found) : [];
+      if (alike.length > 1 && !alike.includes(name)) {
+        throw new Error(`${file.path} could mean ${alike.map(spelledOut).join(' or ')}. Give one of them exactly.`);
+      }
+      found += `/${alike.length === 1 ? alike[0] : name}`;
+    }
+    return this.read(found, range);
+  }
+
+  private async namesLike(name: string, folder: string): Promise<string[]> {
+    const { absolute, stat } = await this.read(folder, { length: 0 });
+    const entries = stat?.kind === 'folder' ? await this.workspace.host.scan(absolute, { depth: 1 }) : [];
+    return entries.map(({ path }) => path).filter((other) => lookOf(other) === lookOf(name));
   }
 
   /** The reads of those paths that are readable and still real, with no symlink on the way to them. */

@@ -2,6 +2,8 @@ import { messageOf } from '../../../../shared/errors.ts';
 import { lineEdits } from '../../../../shared/line-diff.ts';
 import { sha256 } from '../../../store/hash.ts';
 import { isBinary } from '../encoding.ts';
+import { emptyNotebook, Notebook } from '../formats/notebook.ts';
+import { isPdf } from '../formats/pdf.ts';
 import { TextFile } from '../text-file.ts';
 import type { KnownFiles } from './known-files.ts';
 
@@ -27,9 +29,14 @@ export function overwrite(path: string, bytes: Buffer | null, text: string, know
   if (bytes && isStale(path, bytes, known)) {
     throw new Error(`${path} has changed since you last read it. Read it again before you overwrite it.`);
   }
+  if (bytes && isPdf(path, bytes) && !text.startsWith('%PDF-')) {
+    throw new Error(`${path} is a PDF, and text written over it would destroy it. Write to another file.`);
+  }
   const before = bytes && !isBinary(bytes) ? bytes : Buffer.alloc(0);
-  const after = inFile(path, () => new TextFile(before).rewrite(text));
-  refusePlaceholder(path, before, after);
+  const notebook = /^\s*\{/.test(text) ? undefined : Notebook.open(path, before.length > 0 ? before : emptyNotebook);
+  const after = inFile(path, () => (notebook ?? new TextFile(before)).rewrite(text));
+  if (notebook) refusePlaceholder(path, Buffer.from(notebook.text), Buffer.from(text));
+  else refusePlaceholder(path, before, after);
   const unread = known.unreadLinesLost(path, before, after);
   if (unread.length === 0) return after;
   const named = unread.slice(0, 5).map(([from, to]) => (from === to ? from : `${from}-${to}`));
@@ -62,7 +69,7 @@ function isPlaceholder(line: string): boolean {
 }
 
 /** Refuses a new comment such as `// ... rest of the file unchanged ...` where it takes the place of real lines. */
-export function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
+function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
   const [old = [], next = []] = [before, after].map((bytes) => new TextFile(bytes).text.split('\n'));
   const had = new Set(old.map((line) => line.trim()));
   const isNewPlaceholder = (line: string) => !had.has(line.trim()) && isPlaceholder(line);
@@ -86,6 +93,28 @@ export function refusePlaceholder(path: string, before: Buffer, after: Buffer): 
 export function textFileAt(path: string, bytes: Buffer): TextFile {
   if (isBinary(bytes)) throw new Error(`${path} is a binary file, and cannot be edited as text.`);
   return new TextFile(bytes);
+}
+
+/** The text that an edit works on, and the way from that text's edited bytes to those of the file. */
+export interface Editable {
+  file: TextFile;
+  save(edited: Buffer): Buffer;
+}
+
+/** A notebook is edited as its cells, unless the lines that the edit quotes are those of its JSON. */
+export function editableAt(path: string, bytes: Buffer, quoted: string[]): Editable {
+  const notebook = Notebook.open(path, bytes);
+  const holds = (text: string) => quoted.every((line) => text.includes(line.trim()));
+  const quotesJson = notebook && /["{}[\]]/.test(quoted.join()) && !holds(notebook.text) && holds(notebook.file.text);
+  const cells = quotesJson ? undefined : notebook;
+  const file = textFileAt(path, cells ? Buffer.from(cells.text) : bytes);
+  return {
+    file,
+    save(edited) {
+      refusePlaceholder(path, file.bytes, edited);
+      return cells ? inFile(path, () => cells.rewrite(edited.toString())) : edited;
+    },
+  };
 }
 
 /** Names the file in whatever `work` throws. */

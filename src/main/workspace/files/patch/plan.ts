@@ -1,6 +1,6 @@
 import { sha256 } from '../../../store/hash.ts';
 import type { FileChange } from '../../changes/change.ts';
-import { inFile, isStale, overwrite, refusePlaceholder, staleNote, textFileAt } from '../edit/guard.ts';
+import { editableAt, inFile, isStale, overwrite, staleNote } from '../edit/guard.ts';
 import type { KnownFiles } from '../edit/known-files.ts';
 import { replace } from '../edit/replace.ts';
 import type { Files, ProjectFile } from '../files.ts';
@@ -51,14 +51,13 @@ class Plan {
     const onlyMoves = 'chunks' in update && update.chunks.length === 0;
     const unread = !onlyMoves && !this.known.hash(path) && this.known.wasShown(path, oldLinesOf(update));
     const stale = onlyMoves || unread ? this.known.hash(path) !== sha256(bytes) : isStale(path, bytes, this.known);
-    const { after, remarks } = onlyMoves
-      ? { after: bytes, remarks: [] }
-      : patched(path, textFileAt(path, bytes), update, stale);
-    if (!onlyMoves) refusePlaceholder(path, bytes, after);
+    const { after, remarks } = onlyMoves ? { after: bytes, remarks: [] } : patched(path, bytes, update, stale);
     const how = remarks.length > 0 ? ` (${[...new Set(remarks)].join('; ')})` : '';
     const warning = stale && !onlyMoves && !unread ? `. ${staleNote}; read it again before you rely on it` : '';
 
-    const { change: target, stat: replaced } = update.moveTo ? await this.open(update.moveTo) : { change: source };
+    const { change: target, stat: replaced } = update.moveTo
+      ? await this.open(update.moveTo, false, true)
+      : { change: source };
     if (target !== source) {
       if (target.after && isStale(target.path, target.after, this.known)) {
         throw new Error(`${target.path} has changed since you last read it. Read it again before you overwrite it.`);
@@ -71,9 +70,13 @@ class Plan {
     return `${target === source ? `Updated ${path}` : `Moved ${path} to ${target.path}`}${how}${warning}`;
   }
 
-  private async open(name: string, keepLink = false): Promise<{ change: FileChange; stat?: ProjectFile['stat'] }> {
+  private async open(
+    name: string,
+    keepLink = false,
+    exact = false,
+  ): Promise<{ change: FileChange; stat?: ProjectFile['stat'] }> {
     if (name.endsWith('/')) throw new Error(`${name} names a folder. Give the path of a file.`);
-    const { path, stat, bytes = null } = await this.files.load(name, { keepLink });
+    const { path, stat, bytes = null } = await this.files.load(name, { keepLink, exact });
     const change = this.touched.get(path) ?? { path, before: bytes, after: bytes };
     this.touched.set(path, change);
     return { change, stat };
@@ -91,10 +94,11 @@ function oldLinesOf(update: Update): string[] {
     : update.swaps.flatMap(({ old }) => old.split('\n'));
 }
 
-function patched(path: string, original: TextFile, update: Update, stale: boolean) {
+function patched(path: string, bytes: Buffer, update: Update, stale: boolean) {
+  const { file: original, save } = editableAt(path, bytes, oldLinesOf(update));
   if ('chunks' in update) {
     const { edits, remarks } = inFile(path, () => placeChunks(original.text, update.chunks, stale), stale);
-    return { after: inFile(path, () => original.splice(edits)), remarks };
+    return { after: save(inFile(path, () => original.splice(edits))), remarks };
   }
   let file = original;
   const remarks = update.swaps.flatMap((swap, index) => {
@@ -106,5 +110,5 @@ function patched(path: string, original: TextFile, update: Update, stale: boolea
     );
     return strategy === 'exact' ? [] : `match: ${strategy}`;
   });
-  return { after: file.bytes, remarks };
+  return { after: save(file.bytes), remarks };
 }

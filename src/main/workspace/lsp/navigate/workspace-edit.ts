@@ -39,7 +39,7 @@ export async function changesOf(workspace: Workspace, steps: Step[]): Promise<Fi
   async function fileAt(uri: string) {
     const inside = pathOf(workspace, uri);
     if (!inside) throw new Error('It would change a file outside the project');
-    const { path, bytes = null, stat } = await filesOf(workspace).load(inside);
+    const { path, bytes = null, stat } = await filesOf(workspace).load(inside, { exact: true });
     if (path.split('/').some((name) => dependencyFolders.includes(name)))
       throw new Error(`It would change ${path}, which is a dependency's`);
     const file = files.get(path) ?? { path, before: bytes, after: bytes, mode: stat?.mode };
