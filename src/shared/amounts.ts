@@ -9,8 +9,12 @@ export function dollars(amount: number): string {
 }
 
 export function duration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000);
-  if (milliseconds < 9950) return `${Math.max(milliseconds / 1000, 0.1).toFixed(1)}s`;
+  return milliseconds < 9950 ? `${Math.max(milliseconds / 1000, 0.1).toFixed(1)}s` : elapsed(milliseconds + 500);
+}
+
+/** In whole seconds, for a clock that is running. */
+export function elapsed(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000));
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 

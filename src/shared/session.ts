@@ -48,10 +48,15 @@ export interface QueuedMessage {
   images?: ImageRef[];
 }
 
+/** How long a model may send nothing before the user is told. */
+export const silenceSeconds = 20;
+
 /** What a run is busy with besides streaming and calls. `until` is the end of a countdown. */
 export interface Activity {
   text: string;
   until?: number;
+  /** When a model that is silent was last heard. Its request can be made again with `sessions/retry`. */
+  silentSince?: number;
 }
 
 /** The part of a session that is true now and is not history. */
@@ -60,6 +65,8 @@ export interface LiveState {
   pending: Pending[];
   queue: QueuedMessage[];
   activity?: Activity;
+  /** When the work that is running began. */
+  startedAt?: number;
 }
 
 /**

@@ -3,6 +3,7 @@ import { UsageError } from '../../shared/errors.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import { sessionRequests } from '../../shared/protocol/sessions.ts';
 import { compactSession } from '../agent/context/compact.ts';
+import { fitImages, storeImages } from '../agent/images.ts';
 import { checkRewind } from '../agent/session/log.ts';
 import { callTurn, sendMessage, startTurn } from '../agent/turn.ts';
 import { searchSessions } from './session-search.ts';
@@ -61,14 +62,16 @@ export default subject(sessionRequests, {
   'sessions/send': async ({ session, text, context, images, audience }, engine) => {
     if (!text.trim() && !context && !images?.length) throw new UsageError('The message is empty.');
     const receiver = await engine.session(session);
-    const stored = images?.map(({ mediaType, base64 }) => ({
-      mediaType,
-      hash: engine.store.events.putImage(session, Buffer.from(base64, 'base64')),
-    }));
+    const fitted = images && (await fitImages(images));
+    // Refused now, while the user still has the message in hand.
+    if (fitted?.notes[0]) throw new UsageError(`${fitted.notes.join(' ')} Remove or replace it, then send again.`);
+    const stored = storeImages(fitted?.images, engine.store, session);
     return { queued: await sendMessage(receiver, { id: randomUUID(), text, context, images: stored }, audience) };
   },
 
   'sessions/continue': async ({ session, audience }, engine) => startTurn(await engine.session(session), audience),
+
+  'sessions/retry': ({ session }, { sessions }) => sessions.loaded(session)?.requests.retrySilent(),
 
   'sessions/stop': ({ session }, { sessions }) => sessions.loaded(session)?.stop(),
 

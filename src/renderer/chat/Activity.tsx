@@ -1,32 +1,63 @@
 import { useEffect, useState } from 'react';
-import type { LiveState } from '../../shared/session.ts';
-import { useSession } from '../state/session.ts';
+import { elapsed } from '../../shared/amounts.ts';
+import { client } from '../app/client.ts';
+import { ensureSession, useSession } from '../state/session.ts';
+import { attempt } from '../state/toasts.ts';
+import { Button } from '../ui/Button.tsx';
 import { Spinner } from '../ui/Progress.tsx';
+import { switchModel } from './TurnEnd.tsx';
 
-function Countdown({ until }: { until: number }) {
-  const [now, setNow] = useState(Date.now());
+/** Hidden from screen readers, which would read every tick aloud. */
+function Clock({ className, children }: { className?: string; children: (now: number) => string }) {
+  const [, tick] = useState(0);
   useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 500);
+    const timer = setInterval(() => tick((ticks) => ticks + 1), 500);
     return () => clearInterval(timer);
   }, []);
-  return <span aria-hidden>in {Math.max(0, Math.ceil((until - now) / 1000))}s</span>;
+  return (
+    <span aria-hidden className={className}>
+      {children(Date.now())}
+    </span>
+  );
 }
 
-function describe({ status, activity }: LiveState): string | undefined {
-  if (status === 'stopping') return 'Stopping…';
-  return status === 'running' ? (activity?.text ?? 'Working…') : undefined;
+async function retry() {
+  await client.request('sessions/retry', { session: await ensureSession() });
+}
+
+function Running() {
+  const { status, activity, startedAt } = useSession((state) => state.live);
+  const { text = 'Working…', until, silentSince } = status === 'stopping' ? { text: 'Stopping…' } : (activity ?? {});
+  return (
+    <>
+      <Spinner />
+      <span className={silentSince ? 'truncate activity-silent' : 'truncate'}>
+        {text}
+        {until && <Clock>{(now) => ` in ${Math.max(0, Math.ceil((until - now) / 1000))}s`}</Clock>}
+        {silentSince && <Clock>{(now) => ` for ${elapsed(now - silentSince)}`}</Clock>}
+      </span>
+      {silentSince && (
+        <>
+          <Button size="small" onClick={() => attempt(retry)}>
+            Retry
+          </Button>
+          <Button size="small" onClick={switchModel}>
+            Switch model
+          </Button>
+        </>
+      )}
+      {startedAt && <Clock className="activity-elapsed">{(now) => elapsed(now - startedAt)}</Clock>}
+    </>
+  );
 }
 
 /** The last line of the conversation. It keeps its height while empty, so nothing jumps. */
 export function Activity() {
-  const live = useSession((state) => state.live);
-  const text = describe(live);
+  const status = useSession((state) => state.live.status);
   return (
     <div className="column row activity" role="status">
-      {text && <Spinner />}
-      {text && <span className="truncate">{text}</span>}
-      {text && live.activity?.until && <Countdown key={live.activity.until} until={live.activity.until} />}
-      {live.status === 'waiting' && <span className="visually-hidden">Waiting for you</span>}
+      {(status === 'running' || status === 'stopping') && <Running />}
+      {status === 'waiting' && <span className="visually-hidden">Waiting for you</span>}
     </div>
   );
 }

@@ -16,11 +16,10 @@ import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { CopyButton } from '../ui/Code.tsx';
 
+export const switchModel = () => runCommand(availableCommands().find(({ slash }) => slash === 'model'));
+
 const offers = {
-  switch_model: {
-    label: 'Switch model',
-    run: () => runCommand(availableCommands().find(({ slash }) => slash === 'model')),
-  },
+  switch_model: { label: 'Switch model', run: switchModel },
   set_up_model: { label: 'Set up a model', run: () => openSettings('models') },
 };
 

@@ -60,6 +60,8 @@ export const sessionRequests = {
   }).returns<{ queued: boolean }>(),
   /** Starts a turn with no new message, after a limit, a failure or an interruption. */
   'sessions/continue': method({ ...inSession, audience }),
+  /** Makes the requests to a model that is silent again. */
+  'sessions/retry': method(inSession),
   /** Answers once everything has really stopped. */
   'sessions/stop': method(inSession),
   'sessions/decide': method({ ...inSession, pending: z.string(), decision }),

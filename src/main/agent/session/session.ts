@@ -11,10 +11,12 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { Run } from '../run.ts';
 import { Cards } from './cards.ts';
 import { type SessionLog, titleFrom } from './log.ts';
+import { ModelRequests } from './requests.ts';
 
 /** A conversation in a workspace: its log, its own settings, and whatever is going on in it now. */
 export class Session {
   readonly cards = new Cards(() => this.changed());
+  readonly requests = new ModelRequests(() => this.changed());
   /** Tools added by the embedding program or by a snippet. */
   readonly addedTools = new Map<string, Tool>();
   /** The context size that a refusal taught us, by model. */
@@ -22,7 +24,7 @@ export class Session {
   private layer: Patch;
   private messages: QueuedMessage[] = [];
   private activity?: Activity;
-  private work?: { stop: AbortController; over: Promise<unknown> };
+  private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
   private announced: SessionStatus = 'idle';
 
   constructor(
@@ -56,7 +58,14 @@ export class Session {
   }
 
   get live(): LiveState {
-    return { status: this.status, pending: this.cards.pending, queue: this.messages, activity: this.activity };
+    const activity = this.requests.silence ?? this.activity;
+    return {
+      status: this.status,
+      pending: this.cards.pending,
+      queue: this.messages,
+      activity,
+      startedAt: this.work?.startedAt,
+    };
   }
 
   /** Messages that the model has not been given yet. */
@@ -74,6 +83,7 @@ export class Session {
     checkPatch(layer);
     this.log.store.sessions.configure(this.id, layer);
     this.layer = layer;
+    this.requests.followSettings();
   }
 
   record(body: EventBody & Speaker): SessionEvent {
@@ -103,7 +113,7 @@ export class Session {
           this.log.publisher.flush();
         }
       });
-    this.work = { stop, over: done.catch(() => {}) };
+    this.work = { stop, over: done.catch(() => {}), startedAt: Date.now() };
     this.changed();
     return done;
   }
@@ -136,13 +146,12 @@ export class Session {
         this.changed();
       },
       async askModel(system, text, limit = signal) {
-        const request = {
-          system,
-          messages: [{ role: 'user' as const, text }],
-          tools: [],
-          signal: AbortSignal.any([signal, limit]),
-        };
-        const reply = await (await openModel(run.settings, workspace.config)).complete(request);
+        const request = { system, messages: [{ role: 'user' as const, text }], tools: [] };
+        const reply = await session.requests.watch(run, async (stop, listener) => {
+          const model = await openModel(run.settings, workspace.config);
+          return model.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
+        });
+        if (!reply) return run.askModel(system, text, limit);
         run.record({ type: 'spent', usage: reply.usage });
         return reply.text;
       },

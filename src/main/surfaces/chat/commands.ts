@@ -109,6 +109,15 @@ const own: Command[] = [
     },
   },
   {
+    name: 'retry',
+    description: 'Ask a silent model again',
+    run({ client, session, live }) {
+      if (!session || !live.activity?.silentSince)
+        throw new Error('No model is silent. /continue goes on after a failure.');
+      return client.request('sessions/retry', { session });
+    },
+  },
+  {
     name: 'check',
     description: 'Run the checks on the latest changes',
     run: async (chat) => chat.client.request('checks/run', { session: await chat.stored() }),

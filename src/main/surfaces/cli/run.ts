@@ -4,6 +4,7 @@ import { limits } from '../../../shared/limits.ts';
 import { count } from '../../../shared/plural.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { followTurn } from '../../../shared/protocol/turn.ts';
+import { silenceSeconds } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
 import { onInterrupt, openWorkspace, orStdin, outputOf, requireModel, resumedSession, withClient } from './connect.ts';
 import { exitCodes, say } from './print.ts';
@@ -31,7 +32,10 @@ export function sayBackgroundNews(client: Client): void {
     said.set(topic, text);
   };
   client.on('workspaces/notice', ({ text }) => say(text));
-  client.on('sessions/live', ({ live }) => sayOnce('activity', live.activity?.text));
+  client.on('sessions/live', ({ live: { activity } }) => {
+    const wait = activity?.silentSince && ` for ${silenceSeconds} seconds. Still waiting; Ctrl+C stops.`;
+    sayOnce('activity', activity && activity.text + (wait || ''));
+  });
   const quietUntil = new Map<string, number>();
   client.on('workspaces/progress', ({ id, label, fraction, done }) => {
     if (done) return void quietUntil.delete(id);

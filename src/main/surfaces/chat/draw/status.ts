@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { dollars, tokens } from '../../../../shared/amounts.ts';
+import { dollars, elapsed, tokens } from '../../../../shared/amounts.ts';
 import type { Chat } from '../chat.ts';
 import { checkMark, drawTodos } from './results.ts';
 import { accent, cut, dotted, inline, paint } from './text.ts';
@@ -10,16 +10,21 @@ const fewTodos = 5;
 
 const spin = () => accent(spinner.frames[Math.floor(Date.now() / spinner.interval) % spinner.frames.length]);
 
-function activity({ live, checks, scrollback }: Chat): string | undefined {
-  const { status, activity } = live;
+function activity({ live, checks, scrollback }: Chat): string | string[] | undefined {
+  const { status, activity, startedAt } = live;
   if (status === 'elsewhere') return paint.yellow('Another Tenon is running this session. You can follow it here.');
   if (status === 'stopping') return `${spin()} Stopping…`;
   if (status !== 'running') return undefined;
+  if (activity?.silentSince) {
+    const silence = paint.yellow(`${inline(activity.text)} for ${elapsed(Date.now() - activity.silentSince)}`);
+    return [`${spin()} ${silence}`, paint.dim(`  ${dotted('/retry asks again', '/model switches', 'Esc stops')}`)];
+  }
   const last = scrollback.open.at(-1);
   const doing = last?.kind === 'assistant' && !last.text.trim() ? 'Thinking…' : 'Working…';
   return dotted(
     `${spin()} ${inline(activity?.text ?? doing)}`,
     activity?.until ? `${Math.max(0, Math.ceil((activity.until - Date.now()) / 1000))}s` : undefined,
+    startedAt && !activity?.until ? paint.dim(elapsed(Date.now() - startedAt)) : undefined,
     ...(checks?.results ?? []).map((result) => `${checkMark(result)} ${result.checker}`),
     ...(checks?.running ?? []).map((checker) => paint.dim(`${checker}…`)),
     paint.dim('Esc stops'),
