@@ -54,7 +54,14 @@ export type EventBody =
   /** `context` is what mentions and commands added for the model; the user sees only `text`. */
   | ({ type: 'user'; text: string; context?: string; images?: ImageRef[] } & FilesSeen)
   /** Where the model works. It ends the system prompt, opens the first message or is an update of its own. */
-  | { type: 'environment'; text: string; date: string; branch?: string; place: 'system' | 'first message' | 'update' }
+  | {
+      type: 'environment';
+      text: string;
+      date: string;
+      branch?: string;
+      tests?: string[];
+      place: 'system' | 'first message' | 'update';
+    }
   /** A batch of the reply being streamed. The `reply` or `discarded` that follows replaces it. */
   | { type: 'streamed'; text: string; reasoning: string }
   | { type: 'discarded' }

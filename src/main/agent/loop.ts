@@ -4,6 +4,7 @@ import { count } from '../../shared/plural.ts';
 import type { Agent } from './agent.ts';
 import { nestedInstructions } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
+import { remindToAct } from './guide/progress.ts';
 import { runCalls } from './pipeline/pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { usageOf } from './session/tally.ts';
@@ -46,6 +47,7 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
 
     const { text, calls, finish } = await nextReply(agent, system());
     if (calls.length === 0) {
+      if (remindToAct({ text, finish }, run)) continue;
       if (finish === 'length')
         run.record({ type: 'notice', level: 'warning', text: "The reply was cut off at the model's output limit." });
       else if (!text.trim()) run.record({ type: 'notice', level: 'warning', text: 'The model gave an empty reply.' });

@@ -94,6 +94,16 @@ function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
 /** Asks the model for its next reply and records it. A refusal as too long teaches us the real window. */
 export async function nextReply({ run, session, toolbox }: Agent, system: string): Promise<Reply> {
   const [model, tools] = await Promise.all([openModel(run.settings, run.workspace.config), toolbox.advertised()]);
+  const profile = await model.profile();
+  const guided = profile.local
+    ? await (await import('./guide/guided-steps.ts')).guidedStep(run, tools, profile)
+    : undefined;
+  if (guided && 'calls' in guided) {
+    const reply = { text: '', ...guided, finish: 'stop', usage: noUsage, model: run.settings.model ?? '' } as const;
+    run.record({ type: 'reply', ...reply });
+    return reply;
+  }
+  const mustCall = guided?.mustCall;
   const fixed = tools.reduce((total, tool) => total + jsonTokens(tool), textTokens(system));
   const loadImage = (hash: string) => session.log.store.events.image(hash);
   const windowNow = () => Math.min(model.contextWindow, session.learnedWindows.get(run.settings.model) ?? Infinity);
@@ -103,7 +113,7 @@ export async function nextReply({ run, session, toolbox }: Agent, system: string
     try {
       const reply = await stream(
         model,
-        { system, tools, messages: entries.map(({ message }) => message), signal: run.signal },
+        { system, tools, mustCall, messages: entries.map(({ message }) => message), signal: run.signal },
         run,
       );
       const recorded = { ...reply, calls: withUniqueIds(reply.calls, run) };

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { parseJson } from '../../shared/json.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
+import { isLoopback } from '../workspace/web/proxy.ts';
 import { disconnected, Failure, refused } from './failure.ts';
 import { readText, send } from './http.ts';
+import type { ModelProfile } from './model.ts';
 import { endpoint, headersFor, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
@@ -169,4 +171,36 @@ export async function identify(server: Server, id: string, machine: Machine, ask
     if (found) return { program: name, ...found };
   }
   return {};
+}
+
+/** Below this many parameters, a model calls tools only with help. */
+const smallModel = 4e9;
+
+/** By a size in its name, such as `qwen3:1.7b` or `SmolLM2-135M`. */
+export function isSmallByName(name: string): boolean {
+  const [, amount, unit] = /(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])/i.exec(name) ?? [];
+  return Number(amount) * (unit?.toLowerCase() === 'b' ? 1e9 : 1e6) < smallModel;
+}
+
+const ownedModels = z.object({
+  data: z.array(
+    z.object({ id: z.string(), owned_by: z.string().optional(), meta: z.object({ n_params: size }).nullish() }),
+  ),
+});
+/** What llama.cpp, Ollama, LM Studio and vLLM put in `owned_by`. */
+const localOwners = ['llamacpp', 'library', 'organization_owner', 'vllm'];
+
+/** Asks only a server on this computer, whose answer comes at once. */
+export async function profileOf(server: Server, id: string, machine: Machine): Promise<ModelProfile> {
+  if (server.api !== 'chat' || server.catalogue) return { local: false, small: false };
+  const isHere = isLoopback(new URL(server.baseUrl));
+  const page =
+    isHere && (await get(endpoint(server, 'models'), server, machine, { seconds: 1 }).catch(() => undefined));
+  const models = ownedModels.safeParse(page).data?.data ?? [];
+  // llama.cpp answers with its one model, whatever name is asked for.
+  const listed = models.length === 1 ? models[0] : models.find((model) => model.id === id);
+  const local =
+    localOwners.includes(listed?.owned_by ?? '') || programs.some(({ name }) => name === server.vendor?.name);
+  const parameters = listed?.meta?.n_params;
+  return { local, small: local && (parameters ? parameters < smallModel : isSmallByName(id)) };
 }

@@ -25,6 +25,8 @@ export interface ModelRequest {
   /** A message is the same object in every request that has it, so its wire form can be cached. */
   messages: Message[];
   tools: ToolSpec[];
+  /** The reply must be one call of one of these. Only for a `local` model. */
+  mustCall?: ToolSpec[];
   signal: AbortSignal;
   /** The session that it belongs to. A workaround that weakens requests reaches no other. Without it, none is kept. */
   session?: string;
@@ -45,10 +47,18 @@ export interface StreamListener {
   progress?(progress: Progress): void;
 }
 
+export interface ModelProfile {
+  /** It runs in the built-in runtime, or in a program such as llama.cpp or Ollama. */
+  local: boolean;
+  /** It has too few parameters to call tools without help. */
+  small: boolean;
+}
+
 /** A model, with its retries and its fallback behind it. */
 export interface Model {
   /** Tokens that fit, as far as is known now. It may be corrected after a reply. */
   readonly contextWindow: number;
+  profile(): Promise<ModelProfile>;
   /** Rejects with a `ModelError`, or with the signal's reason. */
   complete(request: ModelRequest, listener?: StreamListener): Promise<Reply>;
 }

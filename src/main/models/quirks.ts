@@ -14,6 +14,8 @@ export interface Quirks {
   noImages?: true;
   /** It makes a grammar of the tools' schemas, and cannot express every pattern or length. */
   noBounds?: true;
+  /** It cannot hold a reply to a JSON Schema, or not beside tools. */
+  noResponseFormat?: true;
   mostTools?: number;
   /** Call ids must be nine letters or digits. */
   shortIds?: true;
@@ -48,6 +50,7 @@ const lessons: [RegExp, (found: RegExpExecArray) => Quirks][] = [
   [/max_completion_tokens/, () => ({ capField: 'max_completion_tokens' })],
   [/max_tokens: \d+ (?:>|\\u003e) (\d+)/, (found) => ({ outputLimit: Number(found[1]) })],
   [/stream_options|include_usage/, () => ({ noUsageOption: true })],
+  [/response_format|json.?schema|grammar|structured output/i, () => ({ noResponseFormat: true })],
   [/schema conversion failed|(parse|parsing|compile) grammar/i, () => ({ noBounds: true })],
   [/'tools'.*maximum (?:length|number of items is) (\d+)/, (found) => ({ mostTools: Number(found[1]) })],
   [/thought_?signature/i, () => ({ signatures: true })],

@@ -36,6 +36,7 @@ export function withRetries(model: Model, retries: number): Model {
     get contextWindow() {
       return model.contextWindow;
     },
+    profile: () => model.profile(),
     async complete(request, listener = {}) {
       for (let done = 0; ; done++) {
         try {
@@ -66,6 +67,7 @@ export function withFallback(model: Model, name: string, openFallback: () => Pro
     get contextWindow() {
       return current().contextWindow;
     },
+    profile: () => current().profile(),
     async complete(request, listener) {
       const tried = current();
       try {

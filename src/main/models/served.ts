@@ -4,13 +4,15 @@ import { isLoopback } from '../workspace/web/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
 import { disconnected, Failure } from './failure.ts';
 import type { Published } from './hosted/catalogue.ts';
+import { profileOf } from './listing.ts';
 import { Memory } from './memory.ts';
-import type { Model, ModelRequest, StreamListener } from './model.ts';
+import type { Model, ModelProfile, ModelRequest, StreamListener } from './model.ts';
 import { costAt } from './prices.ts';
 import { describeLosses, harmless, knownQuirks, lessonsIn, type Quirks } from './quirks.ts';
 import { type Credential, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
 import { chatWire } from './wire/chat.ts';
 import { settleCalls } from './wire/names.ts';
+import { withoutText, withRequiredCall } from './wire/required-call.ts';
 import { acceptableTools } from './wire/tools.ts';
 import type { Answer, StoredReplay, Wire } from './wire/wire.ts';
 import { withWrittenCalls } from './wire/written-calls.ts';
@@ -49,6 +51,7 @@ export class ServedModel implements Model {
   /** By session, so that what one conversation made the server refuse weakens no other. */
   private readonly dialects = new Map<string, Dialect>();
   private key?: Credential;
+  private profiled?: Promise<ModelProfile>;
 
   static async open(name: string, id: string, server: Server, settings: Settings, machine: Machine) {
     const { catalogue } = server;
@@ -72,14 +75,22 @@ export class ServedModel implements Model {
     return this.settings.contextWindow ?? this.size.tokens ?? this.published?.model.contextWindow ?? assumedWindow;
   }
 
+  profile(): Promise<ModelProfile> {
+    this.profiled ??= profileOf(this.server, this.id, this.machine);
+    return this.profiled;
+  }
+
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {
-    const { answer, dialect } = await this.negotiate(request, listener);
+    const { answer, dialect } = await this.negotiate(request, request.mustCall ? withoutText(listener) : listener);
     if (answer.declined) {
       listener.spent?.(answer.usage);
       const advice = 'The reply was discarded, and none of its tool calls ran. Try again in other words.';
       throw new Failure('declined', `${answer.declined} ${advice}`);
     }
-    const { text, reasoning, calls, finish, usage, replay } = withWrittenCalls(answer, request.tools);
+    const { text, reasoning, calls, finish, usage, replay } = withWrittenCalls(
+      request.mustCall ? withRequiredCall(answer) : answer,
+      request.tools,
+    );
     const truncation = await this.size.checkTruncation(request, usage.input);
     for (const warning of [...leftOut(this.id, request, dialect.quirks), truncation]) {
       if (!warning || this.warned.has(`${request.session} ${warning.cause}`)) continue;

@@ -1,4 +1,5 @@
 import type { Settings } from '../../../shared/settings/index.ts';
+import { openModel } from '../../models/open.ts';
 import { type Folder, has, packageOf, surveyOf } from '../../workspace/checks/folders.ts';
 import { unlessAborted } from '../../workspace/deadline.ts';
 import { readStatus } from '../../workspace/git/git.ts';
@@ -50,7 +51,7 @@ function testCommands(folder: Folder): string[] {
   return Object.keys(commands).filter((line) => commands[line]);
 }
 
-async function describeFiles({ workspace }: Run): Promise<string[]> {
+async function topLevel({ workspace }: Run) {
   const [entries, folder] = await Promise.all([
     workspace.host.scan(workspace.root, { depth: 1, limit: 2000 }),
     surveyOf(workspace).folder('.'),
@@ -62,8 +63,7 @@ async function describeFiles({ workspace }: Run): Promise<string[]> {
       (a, b) =>
         Number(a.startsWith('.')) - Number(b.startsWith('.')) || Number(b.endsWith('/')) - Number(a.endsWith('/')),
     );
-  const tests = testCommands(folder).map((line) => `\`${line}\``);
-  return [`Files: ${listed(names, 700) || 'none'}`, ...(tests.length > 0 ? [`Tests: ${tests.join(', ')}`] : [])];
+  return { names, tests: testCommands(folder) };
 }
 
 async function describeShell({ workspace, settings }: Run): Promise<string> {
@@ -124,24 +124,32 @@ export async function recordEnvironment(run: Run): Promise<void> {
     if (news.length > 0) run.record({ type: 'environment', date, branch, text: news.join(' '), place: 'update' });
     return;
   }
-  const [branch, git, shell, files] = await Promise.all([
+  const [branch, git, shell, { names, tests }, model] = await Promise.all([
     findingBranch,
     findingBranch.then((found) => describeGit(found, run)),
     describeShell(run),
-    describeFiles(run),
+    topLevel(run),
+    openModel(run.settings, run.workspace.config).then(
+      (opened) => opened.profile(),
+      () => undefined,
+    ),
   ]);
   const lines = [
     `Date: ${date}`,
     `System: ${systemNames[host.machine.platform] ?? host.machine.platform}`,
     shell,
     git,
-    ...files,
+    `Files: ${listed(names, 700) || 'none'}`,
+    ...(tests.length > 0 ? [`Tests: ${tests.map((line) => `\`${line}\``).join(', ')}`] : []),
   ];
+  // A local server reads the tools after the system prompt, and slowly. It need not again while that stays the same.
+  const place = model?.local ? 'first message' : 'system';
   run.record({
     type: 'environment',
     date,
     branch,
+    tests,
+    place,
     text: `<environment>\n${lines.join('\n')}\n</environment>`,
-    place: 'system',
   });
 }

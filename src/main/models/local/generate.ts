@@ -2,6 +2,7 @@ import { parseJson } from '../../../shared/json.ts';
 import type { ToolCall } from '../../../shared/messages.ts';
 import type { ReasoningEffort } from '../../../shared/settings/models.ts';
 import { ModelError, type ModelRequest, type StreamListener } from '../model.ts';
+import { requiredCallSchema, withoutText, withRequiredCall } from '../wire/required-call.ts';
 import { Speech } from '../wire/speech.ts';
 import { type Answer, type AssistantMessage, contentOf, ownReplay } from '../wire/wire.ts';
 import { grammarSchema, withoutPlaceholders } from './grammar.ts';
@@ -62,10 +63,10 @@ export async function generate(
   signal: AbortSignal,
   listener: StreamListener,
 ): Promise<Answer> {
-  const { tools, effort = 'medium', maxOutputTokens = 8192 } = generation;
+  const { tools, mustCall, effort = 'medium', maxOutputTokens = 8192 } = generation;
   const history = historyOf(generation);
   const functions: Functions | undefined =
-    tools.length > 0
+    tools.length > 0 && !mustCall
       ? Object.fromEntries(
           tools.map(({ name, description, parameters }) => [name, { description, params: grammarSchema(parameters) }]),
         )
@@ -82,7 +83,10 @@ export async function generate(
   if (room < shortestReply)
     throw new ModelError('overflow', `The conversation (${input} tokens) is too long for the model.`);
 
-  const speech = new Speech(listener);
+  // The runtime takes either functions or a grammar.
+  const grammar =
+    mustCall && (await chat.model.llama.createGrammarForJsonSchema(grammarSchema(requiredCallSchema(mustCall))));
+  const speech = new Speech(mustCall ? withoutText(listener) : listener);
   const { usedInputTokens, usedOutputTokens } = chat.sequence.tokenMeter;
   let unfinished: ToolCall | undefined;
   const { functionCalls = [], metadata } = await chat.generateResponse(history, {
@@ -96,6 +100,7 @@ export async function generate(
           : { id: '', name: functionName, arguments: (unfinished?.arguments ?? '') + paramsChunk };
       },
     }),
+    grammar,
     maxTokens: Math.min(room, maxOutputTokens),
     temperature: 0.6,
     topP: 0.95,
@@ -113,7 +118,7 @@ export async function generate(
   });
   const cut = metadata.stopReason === 'maxTokens';
   const meter = chat.sequence.tokenMeter;
-  return {
+  const answer: Answer = {
     ...speech.finish(),
     calls: cut && unfinished ? [...calls, unfinished] : calls,
     finish: cut ? 'length' : 'stop',
@@ -124,4 +129,5 @@ export async function generate(
     },
     replay: functionCalls.map((call) => call.raw),
   };
+  return mustCall ? withRequiredCall(answer) : answer;
 }

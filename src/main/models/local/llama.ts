@@ -10,6 +10,7 @@ export type ResponsePart =
 export type Functions = Record<string, { description: string; params: unknown }>;
 
 interface GenerateOptions {
+  grammar?: unknown;
   functions?: Functions;
   documentFunctionParams?: boolean;
   maxParallelFunctionCalls?: number;
@@ -36,7 +37,7 @@ interface Sequence {
 
 export interface Chat {
   sequence: Sequence;
-  model: { tokenizer: unknown };
+  model: { tokenizer: unknown; llama: { createGrammarForJsonSchema(schema: unknown): Promise<unknown> } };
   chatWrapper: {
     generateContextState(options: {
       chatHistory: HistoryItem[];

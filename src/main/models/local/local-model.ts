@@ -1,8 +1,10 @@
+import { basename } from 'node:path';
 import type { Reply } from '../../../shared/messages.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { formatSize } from '../../../shared/size.ts';
+import { isSmallByName } from '../listing.ts';
 import { Memory } from '../memory.ts';
-import type { Model, ModelRequest, StreamListener } from '../model.ts';
+import type { Model, ModelProfile, ModelRequest, StreamListener } from '../model.ts';
 import type { Machine } from '../server.ts';
 import { settleCalls } from '../wire/names.ts';
 import type { StoredReplay } from '../wire/wire.ts';
@@ -36,6 +38,10 @@ export class LocalModel implements Model {
 
   get contextWindow(): number {
     return this.settings.contextWindow ?? this.memory.learned.window ?? largestContext;
+  }
+
+  async profile(): Promise<ModelProfile> {
+    return { local: true, small: isSmallByName(basename(this.path)) };
   }
 
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {

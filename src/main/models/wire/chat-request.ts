@@ -6,6 +6,7 @@ import type {
 import type { Image, Message, ModelRequest } from '../model.ts';
 import type { ChatReplay } from './chat-stream.ts';
 import { wireId, wireName } from './names.ts';
+import { requiredCallSchema } from './required-call.ts';
 import {
   type AssistantMessage,
   bodyWith,
@@ -83,7 +84,7 @@ export function chatEncoder(options: WireOptions): (request: ModelRequest) => st
     return items;
   }
 
-  return ({ system, messages, tools }) => {
+  return ({ system, messages, tools, mustCall }) => {
     const head: Omit<ChatCompletionCreateParamsStreaming, 'messages'> = {
       model: id,
       stream: true,
@@ -98,9 +99,13 @@ export function chatEncoder(options: WireOptions): (request: ModelRequest) => st
         })),
       }),
     };
-    return bodyWith(head, 'messages', [
+    const body = bodyWith(head, 'messages', [
       ...(system ? [toJson({ role: 'system', content: system })] : []),
       ...conversation(messages),
     ]);
+    if (!mustCall || quirks.noResponseFormat) return body;
+    // It differs from step to step, so it comes after all that does not.
+    const format = { type: 'json_schema', json_schema: { name: 'tool_call', schema: requiredCallSchema(mustCall) } };
+    return `${body.slice(0, -1)},"response_format":${toJson(format)}}`;
   };
 }

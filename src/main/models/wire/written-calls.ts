@@ -30,7 +30,9 @@ function argumentsIn(body: string): unknown {
 function untaggedCalls(piece: string): WrittenCall[] {
   const [, name, body = ''] = /^\s*([\w.-]+)\s*(?:\[ARGS\])?([\s\S]*)$/.exec(piece) ?? [];
   if (name) return [{ name, args: argumentsIn(body) }];
-  return [parseJson(piece)].flat().map((call) => {
+  const values = parseJson(piece) ?? piece.trim().split('\n').map(parseJson);
+  return [values].flat().map((value) => {
+    const call = isRecord(value) && isRecord(value.function) ? value.function : value;
     const {
       name,
       parameters = {},

@@ -18,6 +18,11 @@ export const editFile = defineTool({
     expected_hash: z.string().optional(),
   }),
   async prepare(args, { workspace, known: knownFiles }) {
+    if (args.old_string && args.old_string === args.new_string) {
+      throw new Error(
+        `old_string and new_string are the same, which would leave ${args.path} as it is. Correct new_string.`,
+      );
+    }
     const { path, bytes: before } = await filesOf(workspace).load(args.path);
     if (!before) throw new Error(`${path} does not exist. Create it with write_file.`);
     const { file, save } = editableAt(path, before, args.old_string.split('\n'));

@@ -10,6 +10,12 @@ export function listLines(lines: number[]): string {
   return numbers.length > 0 ? `lines ${numbers.join(', ')} and ${last}` : `line ${last}`;
 }
 
+/** The first few of `places`, so that the next try can tell them apart without another read. */
+export function withLineAbove(lines: string[], places: number[]): string {
+  const shown = [...new Set(places)].slice(0, 4).map((place) => Math.max(0, place - 1));
+  return shown.map((from) => numbered(lines.slice(from, from + 2), from + 1, 300)).join('\n--\n');
+}
+
 /** The real lines that are most like `wanted`, so that the next try can be copied from them. */
 export function nearestLines(finder: LineFinder, wanted: string[]): string {
   const folded = wanted.map(fold);

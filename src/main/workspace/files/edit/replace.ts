@@ -1,7 +1,7 @@
 import { count } from '../../../../shared/plural.ts';
 import { type TextEdit, type TextFile, withLineFeeds } from '../text-file.ts';
 import { LineFinder, maxCandidates, type Span, type Strategy } from './match.ts';
-import { listLines, nearestLines } from './refusals.ts';
+import { listLines, nearestLines, withLineAbove } from './refusals.ts';
 import { restyle } from './reindent.ts';
 
 export interface Replacement {
@@ -45,7 +45,8 @@ export function replace({ text }: Pick<TextFile, 'text'>, replacement: Replaceme
   if (first === undefined) return replaceLoosely(text, { ...replacement, old, next });
   if (starts.length > 1 && !all) {
     const lines = starts.map((start) => lineAt(text, start));
-    throw ambiguous(lines, replacement.stale ? 'Read it again.' : 'Add lines around it, or set replace_all.');
+    const advice = `Add lines around it, or set replace_all. With the line above, each reads:\n${withLineAbove(linesOf(text), lines)}`;
+    throw ambiguous(lines, replacement.stale ? 'Read it again.' : advice);
   }
   const edits = starts.map((start) => ({ start, end: start + old.length, text: next }));
   return { edits, strategy: 'exact', line: lineAt(text, first) + 1 };

@@ -1,0 +1,49 @@
+import { isWrite } from '../../../shared/events.ts';
+import type { Reply } from '../../../shared/messages.ts';
+import { threadEvents } from '../context/conversation.ts';
+import type { Run } from '../run.ts';
+import { announcesStep, asksUser, intentOf, listsSteps, showsCode } from './wording.ts';
+
+/** For each message of the user's. */
+const mostReminders = 2;
+const reminderTitle = 'Reminded the model to act';
+
+export type Progress = ReturnType<typeof progressOf>;
+
+/** What has been done about the user's latest message. */
+export function progressOf(run: Run) {
+  const all = threadEvents(run.events, run.speaker.thread);
+  const start = all.findLastIndex(({ type }) => type === 'user');
+  const events = all.slice(Math.max(0, start));
+  const request = events[0]?.type === 'user' ? events[0] : undefined;
+  const results = events.filter((event) => event.type === 'result');
+  const changedAt = run.events.findLast((event) => isWrite(event) && event.files.length > 0)?.seq ?? 0;
+  const waitsForUser = results.some(
+    ({ status, view }) => status === 'denied' || (view?.kind === 'question' && !view.answer),
+  );
+  return {
+    events,
+    results,
+    request: request?.text ?? '',
+    intent: request && !run.speaker.thread ? intentOf(request.text) : undefined,
+    testCommand: all.find((event) => event.type === 'environment')?.tests?.[0],
+    changed: changedAt > (request?.seq ?? 0),
+    reminders: events.filter((event) => event.type === 'note' && event.title === reminderTitle).length,
+    /** Ending without a change is then what the model should do. */
+    mayStop: run.settings.mode !== 'build' || waitsForUser,
+  };
+}
+
+/** Sends back a model that has stopped after only describing its work. Says whether it did. */
+export function remindToAct({ text, finish }: Pick<Reply, 'text' | 'finish'>, run: Run): boolean {
+  const { intent, changed, results, reminders, mayStop } = progressOf(run);
+  if (mayStop || reminders >= mostReminders) return false;
+  const onlyWords = showsCode(text) || finish === 'length' || (results.length === 0 && listsSteps(text));
+  const reminder =
+    intent && !changed && onlyWords && !asksUser(text)
+      ? 'No file has been changed: code in a reply does nothing. Read the code if you have not, then make the change with edit_file. If nothing should change, say so in one line.'
+      : announcesStep(text) &&
+        'You said what you would do next, but called no tool, so nothing happened. Make the call now.';
+  if (reminder) run.record({ type: 'note', title: reminderTitle, text: reminder });
+  return Boolean(reminder);
+}
