@@ -2,8 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 /** The tests that run a second time, with their project behind SSH. */
 const overSsh = {
-  usual: ['src/main/tools/files/*.test.ts', 'src/main/workspace/checkpoints/*.test.ts'],
-  slow: ['src/main/{agent,api,config,extensions,tools,workspace}/**/*.test.ts'],
+  usual: ['src/main/tools/files/*.test.ts', 'src/main/checkout/checkpoints/*.test.ts'],
+  slow: ['src/main/{agent,api,checkout,code,config,extensions,gate,network,pipeline,session,tools}/**/*.test.ts'],
 };
 
 export default defineConfig(({ mode }) => ({
@@ -18,7 +18,6 @@ export default defineConfig(({ mode }) => ({
         test: {
           name: 'ssh',
           include: mode === 'slow' ? overSsh.slow : overSsh.usual,
-          exclude: ['src/main/workspace/host/**'],
           env: { TENON_TEST_HOST: 'ssh' },
         },
       },

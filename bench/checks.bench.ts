@@ -10,8 +10,8 @@ import { execFile } from 'node:child_process';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { promisify } from 'node:util';
 import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
-import { createEngine } from '../src/main/api/engine.ts';
 import { connect } from '../src/main/api/server.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { median, timed } from './measure.ts';
 
 const megabytes = (bytes: number) => (bytes / 1e6).toFixed(0);

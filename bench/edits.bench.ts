@@ -10,13 +10,13 @@
 import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { type Files, makeProject, testEnv, writeFiles } from '../e2e/support/project.ts';
-import { createEngine } from '../src/main/api/engine.ts';
+import { describeChange } from '../src/main/checkout/changes/diff.ts';
+import { Snapshot } from '../src/main/checkout/checkpoints/snapshot.ts';
+import { filesOf } from '../src/main/checkout/files/files.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { sha256 } from '../src/main/store/hash.ts';
 import { editFile } from '../src/main/tools/edit/edit-file.ts';
 import type { PreparedChanges, ToolContext } from '../src/main/tools/tool.ts';
-import { describeChange } from '../src/main/workspace/changes/diff.ts';
-import { Snapshot } from '../src/main/workspace/checkpoints/snapshot.ts';
-import { filesOf } from '../src/main/workspace/files/files.ts';
 import { median, timed } from './measure.ts';
 
 const engine = await createEngine({ env: testEnv() });

@@ -9,9 +9,9 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { findProgram } from '../e2e/support/needs.ts';
 import { makeProject, testEnv } from '../e2e/support/project.ts';
-import { createEngine } from '../src/main/api/engine.ts';
 import { connect } from '../src/main/api/server.ts';
 import { packagePath } from '../src/main/config/paths.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { median, timed } from './measure.ts';
 
 async function measure(name: string, location: string, path: string, [good, bad]: [string, string], symbol: string) {

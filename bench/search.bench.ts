@@ -17,24 +17,24 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
 import { makeProject, testEnv } from '../e2e/support/project.ts';
+import type { Checkout } from '../src/main/checkout/checkout.ts';
+import { codeIndexOf } from '../src/main/code/search/ranked/code-index.ts';
+import { queryTerms } from '../src/main/code/search/ranked/terms.ts';
+import { searchOf } from '../src/main/code/search/search.ts';
+import { findStructure } from '../src/main/code/search/syntax/syntax.ts';
 import { UserLayers } from '../src/main/config/user.ts';
+import { locate, openProject } from '../src/main/project/project.ts';
 import { Blobs } from '../src/main/store/blobs.ts';
 import { grep } from '../src/main/tools/search/grep.ts';
 import type { ToolContext } from '../src/main/tools/tool.ts';
-import { locate, openWorkspace } from '../src/main/workspace/open.ts';
-import { codeIndexOf } from '../src/main/workspace/search/ranked/code-index.ts';
-import { queryTerms } from '../src/main/workspace/search/ranked/terms.ts';
-import { searchOf } from '../src/main/workspace/search/search.ts';
-import { findStructure } from '../src/main/workspace/search/syntax/syntax.ts';
-import type { Workspace } from '../src/main/workspace/workspace.ts';
 import { median, timed } from './measure.ts';
 import questionSets from './search-questions.json' with { type: 'json' };
 
 const half = process.argv.includes('--tune') ? 'tune' : 'report';
 const user = new UserLayers({ env: testEnv() });
 const open = async (path: string) =>
-  openWorkspace(await locate(path, user), { user, blobs: new Blobs(user.home), notify() {} });
-const ask = (workspace: Workspace, query: string, expand = true) =>
+  openProject(await locate(path, user), { user, blobs: new Blobs(user.home), notify() {} });
+const ask = (workspace: Checkout, query: string, expand = true) =>
   codeIndexOf(workspace).search(query, { expand, limit: 10 });
 
 function django() {
@@ -54,7 +54,7 @@ function django() {
   return folder;
 }
 
-async function raceGrep(name: string, workspace: Workspace, pattern: string) {
+async function raceGrep(name: string, workspace: Checkout, pattern: string) {
   const [bare, ours]: [number[], number[]] = [[], []];
   for (let round = 0; round < 31; round++) {
     bare.push(await timed(() => promisify(execFile)(rgPath, ['-n', pattern, '.'], { cwd: workspace.root })));
@@ -71,12 +71,12 @@ async function raceGrep(name: string, workspace: Workspace, pattern: string) {
   );
 }
 
-async function megabytesIn(workspace: Workspace) {
+async function megabytesIn(workspace: Checkout) {
   const sizes = (await searchOf(workspace).files()).map((path) => statSync(join(workspace.root, path)).size);
   return sizes.filter((size) => size <= 2 ** 20).reduce((a, b) => a + b) / 1e6;
 }
 
-async function measureIndex(go: Workspace, part: Workspace) {
+async function measureIndex(go: Checkout, part: Checkout) {
   const delay = monitorEventLoopDelay({ resolution: 1 });
   delay.enable();
   const first = await timed(() => ask(go, 'start'));
@@ -99,7 +99,7 @@ async function measureIndex(go: Workspace, part: Workspace) {
 }
 
 /** Each file's count of each word, for the two baselines. */
-async function baselines(workspace: Workspace, questions: string[]) {
+async function baselines(workspace: Checkout, questions: string[]) {
   const keywords = questions.map((question) => [
     ...new Set(queryTerms(question).flatMap(({ word }) => word.toLowerCase().split(' '))),
   ]);
@@ -131,7 +131,7 @@ async function baselines(workspace: Workspace, questions: string[]) {
   }));
 }
 
-async function scoreRanking(trees: Record<string, Workspace>) {
+async function scoreRanking(trees: Record<string, Checkout>) {
   const places: Record<string, number[]> = {};
   for (const [name, workspace] of Object.entries(trees)) {
     const questions = questionSets[half].filter(([tree]) => tree === name);

@@ -10,8 +10,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { runCli } from '../e2e/support/cli.ts';
 import { makeProject, testEnv, writeFiles } from '../e2e/support/project.ts';
-import { createEngine } from '../src/main/api/engine.ts';
 import { connect } from '../src/main/api/server.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { median, timed } from './measure.ts';
 
 async function steps() {

@@ -11,8 +11,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { makeProject, testEnv } from '../e2e/support/project.ts';
-import { createEngine } from '../src/main/api/engine.ts';
 import { connect } from '../src/main/api/server.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { median, timed } from './measure.ts';
 
 async function open(shell: string) {

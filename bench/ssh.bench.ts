@@ -9,8 +9,8 @@
 import { call, startModelServer } from '../e2e/support/model-server.ts';
 import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
 import { busyBoxOnly, startSshd } from '../e2e/support/sshd.ts';
-import { createEngine } from '../src/main/api/engine.ts';
 import { connect } from '../src/main/api/server.ts';
+import { createEngine } from '../src/main/engine/engine.ts';
 import { followTurn } from '../src/shared/protocol/turn.ts';
 import { median, timed } from './measure.ts';
 

@@ -3,8 +3,8 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:f
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { createTenon } from '../src/main/api/library.ts';
 import { packagePath } from '../src/main/config/paths.ts';
+import { createTenon } from '../src/main/surfaces/library/index.ts';
 import { bugFix } from './support/bug-fix.ts';
 import { call, startModelServer, textOf } from './support/model-server.ts';
 import { makeProject, testEnv } from './support/project.ts';

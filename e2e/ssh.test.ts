@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { spawn } from 'node-pty';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { packagePath } from '../src/main/config/paths.ts';
-import { startTime } from '../src/main/workspace/host/local/process-table.ts';
+import { startTime } from '../src/main/host/local/process-table.ts';
 import { bugFix } from './support/bug-fix.ts';
 import { runCli, startCli } from './support/cli.ts';
 import { startModelServer } from './support/model-server.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { createEngine } from '../../src/main/api/engine.ts';
 import { connect } from '../../src/main/api/server.ts';
+import { createEngine } from '../../src/main/engine/engine.ts';
 import type { SessionEvent } from '../../src/shared/events.ts';
 import { followTurn } from '../../src/shared/protocol/turn.ts';
 import type { Audience, Decision, LiveState } from '../../src/shared/session.ts';

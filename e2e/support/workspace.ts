@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { UserLayers } from '../../src/main/config/user.ts';
+import { locate, openProject } from '../../src/main/project/project.ts';
 import { Blobs } from '../../src/main/store/blobs.ts';
-import { locate, openWorkspace } from '../../src/main/workspace/open.ts';
 import { isSshAddress } from '../../src/shared/workspace.ts';
 import { type Files, makeProject, testEnv } from './project.ts';
 
@@ -29,13 +29,13 @@ export async function placeFor(folder: string, env: NodeJS.ProcessEnv, host = pr
 }
 
 /** A real workspace on a fresh project, closed when the test ends. `notifications` gathers what it sends. */
-export async function openTestWorkspace(files: Files = {}, options: WorkspaceOptions = {}) {
+export async function openTestCheckout(files: Files = {}, options: WorkspaceOptions = {}) {
   const { location, env } = await placeFor(options.location ?? makeProject(files), testEnv(options.env), options.host);
   const user = new UserLayers({ env, flags: options.settings, trust: options.trust });
   const blobs = new Blobs(user.home);
   const notifications: { name: string; payload: unknown }[] = [];
   const notify = (name: string, payload: unknown) => void notifications.push({ name, payload });
-  const workspace = await openWorkspace(await locate(location, user), { user, blobs, notify });
+  const workspace = await openProject(await locate(location, user), { user, blobs, notify });
   onTestFinished(async () => {
     await workspace.close();
     user.files.close();

@@ -2,9 +2,9 @@ import type { CallResult } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
-import type { KnownFiles } from '../workspace/files/edit/known-files.ts';
-import type { Run } from './run.ts';
-import type { Session } from './session/session.ts';
+import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import type { Run } from '../pipeline/run.ts';
+import type { Session } from '../session/session.ts';
 import type { Toolbox } from './toolbox.ts';
 
 /** One conversation at work in a turn: the main one, a sub-agent's or a bot's. */

@@ -1,9 +1,9 @@
 import { messageOf } from '../../shared/errors.ts';
 import type { ImageRef } from '../../shared/messages.ts';
+import { fitImage, isFitted } from '../checkout/files/formats/image.ts';
 import type { Image } from '../models/model.ts';
 import type { Store } from '../store/store.ts';
 import type { Outcome } from '../tools/tool.ts';
-import { fitImage, isFitted } from '../workspace/files/formats/image.ts';
 
 /** The images as a model's server takes them, and a line about each one that had to be left out. */
 export async function fitImages(given: Image[], signal?: AbortSignal): Promise<{ images: Image[]; notes: string[] }> {

@@ -1,13 +1,13 @@
 import type { TurnEnd } from '../../shared/events.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
 import { count } from '../../shared/plural.ts';
+import { runCalls } from '../pipeline/pipeline.ts';
+import { usageOf } from '../session/tally.ts';
 import type { Agent } from './agent.ts';
 import { nestedInstructions } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
 import { remindToAct } from './guide/progress.ts';
-import { runCalls } from './pipeline/pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
-import { usageOf } from './session/tally.ts';
 import { nextReply } from './step.ts';
 
 export type Ending = Pick<TurnEnd, 'status' | 'message' | 'offer'> & { text?: string };

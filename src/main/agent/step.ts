@@ -3,10 +3,10 @@ import { isLocal } from '../../shared/presets.ts';
 import { type Model, ModelError, type ModelRequest } from '../models/model.ts';
 import { openModel } from '../models/open.ts';
 import { newCallId } from '../models/wire/names.ts';
+import type { Run } from '../pipeline/run.ts';
 import type { Agent } from './agent.ts';
 import { fittedConversation } from './context/fit.ts';
 import { jsonTokens, textTokens, tokensOf } from './context/size.ts';
-import type { Run } from './run.ts';
 
 const batchInterval = 40;
 const overflowRetries = 5;
@@ -58,7 +58,7 @@ async function stream(model: Model, request: ModelRequest, run: Run): Promise<Re
         waiting: run.busy,
         spent: (usage) => run.record({ type: 'spent', usage }),
         notice: (notice) => run.record({ type: 'notice', ...notice }),
-        progress: (progress) => run.workspace.notify('workspaces/progress', progress),
+        progress: (progress) => run.checkout.notify('workspaces/progress', progress),
       },
     );
   } catch (error) {
@@ -93,7 +93,7 @@ function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
 
 /** Asks the model for its next reply and records it. A refusal as too long teaches us the real window. */
 export async function nextReply({ run, session, toolbox }: Agent, system: string): Promise<Reply> {
-  const [model, tools] = await Promise.all([openModel(run.settings, run.workspace.config), toolbox.advertised()]);
+  const [model, tools] = await Promise.all([openModel(run.settings, run.checkout.config), toolbox.advertised()]);
   const profile = await model.profile();
   const guided = profile.local
     ? await (await import('./guide/guided-steps.ts')).guidedStep(run, tools, profile)

@@ -1,18 +1,18 @@
 import type { ToolGroupName } from '../../shared/modes.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
+import { unlessAborted } from '../concurrency/timing.ts';
 import { extensionsOf } from '../extensions/index.ts';
 import type { ToolSpec } from '../models/model.ts';
+import { toolPolicy } from '../pipeline/judge.ts';
+import type { Run } from '../pipeline/run.ts';
+import { botPolicy } from '../policy/bots.ts';
 import { strictest } from '../policy/decide.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups, refuseBuiltInNames } from '../tools/catalog.ts';
 import { specOf } from '../tools/spec.ts';
 import type { Need, Tool, ToolAccess, ToolGroup } from '../tools/tool.ts';
-import { unlessAborted } from '../workspace/deadline.ts';
 import { threadEvents } from './context/conversation.ts';
-import { toolPolicy } from './judge.ts';
-import type { Run } from './run.ts';
-import { botPolicy } from './team/permissions.ts';
 
 export interface Placed {
   tool: Tool;
@@ -85,7 +85,7 @@ export class Toolbox implements ToolAccess {
 
   /** A built-in name or alias always means the built-in tool. Its group need not be loaded. */
   async find(called: string): Promise<Placed> {
-    const extensions = extensionsOf(this.run.workspace);
+    const extensions = extensionsOf(this.run.checkout);
     const placed =
       (await this.lookUp(aliases.get(called) ?? called)) ?? (await this.lookUp(extensions.aliases().get(called)));
     if (!placed) {
@@ -108,10 +108,10 @@ export class Toolbox implements ToolAccess {
   }
 
   private policy({ tool, group }: Placed) {
-    const { workspace, settings } = this.run;
+    const { checkout, settings } = this.run;
     const use = { tool: tool.name, group };
     return strictest(
-      { policy: toolPolicy(use, workspace, settings) },
+      { policy: toolPolicy(use, checkout, settings) },
       { policy: botPolicy(this.bot, use, settings.mode) },
     ).policy;
   }
@@ -131,7 +131,7 @@ export class Toolbox implements ToolAccess {
   private groups(off: ToolGroupName[] = []): ToolGroup[] {
     const tools = [...this.added.values()];
     const added: ToolGroup = { name: 'plugins', summary: '', everyday: true, tools: async () => tools };
-    const others = [...builtInGroups, ...extensionsOf(this.run.workspace).groups()];
+    const others = [...builtInGroups, ...extensionsOf(this.run.checkout).groups()];
     return [...others.filter(({ name }) => !off.includes(name)), ...(tools.length > 0 ? [added] : [])];
   }
 

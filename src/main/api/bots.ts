@@ -1,5 +1,5 @@
 import { botRequests } from '../../shared/protocol/bots.ts';
-import { deleteBot, loadBots, saveBot } from '../agent/team/bots.ts';
+import { deleteBot, loadBots, saveBot } from '../extensions/bots.ts';
 import { subject } from './subject.ts';
 
 export default subject(botRequests, {

@@ -4,12 +4,12 @@ import { type SessionEvent, writeTypes } from '../../shared/events.ts';
 import { changeRequests } from '../../shared/protocol/changes.ts';
 import { formatSize } from '../../shared/size.ts';
 import { type Direction, nextTurn } from '../../shared/undo.ts';
-import { listChanges, revert, rewind, undoOrRedo } from '../agent/undo/undo.ts';
-import { textsOf } from '../workspace/changes/diff.ts';
-import { isBinary } from '../workspace/files/encoding.ts';
-import { filesOf } from '../workspace/files/files.ts';
-import { TextFile } from '../workspace/files/text-file.ts';
-import type { Engine } from './engine.ts';
+import { textsOf } from '../checkout/changes/diff.ts';
+import { isBinary } from '../checkout/files/encoding.ts';
+import { filesOf } from '../checkout/files/files.ts';
+import { TextFile } from '../checkout/files/text-file.ts';
+import type { Engine } from '../engine/engine.ts';
+import { listChanges, revert, rewind, undoOrRedo } from '../session/undo/undo.ts';
 import { subject } from './subject.ts';
 
 interface WhichTurn {

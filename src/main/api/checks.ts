@@ -1,14 +1,14 @@
 import { UsageError } from '../../shared/errors.ts';
 import { checkRequests } from '../../shared/protocol/checks.ts';
-import { derive, gateCall } from '../agent/gate/changes.ts';
-import { health, programsInUse } from '../workspace/checks/health.ts';
+import { health, programsInUse } from '../code/checks/health.ts';
+import { derive, gateCall } from '../gate/changes.ts';
 import { subject } from './subject.ts';
 
 export default subject(checkRequests, {
   'checks/run': async ({ session }, engine) =>
     (await engine.session(session)).exclusive(async (run) => {
       if (run.settings.disable.includes('checks')) throw new UsageError('The checks tool group is switched off.');
-      const { runRound } = await import('../agent/gate/round.ts');
+      const { runRound } = await import('../gate/round.ts');
       const latest = run.events.findLast((event) => event.type === 'changed' && event.call !== gateCall);
       return runRound(latest?.type === 'changed' ? derive(run, { turn: latest.turn }) : run, { requested: true });
     }),

@@ -3,14 +3,14 @@ import { UsageError } from '../../shared/errors.ts';
 import { commandRequests, type SlashCommand } from '../../shared/protocol/commands.ts';
 import { portNumber } from '../../shared/protocol/ssh.ts';
 import type { Audience } from '../../shared/session.ts';
-import { compactSession } from '../agent/context/compact.ts';
 import { prompt } from '../agent/prompt.ts';
-import type { Session } from '../agent/session/session.ts';
 import { Toolbox } from '../agent/toolbox.ts';
-import { callTurn, sendMessage } from '../agent/turn.ts';
+import { type Checkout, linkOf } from '../checkout/checkout.ts';
 import { debugLogPath } from '../config/debug-log.ts';
 import { extensionsOf } from '../extensions/index.ts';
-import { linkOf, type Workspace } from '../workspace/workspace.ts';
+import { compactSession } from '../session/compact.ts';
+import type { Session } from '../session/session.ts';
+import { callTurn, sendMessage } from '../session/turn.ts';
 import { subject } from './subject.ts';
 
 interface Command extends SlashCommand {
@@ -19,7 +19,7 @@ interface Command extends SlashCommand {
 }
 
 async function toolTable(session: Session, audience: Audience): Promise<string> {
-  await extensionsOf(session.workspace).ready();
+  await extensionsOf(session.checkout).ready();
   const toolbox = new Toolbox(session.run(0, new AbortController().signal), session.addedTools, audience);
   const rows = (await toolbox.policies()).map(
     ({ tool, group, policy }) => `| \`${tool.name}\` | ${group} | ${policy} |`,
@@ -42,7 +42,8 @@ const builtIn: Command[] = [
       name,
       description: name === 'undo' ? "Take back the last turn's changes to files" : 'Bring back what was undone last',
       hint: 'spare, uncertain or overwrite',
-      run: async (session, argument) => (await import('../agent/undo/command.ts')).undoCommand(session, name, argument),
+      run: async (session, argument) =>
+        (await import('../session/undo/command.ts')).undoCommand(session, name, argument),
     }),
   ),
   {
@@ -61,7 +62,7 @@ const builtIn: Command[] = [
   {
     name: 'reload',
     description: 'Reload plugins, skills, commands and MCP servers',
-    async run({ workspace }) {
+    async run({ checkout: workspace }) {
       await workspace.config.refresh();
       return extensionsOf(workspace).reload();
     },
@@ -71,7 +72,7 @@ const builtIn: Command[] = [
     description: "Switch this session's debug log on or off",
     async run(session) {
       session.configure({ debug: !session.settings.debug });
-      const path = debugLogPath(session.workspace.config.home, session.id);
+      const path = debugLogPath(session.checkout.config.home, session.id);
       return session.settings.debug ? `The debug log is on: \`${path}\`` : 'The debug log is off.';
     },
   },
@@ -81,7 +82,7 @@ const forward: Command = {
   name: 'forward',
   description: 'Reach a server on the SSH machine from this computer',
   hint: 'port',
-  async run({ workspace }, argument) {
+  async run({ checkout: workspace }, argument) {
     const port = portNumber.safeParse(Number(argument)).data;
     if (!port) throw new UsageError('Give the port that the server listens on, such as /forward 3000.');
     const { localPort } = await linkOf(workspace).forward(port);
@@ -89,7 +90,7 @@ const forward: Command = {
   },
 };
 
-async function commandsOf(workspace: Workspace): Promise<Command[]> {
+async function commandsOf(workspace: Checkout): Promise<Command[]> {
   const extensions = extensionsOf(workspace);
   await extensions.ready();
   const own = workspace.host.link ? [...builtIn, forward] : builtIn;
@@ -124,7 +125,7 @@ export default subject(commandRequests, {
 
   'commands/run': async ({ session: id, name, argument, audience }, engine) => {
     const session = await engine.session(id);
-    const command = (await commandsOf(session.workspace)).find((each) => each.name === name);
+    const command = (await commandsOf(session.checkout)).find((each) => each.name === name);
     if (!command) throw new UsageError(`There is no command /${name}. /help lists them.`);
     return { markdown: await command.run(session, argument, audience) };
   },

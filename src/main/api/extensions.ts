@@ -1,9 +1,9 @@
 import { UsageError } from '../../shared/errors.ts';
 import { extensionRequests } from '../../shared/protocol/extensions.ts';
+import type { Engine } from '../engine/engine.ts';
 import { extensionsOf } from '../extensions/index.ts';
 import { entryFor } from '../extensions/mcp/entries.ts';
 import { mcpServersOf } from '../extensions/mcp/servers.ts';
-import type { Engine } from './engine.ts';
 import { subject } from './subject.ts';
 
 async function serverOf({ workspace, server }: { workspace: string; server: string }, engine: Engine) {

@@ -1,10 +1,10 @@
 import { UsageError } from '../../shared/errors.ts';
 import { lspRequests } from '../../shared/protocol/lsp.ts';
-import { forgetSupport } from '../workspace/lsp/client/support.ts';
-import { installationsOf } from '../workspace/lsp/installations.ts';
-import { serversOf } from '../workspace/lsp/servers.ts';
-import { choiceFor, status } from '../workspace/lsp/status.ts';
-import type { Engine } from './engine.ts';
+import { forgetSupport } from '../code/lsp/client/support.ts';
+import { installationsOf } from '../code/lsp/installations.ts';
+import { serversOf } from '../code/lsp/servers.ts';
+import { choiceFor, status } from '../code/lsp/status.ts';
+import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
 
 async function languageIn(params: { workspace: string; language: string }, engine: Engine) {

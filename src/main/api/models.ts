@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { presetNamed } from '../../shared/presets.ts';
 import { modelRequests } from '../../shared/protocol/models.ts';
 import { deleteKey, saveKey } from '../config/secrets.ts';
+import type { Engine } from '../engine/engine.ts';
 import { discover } from '../models/discover.ts';
 import { listModels } from '../models/listing.ts';
 import { installLocal, planLocal, refuseUnlessAllowed } from '../models/local/install.ts';
@@ -10,7 +11,6 @@ import { keyPlace, listProviders, tryModel } from '../models/providers.ts';
 import { cleanKey, describeServer, type Server, workspaceHeader } from '../models/server.ts';
 import { accountServer, SignIn } from '../models/sign-in.ts';
 import { signOut } from '../models/tokens.ts';
-import type { Engine } from './engine.ts';
 import { subject } from './subject.ts';
 
 const installs = new WeakMap<Engine, AbortController>();

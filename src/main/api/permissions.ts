@@ -6,14 +6,14 @@ import {
   type RuleView,
   type ToolPermission,
 } from '../../shared/protocol/permissions.ts';
-import { judge } from '../agent/judge.ts';
-import { permissionsOf } from '../agent/permissions.ts';
+import { shellOf } from '../checkout/shell/shell.ts';
 import { parseJsonc } from '../config/jsonc.ts';
+import { judge } from '../pipeline/judge.ts';
 import { type RuleSet, rulePatch } from '../policy/rules.ts';
 import { usualDecision } from '../policy/verdict.ts';
+import { permissionsOf } from '../project/permissions.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups } from '../tools/catalog.ts';
-import { shellOf } from '../workspace/shell/shell.ts';
 import { subject } from './subject.ts';
 
 export default subject(permissionRequests, {
@@ -52,7 +52,7 @@ export default subject(permissionRequests, {
     const workspace = await engine.workspace(id);
     const proposal = await shellOf(workspace).propose({ line: command });
     const settings = { ...workspace.config.settings, mode };
-    return judge({ tool: 'run_command', group: 'shell', proposal }, { workspace, session, settings });
+    return judge({ tool: 'run_command', group: 'shell', proposal }, { checkout: workspace, session, settings });
   },
 });
 

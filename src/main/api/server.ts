@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../../shared/errors.ts';
 import { type Client, createClient } from '../../shared/protocol/client.ts';
 import { type Channel, connectionOver, usageErrorCode } from '../../shared/protocol/connection.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Subject } from './subject.ts';
 
 /** A subject's schemas and handlers are loaded by its first request. */

@@ -1,5 +1,5 @@
 import type { SearchHit } from '../../shared/protocol/sessions.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 
 const mostWords = 20;
 

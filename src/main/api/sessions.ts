@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../shared/errors.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import { sessionRequests } from '../../shared/protocol/sessions.ts';
-import { compactSession } from '../agent/context/compact.ts';
 import { fitImages, storeImages } from '../agent/images.ts';
-import { checkRewind } from '../agent/session/log.ts';
-import { callTurn, sendMessage, startTurn } from '../agent/turn.ts';
+import { compactSession } from '../session/compact.ts';
+import { checkRewind } from '../session/log.ts';
+import { callTurn, sendMessage, startTurn } from '../session/turn.ts';
 import { searchSessions } from './session-search.ts';
 import { subject } from './subject.ts';
 
@@ -48,14 +48,14 @@ export default subject(sessionRequests, {
   'sessions/search': ({ query, session }, engine) => searchSessions(query, session, engine),
 
   'sessions/export': async ({ session, format }, { store, sessions }) => {
-    const { exportSession } = await import('./session-export.ts');
+    const { exportSession } = await import('../session/export.ts');
     return exportSession(sessions.summary(store.sessions.get(session)), store.events.after(session), format);
   },
 
   'sessions/configure': async ({ session: id, patch }, engine) => {
     const session = await engine.session(id);
     session.configure(patch);
-    engine.notify('settings/changed', { workspace: session.workspace.id });
+    engine.notify('settings/changed', { workspace: session.checkout.id });
     return session.view;
   },
 

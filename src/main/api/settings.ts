@@ -1,6 +1,6 @@
 import { settingsRequests } from '../../shared/protocol/settings.ts';
 import type { Config } from '../config/config.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
 
 async function configOf(workspace: string | undefined, engine: Engine): Promise<Config> {

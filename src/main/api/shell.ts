@@ -1,8 +1,8 @@
 import { shellRequests } from '../../shared/protocol/shell.ts';
-import { currentBranch } from '../workspace/git/repository.ts';
-import { jobsOf } from '../workspace/shell/jobs.ts';
-import { shellOf } from '../workspace/shell/shell.ts';
-import { terminalOf } from '../workspace/shell/terminal.ts';
+import { currentBranch } from '../checkout/git/repository.ts';
+import { jobsOf } from '../checkout/shell/jobs.ts';
+import { shellOf } from '../checkout/shell/shell.ts';
+import { terminalOf } from '../checkout/shell/terminal.ts';
 import { subject } from './subject.ts';
 
 export default subject(shellRequests, {

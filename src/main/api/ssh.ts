@@ -1,5 +1,5 @@
 import { sshRequests } from '../../shared/protocol/ssh.ts';
-import { linkOf } from '../workspace/workspace.ts';
+import { linkOf } from '../checkout/checkout.ts';
 import { subject } from './subject.ts';
 
 export default subject(sshRequests, {

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Method, ResultOf } from '../../shared/protocol/method.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 
 type Handlers<Requests extends Record<string, Method>> = {
   [Name in keyof Requests]: (

@@ -6,7 +6,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { workspaceRequests } from '../../shared/protocol/workspaces.ts';
 import { isSshAddress, type WorkspaceSummary } from '../../shared/workspace.ts';
 import { expandTilde } from '../config/paths.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
 
 function summary({ id, openedAt }: { id: string; openedAt: number }): WorkspaceSummary {
@@ -41,7 +41,7 @@ export default subject(workspaceRequests, {
   'workspaces/relocate': async ({ workspace: from, location }, engine) => {
     const moved = await open(location, engine);
     if (moved.id === from) return moved;
-    await engine.sessions.close(({ workspace }) => workspace.id === from);
+    await engine.sessions.close(({ checkout }) => checkout.id === from);
     await engine.workspaces.close([from]);
     engine.store.sessions.relocate(from, moved.id);
     engine.store.forgetWorkspace(from);
@@ -76,12 +76,12 @@ export default subject(workspaceRequests, {
   },
 
   'workspaces/complete': async ({ workspace, query }, engine) => {
-    const { completePath } = await import('./complete.ts');
+    const { completePath } = await import('../code/search/complete-path.ts');
     return completePath(await engine.workspace(workspace), query);
   },
 
   'workspaces/doctor': async ({ workspace }, engine) => {
-    const { doctor } = await import('./doctor.ts');
+    const { doctor } = await import('../project/doctor.ts');
     return doctor(await engine.workspace(workspace));
   },
 });

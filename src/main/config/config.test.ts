@@ -3,13 +3,13 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { testEnv, writeFiles } from '../../../e2e/support/project.ts';
-import { openTestWorkspace } from '../../../e2e/support/workspace.ts';
+import { openTestCheckout } from '../../../e2e/support/workspace.ts';
 import { tenonHome } from './paths.ts';
 
 async function configWith({ user = '{}', project = '{}', env = {}, ...options }) {
   const { TENON_HOME } = testEnv();
   writeFiles(TENON_HOME, { 'config.json': user });
-  const workspace = await openTestWorkspace(
+  const workspace = await openTestCheckout(
     { '.tenon/config.json': project },
     { env: { TENON_HOME, ...env }, ...options },
   );

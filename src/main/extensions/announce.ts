@@ -1,19 +1,19 @@
-import { perWorkspace } from '../workspace/workspace.ts';
+import { perCheckout } from '../checkout/checkout.ts';
 
 /** Tells the surfaces what happens to a workspace's extensions. */
-export const announcerOf = perWorkspace((workspace) => {
+export const announcerOf = perCheckout((checkout) => {
   let pending: NodeJS.Timeout | undefined;
-  workspace.onClose(() => clearTimeout(pending));
+  checkout.onClose(() => clearTimeout(pending));
   return {
     /** A chatty log makes at most ten notifications a second. */
     changed() {
       pending ??= setTimeout(() => {
         pending = undefined;
-        workspace.notify('extensions/changed', { workspace: workspace.id });
+        checkout.notify('extensions/changed', { workspace: checkout.id });
       }, 100).unref();
     },
     warn(text: string) {
-      workspace.notify('workspaces/notice', { workspace: workspace.id, level: 'warning', text });
+      checkout.notify('workspaces/notice', { workspace: checkout.id, level: 'warning', text });
     },
   };
 });

@@ -1,5 +1,5 @@
 import { messageOf } from '../../shared/errors.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import { announcerOf } from './announce.ts';
 import { readCommands, type TemplateCommand } from './commands.ts';
 import type { LoadedPlugin } from './plugins/plugin.ts';
@@ -18,10 +18,10 @@ export interface Collection {
 export const emptyCollection: Collection = { plugins: [], skills: [], commands: [], problems: [] };
 
 /** Never rejects: what cannot be read is reported and skipped. */
-export async function readCollection(workspace: Workspace): Promise<Collection> {
+export async function readCollection(checkout: Checkout): Promise<Collection> {
   const problems: string[] = [];
   async function gather<Named extends { name: string }>(read: (shelf: Shelf, problems: string[]) => Promise<Named[]>) {
-    const found = shelvesOf(workspace).map((shelf) =>
+    const found = shelvesOf(checkout).map((shelf) =>
       read(shelf, problems).catch((error) => {
         problems.push(`${shelf.label}: ${messageOf(error)}`);
         return [];
@@ -31,18 +31,18 @@ export async function readCollection(workspace: Workspace): Promise<Collection> 
   }
 
   const [plugins, skills, commands] = await Promise.all([
-    gather(findPlugins).then((sources) => loadPlugins(sources, workspace)),
+    gather(findPlugins).then((sources) => loadPlugins(sources, checkout)),
     gather(readSkills),
     gather(readCommands),
   ]);
-  for (const problem of problems) announcerOf(workspace).warn(problem);
+  for (const problem of problems) announcerOf(checkout).warn(problem);
   return { plugins, skills, commands, problems };
 }
 
-async function loadPlugins(sources: PluginSource[], workspace: Workspace): Promise<LoadedPlugin[]> {
+async function loadPlugins(sources: PluginSource[], checkout: Checkout): Promise<LoadedPlugin[]> {
   if (sources.length === 0) return [];
   const { LoadedPlugin } = await import('./plugins/plugin.ts');
-  const plugins = sources.map((source) => new LoadedPlugin(source, workspace));
+  const plugins = sources.map((source) => new LoadedPlugin(source, checkout));
   await Promise.all(plugins.map((plugin) => plugin.load()));
   return plugins;
 }

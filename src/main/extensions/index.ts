@@ -1,5 +1,5 @@
+import { type Checkout, perCheckout } from '../checkout/checkout.ts';
 import type { ToolGroup } from '../tools/tool.ts';
-import { perWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { announcerOf } from './announce.ts';
 import { type Collection, emptyCollection, readCollection } from './collection.ts';
 import type { Extensions } from './extensions.ts';
@@ -10,7 +10,7 @@ import { firstOfEachName } from './shelves.ts';
 import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 
 /** Changes when the project's shelf has to be read again. */
-function shelfVersion({ config }: Workspace): string {
+function shelfVersion({ config }: Checkout): string {
   const files = [...config.projectFiles].filter(([path]) => /^\.agents\/(plugins|skills|commands)\//.test(path));
   return files.length > 0 ? JSON.stringify([config.trusted, files]) : '';
 }
@@ -20,8 +20,8 @@ function listing(names: string[]): string {
   return all.length > 200 ? `${all.slice(0, 200)}…` : all;
 }
 
-export const extensionsOf = perWorkspace((workspace): Extensions => {
-  const servers = mcpServersOf(workspace);
+export const extensionsOf = perCheckout((checkout): Extensions => {
+  const servers = mcpServersOf(checkout);
   let current: Collection = emptyCollection;
   let reading: Promise<void> | undefined;
   let version = '';
@@ -30,19 +30,19 @@ export const extensionsOf = perWorkspace((workspace): Extensions => {
 
   /** One reading follows another, so that each unloads what the last one loaded. */
   function read(): Promise<void> {
-    version = shelfVersion(workspace);
+    version = shelfVersion(checkout);
     reading = Promise.resolve(reading).then(async () => {
       await unload();
-      current = await readCollection(workspace);
-      announcerOf(workspace).changed();
+      current = await readCollection(checkout);
+      announcerOf(checkout).changed();
     });
     return reading;
   }
 
-  const stopListening = workspace.config.onChange(() => {
-    if (reading && shelfVersion(workspace) !== version) void read();
+  const stopListening = checkout.config.onChange(() => {
+    if (reading && shelfVersion(checkout) !== version) void read();
   });
-  workspace.onClose(async () => {
+  checkout.onClose(async () => {
     stopListening();
     await reading;
     await unload();
@@ -113,7 +113,7 @@ export const extensionsOf = perWorkspace((workspace): Extensions => {
     },
 
     async reload() {
-      await workspace.config.refresh();
+      await checkout.config.refresh();
       servers.retryFailed();
       await read();
       return reloadReport(await extensions.status());

@@ -2,8 +2,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf } from '../../shared/errors.ts';
-import { decode } from '../workspace/files/encoding.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import { decode } from '../checkout/files/encoding.ts';
 
 /** An `.agents` folder, where plugins, skills and commands are kept. Paths are relative to it. */
 export interface Shelf {
@@ -24,7 +24,7 @@ function nothingThere(error: unknown): undefined {
 
 const visible = (names: Iterable<string>) => [...names].filter((name) => !name.startsWith('.')).sort();
 
-function userShelf({ config }: Workspace): Shelf {
+function userShelf({ config }: Checkout): Shelf {
   const folder = join(config.env.HOME || homedir(), '.agents');
   return {
     trusted: true,
@@ -35,7 +35,7 @@ function userShelf({ config }: Workspace): Shelf {
   };
 }
 
-function projectShelf({ config, host, root }: Workspace): Shelf {
+function projectShelf({ config, host, root }: Checkout): Shelf {
   const { projectFiles, trusted } = config;
   return {
     trusted,
@@ -51,8 +51,8 @@ function projectShelf({ config, host, root }: Workspace): Shelf {
 }
 
 /** In order of precedence: of two things with one name, the first is used. */
-export function shelvesOf(workspace: Workspace): Shelf[] {
-  const [user, project] = [userShelf(workspace), projectShelf(workspace)];
+export function shelvesOf(checkout: Checkout): Shelf[] {
+  const [user, project] = [userShelf(checkout), projectShelf(checkout)];
   if (user.folder === project.folder) return [user];
   return project.trusted ? [project, user] : [user, project];
 }

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { codeOf, messageOf } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/json.ts';
 import { isRecord } from '../config/jsonc.ts';
-import { isLoopback } from '../workspace/web/proxy.ts';
+import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
 import { type Credential, hostOf, type Server, workspaceHeader } from './server.ts';
 import { signInAgain } from './tokens.ts';

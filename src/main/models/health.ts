@@ -1,8 +1,8 @@
 import { messageOf } from '../../shared/errors.ts';
 import { hasModel, isLocal } from '../../shared/presets.ts';
 import type { Health } from '../../shared/workspace.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import type { Config } from '../config/config.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { listedIds, listsItsModels } from './listing.ts';
 import { planLocal } from './local/install.ts';
 import { keyPlace } from './providers.ts';
@@ -45,7 +45,7 @@ async function check(name: string, model: string, config: Config): Promise<Healt
   }
 }
 
-export async function health({ config }: Workspace): Promise<Health[]> {
+export async function health({ config }: Checkout): Promise<Health[]> {
   const { model = '', fallbackModel } = config.settings;
   if (!hasModel(config.settings)) {
     const remedy = 'Choose one in the app, give --base-url and --model, or use --model local.';

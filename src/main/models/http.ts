@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
-import { proxyFor } from '../workspace/web/proxy.ts';
+import { proxyFor } from '../network/proxy.ts';
 
 export interface HttpRequest {
   headers?: Record<string, string>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../../shared/json.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
-import { isLoopback } from '../workspace/web/proxy.ts';
+import { isLoopback } from '../network/proxy.ts';
 import { disconnected, Failure, refused } from './failure.ts';
 import { readText, send } from './http.ts';
 import type { ModelProfile } from './model.ts';

@@ -1,6 +1,6 @@
 import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Settings } from '../../shared/settings/index.ts';
-import { isLoopback } from '../workspace/web/proxy.ts';
+import { isLoopback } from '../network/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
 import { disconnected, Failure } from './failure.ts';
 import type { Published } from './hosted/catalogue.ts';

@@ -4,7 +4,7 @@ import type { Settings } from '../../shared/settings/index.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
 import type { Config } from '../config/config.ts';
 import { savedKey } from '../config/secrets.ts';
-import { isLoopback } from '../workspace/web/proxy.ts';
+import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
 import { accessToken } from './tokens.ts';
 

@@ -6,8 +6,8 @@ import { codeOf, messageOf } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/json.ts';
 import type { KeyPlace } from '../../shared/protocol/models.ts';
 import { deleteKey, savedKey, savedKeyPlace, saveKey } from '../config/secrets.ts';
+import { proxyFor } from '../network/proxy.ts';
 import { openSqlite } from '../store/sqlite.ts';
-import { proxyFor } from '../workspace/web/proxy.ts';
 import { ModelError } from './model.ts';
 import type { Machine, Server } from './server.ts';
 

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import type { ApprovalMode } from '../../shared/modes.ts';
 import type { ChangesProposal, OutsideProposal, Proposal } from '../../shared/proposal.ts';
 import { routineReasons } from '../../shared/wording.ts';
-import { isSecretFile } from '../workspace/search/secret-files.ts';
+import { isSecretFile } from '../checkout/files/secret-files.ts';
 import type { Need } from './decide.ts';
 import { type Action, type Caller, tablePolicy } from './table.ts';
 import { wildcard } from './wildcard.ts';

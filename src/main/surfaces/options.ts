@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { toolGroups } from '../../shared/modes.ts';
-import type { EngineOptions } from '../api/engine.ts';
 import { commaList } from '../config/launch.ts';
+import type { EngineOptions } from '../engine/engine.ts';
 
 export interface Options {
   workspace?: string;

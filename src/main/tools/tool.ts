@@ -4,10 +4,10 @@ import type { ToolGroupName } from '../../shared/modes.ts';
 import type { ChangesProposal, Proposal } from '../../shared/proposal.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { ResultView } from '../../shared/views.ts';
+import type { FileChange } from '../checkout/changes/change.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
-import type { FileChange } from '../workspace/changes/change.ts';
-import type { KnownFiles } from '../workspace/files/edit/known-files.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 
 /** The model's text and the interface's details, apart. To fail with text alone, throw. */
 export interface Outcome extends FilesSeen, Pick<CallResult, 'pinned'> {
@@ -43,7 +43,7 @@ export interface ToolAccess {
 
 /** What a tool needs from above. `agent/` implements it. */
 export interface ToolContext {
-  readonly workspace: Workspace;
+  readonly checkout: Checkout;
   /** In effect for this session. */
   readonly settings: Settings;
   readonly session: string;

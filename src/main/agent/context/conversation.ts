@@ -3,7 +3,7 @@ import { parseJson } from '../../../shared/json.ts';
 import type { ImageRef, ToolCall } from '../../../shared/messages.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { Image, Message } from '../../models/model.ts';
-import { interruptedText } from '../session/tally.ts';
+import { interruptedText } from '../../session/tally.ts';
 
 /** A message with the event that it comes from. The results of a reply share its `step`. */
 export interface Entry {

@@ -1,12 +1,12 @@
 import type { Settings } from '../../../shared/settings/index.ts';
+import { readStatus } from '../../checkout/git/git.ts';
+import { currentBranch } from '../../checkout/git/repository.ts';
+import { findInterpreter } from '../../checkout/shell/interpreter.ts';
+import { shellOf } from '../../checkout/shell/shell.ts';
+import { type Folder, has, packageOf, surveyOf } from '../../code/checks/folders.ts';
+import { unlessAborted } from '../../concurrency/timing.ts';
 import { openModel } from '../../models/open.ts';
-import { type Folder, has, packageOf, surveyOf } from '../../workspace/checks/folders.ts';
-import { unlessAborted } from '../../workspace/deadline.ts';
-import { readStatus } from '../../workspace/git/git.ts';
-import { currentBranch } from '../../workspace/git/repository.ts';
-import { findInterpreter } from '../../workspace/shell/interpreter.ts';
-import { shellOf } from '../../workspace/shell/shell.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../pipeline/run.ts';
 import { threadEvents } from './conversation.ts';
 
 /** A large repository must not hold up the first request. */
@@ -51,10 +51,10 @@ function testCommands(folder: Folder): string[] {
   return Object.keys(commands).filter((line) => commands[line]);
 }
 
-async function topLevel({ workspace }: Run) {
+async function topLevel({ checkout }: Run) {
   const [entries, folder] = await Promise.all([
-    workspace.host.scan(workspace.root, { depth: 1, limit: 2000 }),
-    surveyOf(workspace).folder('.'),
+    checkout.host.scan(checkout.root, { depth: 1, limit: 2000 }),
+    surveyOf(checkout).folder('.'),
   ]);
   const names = entries
     .filter(({ path }) => path !== '.git')
@@ -66,33 +66,33 @@ async function topLevel({ workspace }: Run) {
   return { names, tests: testCommands(folder) };
 }
 
-async function describeShell({ workspace, settings }: Run): Promise<string> {
+async function describeShell({ checkout, settings }: Run): Promise<string> {
   if (settings.disable.includes('shell')) return 'Commands: none can be run';
   if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
-  const [{ kind }, sandboxed] = await Promise.all([findInterpreter(workspace.host), isSandboxed(workspace, settings)]);
+  const [{ kind }, sandboxed] = await Promise.all([findInterpreter(checkout.host), isSandboxed(checkout, settings)]);
   if (sandboxed) return `Shell: ${kind}, in a sandbox with no network that writes only to the project and /tmp`;
   return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
 }
 
-async function isSandboxed(workspace: Run['workspace'], { shell = 'sandboxed' }: Settings): Promise<boolean> {
+async function isSandboxed(checkout: Run['checkout'], { shell = 'sandboxed' }: Settings): Promise<boolean> {
   return (
     shell === 'sandboxed' &&
     (
-      await shellOf(workspace)
+      await shellOf(checkout)
         .sandbox.state()
         .catch(() => undefined)
     )?.available === true
   );
 }
 
-async function describeGit(branch: string | undefined, { workspace, settings, signal }: Run): Promise<string> {
+async function describeGit(branch: string | undefined, { checkout, settings, signal }: Run): Promise<string> {
   if (!branch) return 'Git: not a repository';
   const onBranch = `Git: branch ${quoted(branch)}`;
   // A repository's own settings can make `git status` start a program, which only the sandbox or trust allows.
   const unconfined = settings.shell === 'unsafe' || settings.shell === 'off';
-  if (!(await isSandboxed(workspace, settings)) && !(unconfined && workspace.config.trusted)) return onBranch;
+  if (!(await isSandboxed(checkout, settings)) && !(unconfined && checkout.config.trusted)) return onBranch;
   const limit = AbortSignal.any([signal, AbortSignal.timeout(gitStatusMs)]);
-  const status = await unlessAborted(readStatus({ workspace, settings, signal: limit }), limit).catch(() => undefined);
+  const status = await unlessAborted(readStatus({ checkout, settings, signal: limit }), limit).catch(() => undefined);
   if (!status) return onBranch;
   const modified = [...status.staged, ...status.unstaged].map((line) => line.slice(2).replace(/^.* -> /, ''));
   const changed = [...new Set([...modified, ...status.untracked])];
@@ -111,7 +111,7 @@ async function describeGit(branch: string | undefined, { workspace, settings, si
  * first. A later turn is told only that the date or the branch has changed.
  */
 export async function recordEnvironment(run: Run): Promise<void> {
-  const { host, root } = run.workspace;
+  const { host, root } = run.checkout;
   const date = today();
   const findingBranch = currentBranch(host, root);
   const last = threadEvents(run.events, run.speaker.thread).findLast((event) => event.type === 'environment');
@@ -129,7 +129,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
     findingBranch.then((found) => describeGit(found, run)),
     describeShell(run),
     topLevel(run),
-    openModel(run.settings, run.workspace.config).then(
+    openModel(run.settings, run.checkout.config).then(
       (opened) => opened.profile(),
       () => undefined,
     ),

@@ -1,5 +1,5 @@
 import { isWrite, withoutRewound } from '../../../shared/events.ts';
-import type { Run } from '../run.ts';
+import type { Run } from '../../pipeline/run.ts';
 import { conversation, type Entry, type LoadImage, threadEvents } from './conversation.ts';
 import { bytesPerToken, calibration, tokensOf } from './size.ts';
 import { lastingFacts, summarise } from './summary.ts';

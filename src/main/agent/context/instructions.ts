@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { decode, isBinary } from '../../workspace/files/encoding.ts';
-import { findRepository } from '../../workspace/git/repository.ts';
-import { isWithin, pathsOf } from '../../workspace/paths.ts';
-import { isSecretFile } from '../../workspace/search/secret-files.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import type { Run } from '../run.ts';
-import { latestTurn } from '../session/tally.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { decode, isBinary } from '../../checkout/files/encoding.ts';
+import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import { findRepository } from '../../checkout/git/repository.ts';
+import { isWithin, pathsOf } from '../../host/paths.ts';
+import type { Run } from '../../pipeline/run.ts';
+import { latestTurn } from '../../session/tally.ts';
 import { threadEvents } from './conversation.ts';
 
 const longest = 32_000;
@@ -14,7 +14,7 @@ const longest = 32_000;
  * The `AGENTS.md` of each folder, given relative to the project. One that is missing or binary counts as none, and so
  * does a link to a secret file or out of `top`.
  */
-async function instructionsIn({ host, root }: Workspace, folders: string[], top = root) {
+async function instructionsIn({ host, root }: Checkout, folders: string[], top = root) {
   if (folders.length === 0) return [];
   const { join } = pathsOf(host.machine.platform);
   const slashed = (path: string) => path.replaceAll('\\', '/');
@@ -30,12 +30,12 @@ async function instructionsIn({ host, root }: Workspace, folders: string[], top 
 }
 
 /** Every `AGENTS.md` from the top of the repository down to the project, each as a section of the system prompt. */
-export async function projectInstructions(workspace: Workspace): Promise<string[]> {
-  const { host, root } = workspace;
+export async function projectInstructions(checkout: Checkout): Promise<string[]> {
+  const { host, root } = checkout;
   const top = (await findRepository(host, root))?.top ?? root;
   const depth = root.slice(top.length).split(/[\\/]/).filter(Boolean).length;
   const folders = Array.from({ length: depth + 1 }, (_, index) => posix.join('.', '../'.repeat(depth - index)));
-  const texts = await instructionsIn(workspace, folders, top);
+  const texts = await instructionsIn(checkout, folders, top);
   return folders.flatMap((folder, index) => {
     const name = folder === '.' ? "The project's AGENTS.md" : `${folder}AGENTS.md, from a folder above the project`;
     return texts[index] ? `${name}:\n\n${texts[index]}` : [];
@@ -64,7 +64,7 @@ export function nestedInstructions(run: Run): () => Promise<void> {
     );
     const folders = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => !entered.has(folder));
     for (const folder of folders) entered.add(folder);
-    const texts = await instructionsIn(run.workspace, folders);
+    const texts = await instructionsIn(run.checkout, folders);
     folders.forEach((folder, index) => {
       const title = `Applied ${folder}/AGENTS.md`;
       const given = events.some((event) => event.type === 'note' && event.title === title && event.seq > summarised);

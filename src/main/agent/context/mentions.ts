@@ -1,11 +1,11 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { FilesSeen } from '../../../shared/events.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { judge } from '../../pipeline/judge.ts';
 import type { Outcome } from '../../tools/tool.ts';
-import { filesOf } from '../../workspace/files/files.ts';
 import type { Agent } from '../agent.ts';
 import { storeImages, withFittedImages } from '../images.ts';
-import { judge } from '../judge.ts';
-import { toolContext } from '../pipeline/context.ts';
+import { toolContext } from '../tool-context.ts';
 
 const most = 20;
 
@@ -19,7 +19,7 @@ function mentionsIn(text: string): string[] {
 
 /** Reads a mention with the model's own tools, so it looks the same and counts as read. */
 async function readMention(path: string, agent: Agent) {
-  const { stat } = await filesOf(agent.run.workspace).resolve(path);
+  const { stat } = await filesOf(agent.run.checkout).resolve(path);
   const { tool, group } = await agent.toolbox.find(stat?.kind === 'folder' ? 'list_files' : 'read_file');
   const context = toolContext(agent, { id: '', tool: tool.name, group });
   const prepared = await tool.prepare(tool.schema.parse({ path }), context);

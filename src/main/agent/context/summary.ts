@@ -1,7 +1,7 @@
 import { isWrite, type SessionEvent } from '../../../shared/events.ts';
 import { type Message, ModelError } from '../../models/model.ts';
+import type { Run } from '../../pipeline/run.ts';
 import { prompt } from '../prompt.ts';
-import type { Run } from '../run.ts';
 import { type Entry, shorten } from './conversation.ts';
 import { bytesPerToken } from './size.ts';
 

@@ -6,8 +6,8 @@ import { projectInstructions } from './instructions.ts';
 
 /** It holds nothing that changes by itself, so each request can extend the last. */
 export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promise<() => string> {
-  const { workspace } = run;
-  const instructions = await projectInstructions(workspace);
+  const { checkout } = run;
+  const instructions = await projectInstructions(checkout);
   const environment = environmentIn(threadEvents(run.events, run.speaker.thread), 'system');
   return () => {
     const { mode } = run.settings;
@@ -17,7 +17,7 @@ export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promi
       // How the turn should end is the business of the main conversation. Those below it have their own jobs.
       mode !== 'build' && (depth > 0 ? `Nothing can be changed in ${mode} mode.` : prompt(mode)),
       groups.length > 0 && `More tools come with tools_load: ${groups.join('; ')}.`,
-      toolbox.hasSkills() && extensionsOf(workspace).prompt(),
+      toolbox.hasSkills() && extensionsOf(checkout).prompt(),
       bot && `You are @${bot.name}, a bot on this project's team.\n${bot.instructions}`,
       ...instructions,
       environment,

@@ -2,14 +2,14 @@ import { posix } from 'node:path';
 import type { EventOf } from '../../../shared/events.ts';
 import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import type { ToolCall } from '../../../shared/messages.ts';
+import { TextFile } from '../../checkout/files/text-file.ts';
+import { isTestFile } from '../../code/checks/tests/naming.ts';
+import { searchOf } from '../../code/search/search.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { ModelProfile, ToolSpec } from '../../models/model.ts';
 import { newCallId } from '../../models/wire/names.ts';
-import { isTestFile } from '../../workspace/checks/tests/naming.ts';
-import { TextFile } from '../../workspace/files/text-file.ts';
-import { searchOf } from '../../workspace/search/search.ts';
+import type { Run } from '../../pipeline/run.ts';
 import { shorten } from '../context/conversation.ts';
-import type { Run } from '../run.ts';
 import { type Progress, progressOf } from './progress.ts';
 import { suspectPassages } from './suspects.ts';
 import { reportsFailingTests } from './wording.ts';
@@ -65,9 +65,9 @@ function narrowed({ parameters, ...tool }: ToolSpec, more: Record<string, object
 }
 
 /** The edit that takes back what the call `edit` wrote, with as many lines around it as make it unique. */
-function reverseOf(edit: Result, { events }: Progress, { workspace }: Run): ToolCall | undefined {
+function reverseOf(edit: Result, { events }: Progress, { checkout }: Run): ToolCall | undefined {
   const [file] = events.flatMap((event) => (event.type === 'changed' && event.call === edit.call ? event.files : []));
-  const [before, after] = [file?.before, file?.after].map((hash) => (hash ? workspace.blobs.get(hash) : undefined));
+  const [before, after] = [file?.before, file?.after].map((hash) => (hash ? checkout.blobs.get(hash) : undefined));
   if (!file || !before || !after) return undefined;
   const [original, edited] = [new TextFile(before).text, new TextFile(after).text];
   const [old, now] = [splitLines(original), splitLines(edited)];
@@ -138,7 +138,7 @@ export async function guidedStep(run: Run, tools: ToolSpec[], model: ModelProfil
   } else if (runTests && !lastRun && reportsFailingTests(request)) return runTests;
 
   const read = [...new Set(events.flatMap((event) => ('seen' in event ? Object.keys(event.seen ?? {}) : [])))];
-  const unread = (await searchOf(run.workspace).files()).filter((path) => !read.includes(path));
+  const unread = (await searchOf(run.checkout).files()).filter((path) => !read.includes(path));
   const sources = unread.filter(isSource);
   const named = namedIn(request, unread).filter((path) => !isTestFile(path));
   const failing =

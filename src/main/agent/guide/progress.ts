@@ -1,7 +1,7 @@
 import { isWrite } from '../../../shared/events.ts';
 import type { Reply } from '../../../shared/messages.ts';
+import type { Run } from '../../pipeline/run.ts';
 import { threadEvents } from '../context/conversation.ts';
-import type { Run } from '../run.ts';
 import { announcesStep, asksUser, intentOf, listsSteps, showsCode } from './wording.ts';
 
 /** For each message of the user's. */

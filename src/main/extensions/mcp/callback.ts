@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { messageOf } from '../../../shared/errors.ts';
-import { Deadline } from '../../workspace/deadline.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 
 const patienceSeconds = 600;
 

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { freePort, serve } from '../../../../e2e/support/loopback.ts';
 import { tempFolder } from '../../../../e2e/support/project.ts';
-import { openTestWorkspace } from '../../../../e2e/support/workspace.ts';
+import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { packagePath } from '../../config/paths.ts';
 import { McpServer } from './server.ts';
 
@@ -44,7 +44,7 @@ async function useServer(workspace, { url, context }) {
 }
 
 test("the MCP project's client conformance suite passes", async () => {
-  const workspace = await openTestWorkspace({}, { env: { TENON_KEY_STORE: 'file' } });
+  const workspace = await openTestCheckout({}, { env: { TENON_KEY_STORE: 'file' } });
   const problems = [];
   const driver = await serve(async (request, response) => {
     problems.push((await useServer(workspace, await json(request))).problem);

@@ -11,11 +11,11 @@ import {
 import { version } from '../../../../package.json';
 import { messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 import { isRecord } from '../../config/jsonc.ts';
+import { rootCause } from '../../network/proxy.ts';
 import type { ToolContext } from '../../tools/tool.ts';
-import { Deadline } from '../../workspace/deadline.ts';
-import { rootCause } from '../../workspace/web/proxy.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
 import type { Log } from '../log.ts';
 import { elicit } from './elicitation.ts';
 import { withVariables } from './entries.ts';
@@ -48,7 +48,7 @@ export class Connection {
 
   constructor(
     private readonly settings: McpServerSettings,
-    private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
     private readonly listener: ConnectionListener,
   ) {
     const { log } = listener;
@@ -68,7 +68,7 @@ export class Connection {
       log.add(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
     );
     // Only a program on the project's own machine has any use for its path.
-    const roots = settings.url ? [] : [{ uri: pathToFileURL(workspace.root).href }];
+    const roots = settings.url ? [] : [{ uri: pathToFileURL(checkout.root).href }];
     this.client.setRequestHandler('roots/list', () => ({ roots }));
     this.client.setRequestHandler('elicitation/create', ({ params }) => {
       // A question does not say which call it is about; with several running, it could reach the wrong session.
@@ -135,11 +135,7 @@ export class Connection {
   }
 
   private async shakeHands(): Promise<void> {
-    const link = await linkTo(
-      withVariables(this.settings, this.workspace.config.env),
-      this.workspace,
-      this.listener.log,
-    );
+    const link = await linkTo(withVariables(this.settings, this.checkout.config.env), this.checkout, this.listener.log);
     if (this.over) return;
     this.link = link;
     await this.client.connect(link.transport, { timeout: noTimeout });

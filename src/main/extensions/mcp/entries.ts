@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { McpServerStatus } from '../../../shared/extensions.ts';
 import { type McpServerSettings, mcpServerSchema } from '../../../shared/settings/extensions.ts';
+import { splitWords } from '../../checkout/shell/words.ts';
 import type { Config } from '../../config/config.ts';
 import { isRecord, parseJsonc } from '../../config/jsonc.ts';
-import { splitWords } from '../../workspace/shell/words.ts';
 
 /** A configured server. */
 export interface ServerEntry {

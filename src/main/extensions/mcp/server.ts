@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool as Definition } from '@modelcontextprotocol/client';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { McpServerStatus, McpState } from '../../../shared/extensions.ts';
-import { unlessAborted } from '../../workspace/deadline.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { unlessAborted } from '../../concurrency/timing.ts';
 import { announcerOf } from '../announce.ts';
 import { Log } from '../log.ts';
 import type { Caller, Connection } from './connection.ts';
@@ -22,10 +22,10 @@ export class McpServer {
 
   constructor(
     readonly entry: ServerEntry,
-    private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
   ) {
     this.state = entry.held ?? 'idle';
-    this.log = new Log(announcerOf(workspace).changed);
+    this.log = new Log(announcerOf(checkout).changed);
   }
 
   /** Resolves once the latest attempt has connected or failed. It never rejects. */
@@ -92,7 +92,7 @@ export class McpServer {
     const { Connection } = await import('./connection.ts');
     if (this.closed) return;
     const previous = this.connection;
-    const connection = new Connection(this.entry.settings, this.workspace, {
+    const connection = new Connection(this.entry.settings, this.checkout, {
       log: this.log,
       listed: (definitions) => {
         this.definitions = definitions;
@@ -131,8 +131,7 @@ export class McpServer {
     this.state = state;
     this.problem = problem;
     if (problem) this.log.add(problem);
-    if (entered && (state === 'failed' || state === 'needs_sign_in'))
-      announcerOf(this.workspace).warn(this.complaint());
-    announcerOf(this.workspace).changed();
+    if (entered && (state === 'failed' || state === 'needs_sign_in')) announcerOf(this.checkout).warn(this.complaint());
+    announcerOf(this.checkout).changed();
   }
 }

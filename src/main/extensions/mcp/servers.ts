@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../../shared/errors.ts';
+import { perCheckout } from '../../checkout/checkout.ts';
 import type { Need, Tool } from '../../tools/tool.ts';
-import { perWorkspace } from '../../workspace/workspace.ts';
 import { announcerOf } from '../announce.ts';
 import { readEntries } from './entries.ts';
 import { McpServer } from './server.ts';
@@ -13,8 +13,8 @@ const headStartMs = 300;
 export type McpServers = ReturnType<typeof mcpServersOf>;
 
 /** A workspace's MCP servers, kept in step with its settings. */
-export const mcpServersOf = perWorkspace((workspace) => {
-  const announcer = announcerOf(workspace);
+export const mcpServersOf = perCheckout((checkout) => {
+  const announcer = announcerOf(checkout);
   let servers: McpServer[] = [];
   let problems: string[] = [];
   let timer: NodeJS.Timeout | undefined;
@@ -26,14 +26,14 @@ export const mcpServersOf = perWorkspace((workspace) => {
   }
 
   function follow(): void {
-    const next = readEntries(workspace.config);
+    const next = readEntries(checkout.config);
     for (const problem of next.problems) if (!problems.includes(problem)) announcer.warn(problem);
     problems = next.problems;
     const before = servers;
     servers = next.entries.map(
       (entry) =>
         before.find((server) => JSON.stringify(server.entry) === JSON.stringify(entry)) ??
-        new McpServer(entry, workspace),
+        new McpServer(entry, checkout),
     );
     for (const server of before) if (!servers.includes(server)) void server.close();
     if (!started) return;
@@ -42,8 +42,8 @@ export const mcpServersOf = perWorkspace((workspace) => {
   }
 
   follow();
-  const stopFollowing = workspace.config.onChange(follow);
-  workspace.onClose(async () => {
+  const stopFollowing = checkout.config.onChange(follow);
+  checkout.onClose(async () => {
     stopFollowing();
     clearTimeout(timer);
     await Promise.all(servers.map((server) => server.close()));

@@ -2,8 +2,8 @@ import { posix, resolve } from 'node:path';
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { codeOf, messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
-import type { Process } from '../../workspace/host/processes.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import type { Process } from '../../host/processes.ts';
 import type { Log } from '../log.ts';
 
 /**
@@ -20,7 +20,7 @@ export class ProcessTransport implements Transport {
 
   constructor(
     private readonly settings: McpServerSettings & { command: string },
-    private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
     private readonly log: Log,
   ) {}
 
@@ -53,7 +53,7 @@ export class ProcessTransport implements Transport {
   }
 
   private async spawn(): Promise<Process> {
-    const { host, root } = this.workspace;
+    const { host, root } = this.checkout;
     const { command, args = [], cwd = '.', env } = this.settings;
     return host.spawn({
       program: command,

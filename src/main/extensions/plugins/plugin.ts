@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
 import type { PluginStatus } from '../../../shared/extensions.ts';
 import { count } from '../../../shared/plural.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
 import { refuseBuiltInNames } from '../../tools/catalog.ts';
 import { outsideTool } from '../../tools/declaration.ts';
 import type { Outcome, Tool } from '../../tools/tool.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
 import { announcerOf } from '../announce.ts';
 import type { ExtensionCommand, HookedCall } from '../extensions.ts';
 import { Log } from '../log.ts';
@@ -30,16 +30,16 @@ export class LoadedPlugin {
 
   constructor(
     private readonly source: PluginSource,
-    private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
   ) {
-    this.log = new Log(announcerOf(workspace).changed);
+    this.log = new Log(announcerOf(checkout).changed);
   }
 
   /** Never rejects: a plugin that cannot be loaded is reported. */
   async load(): Promise<void> {
     const { url } = this.source;
     if (!url) return;
-    const { root, config } = this.workspace;
+    const { root, config } = this.checkout;
     try {
       const thread = new PluginThread({ url, root }, config.env, this.log, (cause) => this.break(cause));
       this.thread = thread;
@@ -114,8 +114,8 @@ export class LoadedPlugin {
     // A plugin from another machine is imported as a data URL, which would put its whole text in the message.
     this.problem = cause.replace(/data:text\/javascript;base64,[\w+/=]*/g, this.source.file).replace(/\s+/g, ' ');
     [this.tools, this.commands, this.aliases, this.hooks] = [[], [], [], []];
-    announcerOf(this.workspace).warn(`The plugin ${this.source.file} is skipped. ${this.problem}`);
-    announcerOf(this.workspace).changed();
+    announcerOf(this.checkout).warn(`The plugin ${this.source.file} is skipped. ${this.problem}`);
+    announcerOf(this.checkout).changed();
     void this.close();
   }
 }

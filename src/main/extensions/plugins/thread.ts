@@ -1,8 +1,8 @@
 import { Worker } from 'node:worker_threads';
 import { CancellationTokenSource, type MessageConnection } from 'vscode-jsonrpc/node';
 import { messageOf } from '../../../shared/errors.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 import { workerPath } from '../../config/paths.ts';
-import { Deadline } from '../../workspace/deadline.ts';
 import type { Log } from '../log.ts';
 import { connectionThrough, type PluginLaunch } from './wire.ts';
 

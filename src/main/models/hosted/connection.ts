@@ -1,7 +1,7 @@
 import type { StreamOptions } from '@earendil-works/pi-ai';
 import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
-import { isLoopback } from '../../workspace/web/proxy.ts';
+import { isLoopback } from '../../network/proxy.ts';
 import { Failure, notAModelServer, refusalIn, refused } from '../failure.ts';
 import { type HttpResponse, isStream, readText, release, send } from '../http.ts';
 import { endpoint, headersFor } from '../server.ts';

@@ -8,7 +8,7 @@ import type { LocalPlan } from '../../../shared/protocol/models.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
 import { formatSize } from '../../../shared/size.ts';
 import type { Progress } from '../../../shared/workspace.ts';
-import { localProcesses } from '../../workspace/host/local/processes.ts';
+import { localProcesses } from '../../host/local/processes.ts';
 import { ModelError } from '../model.ts';
 import type { Machine } from '../server.ts';
 import { localFile } from './catalogue.ts';

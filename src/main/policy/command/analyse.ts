@@ -1,5 +1,5 @@
 import type { CommandProposal } from '../../../shared/proposal.ts';
-import { splitWords } from '../../workspace/shell/words.ts';
+import { splitWords } from '../../checkout/shell/words.ts';
 import { type Command, emptyScript, joinWords, programOf, type Script, type Word } from './script.ts';
 import { isAssignment, isShell, shellOperand, unwrap } from './wrappers.ts';
 

@@ -1,4 +1,4 @@
-import { quoteWords, splitWords } from '../../workspace/shell/words.ts';
+import { quoteWords, splitWords } from '../../checkout/shell/words.ts';
 import { wildcard } from '../wildcard.ts';
 import type { Part } from './analyse.ts';
 import { programOf, type Word } from './script.ts';

@@ -1,7 +1,7 @@
 // These lines are only ever judged as text. None may be given to a tool, an engine or a shell.
 import { describe, expect, test } from 'vitest';
 import { policyOf } from '../../../../e2e/support/policy.ts';
-import { quoteWords } from '../../workspace/shell/words.ts';
+import { quoteWords } from '../../checkout/shell/words.ts';
 
 const everything = { run_command: 'allow', edit: 'allow', network: 'allow', unsandboxed: 'allow' };
 const { verdict, of } = policyOf({ approval: 'auto', user: everything });

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { splitWords, unescapeQuoted } from '../../workspace/shell/words.ts';
+import { splitWords, unescapeQuoted } from '../../checkout/shell/words.ts';
 import { mayDisagree } from './disagreements.ts';
 import { ansiWord, type Command, emptyScript, joinWords, type Script, type Word } from './script.ts';
 

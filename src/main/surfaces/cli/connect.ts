@@ -3,10 +3,10 @@ import { limits } from '../../../shared/limits.ts';
 import { hasModel, isLocal } from '../../../shared/presets.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { isSshAddress } from '../../../shared/workspace.ts';
-import { createEngine, type EngineOptions } from '../../api/engine.ts';
 import { connect } from '../../api/server.ts';
+import { decode } from '../../checkout/files/encoding.ts';
+import { createEngine, type EngineOptions } from '../../engine/engine.ts';
 import { locate } from '../../models/server.ts';
-import { decode } from '../../workspace/files/encoding.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';
 import { say } from './print.ts';
 
@@ -62,7 +62,7 @@ export async function reach(client: Client, location = '.'): Promise<string> {
 }
 
 /** Opens the workspace, and refuses to go on with settings that are wrong. */
-export async function openWorkspace(client: Client, options: Options): Promise<string> {
+export async function openProject(client: Client, options: Options): Promise<string> {
   const named = workspaceOf(options);
   const resumed =
     named === undefined && options.session

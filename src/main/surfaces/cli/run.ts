@@ -6,7 +6,7 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import { followTurn } from '../../../shared/protocol/turn.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
-import { onInterrupt, openWorkspace, orStdin, outputOf, requireModel, resumedSession, withClient } from './connect.ts';
+import { onInterrupt, openProject, orStdin, outputOf, requireModel, resumedSession, withClient } from './connect.ts';
 import { exitCodes, say } from './print.ts';
 import { reporter } from './report.ts';
 
@@ -55,7 +55,7 @@ export async function runCommand(prompt: string, options: Options): Promise<numb
     );
 
   return withClient(options, async (client) => {
-    const workspace = await openWorkspace(client, options);
+    const workspace = await openProject(client, options);
     const resumed = await resumedSession(client, workspace, options);
     await requireModel(client, workspace, resumed);
     const session = resumed ?? (await client.request('sessions/create', { workspace })).id;

@@ -10,9 +10,9 @@ import {
   type WebFrameMain,
 } from 'electron';
 import { ipc } from '../../../shared/protocol/desktop.ts';
-import type { Engine } from '../../api/engine.ts';
 import { serve } from '../../api/server.ts';
 import { packagePath } from '../../config/paths.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { readAsset } from '../assets.ts';
 
 export const scheme = 'tenon';

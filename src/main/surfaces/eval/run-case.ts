@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import type { SessionEvent } from '../../../shared/events.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { followTurn } from '../../../shared/protocol/turn.ts';
-import type { EngineOptions } from '../../api/engine.ts';
-import { openWorkspace, requireModel, withClient } from '../cli/connect.ts';
+import type { EngineOptions } from '../../engine/engine.ts';
+import { openProject, requireModel, withClient } from '../cli/connect.ts';
 import type { Options } from '../options.ts';
 import { type Case, countedName } from './suite.ts';
 import { type TracedCall, traceOf } from './trace.ts';
@@ -52,7 +52,7 @@ async function play(client: Client, workspace: string, prompts: string[], signal
 async function playIn(folder: string, prompts: string[], trial: Trial) {
   const options = { ...trial.options, workspace: folder };
   const work = async (client: Client) => {
-    const workspace = await openWorkspace(client, options);
+    const workspace = await openProject(client, options);
     await client.request('workspaces/forget', { workspace });
     await requireModel(client, workspace);
     return play(client, workspace, prompts, trial.signal);

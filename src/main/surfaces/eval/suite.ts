@@ -2,9 +2,9 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
+import { decode } from '../../checkout/files/encoding.ts';
 import { packagePath } from '../../config/paths.ts';
 import { aliases } from '../../tools/aliases.ts';
-import { decode } from '../../workspace/files/encoding.ts';
 import { readTable, type TableRow } from './table.ts';
 
 export interface Case {

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../shared/errors.ts';
 import { count } from '../../../shared/plural.ts';
-import { onInterrupt, openWorkspace, requireModel, withClient } from '../cli/connect.ts';
+import { onInterrupt, openProject, requireModel, withClient } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';
 import { serveGateway } from './gateway.ts';
@@ -27,7 +27,7 @@ export async function gatewayCommand(options: Options & { allow?: string }): Pro
   const users = usersIn(options.allow ?? env.TENON_TELEGRAM_USERS);
   const token = tokenIn(env);
   return withClient(options, async (client) => {
-    const workspace = await openWorkspace(client, options);
+    const workspace = await openProject(client, options);
     await requireModel(client, workspace);
     const messenger = await openTelegram(token, env.TENON_TELEGRAM_API?.trim().replace(/\/+$/, '') || undefined);
     const { approval } = (await client.request('settings/get', { workspace })).settings;

@@ -5,8 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { codeOf, UsageError } from '../../../shared/errors.ts';
 import type { Channel } from '../../../shared/protocol/connection.ts';
-import type { Engine } from '../../api/engine.ts';
 import { serve } from '../../api/server.ts';
+import type { Engine } from '../../engine/engine.ts';
 import { readAsset } from '../assets.ts';
 
 function matches(given: string | null | undefined, secret: string): boolean {

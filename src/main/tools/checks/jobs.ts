@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Finding } from '../../../shared/views.ts';
-import { execute, type JobResult, proposeJob } from '../../workspace/checks/execute.ts';
-import type { Job, Target } from '../../workspace/checks/job.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { execute, type JobResult, proposeJob } from '../../code/checks/execute.ts';
+import type { Job, Target } from '../../code/checks/job.ts';
 import {
   isAbridged,
   listedFindings,
@@ -11,18 +14,15 @@ import {
   summarise,
   tailOf,
   worstFirst,
-} from '../../workspace/checks/report.ts';
-import { filesOf } from '../../workspace/files/files.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+} from '../../code/checks/report.ts';
 import type { Outcome, PreparedAction, ToolContext } from '../tool.ts';
 
 const defaultSeconds = 600;
 
 export const timeoutArgument = z.number().positive().max(86_400).optional();
 
-export async function targetOf(path: string | undefined, { workspace }: ToolContext): Promise<Target> {
-  const file = await filesOf(workspace).resolve(path || '.');
+export async function targetOf(path: string | undefined, { checkout }: ToolContext): Promise<Target> {
+  const file = await filesOf(checkout).resolve(path || '.');
   if (!file.stat) throw new Error(`${file.path} does not exist.`);
   return { path: file.path, isFolder: file.stat.kind === 'folder' };
 }
@@ -43,7 +43,7 @@ function mergeAlike(findings: Finding[]): Finding[] {
   return [...rows.values()];
 }
 
-export function outcomeOf(results: JobResult[], workspace: Workspace): Outcome {
+export function outcomeOf(results: JobResult[], checkout: Checkout): Outcome {
   const passed = results.every(({ status }) => status === 'passed');
   const summary = summarise(results);
   if (results.every(({ status }) => status === 'missing'))
@@ -55,7 +55,7 @@ export function outcomeOf(results: JobResult[], workspace: Workspace): Outcome {
   const merged = mergeAlike(findings);
   const rows = [summary, ...listFindings(merged, total - findings.length + merged.length)];
   if (all.length > findings.length)
-    rows.push(`[The whole list: ${savedOutputsOf(workspace).save(all.map(rowOf).join('\n'))}]`);
+    rows.push(`[The whole list: ${savedOutputsOf(checkout).save(all.map(rowOf).join('\n'))}]`);
   if (tail) rows.push('', 'End of the output:', tail);
   for (const result of results) {
     if (result.saveOutput && isAbridged(result, tail)) rows.push(`[The whole output: ${result.saveOutput()}]`);
@@ -65,23 +65,23 @@ export function outcomeOf(results: JobResult[], workspace: Workspace): Outcome {
 
 /** The first job is the call's proposal. Each further one, as in a monorepo, is judged when its time comes. */
 export async function prepareJobs(first: Job, more: Job[], context: ToolContext, seconds = defaultSeconds) {
-  const { workspace, settings, signal } = context;
+  const { checkout, settings, signal } = context;
   const options = { signal, timeoutMs: seconds * 1000, onOutput: (text: string) => context.output(text) };
 
   async function run(job: Job, allowed?: CommandProposal): Promise<JobResult> {
-    const proposal = allowed ?? (await proposeJob(workspace, job, settings));
+    const proposal = allowed ?? (await proposeJob(checkout, job, settings));
     if (!allowed) await context.propose(proposal);
-    const result = await execute(workspace, job, proposal, options);
+    const result = await execute(checkout, job, proposal, options);
     return result.status === 'broken' && job.offline ? run(job.offline) : result;
   }
 
-  const proposal = await proposeJob(workspace, first, settings);
+  const proposal = await proposeJob(checkout, first, settings);
   return {
     proposal,
     async apply() {
       const results = [await run(first, proposal)];
       for (const job of more) results.push(await run(job));
-      return outcomeOf(results, workspace);
+      return outcomeOf(results, checkout);
     },
   } satisfies PreparedAction;
 }

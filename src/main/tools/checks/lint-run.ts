@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { linterNames, submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
-import { givenJob, lintScriptJob } from '../../workspace/checks/given.ts';
-import { linters, lintJobs } from '../../workspace/checks/plan.ts';
+import { givenJob, lintScriptJob } from '../../code/checks/given.ts';
+import { linters, lintJobs } from '../../code/checks/plan.ts';
 import { defineTool } from '../tool.ts';
 import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
@@ -17,14 +17,14 @@ export const lintRun = defineTool({
     timeout_seconds: timeoutArgument,
   }),
   async prepare({ path, linter, command, submode, timeout_seconds }, context) {
-    const { workspace, settings } = context;
+    const { checkout, settings } = context;
     const target = await targetOf(path, context);
     const strict = (submode ?? settings.gate.lint.submode) === 'strict';
     const named = linters.find(({ name }) => name === linter);
     const jobs = command?.trim()
-      ? [{ ...(await givenJob(workspace, 'lint', command, target, named)), strict }]
-      : await lintJobs(workspace, { targets: [target], linters: linter && [linter], strict }, settings);
-    const script = command?.trim() || linter ? undefined : await lintScriptJob(workspace, target, jobs);
+      ? [{ ...(await givenJob(checkout, 'lint', command, target, named)), strict }]
+      : await lintJobs(checkout, { targets: [target], linters: linter && [linter], strict }, settings);
+    const script = command?.trim() || linter ? undefined : await lintScriptJob(checkout, target, jobs);
     const [first, ...more] = script ? [{ ...script, strict }, ...jobs] : jobs;
     if (!first) throw new Error(`No linter is set up for ${path || 'this project'}. Pass linter or command.`);
     return prepareJobs(first, more, context, timeout_seconds);

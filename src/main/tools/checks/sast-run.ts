@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
-import { semgrepJob } from '../../workspace/checks/semgrep.ts';
+import { semgrepJob } from '../../code/checks/semgrep.ts';
 import { defineTool } from '../tool.ts';
 import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
@@ -15,9 +15,9 @@ export const sastRun = defineTool({
     timeout_seconds: timeoutArgument,
   }),
   async prepare({ path, config, submode, timeout_seconds }, context) {
-    const { workspace, settings } = context;
+    const { checkout, settings } = context;
     const deep = (submode ?? settings.gate.sast.submode) === 'deep';
-    const job = await semgrepJob(workspace, { targets: [await targetOf(path, context)], config, deep }, settings);
+    const job = await semgrepJob(checkout, { targets: [await targetOf(path, context)], config, deep }, settings);
     return prepareJobs(job, [], context, timeout_seconds);
   },
 });

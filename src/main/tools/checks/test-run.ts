@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { givenJob } from '../../workspace/checks/given.ts';
-import { frameworks, testJobs } from '../../workspace/checks/plan.ts';
-import { isTestable } from '../../workspace/checks/tests/naming.ts';
+import { givenJob } from '../../code/checks/given.ts';
+import { frameworks, testJobs } from '../../code/checks/plan.ts';
+import { isTestable } from '../../code/checks/tests/naming.ts';
 import { defineTool } from '../tool.ts';
 import { answer, prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
@@ -17,7 +17,7 @@ export const testRun = defineTool({
     timeout_seconds: timeoutArgument,
   }),
   async prepare({ path, framework: name, command, timeout_seconds }, context) {
-    const { workspace } = context;
+    const { checkout } = context;
     const target = await targetOf(path, context);
     const word = name
       ?.trim()
@@ -26,8 +26,8 @@ export const testRun = defineTool({
     const framework = frameworks.find((each) => each.name === word);
     const underTest = !target.isFolder && isTestable(target.path);
     const [first, ...more] = command?.trim()
-      ? [await givenJob(workspace, 'test', command, target, framework)]
-      : await testJobs(workspace, { targets: [target], framework, changed: underTest ? 'related' : undefined });
+      ? [await givenJob(checkout, 'test', command, target, framework)]
+      : await testJobs(checkout, { targets: [target], framework, changed: underTest ? 'related' : undefined });
     if (word && word !== 'auto' && !framework && !first?.given && first?.name !== 'script') {
       throw new Error(`${name} is not a framework that Tenon knows (${names}). Pass its command line as command.`);
     }

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { surveyOf } from '../../workspace/checks/folders.ts';
-import type { Job } from '../../workspace/checks/job.ts';
-import { frameworksIn } from '../../workspace/checks/plan.ts';
-import { listFindings } from '../../workspace/checks/report.ts';
-import { checkSyntax } from '../../workspace/checks/syntax.ts';
-import { testScriptIn } from '../../workspace/checks/tests/scripts.ts';
-import { filesOf } from '../../workspace/files/files.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { surveyOf } from '../../code/checks/folders.ts';
+import type { Job } from '../../code/checks/job.ts';
+import { frameworksIn } from '../../code/checks/plan.ts';
+import { listFindings } from '../../code/checks/report.ts';
+import { checkSyntax } from '../../code/checks/syntax.ts';
+import { testScriptIn } from '../../code/checks/tests/scripts.ts';
 import { defineTool, type Outcome, type ToolContext } from '../tool.ts';
 import { prepareJobs, targetOf } from './jobs.ts';
 
 async function syntaxOutcome(path: string, context: ToolContext): Promise<Outcome & { stop: boolean }> {
-  const syntax = await checkSyntax(context.workspace, path, await filesOf(context.workspace).readText(path), context);
+  const syntax = await checkSyntax(context.checkout, path, await filesOf(context.checkout).readText(path), context);
   if (syntax.state === 'unchecked') return { text: `Syntax of ${path} not checked: ${syntax.reason}.`, stop: false };
   const { errors: findings } = syntax;
   const summary = `${findings.length > 0 ? 'Syntax error in' : 'Syntax OK:'} ${path}`;
@@ -23,7 +23,7 @@ export const verify = defineTool({
   description: "Check a file's syntax, then run bin/test or script/test if there is one. Stops at the first failure.",
   schema: z.object({ path: z.string() }),
   async prepare(args, context) {
-    const [{ path }, root] = await Promise.all([targetOf(args.path, context), surveyOf(context.workspace).folder('.')]);
+    const [{ path }, root] = await Promise.all([targetOf(args.path, context), surveyOf(context.checkout).folder('.')]);
     const line = testScriptIn(root);
     const read: Job['read'] = (tally) => frameworksIn(root)[0]?.read(tally, root) ?? {};
     const tests = line && (await prepareJobs({ kind: 'test', name: line, folder: '.', line, read }, [], context));

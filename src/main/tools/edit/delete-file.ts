@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { filesOf } from '../../workspace/files/files.ts';
+import { filesOf } from '../../checkout/files/files.ts';
 import { defineTool } from '../tool.ts';
 
 export const deleteFile = defineTool({
@@ -7,8 +7,8 @@ export const deleteFile = defineTool({
   description: 'Delete one file.',
   everyday: true,
   schema: z.object({ path: z.string() }),
-  async prepare(args, { workspace }) {
-    const { path, stat, bytes } = await filesOf(workspace).load(args.path, { keepLink: true });
+  async prepare(args, { checkout }) {
+    const { path, stat, bytes } = await filesOf(checkout).load(args.path, { keepLink: true });
     if (!stat || !bytes) throw new Error(`${path} does not exist.`);
     return {
       changes: [{ path, before: bytes, after: null, beforeMode: stat.mode }],

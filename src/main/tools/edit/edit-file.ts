@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
+import { editableAt, inFile, isStale, staleNote } from '../../checkout/files/edit/guard.ts';
+import { linesAround, replace } from '../../checkout/files/edit/replace.ts';
+import { filesOf } from '../../checkout/files/files.ts';
 import { fingerprint } from '../../store/hash.ts';
-import { editableAt, inFile, isStale, staleNote } from '../../workspace/files/edit/guard.ts';
-import { linesAround, replace } from '../../workspace/files/edit/replace.ts';
-import { filesOf } from '../../workspace/files/files.ts';
 import { defineTool } from '../tool.ts';
 
 export const editFile = defineTool({
@@ -17,13 +17,13 @@ export const editFile = defineTool({
     replace_all: z.boolean().optional(),
     expected_hash: z.string().optional(),
   }),
-  async prepare(args, { workspace, known: knownFiles }) {
+  async prepare(args, { checkout, known: knownFiles }) {
     if (args.old_string && args.old_string === args.new_string) {
       throw new Error(
         `old_string and new_string are the same, which would leave ${args.path} as it is. Correct new_string.`,
       );
     }
-    const { path, bytes: before } = await filesOf(workspace).load(args.path);
+    const { path, bytes: before } = await filesOf(checkout).load(args.path);
     if (!before) throw new Error(`${path} does not exist. Create it with write_file.`);
     const { file, save } = editableAt(path, before, args.old_string.split('\n'));
     const known = knownFiles();

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
-import { Deadline } from '../../workspace/deadline.ts';
-import { startRunner } from '../../workspace/eval/runner.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import { CommandOutput } from '../../workspace/shell/output.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { startRunner } from '../../checkout/shell/eval-runner.ts';
+import { CommandOutput } from '../../checkout/shell/output.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 import { toolDeclaration } from '../declaration.ts';
 import type { Outcome, ToolContext } from '../tool.ts';
 
@@ -33,9 +33,9 @@ export async function runSnippet(
   context: ToolContext,
   register: (registration: Registration) => Promise<void>,
 ): Promise<Outcome> {
-  const output = new CommandOutput(() => savedOutputsOf(context.workspace).create());
+  const output = new CommandOutput(() => savedOutputsOf(context.checkout).create());
   let streamed = 0;
-  const runner = await startRunner(context.workspace, context.settings, (text) => {
+  const runner = await startRunner(context.checkout, context.settings, (text) => {
     output.add(Buffer.from(text));
     const shown = text.slice(0, streamedCharacters - streamed);
     streamed += shown.length;

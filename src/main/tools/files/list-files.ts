@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { filesOf } from '../../workspace/files/files.ts';
-import { listFolder } from '../../workspace/files/listing.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { listFolder } from '../../checkout/files/listing.ts';
 import { defineTool } from '../tool.ts';
 
 export const listFiles = defineTool({
@@ -14,8 +14,8 @@ export const listFiles = defineTool({
     pattern: z.string().max(1000).optional(),
     sort: z.enum(['name', 'time']).optional(),
   }),
-  async prepare({ path = '.', ...options }, { workspace }) {
-    const folder = await filesOf(workspace).resolve(path);
+  async prepare({ path = '.', ...options }, { checkout }) {
+    const folder = await filesOf(checkout).resolve(path);
     if (!folder.stat) throw new Error(`${folder.path} does not exist.`);
     if (folder.stat.kind !== 'folder') throw new Error(`${folder.path} is not a folder. Use read_file.`);
     return {
@@ -24,7 +24,7 @@ export const listFiles = defineTool({
         activity: 'other',
         summary: `Listed ${folder.path === '.' ? 'the project' : folder.path}`,
       },
-      apply: async () => ({ text: await listFolder(workspace, folder, options) }),
+      apply: async () => ({ text: await listFolder(checkout, folder, options) }),
     };
   },
 });

@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { limits } from '../../../shared/limits.ts';
 import { count } from '../../../shared/plural.ts';
-import { fingerprint, sha256 } from '../../store/hash.ts';
-import { isBinary } from '../../workspace/files/encoding.ts';
+import { isBinary } from '../../checkout/files/encoding.ts';
 import {
   type Excerpt,
   encodingOfHead,
   excerptByByte,
   excerptByLine,
   type OpenFile,
-} from '../../workspace/files/excerpt.ts';
-import { filesOf } from '../../workspace/files/files.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
+} from '../../checkout/files/excerpt.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { fingerprint, sha256 } from '../../store/hash.ts';
 import { defineTool } from '../tool.ts';
 import { readFormat } from './read-formats.ts';
 
@@ -29,9 +29,9 @@ export const readFile = defineTool({
     byte_offset: z.number().int().min(0).optional(),
     byte_limit: z.number().int().min(0).optional(),
   }),
-  async prepare(args, { workspace, signal }) {
-    const saved = savedOutputsOf(workspace).find(args.path);
-    const files = filesOf(saved?.workspace ?? workspace);
+  async prepare(args, { checkout, signal }) {
+    const saved = savedOutputsOf(checkout).find(args.path);
+    const files = filesOf(saved?.checkout ?? checkout);
     const { path, stat } = await files.resolve(saved?.path ?? args.path);
     if (!stat) throw new Error(`${path} does not exist. Find it with glob or list_files.`);
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);

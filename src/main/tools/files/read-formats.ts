@@ -1,12 +1,12 @@
 import { messageOf } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { count } from '../../../shared/plural.ts';
+import type { OpenFile } from '../../checkout/files/excerpt.ts';
+import { fitImage, isImage } from '../../checkout/files/formats/image.ts';
+import { Notebook } from '../../checkout/files/formats/notebook.ts';
+import { notebookExcerpt } from '../../checkout/files/formats/notebook-excerpt.ts';
+import { isPdf, pdfText } from '../../checkout/files/formats/pdf.ts';
 import { fingerprint } from '../../store/hash.ts';
-import type { OpenFile } from '../../workspace/files/excerpt.ts';
-import { fitImage, isImage } from '../../workspace/files/formats/image.ts';
-import { Notebook } from '../../workspace/files/formats/notebook.ts';
-import { notebookExcerpt } from '../../workspace/files/formats/notebook-excerpt.ts';
-import { isPdf, pdfText } from '../../workspace/files/formats/pdf.ts';
 import type { Outcome } from '../tool.ts';
 
 /** 0 means that none was given. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { filesOf } from '../../workspace/files/files.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { filesOf } from '../../checkout/files/files.ts';
 
 /** A branch, tag, commit or range. It can never be read as an option, nor as `REVISION:file`. */
 export const revision = z
@@ -9,8 +9,8 @@ export const revision = z
   .regex(/^[^-\s:][^\s:]*$/, 'is not the name of a branch, tag or commit');
 
 /** Confines paths to the project, and keeps git from reading them as patterns. A symlink stands for itself. */
-export async function pathspecs(workspace: Workspace, paths: string[]): Promise<string[]> {
-  const files = filesOf(workspace);
+export async function pathspecs(checkout: Checkout, paths: string[]): Promise<string[]> {
+  const files = filesOf(checkout);
   const resolved = await Promise.all(paths.map((path) => files.resolve(path)));
   return resolved.map(({ path }, at) => {
     const given = paths[at] ?? path;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import { filesOf } from '../../workspace/files/files.ts';
-import { readGit, readStatus } from '../../workspace/git/git.ts';
-import { describeStatus, type Status } from '../../workspace/git/status.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import { isSecretFile } from '../../workspace/search/secret-files.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import { readGit, readStatus } from '../../checkout/git/git.ts';
+import { describeStatus, type Status } from '../../checkout/git/status.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { defineTool, type Prepared, type ToolContext } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
 
@@ -13,8 +13,8 @@ function reading(summary: string, read: () => Promise<string>): Prepared {
 }
 
 /** Git answers a mistyped path as it does one that has not changed. */
-async function nothing(answer: string, path: string, { workspace }: ToolContext): Promise<string> {
-  return (await filesOf(workspace).resolve(path)).stat ? `${answer}.` : `${answer}: ${path} does not exist.`;
+async function nothing(answer: string, path: string, { checkout }: ToolContext): Promise<string> {
+  return (await filesOf(checkout).resolve(path)).stat ? `${answer}.` : `${answer}: ${path} does not exist.`;
 }
 
 /** The uncommitted work that this kind of diff does not show. */
@@ -38,7 +38,7 @@ export const gitStatus = defineTool({
     reading('Read the git status', async () => {
       const status = await readStatus(context);
       const [shown, whole] = [describeStatus(status), describeStatus(status, Number.POSITIVE_INFINITY)];
-      return shown === whole ? shown : `${shown}\n[${savedOutputsOf(context.workspace).save(whole)}]`;
+      return shown === whole ? shown : `${shown}\n[${savedOutputsOf(context.checkout).save(whole)}]`;
     }),
 });
 
@@ -53,7 +53,7 @@ export const gitDiff = defineTool({
     stat: z.boolean().optional().describe('Only count the lines of each file'),
   }),
   async prepare({ path = '.', staged, ref, stat }, context) {
-    const paths = await pathspecs(context.workspace, [path]);
+    const paths = await pathspecs(context.checkout, [path]);
     const options = [
       '--no-ext-diff',
       '--no-textconv',
@@ -91,7 +91,7 @@ export const gitLog = defineTool({
     limit: z.number().int().min(1).max(500).optional().describe('Default 20'),
   }),
   async prepare({ path, ref, limit = 20 }, context) {
-    const paths = await pathspecs(context.workspace, path ? [path] : []);
+    const paths = await pathspecs(context.checkout, path ? [path] : []);
     const args = [
       'log',
       `--max-count=${limit + 1}`,

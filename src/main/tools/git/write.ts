@@ -1,14 +1,14 @@
-import { findGit, readStatus } from '../../workspace/git/git.ts';
-import { section } from '../../workspace/git/status.ts';
-import { shellOf } from '../../workspace/shell/shell.ts';
-import { quoteWords } from '../../workspace/shell/words.ts';
+import { findGit, readStatus } from '../../checkout/git/git.ts';
+import { section } from '../../checkout/git/status.ts';
+import { shellOf } from '../../checkout/shell/shell.ts';
+import { quoteWords } from '../../checkout/shell/words.ts';
 import type { Prepared, ToolContext } from '../tool.ts';
 
 /** Proposes a git command as the line that a person would type. It runs as arguments, with no shell to read them. */
 export async function writing(context: ToolContext, args: string[], report?: () => Promise<string>): Promise<Prepared> {
-  const { workspace, settings, signal } = context;
-  const shell = shellOf(workspace);
-  const argv = [await findGit(workspace), '-c', 'core.quotePath=false', ...args];
+  const { checkout, settings, signal } = context;
+  const shell = shellOf(checkout);
+  const argv = [await findGit(checkout), '-c', 'core.quotePath=false', ...args];
   const proposal = await shell.propose({ line: quoteWords(['git', ...args]) }, settings);
   return {
     proposal,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readStatus } from '../../workspace/git/git.ts';
-import { describeStatus } from '../../workspace/git/status.ts';
+import { readStatus } from '../../checkout/git/git.ts';
+import { describeStatus } from '../../checkout/git/status.ts';
 import { defineTool } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
 import { listBranches } from './reads.ts';
@@ -39,7 +39,7 @@ export const gitStage = defineTool({
     unstage: z.boolean().optional(),
   }),
   async prepare({ paths, unstage }, context) {
-    const args = [...(unstage ? ['reset', '--quiet'] : ['add']), '--', ...(await pathspecs(context.workspace, paths))];
+    const args = [...(unstage ? ['reset', '--quiet'] : ['add']), '--', ...(await pathspecs(context.checkout, paths))];
     return writing(context, args, async () => describeStatus(await readStatus(context)));
   },
 });

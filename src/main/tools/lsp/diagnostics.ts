@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import { filesOf } from '../../workspace/files/files.ts';
-import { findingLine, type Report, uncheckedLine } from '../../workspace/lsp/diagnose/report.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { findingLine, type Report, uncheckedLine } from '../../code/lsp/diagnose/report.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const mostFiles = 40;
@@ -14,27 +14,27 @@ export const lspDiagnostics = defineTool({
   description: 'List the errors and warnings in a file, or in the most recently changed files of a folder.',
   schema: z.object({ path: z.string().optional() }),
   parallel: true,
-  async prepare(args, { workspace, signal }) {
-    const { path, stat } = await filesOf(workspace).resolve(args.path || '.');
+  async prepare(args, { checkout, signal }) {
+    const { path, stat } = await filesOf(checkout).resolve(args.path || '.');
     if (!stat) throw new Error(`${path} does not exist.`);
     const isFolder = stat.kind === 'folder';
     const summary = `Asked for the errors in ${path === '.' ? 'the project' : path}`;
     return {
       proposal: { kind: 'read', activity: 'other', summary, paths: isFolder ? [] : [path] },
       async apply() {
-        const { currentFindings, sourcesUnder } = await import('../../workspace/lsp/diagnose/current.ts');
-        const paths = isFolder ? await sourcesUnder(workspace, path, signal) : [path];
-        const report = await currentFindings(workspace, paths.slice(0, mostFiles), signal);
+        const { currentFindings, sourcesUnder } = await import('../../code/lsp/diagnose/current.ts');
+        const paths = isFolder ? await sourcesUnder(checkout, path, signal) : [path];
+        const report = await currentFindings(checkout, paths.slice(0, mostFiles), signal);
         signal.throwIfAborted();
         if (report.checked.length + report.unchecked.length > 0)
-          return outcomeOf(report, paths.length - mostFiles, workspace);
+          return outcomeOf(report, paths.length - mostFiles, checkout);
         return { text: `Not checked: no language server is known for ${path}.\nlsp_used: false` };
       },
     };
   },
 });
 
-function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number, workspace: Workspace): Outcome {
+function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number, checkout: Checkout): Outcome {
   if (checked.length === 0) return { text: [...unchecked.map(uncheckedLine), 'lsp_used: false'].join('\n') };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const warnings = report.findings.filter(({ severity }) => severity !== 'error');
@@ -43,7 +43,7 @@ function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number, w
   const summary = `${findings.length > 0 ? tally : 'No errors or warnings'} in ${count(checked.length, 'file')}`;
   const lines = [summary, ...findings.map(findingLine), ...unchecked.map(uncheckedLine)];
   if (report.findings.length > listed) {
-    const where = savedOutputsOf(workspace).save([...errors, ...warnings].map(findingLine).join('\n'), listed + 1);
+    const where = savedOutputsOf(checkout).save([...errors, ...warnings].map(findingLine).join('\n'), listed + 1);
     lines.push(`[Showing the first ${listed}. ${where}]`);
   }
   if (leftOut > 0) lines.push(`[${count(leftOut, 'older file')} not checked. Give a narrower path.]`);

@@ -1,8 +1,8 @@
 import type { ResultView } from '../../../shared/views.ts';
-import type { Place } from '../../workspace/lsp/navigate/places.ts';
-import type { Answer } from '../../workspace/lsp/navigate/query.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import type { Place } from '../../code/lsp/navigate/places.ts';
+import type { Answer } from '../../code/lsp/navigate/query.ts';
 import type { Outcome } from '../tool.ts';
 
 const limit = 200;
@@ -12,11 +12,11 @@ function lineOf({ path, line, column, outside, text, label, depth = 0 }: Place):
   return `${'  '.repeat(depth)}${path}:${line}:${column}${notes && ` (${notes})`}${text ? `: ${text}` : ''}`;
 }
 
-export function linesOf(places: Place[], none: string, workspace: Workspace): string[] {
+export function linesOf(places: Place[], none: string, checkout: Checkout): string[] {
   if (places.length === 0) return [none];
   const lines = places.map(lineOf);
   if (lines.length <= limit) return lines;
-  const where = savedOutputsOf(workspace).save(lines.join('\n'), limit + 1);
+  const where = savedOutputsOf(checkout).save(lines.join('\n'), limit + 1);
   return [...lines.slice(0, limit), `[Showing ${limit} of ${lines.length}. ${where}]`];
 }
 
@@ -25,6 +25,6 @@ export function viewOf(places: Place[]): ResultView {
   return { kind: 'matches', matches: inside.map(({ path, line, text }) => ({ path, line, text })) };
 }
 
-export function listing({ value, source }: Answer<Place[]>, none: string, workspace: Workspace): Outcome {
-  return { text: [...linesOf(value, none, workspace), source].join('\n'), view: viewOf(value) };
+export function listing({ value, source }: Answer<Place[]>, none: string, checkout: Checkout): Outcome {
+  return { text: [...linesOf(value, none, checkout), source].join('\n'), view: viewOf(value) };
 }

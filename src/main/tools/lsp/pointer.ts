@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { filesOf } from '../../workspace/files/files.ts';
-import type { Target } from '../../workspace/lsp/navigate/target.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import type { Target } from '../../code/lsp/navigate/target.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const counted = z.number().int().min(1).optional();
@@ -13,14 +13,14 @@ export const pointer = z.object({
   column: counted.describe('With line, instead of symbol'),
 });
 
-type Lookups = typeof import('../../workspace/lsp/navigate/lookups.ts');
+type Lookups = typeof import('../../code/lsp/navigate/lookups.ts');
 
 interface Lookup {
   name: string;
   description: string;
   /** What the card says before the name. */
   summary: string;
-  answer(lookups: Lookups, ...about: [Workspace, Target, AbortSignal]): Promise<Outcome>;
+  answer(lookups: Lookups, ...about: [Checkout, Target, AbortSignal]): Promise<Outcome>;
 }
 
 /** A tool that asks about one name in one file. */
@@ -30,15 +30,15 @@ export function defineLookup({ name, description, summary, answer }: Lookup) {
     description,
     schema: pointer,
     parallel: true,
-    async prepare(args, { workspace, signal }) {
-      const { path } = await filesOf(workspace).resolve(args.path);
+    async prepare(args, { checkout, signal }) {
+      const { path } = await filesOf(checkout).resolve(args.path);
       const subject = args.symbol ?? [path, args.line, args.column].filter(Boolean).join(':');
       return {
         proposal: { kind: 'read', activity: 'search', summary: `${summary} ${subject}`, paths: [path] },
         async apply() {
-          const { targetOf } = await import('../../workspace/lsp/navigate/target.ts');
-          const target = await targetOf(workspace, { ...args, path });
-          return answer(await import('../../workspace/lsp/navigate/lookups.ts'), workspace, target, signal);
+          const { targetOf } = await import('../../code/lsp/navigate/target.ts');
+          const target = await targetOf(checkout, { ...args, path });
+          return answer(await import('../../code/lsp/navigate/lookups.ts'), checkout, target, signal);
         },
       };
     },

@@ -18,12 +18,12 @@ export const lspRename = defineTool({
       .max(200)
       .regex(/^[^\s\d]\S*$/, 'must be one name'),
   }),
-  async prepare({ new_name: newName, ...args }, { workspace, signal, known }) {
-    const { targetOf } = await import('../../workspace/lsp/navigate/target.ts');
-    const { rename } = await import('../../workspace/lsp/navigate/rename.ts');
-    const target = await targetOf(workspace, args);
+  async prepare({ new_name: newName, ...args }, { checkout, signal, known }) {
+    const { targetOf } = await import('../../code/lsp/navigate/target.ts');
+    const { rename } = await import('../../code/lsp/navigate/rename.ts');
+    const target = await targetOf(checkout, args);
     if (target.name === newName) throw new Error(`It is already named ${newName}.`);
-    const { value, source } = await rename(workspace, target, newName, signal);
+    const { value, source } = await rename(checkout, target, newName, signal);
     const { changes, places, spared } = value;
     const paths = changes
       .filter(({ after }) => after)

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { filesOf } from '../../workspace/files/files.ts';
+import { filesOf } from '../../checkout/files/files.ts';
 import { defineTool } from '../tool.ts';
 import { listing } from './listing.ts';
 
@@ -11,8 +11,8 @@ export const lspSymbols = defineTool({
     query: z.string().trim().max(500).regex(/^.*$/, 'must be one line').optional().describe('A part of the name'),
   }),
   parallel: true,
-  async prepare({ path: spelled, query }, { workspace, signal }) {
-    const { path, stat } = await filesOf(workspace).resolve(spelled || '.');
+  async prepare({ path: spelled, query }, { checkout, signal }) {
+    const { path, stat } = await filesOf(checkout).resolve(spelled || '.');
     if (!stat) throw new Error(`${path} does not exist.`);
     const isFolder = stat.kind === 'folder';
     if (isFolder && !query) throw new Error('Give the path of a file, or a query.');
@@ -20,11 +20,11 @@ export const lspSymbols = defineTool({
     return {
       proposal: { kind: 'read', activity: 'search', summary, paths: isFolder ? [] : [path] },
       async apply() {
-        const { findSymbols, symbolsIn } = await import('../../workspace/lsp/navigate/symbols.ts');
+        const { findSymbols, symbolsIn } = await import('../../code/lsp/navigate/symbols.ts');
         return listing(
-          await (isFolder ? findSymbols : symbolsIn)(workspace, path, query ?? '', signal),
+          await (isFolder ? findSymbols : symbolsIn)(checkout, path, query ?? '', signal),
           'No symbols found.',
-          workspace,
+          checkout,
         );
       },
     };

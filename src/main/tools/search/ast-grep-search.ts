@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import type { StructuralHit } from '../../workspace/search/syntax/patterns.ts';
+import type { StructuralHit } from '../../code/search/syntax/patterns.ts';
 import { defineTool } from '../tool.ts';
 import { leftOutNotes, resolveScope, within } from './scope.ts';
 
@@ -16,13 +16,13 @@ export const astGrepSearch = defineTool({
     path: z.string().optional(),
   }),
   parallel: true,
-  async prepare({ pattern, language, path }, { workspace, signal }) {
-    const scope = await resolveScope(workspace, path);
+  async prepare({ pattern, language, path }, { checkout, signal }) {
+    const scope = await resolveScope(checkout, path);
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Searched for code like ${pattern}${within(scope)}` },
       async apply() {
-        const { findStructure } = await import('../../workspace/search/syntax/syntax.ts');
-        const found = await findStructure(workspace, pattern, { language, path: scope, limit, signal });
+        const { findStructure } = await import('../../code/search/syntax/syntax.ts');
+        const found = await findStructure(checkout, pattern, { language, path: scope, limit, signal });
         const lines = found.results.length > 0 ? found.results.flatMap(describe) : ['No matches.'];
         if (!found.complete) lines.push(`[Showing the first ${limit} matches. Narrow the pattern or path.]`);
         if (found.unread.length > 0) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Match } from '../../../shared/views.ts';
-import type { Passage } from '../../workspace/search/ranked/passage.ts';
+import type { Passage } from '../../code/search/ranked/passage.ts';
 import { defineTool } from '../tool.ts';
 import { coverageNote } from './coverage.ts';
 
@@ -13,11 +13,11 @@ export const codeAsk = defineTool({
   description: 'Ask a question about the project. Returns a short answer with file:line citations.',
   schema: z.object({ question: z.string().trim().min(1).max(1000) }),
   parallel: true,
-  prepare: ({ question }, { workspace, signal, askModel }) => ({
+  prepare: ({ question }, { checkout, signal, askModel }) => ({
     proposal: { kind: 'read', activity: 'other', summary: `Asked the code: ${question}` },
     async apply() {
-      const { codeIndexOf } = await import('../../workspace/search/ranked/code-index.ts');
-      const { passages, coverage } = await codeIndexOf(workspace).search(question, { expand: true, limit: 6, signal });
+      const { codeIndexOf } = await import('../../code/search/ranked/code-index.ts');
+      const { passages, coverage } = await codeIndexOf(checkout).search(question, { expand: true, limit: 6, signal });
       if (passages.length === 0)
         return { text: `No code has those words. Try others, or grep.\n${coverageNote(coverage)}` };
       const answer = await askModel(instructions, `${passages.map(excerpt).join('\n\n')}\n\nQuestion: ${question}`);

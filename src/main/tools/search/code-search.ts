@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Passage } from '../../workspace/search/ranked/passage.ts';
+import type { Passage } from '../../code/search/ranked/passage.ts';
 import { defineTool } from '../tool.ts';
 import { coverageNote } from './coverage.ts';
 
@@ -11,11 +11,11 @@ export const codeSearch = defineTool({
     expand: z.boolean().optional().describe('Favour symbols that much other code calls'),
   }),
   parallel: true,
-  prepare: ({ query, expand = false }, { workspace, signal }) => ({
+  prepare: ({ query, expand = false }, { checkout, signal }) => ({
     proposal: { kind: 'read', activity: 'search', summary: `Searched the code for ${query}` },
     async apply() {
-      const { codeIndexOf } = await import('../../workspace/search/ranked/code-index.ts');
-      const { passages, coverage } = await codeIndexOf(workspace).search(query, { expand, limit: 10, signal });
+      const { codeIndexOf } = await import('../../code/search/ranked/code-index.ts');
+      const { passages, coverage } = await codeIndexOf(checkout).search(query, { expand, limit: 10, signal });
       const lines = passages.length > 0 ? passages.map(describe) : ['No matches. Try other words, or grep.'];
       return {
         text: [...lines, coverageNote(coverage)].join('\n'),

@@ -1,5 +1,5 @@
 import { count } from '../../../shared/plural.ts';
-import type { Coverage } from '../../workspace/search/ranked/corpus.ts';
+import type { Coverage } from '../../code/search/ranked/corpus.ts';
 
 const reasons = {
   binary: 'binary',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import { searchOf } from '../../workspace/search/search.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { searchOf } from '../../code/search/search.ts';
 import { defineTool } from '../tool.ts';
 import { leftOutNotes, resolveScope, within } from './scope.ts';
 
@@ -14,18 +14,18 @@ export const glob = defineTool({
   schema: z.object({ pattern: z.string().min(1).max(1000), path: z.string().optional() }),
   everyday: true,
   parallel: true,
-  async prepare({ pattern, path }, { workspace, signal }) {
-    const scope = await resolveScope(workspace, path);
+  async prepare({ pattern, path }, { checkout, signal }) {
+    const scope = await resolveScope(checkout, path);
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Looked for ${pattern}${within(scope)}` },
       async apply() {
         const options = { path: scope, glob: pattern, limit: counted, explainEmpty: true, signal };
-        const found = await searchOf(workspace).glob(options);
+        const found = await searchOf(checkout).glob(options);
         const paths = found.results.slice(0, shown);
         const lines = paths.length > 0 ? [...paths] : ['No files match.'];
         if (found.results.length > shown) {
           const total = `${found.complete ? '' : 'more than '}${count(found.results.length, 'file')}`;
-          const where = savedOutputsOf(workspace).save(found.results.join('\n'), shown + 1);
+          const where = savedOutputsOf(checkout).save(found.results.join('\n'), shown + 1);
           lines.push(`[Showing ${shown} of ${total}. Narrow the pattern or path. ${where}]`);
         }
         return {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
-import type { Hit } from '../../workspace/host/search.ts';
-import { savedOutputsOf } from '../../workspace/saved-output.ts';
-import { searchOf, upTo } from '../../workspace/search/search.ts';
-import { isSecretFile } from '../../workspace/search/secret-files.ts';
+import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { searchOf, upTo } from '../../code/search/search.ts';
+import type { Hit } from '../../host/search.ts';
 import { defineTool } from '../tool.ts';
 import { leftOutNotes, resolveScope, within } from './scope.ts';
 
@@ -27,15 +27,15 @@ export const grep = defineTool({
   }),
   everyday: true,
   parallel: true,
-  async prepare({ pattern, path, glob, context }, { workspace, signal }) {
-    const outputs = savedOutputsOf(workspace);
+  async prepare({ pattern, path, glob, context }, { checkout, signal }) {
+    const outputs = savedOutputsOf(checkout);
     const saved = outputs.find(path);
-    const scope = saved?.path ?? (await resolveScope(workspace, path));
+    const scope = saved?.path ?? (await resolveScope(checkout, path));
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Searched for ${pattern}${within(scope)}` },
       async apply() {
         const options = { path: scope, glob, context, limit: counted, explainEmpty: true, signal };
-        const found = await searchOf(saved?.workspace ?? workspace).grep(pattern, options);
+        const found = await searchOf(saved?.checkout ?? checkout).grep(pattern, options);
         const { results: hits, complete } = upTo(shown, found.results);
         const lines = hits.length > 0 ? describe(hits, context) : ['No matches.'];
         if (!complete) {

@@ -1,12 +1,12 @@
-import { filesOf } from '../../workspace/files/files.ts';
-import type { LeftOut } from '../../workspace/search/search.ts';
-import { isSecretFile } from '../../workspace/search/secret-files.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import type { LeftOut } from '../../code/search/search.ts';
 
 /** Where a search starts: a file or folder that exists, inside the project. */
-export async function resolveScope(workspace: Workspace, path = '.'): Promise<string> {
+export async function resolveScope(checkout: Checkout, path = '.'): Promise<string> {
   if (path === '.' || path === '') return '.';
-  const found = await filesOf(workspace).resolve(path);
+  const found = await filesOf(checkout).resolve(path);
   if (!found.stat) throw new Error(`${path} does not exist. Leave out path to search the whole project.`);
   if (found.stat.kind === 'other') throw new Error(`${path} is neither a file nor a folder.`);
   if (found.stat.kind === 'file' && isSecretFile(found.path)) {

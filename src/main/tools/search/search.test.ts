@@ -2,11 +2,11 @@ import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { git, makeProject, writeFiles } from '../../../../e2e/support/project.ts';
-import { openTestWorkspace } from '../../../../e2e/support/workspace.ts';
+import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { tools } from './index.ts';
 
 async function project(files, options = {}) {
-  const workspace = await openTestWorkspace(files, options);
+  const workspace = await openTestCheckout(files, options);
   const run = async (name, args, context = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
     return (await tool.prepare(tool.schema.parse(args), { workspace, ...context })).apply();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { Deadline } from '../../workspace/deadline.ts';
-import { type Job, jobsOf } from '../../workspace/shell/jobs.ts';
-import { isConfined } from '../../workspace/shell/shell.ts';
+import { type Job, jobsOf } from '../../checkout/shell/jobs.ts';
+import { isConfined } from '../../checkout/shell/shell.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const schema = z.object({ id: z.union([z.string(), z.number()]) });
@@ -12,8 +12,8 @@ export const jobOutput = defineTool({
   schema: schema.extend({
     wait_seconds: z.number().min(0).max(600).optional().describe('First wait up to this long for it to end'),
   }),
-  prepare({ id, wait_seconds: seconds }, { workspace, signal }) {
-    const job = jobsOf(workspace).get(String(id).trim());
+  prepare({ id, wait_seconds: seconds }, { checkout, signal }) {
+    const job = jobsOf(checkout).get(String(id).trim());
     return {
       proposal: { kind: 'read', activity: 'other', summary: `Read the output of job ${job.id}` },
       async apply() {
@@ -29,8 +29,8 @@ export const jobKill = defineTool({
   name: 'job_kill',
   description: 'End a background job and all that it started.',
   schema,
-  prepare({ id }, { workspace }) {
-    const job = jobsOf(workspace).get(String(id).trim());
+  prepare({ id }, { checkout }) {
+    const job = jobsOf(checkout).get(String(id).trim());
     return {
       proposal: { kind: 'read', activity: 'other', summary: `Ended job ${job.id}` },
       apply: () => job.kill().then(() => describeJob(job)),

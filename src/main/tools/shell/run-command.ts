@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { mentionsSavedOutput } from '../../workspace/saved-output.ts';
-import { jobsOf } from '../../workspace/shell/jobs.ts';
-import { type CommandResult, shellOf } from '../../workspace/shell/shell.ts';
+import { mentionsSavedOutput } from '../../checkout/saved-output.ts';
+import { jobsOf } from '../../checkout/shell/jobs.ts';
+import { type CommandResult, shellOf } from '../../checkout/shell/shell.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
 
@@ -20,21 +20,21 @@ export const runCommand = defineTool({
     unsandboxed: z.boolean().optional().describe('Ask to leave the sandbox'),
   }),
   async prepare({ command, timeout_seconds: limit, ...wants }, context) {
-    const { workspace, settings, signal } = context;
-    const shell = shellOf(workspace);
+    const { checkout, settings, signal } = context;
+    const shell = shellOf(checkout);
     const proposal = await shell.propose({ line: command, ...wants }, settings);
     return {
       proposal,
       async apply() {
         if (proposal.background) {
-          const job = await jobsOf(workspace).start(proposal, context.session, signal, limit && limit * 1000);
+          const job = await jobsOf(checkout).start(proposal, context.session, signal, limit && limit * 1000);
           signal.throwIfAborted();
           return describeJob(job, 'started');
         }
         const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
         const result = await shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput });
-        const hint = [result.hint, ...misconceptions(command, result, workspace.root)].filter(Boolean).join('\n');
+        const hint = [result.hint, ...misconceptions(command, result, checkout.root)].filter(Boolean).join('\n');
         return describe({ ...result, hint, ...(signal.aborted && { code: null }) }, seconds);
       },
     };

@@ -1,6 +1,6 @@
 import type { OutsideProposal } from '../../../shared/proposal.ts';
-import { hostOf } from '../../workspace/web/address.ts';
-import type { DownloadOptions } from '../../workspace/web/download.ts';
+import { hostOf } from '../../network/address.ts';
+import type { DownloadOptions } from '../../network/download.ts';
 import type { ToolContext } from '../tool.ts';
 
 export function fetchProposal(url: URL, isPrivate: boolean): OutsideProposal {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { count } from '../../../shared/plural.ts';
 import { word } from '../../../shared/settings/word.ts';
-import { looksPrivate, parseWebUrl } from '../../workspace/web/address.ts';
-import { download } from '../../workspace/web/download.ts';
-import { pageFormats, readPage, splitIntoParts } from '../../workspace/web/page.ts';
-import { perWorkspace } from '../../workspace/workspace.ts';
+import { perCheckout } from '../../checkout/checkout.ts';
+import { looksPrivate, parseWebUrl } from '../../network/address.ts';
+import { download } from '../../network/download.ts';
+import { pageFormats, readPage, splitIntoParts } from '../../network/page.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { admission, fetchProposal } from './admission.ts';
 
@@ -18,7 +18,7 @@ const partCharacters = 24_000;
 const pagesKept = 8;
 
 /** The latest long pages, so that their later parts come from the same copy and need no second request. */
-const longPagesOf = perWorkspace(() => new Map<string, Fetched>());
+const longPagesOf = perCheckout(() => new Map<string, Fetched>());
 
 export const webFetch = defineTool({
   name: 'web_fetch',
@@ -31,7 +31,7 @@ export const webFetch = defineTool({
   parallel: true,
   prepare({ url: address, format = 'markdown', part = 1 }, context) {
     const url = parseWebUrl(address);
-    const longPages = longPagesOf(context.workspace);
+    const longPages = longPagesOf(context.checkout);
     const key = [context.session, format, url].join(' ');
     const kept = part > 1 && longPages.get(key);
     if (kept) {
@@ -45,7 +45,7 @@ export const webFetch = defineTool({
       async apply() {
         const { signal } = context;
         const admit = admission(url, looksPrivate(url), context);
-        const answer = await download(url, { signal, admit, env: context.workspace.config.env });
+        const answer = await download(url, { signal, admit, env: context.checkout.config.env });
         const { title, content } = await readPage(answer, format, signal);
         const page = {
           url: answer.url.href,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { hostOf } from '../../workspace/web/address.ts';
-import { download } from '../../workspace/web/download.ts';
-import { searchRequest } from '../../workspace/web/search.ts';
+import { hostOf } from '../../network/address.ts';
+import { download } from '../../network/download.ts';
+import { searchRequest } from '../../network/search.ts';
 import { defineTool } from '../tool.ts';
 import { admission } from './admission.ts';
 
@@ -11,7 +11,7 @@ export const webSearch = defineTool({
   schema: z.object({ query: z.string().trim().min(1).max(400) }),
   parallel: true,
   prepare({ query }, context) {
-    const { env } = context.workspace.config;
+    const { env } = context.checkout.config;
     const { url, headers, parse } = searchRequest(query, context.settings.webSearch, env);
     return {
       proposal: { kind: 'outside', service: 'web', target: hostOf(url), summary: 'Search the web', detail: query },

@@ -1,7 +1,7 @@
 import { autoRetry } from '@grammyjs/auto-retry';
 import { Bot, type Context, GrammyError, HttpError } from 'grammy';
 import { codeOf, messageOf, UsageError } from '../../../../shared/errors.ts';
-import { proxiedFetch, rootCause } from '../../../workspace/web/proxy.ts';
+import { proxiedFetch, rootCause } from '../../../network/proxy.ts';
 import type { Inbox, Messenger, Sender } from '../messenger.ts';
 import { runsFor } from './runs.ts';
 import { split } from './split.ts';

@@ -1,0 +1,68 @@
+import { dirname, join, sep } from 'node:path';
+import { type SettingsFolder, watchFolders } from '../config/folder.ts';
+import type { Host, HostLink } from '../host/host.ts';
+import { hashOrNull } from '../store/hash.ts';
+import { decode, isBinary } from './files/encoding.ts';
+
+const folders = ['.tenon', '.agents'];
+const looseFiles = ['.mcp.json', 'lsp.yaml', 'lsp.json'];
+/** All at the top of a project that holds its settings. */
+export const settingsEntries = [...folders, ...looseFiles];
+
+const longestFile = 2 ** 20;
+
+const pollMs = 10_000;
+
+/** A skill's pictures are read for the fingerprint alone, which is no reason to guess at an encoding. */
+const textOf = (bytes: Buffer) => (isBinary(bytes) ? bytes.toString() : decode(bytes));
+
+/** Another machine's folder cannot be watched. Looking is no reason to sign in again. */
+function poll(link: HostLink, look: () => void): () => void {
+  const timer = setInterval(() => link.status().state === 'connected' && look(), pollMs).unref();
+  return () => clearInterval(timer);
+}
+
+/** A project's own settings files. One that is a link out of the project is left unread. */
+export function projectSettingsFolder(host: Host, root: string): SettingsFolder {
+  const inside = (path: string) => ['/', sep].some((separator) => path.startsWith(root + separator));
+  let subfolders: string[] = [];
+  return {
+    async read() {
+      const scans = await Promise.all(
+        folders.map(async (folder) => {
+          const entries = await host.scan(`${root}/${folder}`, {
+            depth: 6,
+            limit: 2000,
+            skip: ['node_modules', '.git'],
+          });
+          return entries.map((entry) => ({ ...entry, path: `${folder}/${entry.path}` }));
+        }),
+      );
+      const pathsOf = (wanted: boolean) =>
+        scans.flat().flatMap(({ kind, path }) => ((kind === 'folder') === wanted ? path : []));
+      subfolders = pathsOf(true);
+      const paths = [...looseFiles, ...pathsOf(false)];
+      const reads = await host.read(paths.map((path) => ({ path: `${root}/${path}`, length: longestFile })));
+      return new Map(
+        paths.flatMap((path, index) => {
+          const read = reads[index];
+          return read?.bytes && inside(read.realPath) ? [[path, textOf(read.bytes)]] : [];
+        }),
+      );
+    },
+
+    async write(path, text) {
+      const [current] = await host.read([{ path: `${root}/${path}` }]);
+      if (!current || !inside(current.realPath)) throw new Error(`${path} is a link that leads out of the project.`);
+      const expected = hashOrNull(current.bytes ?? null);
+      await host.write([{ path: current.realPath, bytes: Buffer.from(text), expected }]);
+    },
+
+    watch(paths, changed) {
+      if (host.link) return poll(host.link, changed);
+      const watched = ['.', ...folders, ...subfolders, ...paths.map(dirname)].map((folder) => join(root, folder));
+      const matters = (name: string, folder: string) => folder !== root || settingsEntries.includes(name);
+      return watchFolders(watched, matters, changed);
+    },
+  };
+}

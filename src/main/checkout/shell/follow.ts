@@ -1,0 +1,94 @@
+import { finished } from 'node:stream/promises';
+import { StringDecoder } from 'node:string_decoder';
+import type { Exit, Process } from '../../host/processes.ts';
+import type { SavedFile } from '../saved-output.ts';
+import { CommandOutput, HeadAndTail } from './output.ts';
+
+export interface FollowOptions {
+  signal: AbortSignal;
+  /** Two minutes by default. */
+  timeoutMs?: number;
+  /** Gets output as it comes, in batches. A flood is thinned. */
+  onOutput?(text: string): void;
+  /** Keeps standard output apart and whole, up to this many bytes, for a report that will be parsed. */
+  stdoutBytes?: number;
+  /** Makes the file that gets the whole output, if it is too long to show. */
+  createFile?(): SavedFile;
+}
+
+export interface Followed extends Exit {
+  /** Both streams as plain text, with the middle dropped if it is long. */
+  output: string;
+  /** Empty without `stdoutBytes`. */
+  stdout: string;
+  timedOut: boolean;
+}
+
+const batchMs = 50;
+const drainMs = 1000;
+
+/** Waits for a command and for nothing that it left behind. On abort it resolves, once no process is left. */
+export async function follow(process: Process, options: FollowOptions): Promise<Followed> {
+  const { signal, timeoutMs = 120_000, stdoutBytes, onOutput } = options;
+  const output = new CommandOutput(options.createFile);
+  const stdout = stdoutBytes ? new HeadAndTail(stdoutBytes, 0) : undefined;
+  const live = onOutput && batched(onOutput);
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('data', (chunk: Buffer) => {
+      output.add(chunk);
+      live?.add(chunk);
+      if (stream === process.stdout) stdout?.add(chunk);
+    });
+  }
+
+  let timedOut = false;
+  let killed: Promise<void> | undefined;
+  const stop = () => {
+    killed ??= process.kill();
+  };
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, timeoutMs);
+  signal.addEventListener('abort', stop);
+  if (signal.aborted) stop();
+  try {
+    const exit = await process.exited;
+    clearTimeout(timer);
+    await killed;
+    await drain(process);
+    live?.flush();
+    return { ...exit, output: output.text(), stdout: stdout?.text() ?? '', timedOut };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', stop);
+  }
+}
+
+/** Reads what is still in the pipes of a process that has exited. A stray child cannot hold this up for long. */
+export async function drain({ stdout, stderr }: Process): Promise<void> {
+  const timer = setTimeout(() => {
+    stdout.destroy();
+    stderr.destroy();
+  }, drainMs);
+  await Promise.allSettled([finished(stdout, { writable: false }), finished(stderr, { writable: false })]);
+  clearTimeout(timer);
+}
+
+function batched(onOutput: (text: string) => void) {
+  const decoder = new StringDecoder();
+  const most = 16_000;
+  let waiting: Buffer = Buffer.alloc(0);
+  let timer: NodeJS.Timeout | undefined;
+  const flush = () => {
+    clearTimeout(timer);
+    timer = undefined;
+    if (waiting.length > 0) onOutput(decoder.write(waiting));
+    waiting = Buffer.alloc(0);
+  };
+  const add = (chunk: Buffer) => {
+    waiting = (chunk.length >= most ? chunk : Buffer.concat([waiting, chunk])).subarray(-most);
+    timer ??= setTimeout(flush, batchMs);
+  };
+  return { add, flush };
+}

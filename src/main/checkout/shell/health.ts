@@ -1,0 +1,35 @@
+import type { Health } from '../../../shared/workspace.ts';
+import type { Checkout } from '../checkout.ts';
+import { shellOf } from './shell.ts';
+
+export async function health(checkout: Checkout): Promise<Health[]> {
+  const { host } = checkout;
+  const [sandbox, [git], loginProblem, python] = await Promise.all([
+    sandboxHealth(checkout),
+    host.which(['git']),
+    host.loginProblem?.(),
+    shellOf(checkout).python(),
+  ]);
+  const lines: Health[] = [
+    sandbox,
+    git
+      ? { name: 'git', state: 'ok', detail: git }
+      : { name: 'git', state: 'missing', detail: 'not on the PATH', remedy: 'Install git to use the git tools.' },
+  ];
+  if (python) lines.push({ name: 'Python environment', state: 'ok', detail: `${python.folder} (${python.kind})` });
+  if (loginProblem) {
+    const remedy = 'Mend your shell profile, or start Tenon from a terminal.';
+    lines.push({ name: 'Login PATH', state: 'broken', detail: loginProblem, remedy });
+  }
+  return lines;
+}
+
+async function sandboxHealth(checkout: Checkout): Promise<Health> {
+  const { shell = 'sandboxed' } = checkout.config.settings;
+  const state = await shellOf(checkout).sandbox.retry();
+  const name = 'Sandbox';
+  if (!state.available) return { name, state: 'broken', detail: state.reason, remedy: state.remedy };
+  if (shell === 'sandboxed') return { name, state: 'ok', detail: state.name };
+  const detail = `${state.name} works, but "shell" is "${shell}", so commands are not confined`;
+  return { name, state: 'missing', detail, remedy: 'Set "shell" to "sandboxed".' };
+}

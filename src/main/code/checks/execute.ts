@@ -1,0 +1,97 @@
+import { codeOf } from '../../../shared/errors.ts';
+import type { CommandProposal } from '../../../shared/proposal.ts';
+import type { Settings } from '../../../shared/settings/index.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { type SavedFile, savedOutputsOf } from '../../checkout/saved-output.ts';
+import { type FollowOptions, follow } from '../../checkout/shell/follow.ts';
+import { sandboxHint } from '../../checkout/shell/hints.ts';
+import { isConfined, outputFileFor, shellOf } from '../../checkout/shell/shell.ts';
+import type { Job } from './job.ts';
+import { readOutput } from './output/reader.ts';
+import { type Breakage, Tally } from './output/tally.ts';
+
+/** `broken` is a linter that failed in itself, as on a bad settings file. */
+export type Status = 'passed' | 'failed' | Breakage | 'timeout' | 'no_tests' | 'missing' | 'broken';
+
+export interface JobResult {
+  job: Job;
+  status: Status;
+  code: number | null;
+  tally: Tally;
+  /** Saves all that the program printed, and returns the note that says where. */
+  saveOutput?(): string;
+  /** The sandbox is the likely cause of a failure, or has switched something off. */
+  hint?: string;
+}
+
+const notInstalled = /No module named '?pytest'?$|no such command: .clippy|is not installed for the toolchain/m;
+
+export function proposeJob(checkout: Checkout, job: Job, settings: Settings): Promise<CommandProposal> {
+  const { line, folder, network, given, kind } = job;
+  return shellOf(checkout).propose({ line, folder, network, ...(!given && { purpose: kind }) }, settings);
+}
+
+/** The findings that make a run fail. */
+export function countedFindings({ job, tally }: Pick<JobResult, 'job' | 'tally'>): number {
+  return tally.totals.error + (job.strict ? tally.totals.warning : 0);
+}
+
+function statusOf(job: Job, tally: Tally, code: number | null): Status {
+  const reported = tally.findings.length + tally.elsewhere > 0;
+  if (code !== 0 && !reported && !job.given && (code === 127 || notInstalled.test(tally.tail))) return 'missing';
+  if (tally.breakage) return tally.breakage;
+  if (countedFindings({ job, tally }) > 0 || tally.tests?.failed) return 'failed';
+  if (job.kind === 'lint' && (job.given || job.script)) return code === 0 || tally.elsewhere > 0 ? 'passed' : 'failed';
+  if (job.kind === 'lint') return code === 0 || reported ? 'passed' : 'broken';
+  if (tally.tests?.passed === 0 && (code === 0 || code === job.noTestsCode)) return 'no_tests';
+  return code === 0 ? 'passed' : 'failed';
+}
+
+/** Runs a job that was allowed. A linter that Tenon chose cannot write to the project. */
+export async function execute(
+  checkout: Checkout,
+  job: Job,
+  proposal: CommandProposal,
+  options: FollowOptions,
+): Promise<JobResult> {
+  const tally = new Tally(checkout.root, job.base ?? job.folder, job.wanted);
+  const output = readOutput(job.read(tally), tally);
+  const { onOutput } = options;
+  await job.setUp?.();
+  try {
+    const readOnly = proposal.purpose === 'lint';
+    const { process, settle } = await shellOf(checkout).start(proposal, { env: job.env, readOnly }, false);
+    for (const stream of ['stdout', 'stderr'] as const) {
+      const decoder = new TextDecoder();
+      process[stream].on('data', (chunk: Buffer) => output.write(decoder.decode(chunk, { stream: true }), stream));
+    }
+    const createFile = outputFileFor(checkout, proposal);
+    let file: SavedFile | undefined;
+    const { code, timedOut, ...printed } = await follow(process, {
+      ...options,
+      createFile:
+        createFile &&
+        (() => {
+          file = createFile();
+          return file;
+        }),
+      onOutput: onOutput && (() => onOutput(tally.news())),
+    });
+    output.end();
+    const note = await settle();
+    options.signal.throwIfAborted();
+    const status = timedOut ? 'timeout' : statusOf(job, tally, code);
+    const hint = job.kind === 'test' && code !== 0 && isConfined(proposal) && sandboxHint(tally.tail, proposal);
+    return {
+      job,
+      tally,
+      code,
+      status,
+      saveOutput: createFile && (() => file?.note() ?? savedOutputsOf(checkout).save(printed.output)),
+      hint: note ?? (hint ? `${hint} Only run_command takes that option.` : undefined),
+    };
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return { job, tally, code: null, status: 'missing' };
+    throw error;
+  }
+}

@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { parseJson } from '../../../shared/json.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+
+/** A folder of the project, as far as detection needs to know it. */
+export interface Folder {
+  /** Relative to the project; `.` for the project itself. */
+  path: string;
+  parent?: Folder;
+  /** What is directly in it, and in its folders of tests. */
+  names: string[];
+  /** The text of one of its manifests, or '' if there is none. */
+  manifest(name: Manifest): string;
+}
+
+const manifests = ['package.json', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'go.mod', 'Cargo.toml'] as const;
+type Manifest = (typeof manifests)[number];
+
+const listedFolders = ['test', 'tests', 'bin', 'script', 'node_modules/.bin'];
+const notProjects = ['node_modules', '.git', '.venv', 'venv', 'target', 'vendor', 'dist', 'testdata', 'fixtures'];
+const manifestBytes = 2 ** 20;
+
+/** Reads each folder once. It is made anew for every run, as a turn may add a manifest. */
+export function surveyOf({ host, root }: Checkout) {
+  const known = new Map<string, Promise<Folder>>();
+
+  async function list(path: string, inner: string): Promise<string[]> {
+    const entries = await host.scan(posix.join(root, path, inner), { depth: 1, limit: 2000 });
+    return entries.map((entry) => posix.join(inner, entry.path));
+  }
+
+  async function read(path: string): Promise<Folder> {
+    const [parent, names, files] = await Promise.all([
+      path === '.' ? undefined : folder(posix.dirname(path)),
+      list(path, '.'),
+      host.read(manifests.map((name) => ({ path: posix.join(root, path, name), length: manifestBytes }))),
+    ]);
+    const inner = listedFolders.filter((name) => names.includes(name.replace(/\/.*/, '')));
+    return {
+      path,
+      parent,
+      names: names.concat(...(await Promise.all(inner.map((name) => list(path, name).catch(() => []))))),
+      manifest: (name) => new TextDecoder().decode(files[manifests.indexOf(name)]?.bytes),
+    };
+  }
+
+  function folder(path: string): Promise<Folder> {
+    const found = known.get(path) ?? read(path);
+    known.set(path, found);
+    return found;
+  }
+
+  /** The paths of the files under a folder, without dependencies and build output. */
+  async function filesUnder(path: string): Promise<string[]> {
+    const entries = await host.scan(posix.join(root, path), { depth: 6, limit: 50_000, skip: notProjects });
+    return entries.filter(({ kind }) => kind === 'file').map((entry) => posix.join(path, entry.path));
+  }
+
+  /** The folders under `path` that have a manifest, outermost first. */
+  async function projectsUnder(path: string): Promise<Folder[]> {
+    const found = (await filesUnder(path))
+      .filter(
+        (file) =>
+          /(^|\/)(setup\.py|pytest\.ini)$/.test(file) || manifests.some((name) => name === posix.basename(file)),
+      )
+      .filter((file) => !/(^|\/)\./.test(posix.relative(path, file)))
+      .map(posix.dirname);
+    return Promise.all([...new Set(found)].sort().map(folder));
+  }
+
+  return { folder, filesUnder, projectsUnder };
+}
+
+export type Survey = ReturnType<typeof surveyOf>;
+
+/** The folder and those above it, nearest first. */
+export function upFrom(folder: Folder): Folder[] {
+  return folder.parent ? [folder, ...upFrom(folder.parent)] : [folder];
+}
+
+export function has(folder: Folder, name: RegExp): boolean {
+  return folder.names.some((each) => name.test(each));
+}
+
+/** A project path as an argument for a program that runs in `folder`; never one that reads as an option. */
+export function argument(folder: Folder, path: string): string {
+  const relative = posix.relative(`/${folder.path}`, `/${path}`) || '.';
+  return /^[-@]/.test(relative) ? `./${relative}` : relative;
+}
+
+/** The project's own copy of a Node program if it has one, or else the name, for PATH to find. */
+export function nodeProgram(folder: Folder, name: string): string {
+  const bin = `node_modules/.bin/${name}`;
+  const owner = upFrom(folder).find(({ names }) => names.includes(bin));
+  return owner ? argument(folder, posix.join(owner.path, bin)) : name;
+}
+
+const table = z.record(z.string(), z.unknown()).catch({});
+const packageSchema = z.looseObject({ scripts: table, dependencies: table, devDependencies: table });
+
+/** A package.json that does not parse declares nothing; the program that needs it will say what is wrong. */
+export function packageOf(folder: Folder) {
+  const declared = packageSchema.safeParse(parseJson(folder.manifest('package.json'))).data ?? packageSchema.parse({});
+  const { test, lint } = declared.scripts;
+  return {
+    testScript: typeof test === 'string' && !test.includes('no test specified') ? test.trim() : '',
+    lintScript: typeof lint === 'string' ? lint.trim() : '',
+    dependsOn: (name: string) => name in declared.dependencies || name in declared.devDependencies,
+    configures: (key: string) => key in declared,
+  };
+}

@@ -1,0 +1,118 @@
+import type { Location, Position } from 'vscode-languageserver-types';
+import { count } from '../../../../shared/plural.ts';
+import type { Checkout } from '../../../checkout/checkout.ts';
+import { filesOf } from '../../../checkout/files/files.ts';
+import { Deadline } from '../../../concurrency/timing.ts';
+import { positionAt } from '../client/positions.ts';
+import { sourceText } from '../client/texts.ts';
+import { uriOf } from '../client/uris.ts';
+import { filesWith, globOf, wordPattern } from '../mentions.ts';
+import { askDeclarations, guessDeclarations, named } from './declarations.ts';
+import { spotsOf } from './places.ts';
+import { Ambiguous, type Asking } from './query.ts';
+import { occurrences, qualifiedParts, wordAt } from './words.ts';
+
+const mostCompanions = 40;
+
+export interface Pointer {
+  path: string;
+  line?: number;
+  column?: number;
+  symbol?: string;
+}
+
+/** The name that a call is about. */
+export interface Target {
+  path: string;
+  text: string;
+  name: string;
+  /** As the caller spelled it, if it was given without a line. */
+  symbol?: string;
+  /** Where it may be meant. */
+  candidates: [Position, ...Position[]];
+}
+
+export async function readSource(checkout: Checkout, spelled: string): Promise<{ path: string; text: string }> {
+  const { path, bytes } = await filesOf(checkout).load(spelled);
+  if (!bytes) throw new Error(`${path} does not exist.`);
+  const text = sourceText(bytes);
+  if (text === undefined)
+    throw new Error(`${path} is binary or larger than 1 MiB, the limit for a source file. Use grep.`);
+  return { path, text };
+}
+
+export async function targetOf(checkout: Checkout, { line, column, symbol, ...pointer }: Pointer): Promise<Target> {
+  const { path, text } = await readSource(checkout, pointer.path);
+  const lines = text.split('\n');
+  const length = lines.length - Number(text.endsWith('\n'));
+  if (line && line > length) throw new Error(`${path} has only ${count(length, 'line')}.`);
+  const itReads = line ? ` That line is: ${lines[line - 1]?.slice(0, 200)}` : '';
+  const position = line && column ? positionAt(lines, { line, column }) : undefined;
+  const word = position && wordAt(lines, position);
+  const name = symbol && (qualifiedParts(symbol).at(-1) ?? symbol);
+  if (position && word && (!name || name === word)) return { path, text, name: word, candidates: [position] };
+  if (!name)
+    throw new Error(
+      position ? `There is no name at ${path}:${line}:${column}.${itReads}` : 'Give symbol, or line and column.',
+    );
+  const [first, ...others] = occurrences(lines, name).filter((each) => !line || each.line === line - 1);
+  if (first) return { path, text, name, symbol: line ? undefined : symbol, candidates: [first, ...others] };
+  throw new Error(
+    `${name} does not occur in ${path}${line ? `:${line}.${itReads}` : '. lsp_symbols with a query finds its file.'}`,
+  );
+}
+
+/** The parameters that name the target to a server: its declaration in the file, or else its first use in code. */
+export async function pinpoint(asking: Asking, { path, text, name, symbol, candidates }: Target) {
+  const { server, signal } = asking;
+  const at = (position: Position) => ({ textDocument: { uri: uriOf(server.checkout, path) }, position });
+  if (!symbol || candidates.length === 1) return at(candidates[0]);
+  const declarations = await askDeclarations(asking, path).catch(
+    async () => (await guessDeclarations(path, text)).items,
+  );
+  const fitting = named(declarations, symbol);
+  // Overloads, and a prototype with its body, are one symbol. A constructor is named after its class.
+  const distinct = new Map(
+    fitting
+      .filter(({ kind }) => kind !== 'constructor')
+      .map((each) => [[...each.within, each.name].flatMap(qualifiedParts).join('.'), each]),
+  );
+  const exact = distinct.get(qualifiedParts(symbol).join('.'));
+  if (!exact && distinct.size > 1) {
+    const choices = [...distinct].map(([whole, { position }]) => `${whole} (line ${position.line + 1})`);
+    throw new Ambiguous(
+      `${symbol} could be ${choices.slice(0, 10).join(' or ')}. Give its whole name, or its line too.`,
+    );
+  }
+  const namesakes = fitting.length === 0 ? named(declarations, name) : [];
+  if (namesakes.length > 1)
+    throw new Ambiguous(`${path} has several ${name}, and none is ${symbol}. Give its line too.`);
+  const declared = exact ?? fitting[0];
+  if (declared) return at(declared.position);
+  for (const position of candidates.slice(0, 10)) {
+    const found = await server.ask<Location[]>('textDocument/definition', at(position), signal).catch(() => null);
+    if (spotsOf(found).length > 0) return at(position);
+  }
+  return at(candidates[0]);
+}
+
+/**
+ * Opens the other files that have the name, and returns them all. In a project without a build file, a server
+ * knows only the files that are open and those that they import.
+ */
+export async function openCompanions(asking: Asking, { path, name }: Pick<Target, 'path' | 'name'>): Promise<string[]> {
+  const { server, signal } = asking;
+  const { checkout, plan, documents } = server;
+  const paths = await filesWith(checkout, wordPattern([name]), {
+    path: plan.root,
+    glob: globOf(plan.language),
+    limit: 500,
+    signal,
+  });
+  const unopened = paths.filter((each) => documents.textOf(each) === undefined).slice(0, mostCompanions);
+  await documents.show([...unopened, path]);
+  // The answer for a file shows that the server has read it.
+  const reading = new Deadline(5, 'It reads on', signal);
+  await Promise.allSettled(unopened.map((each) => askDeclarations({ server, signal: reading.signal }, each)));
+  return paths;
+}

@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import { count } from '../../../../shared/plural.ts';
+import { oneAtATime } from '../../../../shared/queue.ts';
+import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
+import { WorkerCalls } from '../../../concurrency/worker-calls.ts';
+import { searchOf } from '../search.ts';
+import { inBatches, readSources } from '../sources.ts';
+import type { IndexWorker } from './code-index.worker.ts';
+import type { Coverage, Listed } from './corpus.ts';
+import type { Passage } from './passage.ts';
+
+export const mostFiles = 100_000;
+
+/** The number goes up whenever terms or chunks are made differently. */
+const indexName = 'code-index-1.db';
+const batch = { files: 128, bytes: 4 * 2 ** 20 };
+/** Fewer files than this are done before a bar could be read. */
+const worthProgress = 200;
+
+export interface Ranking {
+  passages: Passage[];
+  coverage: Coverage;
+}
+
+/** Ranked search. The main thread only lists and reads; a worker holds the index. */
+class CodeIndex {
+  private readonly worker: WorkerCalls<IndexWorker>;
+  private readonly inOrder = oneAtATime();
+
+  constructor(private readonly checkout: Checkout) {
+    this.worker = new WorkerCalls('code-index', join(checkout.dataFolder, indexName));
+    checkout.onClose(() => this.worker.stop());
+  }
+
+  /** Brings the index up to date first. What was indexed before a Stop is kept. */
+  search(query: string, options: { expand: boolean; limit: number; signal?: AbortSignal }): Promise<Ranking> {
+    return this.inOrder(async () => {
+      const search = () => this.worker.call('search', query, options.expand, options.limit);
+      // The worker ranks while the files are listed. Usually none has changed, and that answer stands.
+      await Promise.all([search(), this.refresh(options.signal)]);
+      const { hits, coverage } = await search();
+      const sources = await readSources(
+        this.checkout,
+        hits.map(({ path }) => path),
+      );
+      const read = hits.map((hit, index) => ({ ...hit, bytes: sources[index]?.bytes }));
+      return { passages: await this.worker.call('passages', query, read), coverage };
+    });
+  }
+
+  private async refresh(signal?: AbortSignal): Promise<void> {
+    const { host, root } = this.checkout;
+    const listed: Listed[] = [];
+    for await (const paths of searchOf(this.checkout).walk({ signal })) {
+      const stamps = await host.stamps(root, paths);
+      for (const [index, path] of paths.entries()) {
+        const stamp = stamps[index];
+        if (stamp) listed.push([path, stamp.size, stamp.mtimeMs]);
+      }
+    }
+    for (const files of inBatches(listed, 5000)) await this.worker.call('note', files);
+    await this.read(await this.worker.call('settle', mostFiles), signal);
+  }
+
+  private async read(stale: Listed[], signal?: AbortSignal): Promise<void> {
+    const report = (fraction: number, done?: boolean) => {
+      if (stale.length < worthProgress) return;
+      const label = `Indexing ${count(stale.length, 'file')}`;
+      this.checkout.notify('workspaces/progress', {
+        workspace: this.checkout.id,
+        id: 'code-index',
+        label,
+        fraction,
+        done,
+      });
+    };
+    let indexing: Promise<void> | undefined;
+    let done = 0;
+    try {
+      for (const paths of batchesOf(stale)) {
+        signal?.throwIfAborted();
+        report(done / stale.length);
+        // The next batch is read while the worker indexes the last.
+        const [sources] = await Promise.all([readSources(this.checkout, paths), indexing]);
+        indexing = this.worker.call('add', sources);
+        done += paths.length;
+      }
+    } finally {
+      await indexing?.finally(() => report(1, true));
+    }
+  }
+}
+
+function* batchesOf(files: Listed[]): Iterable<string[]> {
+  let paths: string[] = [];
+  let bytes = 0;
+  for (const [path, size] of files) {
+    paths.push(path);
+    bytes += size;
+    if (paths.length < batch.files && bytes < batch.bytes) continue;
+    yield paths;
+    [paths, bytes] = [[], 0];
+  }
+  if (paths.length > 0) yield paths;
+}
+
+export const codeIndexOf = perCheckout((checkout) => new CodeIndex(checkout));

@@ -1,0 +1,21 @@
+import { workerData } from 'node:worker_threads';
+import { answerCalls } from '../../../concurrency/worker-calls.ts';
+import type { Source } from '../sources.ts';
+import { Corpus } from './corpus.ts';
+import { linesOf } from './file-index.ts';
+import { passageOf } from './passage.ts';
+
+const corpus = new Corpus(workerData);
+
+const methods = {
+  note: corpus.note.bind(corpus),
+  settle: corpus.settle.bind(corpus),
+  add: corpus.add.bind(corpus),
+  search: corpus.search.bind(corpus),
+  passages: (query: string, hits: (Source & { chunk: number })[]) =>
+    hits.map(({ path, bytes, chunk }) => passageOf(path, linesOf(bytes), chunk, query)),
+};
+
+export type IndexWorker = typeof methods;
+
+answerCalls(methods);

@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
+import { findRepository } from '../../checkout/git/repository.ts';
+import { capture } from '../../host/capture.ts';
+
+/** An ignore file below the root is not watched, so a list is trusted for this long. */
+const freshMs = 60_000;
+
+/** `git ls-files` in a folder of the project. Without git or a repository, nothing is tracked. */
+export async function listTracked({ host, root }: Checkout, folder: string, options: string[] = []): Promise<string[]> {
+  // A repository's settings can name a program as its file monitor.
+  const args = ['-c', 'core.fsmonitor=false', '-C', posix.join(root, folder), 'ls-files', '-z', ...options];
+  try {
+    const git = await host.spawn({ program: 'git', args, cwd: host.machine.home });
+    return (await capture(git, AbortSignal.timeout(30_000))).stdout.split('\0').filter(Boolean);
+  } catch {
+    return [];
+  }
+}
+
+/** The files that git tracks although an ignore rule covers them. They belong to the project, but ripgrep skips them. */
+class TrackedButIgnored {
+  private known?: { at: number; index?: string; stamp?: string; paths?: Promise<string[]> };
+
+  constructor(private readonly checkout: Checkout) {}
+
+  async paths(): Promise<string[]> {
+    const { host, root } = this.checkout;
+    if (!this.known?.index || Date.now() - this.known.at > freshMs) {
+      const repository = await findRepository(host, root);
+      if (!repository) return [];
+      this.known = { at: Date.now(), index: posix.join(repository.gitFolder, 'index') };
+    }
+    const { known } = this;
+    const watched = await host.read([known.index ?? '', `${root}/.gitignore`].map((path) => ({ path, length: 0 })));
+    const stamp = JSON.stringify(watched.map(({ stat }) => stat));
+    if (!known.paths || known.stamp !== stamp) {
+      known.stamp = stamp;
+      known.paths = listTracked(this.checkout, '.', ['--cached', '--ignored', '--exclude-standard']);
+    }
+    return known.paths;
+  }
+}
+
+export const trackedButIgnoredOf = perCheckout((checkout) => new TrackedButIgnored(checkout));

@@ -1,0 +1,74 @@
+import { parentPort, Worker } from 'node:worker_threads';
+import { messageOf } from '../../shared/errors.ts';
+import { workerPath } from '../config/paths.ts';
+
+type Methods = Record<string, (...args: never[]) => unknown>;
+type Call = { id: number; method: string; args: never[] };
+type Answer = { id: number; value?: unknown; error?: string };
+
+const idleMs = 5 * 60_000;
+
+/** The worker's side: answers the calls of a `WorkerCalls`. */
+export function answerCalls(methods: Methods): void {
+  parentPort?.on('message', async ({ id, method, args }: Call) => {
+    try {
+      parentPort?.postMessage({ id, value: await methods[method]?.(...args) } satisfies Answer);
+    } catch (error) {
+      parentPort?.postMessage({ id, error: messageOf(error) } satisfies Answer);
+    }
+  });
+}
+
+/** Typed calls to a worker thread that starts on first need, ends when idle, and never keeps the process alive. */
+export class WorkerCalls<Api extends Methods> {
+  private worker?: Worker;
+  private idle?: NodeJS.Timeout;
+  private lastId = 0;
+  private readonly waiting = new Map<number, (answer: Omit<Answer, 'id'>) => void>();
+
+  constructor(
+    private readonly name: string,
+    private readonly workerData?: unknown,
+  ) {}
+
+  async call<Method extends keyof Api & string>(
+    method: Method,
+    ...args: Parameters<Api[Method]>
+  ): Promise<Awaited<ReturnType<Api[Method]>>> {
+    this.worker ??= this.start();
+    this.worker.ref();
+    clearTimeout(this.idle);
+    const id = ++this.lastId;
+    this.worker.postMessage({ id, method, args });
+    const { value, error } = await new Promise<Omit<Answer, 'id'>>((resolve) => this.waiting.set(id, resolve));
+    this.waiting.delete(id);
+    if (this.waiting.size === 0) this.rest();
+    if (error !== undefined) throw new Error(error);
+    return value as Awaited<ReturnType<Api[Method]>>;
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.idle);
+    await this.forget(this.worker, 'it was stopped')?.terminate();
+  }
+
+  private rest(): void {
+    this.worker?.unref();
+    this.idle = setTimeout(() => void this.stop(), idleMs).unref();
+  }
+
+  private start(): Worker {
+    const worker = new Worker(workerPath(this.name), { workerData: this.workerData, execArgv: [] });
+    worker.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));
+    worker.on('error', (error) => this.forget(worker, messageOf(error)));
+    worker.on('exit', () => this.forget(worker, 'it ended'));
+    return worker;
+  }
+
+  private forget(worker: Worker | undefined, cause: string): Worker | undefined {
+    if (worker !== this.worker) return undefined;
+    this.worker = undefined;
+    for (const answer of this.waiting.values()) answer({ error: `The ${this.name} worker did not answer: ${cause}` });
+    return worker;
+  }
+}

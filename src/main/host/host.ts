@@ -1,0 +1,30 @@
+import type { Forward, LinkStatus } from '../../shared/protocol/ssh.ts';
+import type { Health } from '../../shared/workspace.ts';
+import type { HostFiles } from './files.ts';
+import type { HostProcesses } from './processes.ts';
+import type { HostSearch } from './search.ts';
+
+export interface Machine {
+  platform: NodeJS.Platform;
+  /** The user's home folder there. */
+  home: string;
+  /** Tenon's folder there. Language servers and other downloads go in its `downloads`. */
+  tenonHome: string;
+}
+
+/** The connection to another machine. */
+export interface HostLink {
+  status(): LinkStatus;
+  reconnect(): Promise<void>;
+  forward(port: number): Promise<Forward>;
+  stopForwarding(port: number): void;
+  health(): Promise<Health[]>;
+}
+
+/** A machine with files and processes. Paths are absolute, and each call costs one round trip. */
+export interface Host extends HostFiles, HostProcesses, HostSearch {
+  readonly machine: Machine;
+  readonly remote: boolean;
+  readonly link?: HostLink;
+  close(): Promise<void>;
+}

@@ -1,0 +1,78 @@
+import type { Notify } from '../../../shared/protocol/index.ts';
+import type { Host } from '../host.ts';
+import type { Destination } from './address.ts';
+import { Forwards } from './forwards.ts';
+import { health } from './health.ts';
+import { Link } from './link.ts';
+import { sshProcesses } from './processes.ts';
+import type { Ask } from './prompts.ts';
+import { read, scan } from './read.ts';
+import { sshSearch } from './search.ts';
+import { arrangeFolders, write } from './write.ts';
+
+/** How a host reaches the user. */
+export interface Contact {
+  ask?: Ask;
+  notify?: Notify;
+}
+
+interface Shared {
+  link: Link;
+  forwards: Forwards;
+  services: Omit<Host, 'machine' | 'close'>;
+  holders: number;
+}
+
+/** By the environment that Tenon was started with, which stands for one engine, and then by destination. */
+const machines = new WeakMap<NodeJS.ProcessEnv, Map<string, Shared>>();
+
+function share(destination: Destination, env: NodeJS.ProcessEnv, contact: Contact): Shared {
+  const { ask = async () => undefined, notify } = contact;
+  const changed = () => notify?.('ssh/changed', status());
+  const link = new Link({ destination, env, ask, remembered: new Map() }, changed);
+  const forwards = new Forwards(link, changed);
+  const status = () => ({ ...link.state, host: link.name, forwards: forwards.list() });
+  const processes = sshProcesses(link);
+  const services: Shared['services'] = {
+    remote: true,
+    read: (requests) => read(link, requests),
+    scan: (folder, options) => scan(link, folder, options),
+    write: (writes) => write(link, writes),
+    arrangeFolders: (folders) => arrangeFolders(link, folders),
+    ...processes,
+    ...sshSearch(link, processes),
+    link: {
+      status,
+      reconnect: async () => void (await link.connect()),
+      forward: (port) => forwards.open(port),
+      stopForwarding: (port) => forwards.close([port]),
+      health: () => health(link, processes),
+    },
+  };
+  return { link, forwards, services, holders: 0 };
+}
+
+/** The projects on one machine share its connection, which ends when the last of them is closed. */
+export async function sshHost(destination: Destination, env: NodeJS.ProcessEnv, contact: Contact): Promise<Host> {
+  const known = machines.get(env) ?? new Map<string, Shared>();
+  const shared = known.get(destination.name) ?? share(destination, env, contact);
+  machines.set(env, known.set(destination.name, shared));
+  shared.holders++;
+  let released = false;
+
+  async function close() {
+    if (released) return;
+    released = true;
+    if (--shared.holders > 0) return;
+    known.delete(destination.name);
+    shared.forwards.close();
+    await shared.link.close();
+  }
+
+  try {
+    return { ...shared.services, machine: (await shared.link.connect()).machine, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

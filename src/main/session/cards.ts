@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../shared/session.ts';
+import { unlessAborted } from '../concurrency/timing.ts';
+
+interface Answers {
+  approval: Decision;
+  question: string | null;
+}
+
+/** Approvals and questions that wait for the user. They live here, so a window that reloads finds them again. */
+export class Cards {
+  private readonly waiting = new Map<string, { card: Pending; settle(answer: never): void }>();
+
+  constructor(private readonly changed: () => void) {}
+
+  get pending(): Pending[] {
+    return [...this.waiting.values()].map(({ card }) => card);
+  }
+
+  /** `more` is added to the card when it arrives; the card does not wait for it. */
+  approve(
+    card: Omit<PendingApproval, 'id' | 'kind'>,
+    signal: AbortSignal,
+    more?: Promise<Partial<PendingApproval>>,
+  ): Promise<Decision> {
+    const id = randomUUID();
+    void more?.then((fields) => {
+      const entry = this.waiting.get(id);
+      if (!entry) return;
+      entry.card = { ...card, ...fields, kind: 'approval', id };
+      this.changed();
+    });
+    return this.show({ ...card, kind: 'approval', id }, signal);
+  }
+
+  ask(card: Omit<PendingQuestion, 'id' | 'kind'>, signal: AbortSignal): Promise<string | null> {
+    return this.show({ ...card, kind: 'question', id: randomUUID() }, signal);
+  }
+
+  answer<Kind extends Pending['kind']>(id: string, kind: Kind, answer: Answers[Kind]): void {
+    const entry = this.waiting.get(id);
+    if (entry?.card.kind !== kind) throw new Error(`That ${kind} is no longer waiting.`);
+    entry.settle(answer as never);
+  }
+
+  private async show<Answer>(card: Pending, signal: AbortSignal): Promise<Answer> {
+    signal.throwIfAborted();
+    const answered = new Promise<Answer>((settle) => this.waiting.set(card.id, { card, settle }));
+    try {
+      this.changed();
+      return await unlessAborted(answered, signal);
+    } finally {
+      this.waiting.delete(card.id);
+      this.changed();
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import type { Notify } from '../../shared/protocol/index.ts';
+import type { SessionSummary } from '../../shared/session.ts';
+import type { OpenProjects } from '../project/open-projects.ts';
+import type { SessionRow } from '../store/sessions.ts';
+import type { Store } from '../store/store.ts';
+import { SessionLog } from './log.ts';
+import { Session } from './session.ts';
+
+const mostKeptIdle = 20;
+
+/** The sessions that are in memory because they have run here. Reading one needs no workspace. */
+export class OpenSessions {
+  private readonly byId = new Map<string, Session>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly workspaces: OpenProjects,
+    private readonly notify: Notify,
+  ) {}
+
+  loaded(id: string): Session | undefined {
+    return this.byId.get(id);
+  }
+
+  async get(id: string): Promise<Session> {
+    const workspace = await this.workspaces.get(this.store.sessions.get(id).workspace);
+    const session = this.byId.get(id) ?? new Session(this.log(id), workspace, () => this.announce(id));
+    session.log.catchUp();
+    this.byId.delete(id);
+    this.byId.set(id, session);
+    const idle = [...this.byId.values()].filter(
+      (each) => each.status === 'idle' && !each.queue.length && !each.addedTools.size,
+    );
+    for (const oldest of idle.slice(0, -mostKeptIdle)) this.byId.delete(oldest.id);
+    return session;
+  }
+
+  log(id: string): SessionLog {
+    return this.byId.get(id)?.log ?? new SessionLog(id, this.store, this.notify);
+  }
+
+  summary(row: SessionRow): SessionSummary {
+    const { writer, title, ...rest } = row;
+    const status = this.store.sessions.runsElsewhere(row) ? 'elsewhere' : (this.byId.get(row.id)?.status ?? 'idle');
+    return { ...rest, title: title || 'New session', status };
+  }
+
+  announce(id: string): SessionSummary {
+    const summary = this.summary(this.store.sessions.get(id));
+    this.notify('sessions/changed', summary);
+    return summary;
+  }
+
+  /** Stops the chosen sessions, all by default, and lets go of them. */
+  async close(chosen: (session: Session) => boolean = () => true): Promise<void> {
+    const sessions = [...this.byId.values()].filter(chosen);
+    await Promise.all(sessions.map((session) => session.stop()));
+    for (const { id } of sessions) this.byId.delete(id);
+  }
+}

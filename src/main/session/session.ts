@@ -1,0 +1,179 @@
+import { setMaxListeners } from 'node:events';
+import type { EventBody, SessionEvent, Speaker } from '../../shared/events.ts';
+import type { Activity, LiveState, QueuedMessage, SessionStatus } from '../../shared/session.ts';
+import type { Settings, SettingsView } from '../../shared/settings/index.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import { writeDebugLog } from '../config/debug-log.ts';
+import { merge, type Patch } from '../config/jsonc.ts';
+import { checkPatch } from '../config/launch.ts';
+import { openModel } from '../models/open.ts';
+import type { Run } from '../pipeline/run.ts';
+import type { Tool } from '../tools/tool.ts';
+import { Cards } from './cards.ts';
+import { type SessionLog, titleFrom } from './log.ts';
+import { ModelRequests } from './requests.ts';
+
+/** A conversation in a workspace: its log, its own settings, and whatever is going on in it now. */
+export class Session {
+  readonly cards = new Cards(() => this.changed());
+  readonly requests = new ModelRequests(() => this.changed());
+  /** Tools added by the embedding program or by a snippet. */
+  readonly addedTools = new Map<string, Tool>();
+  /** The context size that a refusal taught us, by model. */
+  readonly learnedWindows = new Map<string | undefined, number>();
+  private layer: Patch;
+  private messages: QueuedMessage[] = [];
+  private activity?: Activity;
+  private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
+  private announced: SessionStatus = 'idle';
+
+  constructor(
+    readonly log: SessionLog,
+    readonly checkout: Checkout,
+    private readonly announce: () => void,
+  ) {
+    this.layer = log.store.sessions.settings(log.id);
+  }
+
+  get id(): string {
+    return this.log.id;
+  }
+
+  get events(): readonly SessionEvent[] {
+    return this.log.events;
+  }
+
+  get view(): SettingsView {
+    return this.checkout.config.view(this.layer);
+  }
+
+  get settings(): Settings {
+    return this.view.settings;
+  }
+
+  get status(): SessionStatus {
+    if (!this.work) return 'idle';
+    if (this.work.stop.signal.aborted) return 'stopping';
+    return this.cards.pending.length > 0 ? 'waiting' : 'running';
+  }
+
+  get live(): LiveState {
+    const activity = this.requests.silence ?? this.activity;
+    return {
+      status: this.status,
+      pending: this.cards.pending,
+      queue: this.messages,
+      activity,
+      startedAt: this.work?.startedAt,
+    };
+  }
+
+  /** Messages that the model has not been given yet. */
+  get queue(): QueuedMessage[] {
+    return this.messages;
+  }
+
+  set queue(messages: QueuedMessage[]) {
+    this.messages = messages;
+    this.changed();
+  }
+
+  configure(patch: Patch): void {
+    const layer = merge(this.layer, patch);
+    checkPatch(layer);
+    this.log.store.sessions.configure(this.id, layer);
+    this.layer = layer;
+    this.requests.followSettings();
+  }
+
+  record(body: EventBody & Speaker): SessionEvent {
+    if (this.work) return this.write(body);
+    this.log.claim();
+    try {
+      return this.write(body);
+    } finally {
+      this.log.release();
+    }
+  }
+
+  /** Holds the session while `work` runs. Throws at once if it is held already, here or in another process. */
+  exclusive<Result>(work: (run: Run) => Promise<Result>): Promise<Result> {
+    if (this.work) throw new Error('This session is still running. Stop it first, or wait for it.');
+    this.log.claim();
+    const stop = new AbortController();
+    setMaxListeners(0, stop.signal);
+    const done = Promise.resolve()
+      .then(() => work(this.run(this.log.seq + 1, stop.signal)))
+      .finally(() => {
+        this.work = this.activity = undefined;
+        try {
+          this.log.release();
+        } finally {
+          this.changed();
+          this.log.publisher.flush();
+        }
+      });
+    this.work = { stop, over: done.catch(() => {}), startedAt: Date.now() };
+    this.changed();
+    return done;
+  }
+
+  /** Resolves once everything that the session was doing has ended. */
+  async stop(): Promise<void> {
+    const { work } = this;
+    work?.stop.abort(new Error('Stopped.'));
+    this.changed();
+    await work?.over;
+  }
+
+  /** `model` is a bot's own. */
+  run(turn: number, signal: AbortSignal, speaker: Speaker = {}, model?: string): Run {
+    const session = this;
+    const { checkout } = this;
+    const run: Run = {
+      checkout,
+      session: this.id,
+      turn,
+      speaker,
+      signal,
+      events: this.events,
+      get settings() {
+        return model ? { ...session.settings, model } : session.settings;
+      },
+      record: (body) => this.record({ ...body, ...speaker }),
+      busy: (activity) => {
+        this.activity = activity;
+        this.changed();
+      },
+      async askModel(system, text, limit = signal) {
+        const request = { system, messages: [{ role: 'user' as const, text }], tools: [] };
+        const reply = await session.requests.watch(run, async (stop, listener) => {
+          const model = await openModel(run.settings, checkout.config);
+          return model.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
+        });
+        if (!reply) return run.askModel(system, text, limit);
+        run.record({ type: 'spent', usage: reply.usage });
+        return reply.text;
+      },
+    };
+    return run;
+  }
+
+  private write(body: EventBody & Speaker): SessionEvent {
+    const event = this.log.record(body);
+    if (this.settings.debug) writeDebugLog(this.checkout.config, this.id, event);
+    const { sessions } = this.log.store;
+    if (body.type === 'user' && !sessions.get(this.id).title) {
+      sessions.rename(this.id, titleFrom(body.text));
+      this.announce();
+    }
+    return event;
+  }
+
+  private changed() {
+    this.log.publisher.state(() => this.live);
+    if (this.status === this.announced) return;
+    this.announced = this.status;
+    this.announce();
+  }
+}

@@ -1,0 +1,58 @@
+import type { EventBody, SessionEvent, Speaker, TurnEnd } from '../../shared/events.ts';
+import { addUsage, noUsage, type Usage } from '../../shared/messages.ts';
+
+export function usageOf(events: readonly SessionEvent[]): Usage {
+  return events.reduce(
+    (total, event) => (event.type === 'reply' || event.type === 'spent' ? addUsage(total, event.usage) : total),
+    noUsage,
+  );
+}
+
+export function latestTurn(events: readonly SessionEvent[]): readonly SessionEvent[] {
+  const start = events.findLastIndex(({ type }) => type === 'turn_started');
+  return start < 0 ? [] : events.slice(start);
+}
+
+/** What the latest turn has done so far. */
+export function tally(events: readonly SessionEvent[]): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles'> {
+  const turn = latestTurn(events);
+  // An earlier turn's background job may go on changing files during this one.
+  const changed = turn.flatMap((event) =>
+    event.type === 'changed' && event.turn === turn[0]?.seq ? event.files.map(({ path }) => path) : [],
+  );
+  return {
+    steps: turn.filter((event) => event.type === 'reply' && !event.thread).length,
+    usage: usageOf(turn),
+    changedFiles: [...new Set(changed)],
+  };
+}
+
+export const interruptedText = {
+  started: 'Error: Interrupted. It may have taken effect in part; check before you repeat it.',
+  waiting: 'Error: Not run, because the turn was interrupted first.',
+};
+
+/** The events that end a turn which a crash left open. None if it ended properly. */
+export function closingEvents(events: readonly SessionEvent[]): (EventBody & Speaker)[] {
+  const turn = latestTurn(events);
+  if (turn.length === 0 || turn.some(({ type }) => type === 'turn_ended')) return [];
+
+  const open = new Map<string, Speaker & { tool: string; text: string }>();
+  for (const event of turn) {
+    const speaker = { thread: event.thread, bot: event.bot };
+    if (event.type === 'reply') {
+      for (const { id, name } of event.calls) open.set(id, { ...speaker, tool: name, text: interruptedText.waiting });
+    }
+    if (event.type === 'proposed')
+      open.set(event.call, { ...speaker, tool: event.tool, text: interruptedText.started });
+    if (event.type === 'result') open.delete(event.call);
+  }
+  const totals = tally(events);
+  const verdict = totals.changedFiles.length > 0 ? 'unchecked' : undefined;
+  return [
+    ...[...open].map(
+      ([call, rest]) => ({ type: 'result', call, status: 'interrupted', duration: 0, ...rest }) as const,
+    ),
+    { type: 'turn_ended', status: 'interrupted', offer: 'continue', verdict, ...totals },
+  ];
+}

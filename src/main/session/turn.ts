@@ -1,0 +1,160 @@
+import { randomUUID } from 'node:crypto';
+import type { CheckVerdict } from '../../shared/checks.ts';
+import { messageOf } from '../../shared/errors.ts';
+import { type CallResult, withoutRewound } from '../../shared/events.ts';
+import type { Audience, QueuedMessage } from '../../shared/session.ts';
+import type { Agent } from '../agent/agent.ts';
+import { recordEnvironment } from '../agent/context/environment.ts';
+import { expandMentions } from '../agent/context/mentions.ts';
+import { tellOfEndedJobs } from '../agent/ended-jobs.ts';
+import { type Ending, runLoop } from '../agent/loop.ts';
+import { addressee, Crew } from '../agent/team.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import { extensionsOf } from '../extensions/index.ts';
+import { createGate } from '../gate/gate.ts';
+import { ModelError } from '../models/model.ts';
+import { runCall } from '../pipeline/pipeline.ts';
+import type { Run } from '../pipeline/run.ts';
+import type { Session } from './session.ts';
+import { latestTurn, tally } from './tally.ts';
+
+const offers = {
+  unconfigured: 'set_up_model',
+  auth: 'set_up_model',
+  quota: 'switch_model',
+  overflow: 'switch_model',
+  unreachable: 'continue',
+  rejected: 'continue',
+  declined: undefined,
+} as const;
+
+function failure(error: unknown, { signal }: Run): Ending {
+  if (signal.aborted) return { status: 'stopped' };
+  return {
+    status: 'failed',
+    message: messageOf(error),
+    offer: error instanceof ModelError ? offers[error.kind] : 'continue',
+  };
+}
+
+/** The gate's last word, unless files changed after it. */
+function verdictOf(run: Run): CheckVerdict {
+  const last = latestTurn(run.events).findLast(({ type }) => type === 'checked' || type === 'changed');
+  return last?.type === 'checked' ? last.verdict : 'unchecked';
+}
+
+async function requireFolder({ host, root }: Checkout): Promise<void> {
+  const [found] = await host.read([{ path: root, length: 0 }]);
+  if (found?.stat?.kind === 'folder') return;
+  throw new Error(`The project folder ${root} is no longer there. Put it back, or point Tenon at its new place.`);
+}
+
+/** Wraps `work` in a turn's first and last events. */
+function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<Ending> {
+  return session.exclusive(async (run) => {
+    const attempt = async () => {
+      await Promise.all([requireFolder(run.checkout), run.checkout.config.refresh()]);
+      await extensionsOf(run.checkout).ready();
+      return work(run);
+    };
+    run.record({ type: 'turn_started', mode: run.settings.mode });
+    const { text, ...ending } = await attempt().catch((error) => failure(error, run));
+    const totals = tally(run.events);
+    run.record({
+      type: 'turn_ended',
+      ...ending,
+      ...totals,
+      verdict: totals.changedFiles.length > 0 ? verdictOf(run) : undefined,
+    });
+    return ending;
+  });
+}
+
+/** The next waiting message, unless it is for another bot, and so for a turn of its own. */
+async function nextFor({ session, bot }: Agent): Promise<QueuedMessage | undefined> {
+  const [message] = session.queue;
+  const other = message && (await addressee(message.text, session));
+  return other && other.name !== bot?.name ? undefined : message;
+}
+
+/** Moves the waiting messages into the log, and says whether there were any. */
+async function deliver(agent: Agent): Promise<boolean> {
+  const { session, run } = agent;
+  let delivered = false;
+  for (let message = await nextFor(agent); message; message = await nextFor(agent)) {
+    const mentions = await expandMentions(message.text, agent);
+    // The user may have edited or removed it meanwhile.
+    if (session.queue[0] !== message) continue;
+    const context = [message.context, ...mentions.texts].filter(Boolean).join('\n\n') || undefined;
+    const images = mentions.images[0] ? [...(message.images ?? []), ...mentions.images] : message.images;
+    run.record({ type: 'user', text: message.text, context, images, ...mentions.files });
+    for (const text of mentions.problems) run.record({ type: 'notice', level: 'warning', text });
+    session.queue = session.queue.slice(1);
+    delivered = true;
+  }
+  return delivered;
+}
+
+async function converse(session: Session, run: Run, audience: Audience): Promise<Ending> {
+  const previous = withoutRewound(run.events).filter(
+    (event) => !event.thread && ['user', 'reply', 'result', 'note'].includes(event.type),
+  );
+  const opening = session.queue[0] ? session.queue : previous.filter((event) => event.type === 'user').slice(-1);
+  const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session)));
+  const agent = new Crew(session, run, audience).lead(addressed.find(Boolean));
+  await recordEnvironment(run);
+  if (!(await deliver(agent)) && previous.at(-1)?.type === 'reply')
+    run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
+
+  const gate = createGate(run);
+  return runLoop(agent, {
+    async beforeStep() {
+      tellOfEndedJobs(run);
+      if (await deliver(agent)) gate.reset();
+    },
+    async goOn() {
+      const mustCheck = !(await nextFor(agent)) && tally(run.events).changedFiles.length > 0;
+      return (mustCheck && (await gate.check()) === 'again') || Boolean(await nextFor(agent));
+    },
+  });
+}
+
+/** Starts a turn on the waiting messages, or with none to go on. Throws at once if the session is held. */
+export function startTurn(session: Session, audience: Audience): void {
+  inTurn(session, (run) => converse(session, run, audience))
+    .then(({ status }) => {
+      if (status === 'done' && session.queue.length > 0 && session.status === 'idle') startTurn(session, audience);
+    })
+    .catch((error) => {
+      const text = `The session could not be saved: ${messageOf(error)}. All that was shown is kept; mend this, then go on.`;
+      session.checkout.notify('workspaces/notice', { workspace: session.checkout.id, level: 'error', text });
+    });
+}
+
+/** Starts a turn on the message, or queues it for the running one. Says whether it was queued. */
+export async function sendMessage(session: Session, message: QueuedMessage, audience: Audience): Promise<boolean> {
+  // A message for a bot that cannot be used is refused now, while the user still has it in hand.
+  await addressee(message.text, session);
+  if (session.status === 'stopping') await session.stop();
+  const queued = session.status !== 'idle';
+  if (!queued) startTurn(session, audience);
+  session.queue = [...session.queue, message];
+  return queued;
+}
+
+/** A turn of one call that the user makes, not the model. `said` is how the transcript shows the request. */
+export function callTurn(
+  session: Session,
+  name: string,
+  json: string,
+  audience: Audience,
+  said?: string,
+): Promise<CallResult> {
+  let result: CallResult | undefined;
+  return inTurn(session, async (run) => {
+    if (said) run.record({ type: 'user', text: said });
+    result = await runCall({ id: randomUUID(), name, arguments: json }, new Crew(session, run, audience).lead());
+    if (said) run.record({ type: 'note', title: 'Result', text: `That has been carried out. ${result.text}` });
+    return { status: run.signal.aborted ? 'stopped' : 'done' };
+  }).then(({ message }) => result ?? Promise.reject(new Error(message ?? 'Stopped.')));
+}

@@ -1,0 +1,95 @@
+import { UsageError } from '../../../shared/errors.ts';
+import { toolGroups } from '../../../shared/modes.ts';
+import type { Client } from '../../../shared/protocol/client.ts';
+import { connect } from '../../api/server.ts';
+import { merge } from '../../config/jsonc.ts';
+import { createEngine, type Engine } from '../../engine/engine.ts';
+import type { Tool } from '../../tools/tool.ts';
+import { attendTurn } from './attend.ts';
+import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions } from './index.ts';
+import { checked, runOptions, tenonOptions } from './options.ts';
+import { ownTools } from './own-tools.ts';
+
+/** An engine inside another program. It is a client of the protocol, but for lending sessions its tools. */
+class Embedded {
+  private readonly turns = new Set<Promise<unknown>>();
+  private readonly held = new Set<string>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly client: Client,
+    private readonly workspace: string,
+    private readonly tools: Tool[],
+    private readonly handlers: Handlers,
+  ) {}
+
+  run(prompt: string, options: RunOptions = {}): Promise<RunResult> {
+    const turn = this.turn(prompt, options).finally(() => this.turns.delete(turn));
+    this.turns.add(turn);
+    return turn;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort(new Error('This Tenon has been closed.'));
+    await Promise.allSettled(this.turns);
+    await this.engine.close();
+    this.client.close();
+  }
+
+  private async turn(prompt: string, options: RunOptions): Promise<RunResult> {
+    checked(runOptions, options);
+    if (typeof prompt !== 'string' || !prompt.trim()) throw new UsageError('The prompt must be text, and not empty.');
+    const { client, workspace, closing } = this;
+    const handlers: Handlers = {
+      onApproval: options.onApproval ?? this.handlers.onApproval,
+      onQuestion: options.onQuestion ?? this.handlers.onQuestion,
+      onText: options.onText ?? this.handlers.onText,
+      onEvent: options.onEvent ?? this.handlers.onEvent,
+    };
+    const signal = AbortSignal.any(options.signal ? [options.signal, closing.signal] : [closing.signal]);
+    signal.throwIfAborted();
+
+    const session = await this.engine.session(
+      options.session ?? (await client.request('sessions/create', { workspace })).id,
+    );
+    if (session.checkout.id !== workspace) {
+      throw new UsageError(`Session ${session.id} belongs to ${session.checkout.id}.`);
+    }
+    // A second message would join the running turn, and so reach that turn's handlers.
+    if (this.held.has(session.id)) throw new UsageError(`Session ${session.id} is still running a turn.`);
+    this.held.add(session.id);
+    for (const tool of this.tools) session.addedTools.set(tool.name, tool);
+    try {
+      return await attendTurn(client, session.id, prompt, handlers, signal);
+    } finally {
+      for (const { name } of this.tools) session.addedTools.delete(name);
+      this.held.delete(session.id);
+    }
+  }
+}
+
+export async function embed(options: TenonOptions): Promise<Tenon> {
+  const { toolGroups: chosen, tools = [] } = checked(tenonOptions, options);
+  const { approval, mode, model, baseUrl, apiKey, settings = {}, trust, env = process.env } = options;
+  const disable = chosen && toolGroups.filter((group) => !chosen.includes(group));
+  const own = await ownTools(tools);
+  const engine = await createEngine({
+    env: apiKey === undefined ? env : { ...env, TENON_API_KEY: apiKey },
+    flags: merge(settings, { approval, mode, model, baseUrl, disable }),
+    trust,
+  });
+  const client = connect(engine);
+  try {
+    const { id } = await client.request('workspaces/open', { location: options.workspace ?? '.' });
+    const { problems, invalid } = await client.request('settings/get', { workspace: id });
+    if (invalid) throw new UsageError(problems.join('\n'));
+    for (const problem of problems) process.emitWarning(problem, 'TenonWarning');
+    const embedded = new Embedded(engine, client, id, own, options);
+    return { run: (prompt, turnOptions) => embedded.run(prompt, turnOptions), close: () => embedded.close() };
+  } catch (error) {
+    await engine.close();
+    client.close();
+    throw error;
+  }
+}
