@@ -11,7 +11,7 @@ import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
 import { busyBoxOnly, startSshd } from '../e2e/support/sshd.ts';
 import { connect } from '../src/main/api/server.ts';
 import { createEngine } from '../src/main/engine/engine.ts';
-import { followTurn } from '../src/shared/protocol/turn.ts';
+import { followTurn } from '../src/shared/protocol/client.ts';
 import { median, timed } from './measure.ts';
 
 const rounds = Array.from({ length: 7 }, (_, round) => round);

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/main/api/server.ts';
 import { createEngine } from '../../src/main/engine/engine.ts';
 import type { SessionEvent } from '../../src/shared/events.ts';
-import { followTurn } from '../../src/shared/protocol/turn.ts';
+import { followTurn } from '../../src/shared/protocol/client.ts';
 import type { Audience, Decision, LiveState } from '../../src/shared/session.ts';
 import { type Script, startModelServer } from './model-server.ts';
 import { type Files, makeProject, testEnv } from './project.ts';

@@ -37,13 +37,13 @@ test('a text that streams in gives the same blocks as the whole text', () => {
   );
 });
 
-test('settled blocks are kept, not read again', () => {
+test('blocks that can no longer change are not parsed again', () => {
   const text = 'one\n\ntwo\n\nthree\n\nfo';
   const before = blocksOf(text);
   expect(blocksOf(`${text}ur`, before)[0]).toBe(before[0]);
 });
 
-test('a paragraph of one endless word is left unread, and its neighbours keep their styles', () => {
+test('a paragraph of one very long word stays plain text, and its neighbours keep their styles', () => {
   const word = 'x'.repeat(500_000);
   expect(blocksOf(`${word} **a**\n\n**b**`)).toMatchObject([
     { tokens: [{ type: 'text', text: `${word} **a**` }] },

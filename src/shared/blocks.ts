@@ -3,10 +3,10 @@ import { Lexer, type Token } from 'marked';
 /** More text can still change the last block, and join it to the one before across a blank line. */
 export const unsettled = 3;
 
-/** A link's definition bears on every block, wherever it stands. */
+/** A link definition affects every block, wherever it is in the text. */
 const definesLink = /^[ >*\d.-]*\[[^\]\n]+\]:/m;
 
-/** Finding the styles in a paragraph can take the square of its length, so a longer one is left as it is. */
+/** Parsing inline styles can take quadratic time, so a longer paragraph stays plain text. */
 const longestStyled = 10_000;
 
 class BoundedLexer extends Lexer {
@@ -21,12 +21,12 @@ function lex(text: string): Token[] {
   try {
     return new BoundedLexer({ gfm: true, breaks: true }).lex(text);
   } catch {
-    // Quotes or lists that are nested past the stack.
+    // Quotes or lists that are nested deeply enough to overflow the stack.
     return [{ type: 'html', block: true, raw: text, text }];
   }
 }
 
-/** The top-level blocks of a Markdown text. Those that are settled in `before`, an earlier part of it, are not read again. */
+/** The top-level blocks of a Markdown text. `before` holds the blocks of its start; final ones are reused. */
 export function blocksOf(text: string, before: Token[] = []): Token[] {
   const settled = before.slice(0, -unsettled);
   const start = settled.map(({ raw }) => raw).join('');

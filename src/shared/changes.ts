@@ -15,7 +15,7 @@ export interface Hunk {
   lines: string[];
 }
 
-/** A change as a card draws it. `hunks` may be cut short; the whole text is behind the hashes. */
+/** A change as a card draws it. `hunks` may be cut short; the hashes give the whole text. */
 export interface FileDiff extends FileVersions {
   movedFrom?: string;
   added: number;
@@ -52,7 +52,7 @@ export type ShownSides = (Sides & { reason?: undefined }) | { reason: string };
 export interface NetChange extends Pick<FileDiff, 'path' | 'before' | 'after' | 'added' | 'removed'> {
   /** Some of it may be the work of the user or of another session. */
   uncertain?: boolean;
-  /** The same lines were changed again later, so this is how the change was made, and it cannot be reverted alone. */
+  /** The same lines were changed again later. The change is shown as it was made, and cannot be reverted alone. */
   overtaken?: boolean;
 }
 
@@ -63,16 +63,16 @@ export interface ChangeList {
   uncovered: string[];
 }
 
-/** A file that cannot be taken back without losing later work. `diff` is what overwriting would do to it. */
+/** A file that cannot be restored without losing later work. `diff` is what overwriting would do to it. */
 export interface Conflict {
   reason: string;
   diff: FileDiff;
 }
 
 export interface RestoreAnswer {
-  /** Uncertain files to take back as well. */
+  /** Uncertain files to restore as well. */
   uncertain: string[];
-  /** Files in conflict whose later work is to be given up. */
+  /** Files in conflict to overwrite, losing the later changes. */
   overwrite: string[];
 }
 

@@ -26,14 +26,14 @@ export interface CheckResult {
   total?: number;
   /** Failures that were there before the turn. They never block. */
   older?: Finding[];
-  /** The end of the program's output, where the findings do not tell the whole story. */
+  /** The end of the program's output, where the findings do not explain the failure. */
   tail?: string;
 }
 
 /** How a turn that changed files ended. */
 export type CheckVerdict = 'green' | 'red' | 'unchecked';
 
-/** Green takes a checker that passed, and no blocking one that failed or could not run. */
+/** Green needs a checker that passed, and no blocking one that failed or could not run. */
 export function verdictOf(results: readonly CheckResult[]): CheckVerdict {
   const blocking = results.filter((result) => result.blocking);
   if (blocking.some(({ state }) => state === 'failed')) return 'red';

@@ -1,7 +1,7 @@
 import { common, createLowlight } from 'lowlight';
 
-/** A stretch of code in one colour. */
-export interface Stretch {
+/** A piece of code in one colour. */
+export interface CodeSpan {
   text: string;
   className?: string;
 }
@@ -10,14 +10,14 @@ const lowlight = createLowlight(common);
 
 type Node = ReturnType<typeof lowlight.highlight>['children'][number];
 
-function stretchesOf(node: Node, className?: string): Stretch[] {
+function spansOf(node: Node, className?: string): CodeSpan[] {
   if (node.type === 'text') return [{ text: node.value, className }];
   if (node.type !== 'element') return [];
   const own = [node.properties.className].flat().join(' ');
-  return node.children.flatMap((child) => stretchesOf(child, own));
+  return node.children.flatMap((child) => spansOf(child, own));
 }
 
-export function highlight(code: string, language: string): Stretch[] {
+export function highlight(code: string, language: string): CodeSpan[] {
   if (!lowlight.registered(language)) return [{ text: code }];
-  return lowlight.highlight(language, code).children.flatMap((node) => stretchesOf(node));
+  return lowlight.highlight(language, code).children.flatMap((node) => spansOf(node));
 }

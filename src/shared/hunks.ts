@@ -50,7 +50,7 @@ export function choose(draft: Draft, index: number, choice: 'kept' | 'dropped'):
   };
 }
 
-/** Follows the hunks into a text that the user has typed in. Lines added at a hunk's edge become part of it. */
+/** Updates the hunks' positions after the user has edited the text. Lines added at a hunk's edge become part of it. */
 export function retype(draft: Draft, text: string): Draft {
   const lines = splitLines(text);
   const edits = lineEdits(draft.lines, lines);
@@ -58,7 +58,7 @@ export function retype(draft: Draft, text: string): Draft {
     const edit = edits.findLast(({ from, to }) => from < line || (side === 'end' && from === line && to === line));
     if (!edit) return line;
     if (line >= edit.to) return line - edit.to + edit.end;
-    // Inside an edit, lines pair off one to one as far as they go.
+    // Inside an edit, old and new lines are matched one to one until the new ones end.
     return Math.min(edit.start + line - edit.from, edit.end);
   };
   let taken = 0;

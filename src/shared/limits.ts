@@ -13,5 +13,5 @@ export const limits = {
   todos: 50,
 } as const;
 
-/** Model requests in a turn, unless `maxSteps` is set. A person who is there can stop a turn that goes wrong. */
+/** Model requests in a turn, unless `maxSteps` is set. The limit is higher when a person can stop the turn. */
 export const defaultMaxSteps = { attended: 250, unattended: 40 };

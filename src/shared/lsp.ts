@@ -1,4 +1,4 @@
-/** Whose copy of a server it is. */
+/** Where a server's program comes from. */
 export type ServerSource = 'project' | 'user' | 'tenon';
 
 export const sourceNames: Record<ServerSource, string> = {
@@ -7,7 +7,7 @@ export const sourceNames: Record<ServerSource, string> = {
   tenon: 'installed by Tenon',
 };
 
-/** `available` is not installed, but will be on first need. `untrusted` waits for the project to be trusted. */
+/** `available` is not installed, but will be when it is first needed. `untrusted` waits for the project to be trusted. */
 export type LanguageState =
   'running' | 'starting' | 'installing' | 'failed' | 'installed' | 'available' | 'untrusted' | 'missing' | 'disabled';
 
@@ -22,7 +22,7 @@ export interface LanguageStatus {
   source?: ServerSource;
   /** The folders that a server is running for. */
   roots: string[];
-  /** What stands in the way. */
+  /** Why the server cannot run. */
   problem?: string;
   remedy?: string;
   installable: boolean;

@@ -156,7 +156,7 @@ export function presetNamed(name: string): Preset | undefined {
   return presets.find((preset) => preset.name === name);
 }
 
-/** Models for the built-in runtime, by their place on Hugging Face. The first is the default. */
+/** Models for the built-in runtime, by their path on Hugging Face. The first is the default. */
 export const localModels = [
   {
     name: 'qwen3.5-9b',

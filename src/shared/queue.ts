@@ -1,4 +1,4 @@
-/** Makes a queue that runs one piece of work at a time. Work that is stopped while it waits leaves at once. */
+/** Makes a queue that runs one piece of work at a time. Work that is aborted while it waits rejects at once. */
 export function oneAtATime() {
   let last: Promise<unknown> = Promise.resolve();
   return <Result>(work: () => Promise<Result>, signal?: AbortSignal) =>

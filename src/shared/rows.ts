@@ -1,4 +1,4 @@
-import { count } from './plural.ts';
+import { count } from './format.ts';
 import type { Pending, PendingApproval } from './session.ts';
 import type { AssistantItem, CallItem, Item } from './transcript.ts';
 
@@ -23,12 +23,12 @@ export interface WaitingCard {
 export type Row = Item | QuietRun | WaitingCard;
 
 /** Results that are worth a row of their own although the call changed nothing. */
-const loudViews = new Set<string | undefined>(['answer', 'question', 'citations']);
+const ownRowViews = new Set<string | undefined>(['answer', 'question', 'citations']);
 
 function isQuiet(item: Item): item is QuietItem {
   if (item.kind === 'assistant') return !item.streaming && !item.text.trim();
   if (item.kind !== 'call' || item.proposal?.kind !== 'read') return false;
-  return item.children.length === 0 && !loudViews.has(item.result?.view?.kind);
+  return item.children.length === 0 && !ownRowViews.has(item.result?.view?.kind);
 }
 
 /** A call has no row before it is prepared, nor while its card waits at the end of the conversation. */
@@ -75,7 +75,7 @@ export function describeCalls(calls: CallItem[]): string {
   return parts.map((part, index) => (index === 0 ? part : part.charAt(0).toLowerCase() + part.slice(1))).join(', ');
 }
 
-/** The text of a row that finding looks through. */
+/** The text of a row that Find searches. */
 export function textOf(row: Row): string {
   switch (row.kind) {
     case 'quiet':

@@ -55,11 +55,11 @@ export const silenceSeconds = 20;
 export interface Activity {
   text: string;
   until?: number;
-  /** When a model that is silent was last heard. Its request can be made again with `sessions/retry`. */
+  /** When a silent model last sent anything. `sessions/retry` sends its request again. */
   silentSince?: number;
 }
 
-/** The part of a session that is true now and is not history. */
+/** A session's current state, which is not part of its log. */
 export interface LiveState {
   status: SessionStatus;
   pending: Pending[];

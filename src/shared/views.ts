@@ -25,7 +25,7 @@ export interface Todo {
   status: 'pending' | 'in_progress' | 'completed';
 }
 
-/** The errors that a change brings in. `unchecked` is never shown as clean. */
+/** The errors that a change introduces. `unchecked` is never shown as clean. */
 export type Diagnosis = { state: 'checked'; errors: Finding[] } | { state: 'unchecked'; reason: string };
 
 /** How a result is drawn. A result without a view is shown as its text. */

@@ -1,6 +1,8 @@
 import type { FileDiff } from './changes.ts';
-import type { CallResult } from './events.ts';
-import { count } from './plural.ts';
+import type { CallResult, TurnEnd } from './events.ts';
+import { count } from './format.ts';
+import type { Grant, Proposal } from './proposal.ts';
+import type { PendingApproval } from './session.ts';
 import type { Diagnosis } from './views.ts';
 
 /** A word or two on how something went. Each surface has its own way to show a tone. */
@@ -55,3 +57,86 @@ export const routineReasons = {
   extension: 'It calls an extension.',
   eval: 'It runs code that can call tools.',
 };
+
+/** What a call does, in one line. `subject` is a path or a command. */
+export interface Title {
+  verb: string;
+  subject?: string;
+  stat?: Pick<FileDiff, 'added' | 'removed'>;
+}
+
+export function fileTitle(file: FileDiff): Title {
+  return { ...fileAction(file), stat: file.binary ? undefined : file };
+}
+
+/** `open` means that the source is shown beside the title, which then need not repeat it. */
+export function titleOf(proposal: Proposal, open = false): Title {
+  switch (proposal.kind) {
+    case 'changes': {
+      const files = drawnFiles(proposal.files);
+      if (files.length === 1 && files[0]) return fileTitle(files[0]);
+      const total = (part: 'added' | 'removed') => files.reduce((sum, file) => sum + file[part], 0);
+      return {
+        verb: `Change ${count(files.length, 'file')}`,
+        stat: { added: total('added'), removed: total('removed') },
+      };
+    }
+    case 'command': {
+      const { line, folder } = proposal;
+      if (!open) return { verb: 'Run', subject: line };
+      return folder && folder !== '.' ? { verb: 'Run a command in', subject: folder } : { verb: 'Run a command' };
+    }
+    case 'eval':
+      return { verb: 'Run a script' };
+    default:
+      return { verb: proposal.summary };
+  }
+}
+
+/** Exactly what would run, be sent or be revealed. */
+export function sourceOf(proposal: Proposal): { code: string; language?: string } | undefined {
+  if (proposal.kind === 'command') return { code: proposal.line, language: 'bash' };
+  if (proposal.kind === 'eval') return { code: proposal.code, language: 'js' };
+  if (proposal.kind === 'outside' && proposal.detail) return { code: proposal.detail };
+  return proposal.kind === 'read' && proposal.paths?.length ? { code: proposal.paths.join('\n') } : undefined;
+}
+
+export function cautionsOf(proposal: Proposal): Remark[] {
+  const command = proposal.kind === 'command' ? proposal : undefined;
+  return [
+    command && (command.unsandboxed || command.shell !== 'sandboxed') && 'No sandbox',
+    command?.network && 'Network',
+    command?.background && 'Background',
+    proposal.kind === 'outside' && proposal.privateAddress && 'Private address',
+  ].flatMap((text) => (text ? { text, tone: 'warning' } : []));
+}
+
+/** Why a card asks, unless the card shows that by itself. */
+export function specialReason({ reason }: PendingApproval): string | undefined {
+  return Object.values(routineReasons).includes(reason) ? undefined : reason;
+}
+
+export function grantSubject({ key, patterns }: Grant): string {
+  return patterns.join(', ') || key;
+}
+
+const verdicts = {
+  green: { text: 'Checks passed', tone: 'success' },
+  red: { text: 'Checks still failing', tone: 'danger' },
+  unchecked: { text: 'Not checked', tone: 'neutral' },
+} as const;
+
+const troubles = {
+  stopped: { text: 'Stopped', tone: 'warning' },
+  failed: { text: 'The turn failed.', tone: 'danger' },
+  limit: { text: 'The turn reached its limit.', tone: 'warning' },
+  interrupted: { text: 'This turn was interrupted. Nothing runs again until you ask.', tone: 'warning' },
+} as const;
+
+export function troubleOf({ status, message }: TurnEnd): Remark | undefined {
+  return status === 'done' ? undefined : { ...troubles[status], ...(message && { text: message }) };
+}
+
+export function changeRemarks({ changedFiles, verdict }: TurnEnd): Remark[] {
+  return verdict ? [{ text: `Changed ${count(changedFiles.length, 'file')}`, tone: 'neutral' }, verdicts[verdict]] : [];
+}

@@ -27,7 +27,7 @@ export interface Notice {
   text: string;
 }
 
-/** A line of `tenon doctor`. `remedy` says how to mend what is not `ok`. */
+/** A line of `tenon doctor`. `remedy` says how to fix what is not `ok`. */
 export interface Health {
   name: string;
   state: 'ok' | 'missing' | 'broken';

@@ -1,6 +1,6 @@
 import type { TurnEnd } from '../../shared/events.ts';
+import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
-import { count } from '../../shared/plural.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
 import { usageOf } from '../session/tally.ts';
 import type { Agent } from './agent.ts';

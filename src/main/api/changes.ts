@@ -1,8 +1,8 @@
 import type { RestoreAnswer } from '../../shared/changes.ts';
 import { UsageError } from '../../shared/errors.ts';
 import { type SessionEvent, writeTypes } from '../../shared/events.ts';
+import { formatSize } from '../../shared/format.ts';
 import { changeRequests } from '../../shared/protocol/changes.ts';
-import { formatSize } from '../../shared/size.ts';
 import { type Direction, nextTurn } from '../../shared/undo.ts';
 import { textsOf } from '../checkout/changes/diff.ts';
 import { isBinary } from '../checkout/files/encoding.ts';

@@ -1,5 +1,5 @@
 import { type ExtensionsStatus, type McpServerStatus, mcpStateNames } from '../../shared/extensions.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 
 /** Keeps a name or a message from being read as Markdown. */
 const plain = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>~]/g, '\\$&');

@@ -1,5 +1,5 @@
 import type { Checker } from '../../shared/checks.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import type { Finding } from '../../shared/views.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSource } from '../code/checks/detect.ts';

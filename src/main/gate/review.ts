@@ -1,8 +1,8 @@
 import { createTwoFilesPatch } from 'diff';
 import { z } from 'zod';
 import { messageOf } from '../../shared/errors.ts';
+import { count } from '../../shared/format.ts';
 import { parseJson } from '../../shared/json.ts';
-import { count } from '../../shared/plural.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { listedFindings, listFindings } from '../code/checks/report.ts';

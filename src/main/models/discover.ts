@@ -1,4 +1,4 @@
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import type { Found } from '../../shared/protocol/models.ts';
 import { identify, listModels } from './listing.ts';

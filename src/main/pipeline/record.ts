@@ -1,5 +1,5 @@
+import { count } from '../../shared/format.ts';
 import { limits } from '../../shared/limits.ts';
-import { count } from '../../shared/plural.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { savedOutputsOf } from '../checkout/saved-output.ts';

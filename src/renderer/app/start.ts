@@ -1,4 +1,4 @@
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { isSshAddress } from '../../shared/workspace.ts';
 import { loadMemory, recall } from '../state/memory.ts';
 import { reach, refreshProjects, resume, show } from '../state/navigation.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { elapsed } from '../../shared/amounts.ts';
+import { elapsed } from '../../shared/format.ts';
 import { client } from '../app/client.ts';
 import { ensureSession, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { type KeyboardEvent, type RefObject, useEffect, useMemo, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { literal } from '../../shared/regex.ts';
+import { literal } from '../../shared/escape.ts';
 import { type Row, textOf } from '../../shared/rows.ts';
 import { focusComposer } from '../state/draft.ts';
 import { IconButton } from '../ui/Button.tsx';

@@ -1,8 +1,8 @@
 import { CircleStop, Hammer } from 'lucide-react';
 import { useMemo } from 'react';
-import { dollars, duration, tokens } from '../../shared/amounts.ts';
-import { troubleOf } from '../../shared/describe.ts';
+import { dollars, duration, tokens } from '../../shared/format.ts';
 import type { TurnEndItem } from '../../shared/transcript.ts';
+import { troubleOf } from '../../shared/wording.ts';
 import { client } from '../app/client.ts';
 import { contributed, Slots } from '../app/features.ts';
 import { availableCommands, runCommand } from '../app/shortcuts.ts';

@@ -2,7 +2,7 @@ import { ChevronRight, MessageSquarePlus } from 'lucide-react';
 import { useState } from 'react';
 import type { CheckResult } from '../../shared/checks.ts';
 import type { EventOf } from '../../shared/events.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { attach, focusComposer } from '../state/draft.ts';
 import { useBusy, useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';

@@ -1,4 +1,4 @@
-import { dollars, tokens } from '../../shared/amounts.ts';
+import { dollars, tokens } from '../../shared/format.ts';
 import { client } from '../app/client.ts';
 import { ensureSession, useBusy, useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';

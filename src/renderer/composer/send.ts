@@ -1,6 +1,6 @@
 import { create } from 'zustand';
+import { count } from '../../shared/format.ts';
 import { limits } from '../../shared/limits.ts';
-import { count } from '../../shared/plural.ts';
 import { commandIn } from '../../shared/typing.ts';
 import { askToNotify } from '../app/announce.ts';
 import { client } from '../app/client.ts';

@@ -1,7 +1,7 @@
 import { LogOut, RotateCw, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { type McpServerStatus, type McpState, mcpStateNames } from '../../shared/extensions.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { client } from '../app/client.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';

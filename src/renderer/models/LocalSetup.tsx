@@ -1,7 +1,7 @@
 import { Check } from 'lucide-react';
 import { useState } from 'react';
+import { formatSize } from '../../shared/format.ts';
 import { localModels } from '../../shared/presets.ts';
-import { formatSize } from '../../shared/size.ts';
 import type { Progress as Step } from '../../shared/workspace.ts';
 import { client } from '../app/client.ts';
 import { useNotification, useRequest } from '../app/use-request.ts';

@@ -1,6 +1,6 @@
 import { LogOut, Pencil, Plus, RefreshCw, Trash2 } from 'lucide-react';
 import { useState } from 'react';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import type { KeyPlace, ProviderView } from '../../shared/protocol/models.ts';
 import { client } from '../app/client.ts';
 import { useSettings } from '../state/settings.ts';

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { duration } from '../../shared/amounts.ts';
+import { duration } from '../../shared/format.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import type { Result } from '../../shared/protocol/index.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';

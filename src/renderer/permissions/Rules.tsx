@@ -1,6 +1,6 @@
 import { Plus, Trash2 } from 'lucide-react';
+import { revealed } from '../../shared/escape.ts';
 import type { PermissionsView, RuleView } from '../../shared/protocol/permissions.ts';
-import { revealed } from '../../shared/revealed.ts';
 import { showDialog } from '../state/dialogs.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';

@@ -2,7 +2,7 @@ import { CircleAlert, GitCompareArrows, Undo2 } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { ChangeList, NetChange } from '../../shared/changes.ts';
 import type { SessionEvent } from '../../shared/events.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { turnChanges } from '../../shared/undo.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';

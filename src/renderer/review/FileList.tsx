@@ -1,7 +1,7 @@
 import { FileMinus, FilePen, FilePlus } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import type { FileDiff } from '../../shared/changes.ts';
-import { revealed } from '../../shared/revealed.ts';
+import { revealed } from '../../shared/escape.ts';
 import { fileAction } from '../../shared/wording.ts';
 import { DiffStat } from '../ui/InlineDiff.tsx';
 import { pressed } from '../ui/keys.ts';

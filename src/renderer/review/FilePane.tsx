@@ -1,5 +1,5 @@
 import { FileQuestion, RefreshCw } from 'lucide-react';
-import { revealed } from '../../shared/revealed.ts';
+import { revealed } from '../../shared/escape.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useLayout } from '../state/layout.ts';
 import { useWorkspace } from '../state/workspace.ts';

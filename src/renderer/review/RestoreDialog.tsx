@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Restoration, RestoreAnswer } from '../../shared/changes.ts';
-import { count } from '../../shared/plural.ts';
-import { revealed } from '../../shared/revealed.ts';
+import { revealed } from '../../shared/escape.ts';
+import { count } from '../../shared/format.ts';
 import { FormDialog } from '../ui/FormDialog.tsx';
 import { InlineDiff } from '../ui/InlineDiff.tsx';
 import { Switch } from '../ui/Input.tsx';

@@ -1,6 +1,6 @@
 import { GitCompareArrows, Redo2, TriangleAlert, Undo2 } from 'lucide-react';
 import type { SessionEvent } from '../../shared/events.ts';
-import { count } from '../../shared/plural.ts';
+import { count } from '../../shared/format.ts';
 import { canBeUndone, type TurnChanges, turnChanges } from '../../shared/undo.ts';
 import type { TurnProps } from '../app/contract.ts';
 import { useBusy, useSession } from '../state/session.ts';

@@ -1,7 +1,7 @@
 import { Ellipsis, FolderSearch, Lock, Plus, X } from 'lucide-react';
 import { memo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import { moment } from '../../shared/amounts.ts';
+import { moment } from '../../shared/format.ts';
 import type { SessionSummary } from '../../shared/session.ts';
 import type { WorkspaceSummary } from '../../shared/workspace.ts';
 import { forget, relocate } from '../projects/actions.tsx';

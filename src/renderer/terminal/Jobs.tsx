@@ -1,6 +1,6 @@
 import { Activity, Square } from 'lucide-react';
 import { useEffect } from 'react';
-import { revealed } from '../../shared/revealed.ts';
+import { revealed } from '../../shared/escape.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { attempt } from '../state/toasts.ts';

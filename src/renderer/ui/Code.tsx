@@ -1,7 +1,7 @@
 import { Check, Copy } from 'lucide-react';
 import { createElement, Fragment, memo, type ReactNode, useEffect, useState } from 'react';
 import { create } from 'zustand';
-import type { highlight, Stretch } from '../../shared/highlighter.ts';
+import type { CodeSpan, highlight } from '../../shared/highlighter.ts';
 import { IconButton } from './Button.tsx';
 
 /** Past this, colouring would hold up a frame. */
@@ -9,7 +9,7 @@ const longestHighlighted = 20_000;
 
 const useHighlighter = create<{ highlight?: typeof highlight }>(() => ({}));
 
-function coloured(stretches: Stretch[], from = 0, to = Infinity): ReactNode {
+function coloured(stretches: CodeSpan[], from = 0, to = Infinity): ReactNode {
   let end = 0;
   const parts = stretches.map(({ text, className }) => {
     const start = end;

@@ -1,8 +1,8 @@
 import { memo } from 'react';
 import { changedParts } from '../../shared/changed-parts.ts';
 import type { FileDiff, Hunk } from '../../shared/changes.ts';
-import { count } from '../../shared/plural.ts';
-import { revealed } from '../../shared/revealed.ts';
+import { revealed } from '../../shared/escape.ts';
+import { count } from '../../shared/format.ts';
 import { Highlighted } from './Code.tsx';
 
 export function DiffStat({ added, removed }: { added: number; removed: number }) {

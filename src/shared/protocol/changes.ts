@@ -5,7 +5,7 @@ import { inSession, inWorkspace, method } from './method.ts';
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const turn = z.number().int().optional();
 
-/** The reply to a `Restoration` that asked. Files that it does not name are spared. */
+/** The reply to a `Restoration` that asked. Files that it does not name are left unchanged. */
 const answer = z
   .object({ uncertain: z.array(z.string()).default([]), overwrite: z.array(z.string()).default([]) })
   .optional();
@@ -20,7 +20,7 @@ export const changeRequests = {
   'changes/texts': method({ before: hash.nullable(), after: hash.nullable() }).returns<ShownSides>(),
   /** A file of the project as it is now. */
   'changes/file': method({ ...inWorkspace, path: z.string() }).returns<ShownText>(),
-  /** Takes back one listed file, or one of its hunks. `after` is the version that was on show. */
+  /** Reverts one listed file, or one of its hunks. `after` is the version that the user saw. */
   'changes/revert': method({
     ...inSession,
     turn,

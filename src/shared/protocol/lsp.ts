@@ -8,7 +8,7 @@ export const lspRequests = {
   /** Starts no server and installs none. */
   'lsp/status': method(inWorkspace).returns<LanguagesStatus>(),
   'lsp/install': method(ofLanguage),
-  /** Stops a language's servers and forgets their failures. The next need starts them afresh. */
+  /** Stops a language's servers and forgets their failures. They start again when they are next needed. */
   'lsp/stop': method(ofLanguage),
 };
 

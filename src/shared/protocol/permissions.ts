@@ -11,7 +11,7 @@ export type RuleLayer = 'bundled' | 'user' | 'project' | 'granted' | 'session';
 export interface Rule {
   /** A tool, a group, or one of `network`, `unsandboxed` and `protected`. */
   key: string;
-  /** Of a command, a path or a host, as the key has it. */
+  /** Matches a command, a path or a host, depending on the key. */
   pattern?: string;
   mode?: WorkMode;
   policy: Policy;
@@ -41,9 +41,9 @@ const where = { ...inWorkspace, session: z.string().optional() };
 const mode = z.enum(workModes);
 
 export const permissionRequests = {
-  /** Every rule, and how each built-in tool's usual call would fare in a work mode. */
+  /** Every rule, and the policy for each built-in tool's usual call in a work mode. */
   'permissions/list': method({ ...where, mode }).returns<PermissionsView>(),
-  /** `null` removes the rule, and is all that the layers of "always allow" take. */
+  /** `null` removes the rule. The `granted` and `session` layers accept only `null`. */
   'permissions/set': method({
     ...where,
     layer: z.enum(['user', 'project', 'granted', 'session']),
@@ -52,6 +52,6 @@ export const permissionRequests = {
     mode: mode.optional(),
     policy: z.enum(['allow', 'ask', 'deny']).nullable(),
   }),
-  /** Judges a command line without running it. */
+  /** Returns the policy's verdict on a command line without running it. */
   'permissions/try': method({ ...where, mode, command: z.string().max(10_000) }).returns<Verdict>(),
 };

@@ -60,7 +60,7 @@ export const sessionRequests = {
   }).returns<{ queued: boolean }>(),
   /** Starts a turn with no new message, after a limit, a failure or an interruption. */
   'sessions/continue': method({ ...inSession, audience }),
-  /** Makes the requests to a model that is silent again. */
+  /** Sends a request again when the model has not answered it. */
   'sessions/retry': method(inSession),
   /** Answers once everything has really stopped. */
   'sessions/stop': method(inSession),
@@ -69,7 +69,7 @@ export const sessionRequests = {
   'sessions/answer': method({ ...inSession, pending: z.string(), answer: z.string().nullable() }),
   /** `null` removes the queued message. */
   'sessions/editQueued': method({ ...inSession, id: z.string(), text: text.nullable() }),
-  /** Takes the conversation back to just before the user message `to`. Files are `changes/`'s business. */
+  /** Takes the conversation back to just before the user message `to`. It changes no files; `changes/rewind` does. */
   'sessions/rewind': method({ ...inSession, to: z.number().int() }),
   'sessions/compact': method({ ...inSession, hint: z.string().optional() }),
   'sessions/editSummary': method({ ...inSession, summary: text }),
@@ -87,7 +87,7 @@ export const sessionRequests = {
 export interface SessionNotifications {
   'sessions/events': { session: string; events: SessionEvent[] };
   'sessions/live': { session: string; live: LiveState };
-  /** More output of a running command. It is not stored, and a flood is thinned to its tail. */
+  /** More output of a running command. It is not stored, and very fast output is cut to its end. */
   'sessions/output': { session: string; call: string; text: string };
   /** A session was added or renamed, or its status changed. */
   'sessions/changed': SessionSummary;

@@ -12,7 +12,7 @@ export const settingsRequests = {
   'settings/update': method({ ...where, layer: z.enum(['user', 'project']), patch: z.record(z.string(), z.unknown()) }),
   /** Takes effect at once, over any flag, and is remembered on this computer. */
   'settings/approval': method({ mode: z.enum(approvalModes) }),
-  /** What a surface wants back after a restart, such as drafts. `null` removes a key. */
+  /** Stores a surface's own state, such as drafts, across restarts. `null` removes a key. */
   'settings/remember': method({ key: z.string(), value: z.unknown() }),
   'settings/recall': method({}).returns<Record<string, unknown>>(),
 };

@@ -15,7 +15,7 @@ const cells = z.number().int().min(1).max(2000);
 const sized = { ...inWorkspace, columns: cells, rows: cells };
 
 export const shellRequests = {
-  /** Whether the sandbox can start. It is tried again for as long as it has not. */
+  /** Whether the sandbox can start. A failed attempt is repeated on each request. */
   'shell/sandbox': method(inWorkspace).returns<SandboxState>(),
   /** `null` outside a repository. */
   'shell/branch': method(inWorkspace).returns<string | null>(),

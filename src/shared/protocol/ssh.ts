@@ -54,7 +54,7 @@ export const sshRequests = {
 };
 
 export interface SshNotifications {
-  /** All that wait. */
+  /** All the questions that wait for an answer. */
   'ssh/questions': { questions: SshQuestion[] };
   'ssh/changed': LinkStatus;
 }

@@ -1,10 +1,9 @@
 import './jitless.ts';
 import { z } from 'zod';
-import { approvalModes, toolGroups, workModes } from '../modes.ts';
+import { approvalModes, shellModes, toolGroups, workModes } from '../modes.ts';
 import { checkSettings } from './checks.ts';
 import { extensionSettings } from './extensions.ts';
 import { modelSettings } from './models.ts';
-import { shellSettings } from './shell.ts';
 import { word } from './word.ts';
 
 /** Every key has a default or is optional, so each layer is valid on its own. */
@@ -27,7 +26,10 @@ export const settingsSchema = z.strictObject({
   theme: word(['system', 'light', 'dark']).default('system'),
   notifications: z.boolean().default(true).describe('Notify when a card waits or a run ends out of sight'),
   ...modelSettings,
-  ...shellSettings,
+  shell: word(shellModes)
+    .optional()
+    .describe('How commands run. Unset, they are sandboxed where the sandbox can start'),
+  detectPython: z.boolean().default(true).describe("Find and use the project's Python environment"),
   ...checkSettings,
   ...extensionSettings,
 });

@@ -1,4 +1,4 @@
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { abandonedAfterMs, type Entry, stagedName } from '../../host/files.ts';
 import { sha256 } from '../../store/hash.ts';
 import type { Checkout } from '../checkout.ts';

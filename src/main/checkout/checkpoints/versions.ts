@@ -1,5 +1,5 @@
 import type { Checkpoint, FileVersions } from '../../../shared/changes.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Entry } from '../../host/files.ts';
 
 export const caps = {

@@ -1,6 +1,6 @@
 import type { LineRange } from '../../../shared/events.ts';
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
 import { rangesOf } from './edit/known-files.ts';
 import { decodeAs, type Encoding, encodeAs, encodingOf } from './encoding.ts';
 import type { Files } from './files.ts';

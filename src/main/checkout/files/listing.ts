@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Entry } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { savedOutputsOf } from '../saved-output.ts';

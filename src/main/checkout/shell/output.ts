@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { SavedFile } from '../saved-output.ts';
 
 /** Keeps the start and the end of any amount of output in a fixed amount of memory. */

@@ -1,4 +1,4 @@
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Finding } from '../../../shared/views.ts';
 import { countedFindings, type JobResult } from './execute.ts';
 

@@ -1,4 +1,4 @@
-import { literal } from '../../../shared/regex.ts';
+import { literal } from '../../../shared/escape.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { type SearchOptions, searchOf } from '../search/search.ts';
 import type { Language } from './setup/language.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
 import type { PluginStatus } from '../../../shared/extensions.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { refuseBuiltInNames } from '../../tools/catalog.ts';
 import { outsideTool } from '../../tools/declaration.ts';

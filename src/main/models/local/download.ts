@@ -4,7 +4,7 @@ import { mkdir, rename, rm, stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../../shared/errors.ts';
-import { formatSize } from '../../../shared/size.ts';
+import { formatSize } from '../../../shared/format.ts';
 import { type HttpResponse, send } from '../http.ts';
 import { ModelError } from '../model.ts';
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
+import { formatSize } from '../../../shared/format.ts';
 import type { Reply } from '../../../shared/messages.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
-import { formatSize } from '../../../shared/size.ts';
 import { isSmallByName } from '../listing.ts';
 import { Memory } from '../memory.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from '../model.ts';

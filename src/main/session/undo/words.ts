@@ -1,5 +1,5 @@
 import type { EventBody, SessionEvent } from '../../../shared/events.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Direction } from '../../../shared/undo.ts';
 import { formatDiff } from '../../checkout/changes/diff.ts';
 import type { Restored } from '../../checkout/changes/restore.ts';

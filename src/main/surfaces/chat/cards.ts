@@ -1,7 +1,6 @@
-import { grantSubject, titleOf } from '../../../shared/describe.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../../shared/session.ts';
-import { diagnosisRemark } from '../../../shared/wording.ts';
+import { diagnosisRemark, grantSubject, titleOf } from '../../../shared/wording.ts';
 import type { Chat } from './chat.ts';
 import { botName, drawCard, drawTitle } from './draw/proposal.ts';
 import { drawNewErrors } from './draw/results.ts';

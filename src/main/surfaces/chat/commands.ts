@@ -1,4 +1,4 @@
-import { dollars, moment, tokens } from '../../../shared/amounts.ts';
+import { dollars, moment, tokens } from '../../../shared/format.ts';
 import { workModes } from '../../../shared/modes.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
 import { isSshAddress } from '../../../shared/workspace.ts';

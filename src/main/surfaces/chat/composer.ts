@@ -1,5 +1,5 @@
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
 import { type Completion, commandCompletions, commandIn, pathCompletion, wordAtCaret } from '../../../shared/typing.ts';
 import type { Chat } from './chat.ts';
 import { type Console, commandsOf, runCommand } from './commands.ts';

@@ -1,5 +1,5 @@
 import type { Restoration, RestoreAnswer } from '../../../shared/changes.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { no, yes } from './cards.ts';
 import type { Chat } from './chat.ts';
 import { drawDiff } from './draw/diff.ts';

@@ -1,10 +1,9 @@
 import type { FileDiff, Hunk, Revisions } from '../../../shared/changes.ts';
-import { fileTitle } from '../../../shared/describe.ts';
+import { count } from '../../../shared/format.ts';
 import { choose, type Draft, type DraftHunk, draftOf, textOf } from '../../../shared/hunks.ts';
 import { splitLines } from '../../../shared/line-diff.ts';
-import { count } from '../../../shared/plural.ts';
 import type { Decision } from '../../../shared/session.ts';
-import { drawnFiles } from '../../../shared/wording.ts';
+import { drawnFiles, fileTitle } from '../../../shared/wording.ts';
 import type { Chat } from './chat.ts';
 import { drawDiff, drawHunks } from './draw/diff.ts';
 import { drawTitle } from './draw/proposal.ts';

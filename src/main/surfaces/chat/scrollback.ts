@@ -1,5 +1,5 @@
 import { blocksOf, unsettled } from '../../../shared/blocks.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { type Row, rowsOf } from '../../../shared/rows.ts';
 import type { LiveState } from '../../../shared/session.ts';
 import type { AssistantItem, Item } from '../../../shared/transcript.ts';

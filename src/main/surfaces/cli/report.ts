@@ -1,6 +1,6 @@
 import type { EventOf, SessionEvent } from '../../../shared/events.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
-import type { FinishedTurn } from '../../../shared/protocol/turn.ts';
+import type { FinishedTurn } from '../../../shared/protocol/client.ts';
 import type { Output } from './connect.ts';
 import { oneLine, print, say } from './print.ts';
 

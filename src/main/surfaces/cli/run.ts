@@ -1,9 +1,8 @@
 import { UsageError } from '../../../shared/errors.ts';
 import type { TurnEnd } from '../../../shared/events.ts';
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
-import type { Client } from '../../../shared/protocol/client.ts';
-import { followTurn } from '../../../shared/protocol/turn.ts';
+import { type Client, followTurn } from '../../../shared/protocol/client.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
 import { onInterrupt, openProject, orStdin, outputOf, requireModel, resumedSession, withClient } from './connect.ts';

@@ -1,5 +1,5 @@
 import { UsageError } from '../../../shared/errors.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SessionSummary } from '../../../shared/session.ts';
 import { type Options, workspaceOf } from '../options.ts';

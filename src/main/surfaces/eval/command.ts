@@ -1,6 +1,5 @@
 import stringWidth from 'string-width';
-import { duration } from '../../../shared/amounts.ts';
-import { count } from '../../../shared/plural.ts';
+import { count, duration } from '../../../shared/format.ts';
 import { redactedJson } from '../../config/debug-log.ts';
 import { redact } from '../../config/redact.ts';
 import { builtInNames } from '../../tools/catalog.ts';

@@ -1,5 +1,5 @@
 import { UsageError } from '../../../shared/errors.ts';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { onInterrupt, openProject, requireModel, withClient } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';

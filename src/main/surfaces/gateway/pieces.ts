@@ -1,20 +1,21 @@
 import type { FileDiff } from '../../../shared/changes.ts';
+import { revealed } from '../../../shared/escape.ts';
+import type { CallResult, TurnEnd } from '../../../shared/events.ts';
+import type { Proposal } from '../../../shared/proposal.ts';
+import type { PendingApproval } from '../../../shared/session.ts';
 import {
   cautionsOf,
   changeRemarks,
+  drawnFiles,
   fileTitle,
   grantSubject,
+  resultRemark,
   sourceOf,
   specialReason,
   type Title,
   titleOf,
   troubleOf,
-} from '../../../shared/describe.ts';
-import type { CallResult, TurnEnd } from '../../../shared/events.ts';
-import type { Proposal } from '../../../shared/proposal.ts';
-import { revealed } from '../../../shared/revealed.ts';
-import type { PendingApproval } from '../../../shared/session.ts';
-import { drawnFiles, resultRemark } from '../../../shared/wording.ts';
+} from '../../../shared/wording.ts';
 import { oneLine } from '../cli/print.ts';
 import type { Piece } from './messenger.ts';
 

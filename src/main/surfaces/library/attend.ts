@@ -1,6 +1,5 @@
 import type { SessionEvent } from '../../../shared/events.ts';
-import type { Client } from '../../../shared/protocol/client.ts';
-import { followTurn } from '../../../shared/protocol/turn.ts';
+import { type Client, followTurn } from '../../../shared/protocol/client.ts';
 import type { Audience, Pending } from '../../../shared/session.ts';
 import type { Handlers, RunResult } from './index.ts';
 

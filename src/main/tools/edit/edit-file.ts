@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { editableAt, inFile, isStale, staleNote } from '../../checkout/files/edit/guard.ts';
 import { linesAround, replace } from '../../checkout/files/edit/replace.ts';
 import { filesOf } from '../../checkout/files/files.ts';

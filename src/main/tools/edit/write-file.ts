@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
 import { overwrite } from '../../checkout/files/edit/guard.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { fingerprint } from '../../store/hash.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
 import { isBinary } from '../../checkout/files/encoding.ts';
 import {
   type Excerpt,

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../shared/errors.ts';
+import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { count } from '../../../shared/plural.ts';
 import type { OpenFile } from '../../checkout/files/excerpt.ts';
 import { fitImage, isImage } from '../../checkout/files/formats/image.ts';
 import { Notebook } from '../../checkout/files/formats/notebook.ts';

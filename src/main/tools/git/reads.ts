@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
 import { readGit, readStatus } from '../../checkout/git/git.ts';

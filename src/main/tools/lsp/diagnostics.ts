@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';

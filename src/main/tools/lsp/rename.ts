@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { sha256 } from '../../store/hash.ts';
 import { defineTool } from '../tool.ts';
 import { pointer } from './pointer.ts';

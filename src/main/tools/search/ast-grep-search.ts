@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { StructuralHit } from '../../code/search/syntax/patterns.ts';
 import { defineTool } from '../tool.ts';
 import { leftOutNotes, resolveScope, within } from './scope.ts';

@@ -1,4 +1,4 @@
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import type { Coverage } from '../../code/search/ranked/corpus.ts';
 
 const reasons = {

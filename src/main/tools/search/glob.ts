@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { searchOf } from '../../code/search/search.ts';
 import { defineTool } from '../tool.ts';

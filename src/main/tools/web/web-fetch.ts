@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import { word } from '../../../shared/settings/word.ts';
 import { perCheckout } from '../../checkout/checkout.ts';
 import { looksPrivate, parseWebUrl } from '../../network/address.ts';

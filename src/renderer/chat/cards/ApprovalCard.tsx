@@ -1,8 +1,8 @@
 import { useState } from 'react';
-import { specialReason } from '../../../shared/describe.ts';
+import { revealed } from '../../../shared/escape.ts';
 import type { Grant } from '../../../shared/proposal.ts';
-import { revealed } from '../../../shared/revealed.ts';
 import type { Decision, PendingApproval } from '../../../shared/session.ts';
+import { specialReason } from '../../../shared/wording.ts';
 import { focusComposer } from '../../state/draft.ts';
 import { openReview } from '../../state/layout.ts';
 import { decide, useRevisions } from '../../state/session.ts';

@@ -1,6 +1,6 @@
 import { Check } from 'lucide-react';
-import { duration } from '../../../shared/amounts.ts';
 import type { CallResult } from '../../../shared/events.ts';
+import { duration } from '../../../shared/format.ts';
 import type { Diagnosis } from '../../../shared/views.ts';
 import { diagnosisRemark, resultRemark } from '../../../shared/wording.ts';
 import { Chip } from '../../ui/Chip.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { count } from '../../../shared/plural.ts';
+import { count } from '../../../shared/format.ts';
 import './cards.css';
 
 interface OutputProps {

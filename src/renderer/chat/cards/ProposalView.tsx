@@ -13,11 +13,10 @@ import {
 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { FileDiff } from '../../../shared/changes.ts';
-import { sourceOf } from '../../../shared/describe.ts';
-import { count } from '../../../shared/plural.ts';
+import { revealed } from '../../../shared/escape.ts';
+import { count } from '../../../shared/format.ts';
 import type { CommandProposal, Proposal } from '../../../shared/proposal.ts';
-import { revealed } from '../../../shared/revealed.ts';
-import { drawnFiles, fileAction } from '../../../shared/wording.ts';
+import { drawnFiles, fileAction, sourceOf } from '../../../shared/wording.ts';
 import { Chip } from '../../ui/Chip.tsx';
 import { Highlighted } from '../../ui/Code.tsx';
 import { DiffStat, InlineDiff } from '../../ui/InlineDiff.tsx';

@@ -1,4 +1,4 @@
-import { count } from '../../../../shared/plural.ts';
+import { count } from '../../../../shared/format.ts';
 import { type TextEdit, type TextFile, withLineFeeds } from '../text-file.ts';
 import { LineFinder, maxCandidates, type Span, type Strategy } from './match.ts';
 import { listLines, nearestLines, withLineAbove } from './refusals.ts';

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { LineRange } from '../../../../shared/events.ts';
+import { count } from '../../../../shared/format.ts';
 import { limits } from '../../../../shared/limits.ts';
-import { count } from '../../../../shared/plural.ts';
 import { isRecord } from '../../../config/jsonc.ts';
 import { numbered } from '../excerpt.ts';
 import { joined, type Notebook } from './notebook.ts';

@@ -1,5 +1,5 @@
+import { count } from '../../../../shared/format.ts';
 import { limits } from '../../../../shared/limits.ts';
-import { count } from '../../../../shared/plural.ts';
 import { parseApart } from './parse-apart.ts';
 import type { pagesOf } from './pdf.worker.ts';
 

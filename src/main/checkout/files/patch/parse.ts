@@ -1,5 +1,5 @@
+import { count } from '../../../../shared/format.ts';
 import { limits } from '../../../../shared/limits.ts';
-import { count } from '../../../../shared/plural.ts';
 
 /** Codex's hunk: whole lines, found from the top of the file down. */
 export interface Chunk {

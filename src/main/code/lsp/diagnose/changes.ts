@@ -1,4 +1,4 @@
-import { count } from '../../../../shared/plural.ts';
+import { count } from '../../../../shared/format.ts';
 import type { Diagnosis } from '../../../../shared/views.ts';
 import type { FileChange } from '../../../checkout/changes/change.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';

@@ -1,5 +1,5 @@
 import type { SymbolInformation, WorkspaceSymbol } from 'vscode-languageserver-types';
-import { literal } from '../../../../shared/regex.ts';
+import { literal } from '../../../../shared/escape.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { isWithin } from '../../../host/paths.ts';
 import { filesWith } from '../mentions.ts';

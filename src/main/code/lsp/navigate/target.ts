@@ -1,5 +1,5 @@
 import type { Location, Position } from 'vscode-languageserver-types';
-import { count } from '../../../../shared/plural.ts';
+import { count } from '../../../../shared/format.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { filesOf } from '../../../checkout/files/files.ts';
 import { Deadline } from '../../../concurrency/timing.ts';

@@ -1,5 +1,5 @@
 import type { Position } from 'vscode-languageserver-types';
-import { literal } from '../../../../shared/regex.ts';
+import { literal } from '../../../../shared/escape.ts';
 
 const wordCharacter = '[\\p{L}\\p{M}\\p{N}_$]';
 

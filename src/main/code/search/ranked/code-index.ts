@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { count } from '../../../../shared/plural.ts';
+import { count } from '../../../../shared/format.ts';
 import { oneAtATime } from '../../../../shared/queue.ts';
 import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
 import { WorkerCalls } from '../../../concurrency/worker-calls.ts';

@@ -1,7 +1,14 @@
-import { cautionsOf, fileTitle, sourceOf, specialReason, type Title, titleOf } from '../../../../shared/describe.ts';
 import type { Proposal } from '../../../../shared/proposal.ts';
 import type { PendingApproval } from '../../../../shared/session.ts';
-import { drawnFiles } from '../../../../shared/wording.ts';
+import {
+  cautionsOf,
+  drawnFiles,
+  fileTitle,
+  sourceOf,
+  specialReason,
+  type Title,
+  titleOf,
+} from '../../../../shared/wording.ts';
 import { drawCode } from './code.ts';
 import { drawDiff } from './diff.ts';
 import { accent, barred, dotted, inline, marked, paint, shown, spaced, toned, wrap } from './text.ts';

@@ -1,9 +1,15 @@
-import { dollars, tokens } from '../../../../shared/amounts.ts';
-import { cautionsOf, changeRemarks, titleOf, troubleOf } from '../../../../shared/describe.ts';
-import { count } from '../../../../shared/plural.ts';
+import { count, dollars, tokens } from '../../../../shared/format.ts';
 import { describeCalls, type QuietRun, type Row, rowsOf } from '../../../../shared/rows.ts';
 import type { CallItem, TurnEndItem } from '../../../../shared/transcript.ts';
-import { diagnosisRemark, levelTones, resultRemark } from '../../../../shared/wording.ts';
+import {
+  cautionsOf,
+  changeRemarks,
+  diagnosisRemark,
+  levelTones,
+  resultRemark,
+  titleOf,
+  troubleOf,
+} from '../../../../shared/wording.ts';
 import { drawMarkdown } from './markdown.ts';
 import { botName, drawProposal, drawTitle } from './proposal.ts';
 import { drawChecks, drawOutput, drawResult, fewLines } from './results.ts';

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { dollars, elapsed, tokens } from '../../../../shared/amounts.ts';
+import { dollars, elapsed, tokens } from '../../../../shared/format.ts';
 import type { Chat } from '../chat.ts';
 import { checkMark, drawTodos } from './results.ts';
 import { accent, cut, dotted, inline, paint } from './text.ts';

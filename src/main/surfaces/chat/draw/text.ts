@@ -3,8 +3,8 @@ import { Chalk } from 'chalk';
 import cliTruncate from 'cli-truncate';
 import stringWidth from 'string-width';
 import wrapAnsi, { type Options } from 'wrap-ansi';
-import { count } from '../../../../shared/plural.ts';
-import { revealed } from '../../../../shared/revealed.ts';
+import { revealed } from '../../../../shared/escape.ts';
+import { count } from '../../../../shared/format.ts';
 import type { Remark } from '../../../../shared/wording.ts';
 
 /** Only the sixteen colours of the user's own theme. Nothing is told by colour alone. */
