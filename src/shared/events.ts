@@ -76,6 +76,8 @@ export type EventBody =
   | { type: 'note'; title: string; text: string }
   /** Text for the user alone. */
   | { type: 'notice'; level: 'info' | 'warning' | 'error'; text: string }
+  /** From here on `model` is not sent these images (by hash) and `tools`, and gets the tools in `schemas` in plain form. */
+  | { type: 'refused'; model: string; images?: string[]; schemas?: string[]; tools?: string[] }
   | { type: 'tools_loaded'; group: string }
   /** From here on the model gets at most `keep` characters of each result up to event `through`. */
   | { type: 'pruned'; through: number; keep: number }

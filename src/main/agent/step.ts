@@ -1,12 +1,13 @@
 import { noUsage, type Reply, type ToolCall } from '../../shared/messages.ts';
 import { isLocal } from '../../shared/presets.ts';
-import { type Model, ModelError, type ModelRequest } from '../models/model.ts';
+import { type Model, ModelError, type ModelRequest, type StreamListener } from '../models/model.ts';
 import { openModel } from '../models/open.ts';
 import { newCallId } from '../models/wire/names.ts';
 import type { Run } from '../pipeline/run.ts';
 import type { Agent } from './agent.ts';
 import { fittedConversation } from './context/fit.ts';
 import { jsonTokens, textTokens, tokensOf } from './context/size.ts';
+import { sendAroundRefusals } from './refusals.ts';
 
 const batchInterval = 40;
 const overflowRetries = 5;
@@ -20,7 +21,7 @@ function withUniqueIds(calls: ToolCall[], run: Run): ToolCall[] {
 }
 
 /** Streams one reply into the log, in batches. What was shown before a Stop is kept as the reply. */
-async function stream(model: Model, request: ModelRequest, run: Run): Promise<Reply> {
+async function stream(model: Model, request: ModelRequest, watcher: StreamListener, run: Run): Promise<Reply> {
   let whole = { text: '', reasoning: '' };
   let batch = { ...whole };
   let timer: NodeJS.Timeout | undefined;
@@ -38,6 +39,7 @@ async function stream(model: Model, request: ModelRequest, run: Run): Promise<Re
     dropBatch();
   };
   const gather = (part: keyof typeof whole) => (more: string) => {
+    watcher.heard?.();
     whole[part] += more;
     batch[part] += more;
     if (!timer) timer = setTimeout(flush, batchInterval);
@@ -52,13 +54,12 @@ async function stream(model: Model, request: ModelRequest, run: Run): Promise<Re
     return await model.complete(
       { ...request, session: run.session },
       {
+        ...watcher,
         text: gather('text'),
         reasoning: gather('reasoning'),
         discard,
-        waiting: run.busy,
         spent: (usage) => run.record({ type: 'spent', usage }),
         notice: (notice) => run.record({ type: 'notice', ...notice }),
-        progress: (progress) => run.checkout.notify('workspaces/progress', progress),
       },
     );
   } catch (error) {
@@ -92,7 +93,8 @@ function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
 }
 
 /** Asks the model for its next reply and records it. A refusal as too long teaches us the real window. */
-export async function nextReply({ run, session, toolbox }: Agent, system: string): Promise<Reply> {
+export async function nextReply(agent: Agent, system: string): Promise<Reply> {
+  const { run, session, toolbox } = agent;
   const [model, tools] = await Promise.all([openModel(run.settings, run.checkout.config), toolbox.advertised()]);
   const profile = await model.profile();
   const guided = profile.local
@@ -111,11 +113,11 @@ export async function nextReply({ run, session, toolbox }: Agent, system: string
   for (let refusals = 0; ; refusals++) {
     const entries = await fittedConversation(run, loadImage, { window: windowNow(), fixed, refused: refusals > 0 });
     try {
-      const reply = await stream(
-        model,
-        { system, tools, mustCall, messages: entries.map(({ message }) => message), signal: run.signal },
-        run,
+      const whole = { system, tools, mustCall, messages: entries.map(({ message }) => message) };
+      const reply = await session.requests.watch(run, (signal, watcher) =>
+        sendAroundRefusals(whole, run, (request) => stream(model, { ...request, signal }, watcher, run)),
       );
+      if (!reply) return nextReply(agent, system);
       const recorded = { ...reply, calls: withUniqueIds(reply.calls, run) };
       run.record({ type: 'reply', ...recorded, window: windowNow() });
       warnIfUnpriced(reply, run);

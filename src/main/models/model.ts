@@ -33,6 +33,8 @@ export interface ModelRequest {
 }
 
 export interface StreamListener {
+  /** A request is going out to this model, which may be the fallback. */
+  asking?(who: string): void;
   text?(more: string): void;
   reasoning?(more: string): void;
   /** The server sent something, which may be nothing to show, such as part of a call. */

@@ -200,6 +200,7 @@ export class ServedModel implements Model {
     request.signal.throwIfAborted();
     // A model on this computer can take minutes to load and to read a long prompt.
     const patience = this.settings.modelTimeout ?? (isLoopback(new URL(server.baseUrl)) ? 600 : 300);
+    listener.asking?.(`${this.id} at ${hostOf(server)}`);
     const controller = new AbortController();
     const abort = () => controller.abort();
     const silence = setTimeout(abort, patience * 1000);

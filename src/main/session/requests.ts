@@ -42,7 +42,7 @@ export class ModelRequests {
       modelChanged: () => run.settings.model !== model,
       restart: () => restart.abort(),
     };
-    const who = model || 'The model';
+    let who = model || 'The model';
     let timer: NodeJS.Timeout | undefined;
     const stopClock = () => {
       clearTimeout(timer);
@@ -67,6 +67,10 @@ export class ModelRequests {
     startClock(false);
     try {
       return await send(AbortSignal.any([run.signal, restart.signal]), {
+        asking(name) {
+          who = name;
+          startClock(false);
+        },
         heard,
         text: heard,
         reasoning: heard,

@@ -95,6 +95,7 @@ export async function generate(
       documentFunctionParams: true,
       maxParallelFunctionCalls: 8,
       onFunctionCallParamsChunk({ functionName, paramsChunk, done }) {
+        listener.heard?.();
         unfinished = done
           ? undefined
           : { id: '', name: functionName, arguments: (unfinished?.arguments ?? '') + paramsChunk };
@@ -109,7 +110,10 @@ export async function generate(
     repeatPenalty: false,
     budgets: { thoughtTokens: thoughtBudgets[effort] },
     signal,
-    onResponseChunk: ({ text, segmentType }) => (segmentType ? speech.think(text) : speech.say(text)),
+    onResponseChunk({ text, segmentType }) {
+      listener.heard?.();
+      return segmentType ? speech.think(text) : speech.say(text);
+    },
   });
 
   const calls = functionCalls.map(({ functionName: name, params }) => {

@@ -32,6 +32,7 @@ process.on('message', async (message: ToRuntime) => {
   try {
     chat ??= await load(message.loading);
     const answer = await generate(chat, message.generation, running.signal, {
+      heard: () => tell({ type: 'heard' }),
       text: (more) => tell({ type: 'text', more }),
       reasoning: (more) => tell({ type: 'reasoning', more }),
     });

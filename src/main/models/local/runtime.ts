@@ -20,6 +20,7 @@ export type FromRuntime =
   | { type: 'loading'; fraction: number }
   | { type: 'loaded'; window: number }
   | { type: 'text' | 'reasoning'; more: string }
+  | { type: 'heard' }
   | { type: 'answer'; answer: Answer }
   | { type: 'failed'; overflow: boolean; message: string };
 
@@ -68,6 +69,7 @@ function converse(child: ChildProcess, { loading, generation, listener, loaded, 
       if (message.type === 'loading')
         listener.progress?.({ ...bar, fraction: message.fraction, done: message.fraction >= 1 });
       else if (message.type === 'loaded') loaded(message.window);
+      else if (message.type === 'heard') listener.heard?.();
       else if (message.type === 'answer') resolve(message.answer);
       else if (message.type !== 'failed') signal.aborted || listener[message.type]?.(message.more);
       else if (message.overflow) reject(new ModelError('overflow', message.message));
