@@ -160,7 +160,7 @@ test('where the sandbox cannot start, the window says why and offers to do witho
   await expect(offer).toContainText('no user namespace');
   await expect(button('Commands: No sandbox')).toBeVisible();
   await expectAccessible(page);
-  await button('How to mend it').click();
+  await button('How to fix it').click();
   await expect(page.getByText('AppArmor')).toBeVisible();
   await button('Back').click();
 

@@ -2,11 +2,10 @@ import './ui/styles.css';
 import { CircleAlert } from 'lucide-react';
 import { createRoot } from 'react-dom/client';
 import { messageOf } from '../shared/errors.ts';
-import type { Feature } from './app/contract.ts';
-import { installFeatures } from './app/features.ts';
+import { type Feature, installFeatures } from './app/features.ts';
 import { listenForShortcuts } from './app/shortcuts.ts';
 import { start } from './app/start.ts';
-import { App } from './shell/App.tsx';
+import { App } from './frame/App.tsx';
 import { EmptyState } from './ui/EmptyState.tsx';
 
 installFeatures(Object.values(import.meta.glob<Feature>('./*/feature.{ts,tsx}', { eager: true, import: 'default' })));

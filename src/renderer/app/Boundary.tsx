@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/errors.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 
-/** Keeps a part that fails to draw from blanking the window. */
+/** Shows an error in place of a component that fails to render, so that the rest of the window still works. */
 export class Boundary extends Component<{ children?: ReactNode }, { problem?: string }> {
   override state: { problem?: string } = {};
 

@@ -1,8 +1,67 @@
+import { create } from 'zustand';
+import type { Channel } from '../../shared/protocol/connection.ts';
 import 'vscode-jsonrpc/browser';
 import { createClient } from '../../shared/protocol/client.ts';
-import type { Channel } from '../../shared/protocol/connection.ts';
 import type { DesktopBridge } from '../../shared/protocol/desktop.ts';
-import { socketChannel } from './socket.ts';
+
+const longestPause = 5000;
+
+/** Notifications are missed while the connection is lost, so whatever depends on them reloads when it is back. */
+export const useConnection = create(() => ({ lost: false }));
+
+/** The engine behind `tenon serve`. When the connection is lost, open requests fail instead of hanging. */
+function socketChannel(): Channel {
+  const address = new URL('/rpc', location.href.replace(/^http/, 'ws'));
+  address.searchParams.set('token', new URLSearchParams(location.search).get('token') ?? '');
+  const unanswered = new Set<unknown>();
+  const unsent: string[] = [];
+  let receive = (_message: unknown) => {};
+  let pause = 250;
+
+  function connect(): WebSocket {
+    const opening = new WebSocket(address);
+    opening.onopen = () => {
+      pause = 250;
+      for (const text of unsent.splice(0)) opening.send(text);
+      if (useConnection.getState().lost) useConnection.setState({ lost: false });
+    };
+    opening.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      unanswered.delete(message.id);
+      receive(message);
+    };
+    opening.onclose = () => {
+      useConnection.setState({ lost: true });
+      failUnanswered();
+      pause = Math.min(pause * 2, longestPause);
+      setTimeout(() => {
+        socket = connect();
+      }, pause);
+    };
+    return opening;
+  }
+
+  function failUnanswered() {
+    const error = { code: -32097, message: 'The connection to Tenon is lost' };
+    for (const id of unanswered) receive({ jsonrpc: '2.0', id, error });
+    unanswered.clear();
+    unsent.length = 0;
+  }
+
+  let socket = connect();
+  return {
+    send(message) {
+      if (message instanceof Object && 'id' in message) unanswered.add(message.id);
+      if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+      else if (useConnection.getState().lost) failUnanswered();
+      else unsent.push(JSON.stringify(message));
+    },
+    listen(listener) {
+      receive = listener;
+      return () => socket.close();
+    },
+  };
+}
 
 declare global {
   interface Window {

@@ -2,8 +2,7 @@ import type { MenuAction } from '../../shared/protocol/desktop.ts';
 import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
 import { desktop } from './client.ts';
-import type { Command } from './contract.ts';
-import { contributed } from './features.ts';
+import { contributed, type WindowCommand } from './features.ts';
 
 const menuShortcuts: Record<MenuAction, string> = {
   openFolder: 'Mod+O',
@@ -15,11 +14,11 @@ const menuShortcuts: Record<MenuAction, string> = {
   togglePane: 'Mod+J',
 };
 
-export function availableCommands(): Command[] {
+export function availableCommands(): WindowCommand[] {
   return contributed('commands').filter((command) => command.when?.() ?? true);
 }
 
-export function runCommand(command: Command | undefined, argument = '') {
+export function runCommand(command: WindowCommand | undefined, argument = '') {
   if (command) void attempt(() => command.run(argument));
 }
 

@@ -1,15 +1,14 @@
 import { count } from '../../shared/format.ts';
 import { isSshAddress } from '../../shared/workspace.ts';
 import { loadMemory, recall } from '../state/memory.ts';
-import { reach, refreshProjects, resume, show } from '../state/navigation.ts';
+import { loadProject, refreshProjects, resume, show } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
 import { loadSession, useSession } from '../state/session.ts';
-import { dropSummary, putSummary, refreshSessions, summaryOf } from '../state/sessions.ts';
+import { dropSummary, putSummary, refreshSessions, summaryOf } from '../state/session-list.ts';
 import { refreshSettings } from '../state/settings.ts';
 import { attempt, toast } from '../state/toasts.ts';
-import { useWorkspaces } from '../state/workspace.ts';
-import { announce } from './announce.ts';
-import { client } from './client.ts';
-import { useConnection } from './socket.ts';
+import { client, useConnection } from './client.ts';
+import { announce } from './notifications.ts';
 
 async function recover() {
   const { sessions } = await client.request('workspaces/recover', {});
@@ -17,7 +16,7 @@ async function recover() {
   toast(`Recovered ${count(sessions, 'session')}`);
 }
 
-/** Another process, or a lost link, changes things without a notification. */
+/** Reloads what may have changed without a notification: in another process, or while disconnected. */
 function catchUp(withSession: boolean) {
   const { id } = useSession.getState();
   void attempt(Promise.all([refreshSessions(), refreshSettings(), withSession && id && loadSession(id)]));
@@ -33,7 +32,7 @@ function listen() {
   });
   client.on('sessions/deleted', ({ session }) => {
     dropSummary(session);
-    if (session === useSession.getState().id) void attempt(show(useWorkspaces.getState().current));
+    if (session === useSession.getState().id) void attempt(show(useProjects.getState().current));
   });
   useConnection.subscribe(({ lost }) => lost || catchUp(true));
   addEventListener('focus', () => catchUp(useSession.getState().live.status === 'elsewhere'));
@@ -42,8 +41,8 @@ function listen() {
 /** Signing in takes time and may ask questions, so the window does not wait for it. */
 async function connect(address: string) {
   await client.request('ssh/attend', { present: true });
-  const workspace = await reach(address);
-  if (!useWorkspaces.getState().current) await resume(workspace);
+  const workspace = await loadProject(address);
+  if (!useProjects.getState().current) await resume(workspace);
 }
 
 /** Loads all that the first frame needs, and goes back to where the user was. */
@@ -65,7 +64,7 @@ export async function start() {
   const last = recall<string>('workspace');
   const location = last && (reloaded || !(startup.workspace ?? startup.address)) ? last : startup.address;
   const remote = location && isSshAddress(location);
-  const workspace = remote ? undefined : location ? await attempt(reach(location)) : startup.workspace;
+  const workspace = remote ? undefined : location ? await attempt(loadProject(location)) : startup.workspace;
   await (workspace ? resume(workspace) : show());
   if (remote) void attempt(connect(location));
 }

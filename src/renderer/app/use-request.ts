@@ -1,8 +1,7 @@
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../shared/errors.ts';
 import type { Notifications, Params, RequestName, Result } from '../../shared/protocol/index.ts';
-import { client } from './client.ts';
-import { useConnection } from './socket.ts';
+import { client, useConnection } from './client.ts';
 
 /** Calls the latest `listener` for as long as the component is mounted. */
 export function useNotification<Name extends keyof Notifications>(
@@ -15,7 +14,7 @@ export function useNotification<Name extends keyof Notifications>(
 }
 
 interface Answer<Data> {
-  /** Absent until the answer for these very parameters has come. */
+  /** Absent until the answer for the current parameters has arrived. */
   data?: Data;
   error?: string;
 }

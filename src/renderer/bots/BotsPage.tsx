@@ -3,13 +3,12 @@ import { useState } from 'react';
 import type { Bot, BotDraft } from '../../shared/protocol/bots.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
-import { showDialog } from '../state/dialogs.ts';
 import { openFile } from '../state/layout.ts';
-import { useWorkspace } from '../state/workspace.ts';
+import { useProjectId } from '../state/projects.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
-import { FormDialog } from '../ui/FormDialog.tsx';
+import { FormDialog, showDialog } from '../ui/Dialog.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { BotEditor } from './BotEditor.tsx';
 import './bots.css';
@@ -23,9 +22,7 @@ function confirmDelete(name: string, then: () => void) {
   const submit = () => client.request('bots/delete', { name }).then(then);
   showDialog(
     <FormDialog title={`Delete @${name}?`} verb="Delete" danger submit={submit}>
-      <p className="muted">
-        Its file is deleted for good. If it took the place of a built-in bot, that one comes back.
-      </p>
+      <p className="muted">Its file is deleted permanently. If it replaced a built-in bot, that one comes back.</p>
     </FormDialog>,
   );
 }
@@ -56,7 +53,7 @@ function BotRow({ bot, onEdit, onDeleted }: { bot: Bot; onEdit(): void; onDelete
 }
 
 export default function BotsPage() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data, error, reload } = useRequest('bots/list', { workspace }, ['settings/changed']);
   const [editing, setEditing] = useState<BotDraft>();
   if (!data) return error && <Callout tone="danger">{error}</Callout>;

@@ -1,6 +1,6 @@
 import { Bot } from 'lucide-react';
 import { client } from '../app/client.ts';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 
 async function team(workspace: string) {

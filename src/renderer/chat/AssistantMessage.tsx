@@ -1,9 +1,19 @@
-import { Brain } from 'lucide-react';
+import { Bot, Brain } from 'lucide-react';
 import { useDeferredValue } from 'react';
 import type { AssistantItem } from '../../shared/transcript.ts';
+import { Chip } from '../ui/Chip.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
-import { BotName } from './BotName.tsx';
 import { Fold } from './Fold.tsx';
+
+export function BotName({ name }: { name?: string }) {
+  return (
+    name && (
+      <Chip tone="accent" icon={Bot}>
+        {name}
+      </Chip>
+    )
+  );
+}
 
 export function Reasoning({ item }: { item: AssistantItem }) {
   const thinking = item.streaming && !item.text;
@@ -15,7 +25,7 @@ export function Reasoning({ item }: { item: AssistantItem }) {
 }
 
 export function AssistantMessage({ item }: { item: AssistantItem }) {
-  // Typing goes ahead of a reply that is streaming in.
+  // Typing has priority over drawing a reply that is streaming in.
   const text = useDeferredValue(item.text);
   return (
     <div className="stack assistant">

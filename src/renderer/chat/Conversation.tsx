@@ -12,10 +12,10 @@ import './chat.css';
 const starters = [
   { icon: Compass, text: 'Explain how this project is laid out' },
   { icon: FlaskConical, text: 'Run the tests and fix what fails' },
-  { icon: Bug, text: 'Look for bugs in my uncommitted changes' },
+  { icon: Bug, text: 'CheckStatus for bugs in my uncommitted changes' },
 ];
 
-function Opening({ project }: { project: WorkspaceSummary }) {
+function EmptyConversation({ project }: { project: WorkspaceSummary }) {
   return (
     <div className="screen grow">
       <div className="opening">
@@ -50,7 +50,7 @@ export function Conversation({ project }: { project: WorkspaceSummary }) {
       </EmptyState>
     );
   }
-  if (blank) return <Opening project={project} />;
+  if (blank) return <EmptyConversation project={project} />;
   return (
     <>
       <Transcript />

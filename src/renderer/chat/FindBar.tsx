@@ -8,7 +8,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { pressed } from '../ui/keys.ts';
 import { unfold } from './Fold.tsx';
 
-/** Set again while it is open, it takes the focus back. */
+/** Whether the find bar is open. Setting it again while it is open focuses the bar. */
 export const useFinding = create(() => ({ open: false }));
 
 function rangesIn(root: Element | null, query: string): Range[] {

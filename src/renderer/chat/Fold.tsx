@@ -1,18 +1,18 @@
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { create } from 'zustand';
-import { useVisit } from '../state/navigation.ts';
+import { useNavigation } from '../state/navigation.ts';
 
 /** Kept outside the rows, which are unmounted when they scroll out of sight. */
 const useFolds = create<Record<string, boolean>>(() => ({}));
 
-useVisit.subscribe(() => useFolds.setState({}, true));
+useNavigation.subscribe(() => useFolds.setState({}, true));
 
 export function unfold(id: string) {
   useFolds.setState({ [id]: true });
 }
 
-/** `initially` holds until the user chooses. */
+/** `initially` applies until the user opens or closes it. */
 export function useFold(id: string, initially = false): [open: boolean, toggle: () => void] {
   const open = useFolds((folds) => folds[id]) ?? initially;
   return [open, () => useFolds.setState({ [id]: !open })];
@@ -28,7 +28,7 @@ interface FoldProps {
   children: ReactNode;
 }
 
-/** One quiet line that opens. */
+/** A single line that expands to show its children. */
 export function Fold({ id, icon, label, extra, initially, children }: FoldProps) {
   const [open, toggle] = useFold(id, initially);
   return (

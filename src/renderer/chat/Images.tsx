@@ -1,7 +1,6 @@
 import type { ImageRef } from '../../shared/messages.ts';
 import { useRequest } from '../app/use-request.ts';
-import { closeDialog, showDialog } from '../state/dialogs.ts';
-import { Dialog } from '../ui/Dialog.tsx';
+import { closeDialog, Dialog, showDialog } from '../ui/Dialog.tsx';
 
 export function Thumbnail({ mediaType, base64 }: { mediaType: string; base64?: string }) {
   const image = base64 && <img src={`data:${mediaType};base64,${base64}`} alt="Attached" />;

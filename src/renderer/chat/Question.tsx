@@ -7,7 +7,7 @@ import { ensureSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Input } from '../ui/Input.tsx';
-import { BotName } from './BotName.tsx';
+import { BotName } from './AssistantMessage.tsx';
 
 /** A dialog that is not modal: the conversation can be read, and the run stopped, while it waits. */
 export function Question({ pending: { id, question, choices, bot } }: { pending: PendingQuestion }) {

@@ -2,10 +2,8 @@ import { Dot, FileText, Search } from 'lucide-react';
 import { describeCalls, type QuietRun } from '../../shared/rows.ts';
 import type { CallItem } from '../../shared/transcript.ts';
 import { Spinner } from '../ui/Progress.tsx';
-import { Reasoning } from './AssistantMessage.tsx';
-import { BotName } from './BotName.tsx';
-import { Outcome } from './cards/Outcome.tsx';
-import { ResultBody } from './cards/ResultBody.tsx';
+import { BotName, Reasoning } from './AssistantMessage.tsx';
+import { Outcome, ResultBody } from './cards/Result.tsx';
 import { Fold } from './Fold.tsx';
 
 const icons = { read: <FileText />, search: <Search />, other: <Dot /> };

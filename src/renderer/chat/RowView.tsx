@@ -1,20 +1,52 @@
-import { StickyNote } from 'lucide-react';
-import { memo, useMemo } from 'react';
+import { FoldVertical, Pencil, StickyNote } from 'lucide-react';
+import { memo, useMemo, useState } from 'react';
 import { type Row, rowsOf, sameRow } from '../../shared/rows.ts';
 import type { CallItem } from '../../shared/transcript.ts';
 import { levelTones } from '../../shared/wording.ts';
+import { client } from '../app/client.ts';
 import { contributed, Slots } from '../app/features.ts';
-import { eventAt, useSession } from '../state/session.ts';
+import { ensureSession, eventAt, useBusy, useSession } from '../state/session.ts';
+import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
+import { InlineEditor } from '../ui/InlineEditor.tsx';
+import { Markdown } from '../ui/Markdown.tsx';
 import { AssistantMessage } from './AssistantMessage.tsx';
 import { ApprovalCard } from './cards/ApprovalCard.tsx';
 import { CallView } from './cards/CallView.tsx';
 import { Output } from './cards/Output.tsx';
 import { Fold } from './Fold.tsx';
 import { QuietRunView } from './QuietRun.tsx';
-import { Summary } from './Summary.tsx';
 import { TurnEnd } from './TurnEnd.tsx';
 import { UserMessage } from './UserMessage.tsx';
+
+async function saveSummary(summary: string) {
+  await client.request('sessions/editSummary', { session: await ensureSession(), summary });
+}
+
+/** Only the latest summary reaches the model, so only that one can be edited. */
+function Summary({ id, text, editable }: { id: string; text: string; editable: boolean }) {
+  const [editing, setEditing] = useState(false);
+  const latest = useSession(
+    ({ transcript }) => transcript.items.findLast(({ kind }) => kind === 'summary')?.key === id,
+  );
+  const busy = useBusy();
+  return (
+    <Fold id={id} icon={<FoldVertical />} label="Compacted: the model now has a summary of what came before">
+      {editing ? (
+        <InlineEditor label="Summary" text={text} verb="Save" save={saveSummary} onClose={() => setEditing(false)} />
+      ) : (
+        <Markdown text={text} />
+      )}
+      {editable && latest && !editing && (
+        <div>
+          <Button size="small" icon={Pencil} disabled={busy} onClick={() => setEditing(true)}>
+            Edit summary
+          </Button>
+        </div>
+      )}
+    </Fold>
+  );
+}
 
 function Thread({ call }: { call: CallItem }) {
   const pending = useSession(({ live }) => live.pending);

@@ -22,7 +22,7 @@ export function Checklist({ todos }: { todos: Todo[] }) {
   );
 }
 
-/** It makes room for a card that waits, and goes once everything is done. */
+/** The to-do list. It collapses while a card waits, and disappears once everything is done. */
 export function TodoStrip() {
   const todos = useSession(({ transcript }) => transcript.todos);
   const waiting = useSession(({ live }) => live.pending.length > 0);

@@ -1,16 +1,74 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
-import { type MouseEvent, useCallback, useEffect, useMemo, useRef } from 'react';
+import {
+  type MouseEvent,
+  type RefObject,
+  useCallback,
+  useEffect,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { rowsOf, waitingCards } from '../../shared/rows.ts';
 import { Boundary } from '../app/Boundary.tsx';
 import { useSends } from '../composer/send.ts';
-import { useVisit } from '../state/navigation.ts';
+import { useNavigation } from '../state/navigation.ts';
 import { useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';
 import { Activity } from './Activity.tsx';
 import { FindBar, useFinding } from './FindBar.tsx';
 import { RowView } from './RowView.tsx';
-import { useFollowing } from './use-following.ts';
+
+/** Within this many pixels of the end, the reader is at the end. */
+const slack = 4;
+
+/**
+ * Keeps a scroller at its end for as long as the reader leaves it there. Only scrolling up stops this,
+ * because growing content also moves the end away for a moment.
+ */
+function useFollowing(scroller: RefObject<HTMLElement | null>, initially: boolean) {
+  const [following, setShown] = useState(initially);
+  const state = useRef({ following: initially, top: 0 });
+
+  const keepUp = useCallback(() => {
+    const element = scroller.current;
+    if (!element || !state.current.following) return;
+    element.scrollTop = element.scrollHeight;
+    state.current.top = element.scrollTop;
+  }, [scroller]);
+
+  const setFollowing = useCallback(
+    (next: boolean) => {
+      state.current.following = next;
+      setShown(next);
+      keepUp();
+    },
+    [keepUp],
+  );
+
+  useLayoutEffect(keepUp);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return;
+    const atEnd = () => element.scrollHeight - element.scrollTop - element.clientHeight <= slack;
+    const onScroll = () => {
+      if (atEnd()) setFollowing(true);
+      else if (element.scrollTop < state.current.top) setFollowing(false);
+      state.current.top = element.scrollTop;
+    };
+    const resizes = new ResizeObserver(() => (atEnd() ? setFollowing(true) : keepUp()));
+    for (const watched of [element, ...element.children]) resizes.observe(watched);
+    element.addEventListener('scroll', onScroll, { passive: true });
+    return () => {
+      resizes.disconnect();
+      element.removeEventListener('scroll', onScroll);
+    };
+  }, [scroller, keepUp, setFollowing]);
+
+  return [following, setFollowing] as const;
+}
 
 const usualHeight = 56;
 
@@ -20,7 +78,7 @@ export function Transcript() {
   const finding = useFinding(({ open }) => open);
   const cards = useMemo(() => waitingCards(pending), [pending]);
   const rows = useMemo(() => rowsOf(items, pending).concat(cards), [items, pending, cards]);
-  const reveal = useVisit((visit) => visit.reveal);
+  const reveal = useNavigation((visit) => visit.reveal);
   const scroller = useRef<HTMLDivElement>(null);
 
   const list = useVirtualizer({

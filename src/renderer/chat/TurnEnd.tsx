@@ -23,7 +23,7 @@ const offers = {
   set_up_model: { label: 'Set up a model', run: () => openSettings('models') },
 };
 
-async function goOn() {
+async function continueTurn() {
   await client.request('sessions/continue', { session: await ensureSession() });
 }
 
@@ -32,7 +32,7 @@ async function carryOutPlan() {
   await send({ ...emptyDraft, text: 'Carry out the plan.' });
 }
 
-function Trouble({ item, open }: { item: TurnEndItem; open: boolean }) {
+function TurnProblem({ item, open }: { item: TurnEndItem; open: boolean }) {
   const { status, offer } = item;
   const trouble = troubleOf(item);
   if (!trouble || status === 'stopped') return null;
@@ -44,7 +44,7 @@ function Trouble({ item, open }: { item: TurnEndItem; open: boolean }) {
           {offered.label}
         </Button>
       )}
-      <Button size="small" onClick={() => attempt(goOn)}>
+      <Button size="small" onClick={() => attempt(continueTurn)}>
         {status === 'failed' ? 'Try again' : 'Continue'}
       </Button>
     </>
@@ -78,7 +78,7 @@ export function TurnEnd({ item }: { item: TurnEndItem }) {
 
   return (
     <div className="stack">
-      <Trouble item={item} open={open} />
+      <TurnProblem item={item} open={open} />
       {open && answer && status === 'done' && item.mode === 'plan' && (
         <div>
           <Button variant="primary" icon={Hammer} onClick={() => attempt(carryOutPlan)}>

@@ -6,7 +6,7 @@ import { client } from '../app/client.ts';
 import { contributed, Slots } from '../app/features.ts';
 import { send } from '../composer/send.ts';
 import { fork } from '../sessions/actions.tsx';
-import { type Draft, type DraftImage, useDraft } from '../state/draft.ts';
+import { type DraftImage, type MessageDraft, useDraft } from '../state/draft.ts';
 import { ensureSession, eventAt, useBusy } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -17,7 +17,10 @@ import { Images } from './Images.tsx';
 
 const shortLength = 1500;
 
-export async function draftOf({ text, images = [] }: Pick<EventOf<'user'>, 'text' | 'images'>): Promise<Draft> {
+export async function messageDraftOf({
+  text,
+  images = [],
+}: Pick<EventOf<'user'>, 'text' | 'images'>): Promise<MessageDraft> {
   const loaded = images.map(async ({ hash, mediaType }) => ({
     mediaType: mediaType as DraftImage['mediaType'],
     base64: await client.request('sessions/image', { hash }),
@@ -26,13 +29,13 @@ export async function draftOf({ text, images = [] }: Pick<EventOf<'user'>, 'text
 }
 
 async function resend(item: UserItem) {
-  const draft = await draftOf(item);
+  const draft = await messageDraftOf(item);
   await client.request('sessions/rewind', { session: await ensureSession(), to: item.seq });
   await send(draft);
 }
 
 async function forkAt(item: UserItem) {
-  const draft = await draftOf(item);
+  const draft = await messageDraftOf(item);
   await fork(await ensureSession(), item.seq);
   useDraft.setState(draft);
 }

@@ -1,6 +1,6 @@
 import { Check, FileDiff, MessagesSquare, Square, TextSearch, X } from 'lucide-react';
 import type { PendingApproval } from '../../shared/session.ts';
-import type { Command, Feature } from '../app/contract.ts';
+import type { Feature, WindowCommand } from '../app/features.ts';
 import { closeSettings, openReview, useLayout } from '../state/layout.ts';
 import { decide, stop, useSession } from '../state/session.ts';
 import { cardKeys } from './cards/ApprovalCard.tsx';
@@ -15,8 +15,8 @@ function focusConversation() {
   (last('.card-waiting input') ?? last('.transcript-row button:enabled'))?.focus();
 }
 
-/** The last card is the one next to the composer, and so the one in sight. */
-function onCard(act: (card: PendingApproval) => unknown, kind?: 'changes'): Pick<Command, 'when' | 'run'> {
+/** The last card is the one next to the composer, and so the one that is visible. */
+function onCard(act: (card: PendingApproval) => unknown, kind?: 'changes'): Pick<WindowCommand, 'when' | 'run'> {
   const find = () => useSession.getState().live.pending.findLast((pending) => pending.kind === 'approval');
   return {
     when: () => !inSettings() && find() !== undefined && (!kind || find()?.proposal.kind === kind),

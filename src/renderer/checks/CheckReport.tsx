@@ -7,7 +7,7 @@ import { attach, focusComposer } from '../state/draft.ts';
 import { useBusy, useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';
 import { Findings } from '../ui/Findings.tsx';
-import { checkerWords, lookOf } from './words.ts';
+import { checkerWords, statusOf } from './results.ts';
 
 function attachFailures(failed: CheckResult[]) {
   const sections = failed.map(({ checker, summary, findings, tail = '' }) => {
@@ -21,7 +21,7 @@ function attachFailures(failed: CheckResult[]) {
 function Result({ result, latest }: { result: CheckResult; latest: boolean }) {
   const { checker, summary, findings, total = 0, older, tail } = result;
   const [opened, setOpened] = useState<boolean>();
-  const { word, tone, icon: Icon } = lookOf(result);
+  const { word, tone, icon: Icon } = statusOf(result);
   const details = findings.length > 0 || older !== undefined || tail !== undefined;
   const open = details && (opened ?? (latest && result.state === 'failed'));
   const heading = (
@@ -56,7 +56,7 @@ function Result({ result, latest }: { result: CheckResult; latest: boolean }) {
   );
 }
 
-/** One round of checks. Only the latest shows its failures unasked. */
+/** One round of checks. Only the latest shows its failures expanded. */
 export function CheckReport({ event }: { event: EventOf<'checked'> }) {
   const latest = useSession(({ events }) => events.findLast(({ type }) => type === 'checked')?.seq === event.seq);
   const busy = useBusy();

@@ -1,21 +1,78 @@
 import { Check, Undo2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from 'react';
 import { type Checker, linterNames, submodes } from '../../shared/checks.ts';
+import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
 import { IconButton, MenuButton } from '../ui/Button.tsx';
-import { Menu, MenuItem, Select } from '../ui/Menu.tsx';
+import { Input } from '../ui/Input.tsx';
+import { pressed } from '../ui/keys.ts';
+import { Menu, MenuItem, type Option, Select } from '../ui/Menu.tsx';
 import { SettingRow } from '../ui/Setting.tsx';
 import { type Destination, save } from './actions.ts';
-import { SavedInput } from './SavedInput.tsx';
+
+/** Where changes are saved. A session overrides its project, which overrides the user's settings. */
+export function DestinationSelect({ value, onChange }: { value: Destination; onChange(value: Destination): void }) {
+  const workspace = useProjectId();
+  const { data: trust } = useRequest('workspaces/trust', workspace ? { workspace } : undefined, ['settings/changed']);
+  const projectNote = trust?.state === 'trusted' ? 'In .tenon/config.json' : 'Applies once the project is trusted';
+  const options: Option<Destination>[] = [
+    { value: 'session', label: 'For this session', description: 'Overrides the other two' },
+    { value: 'project', label: 'For this project', description: projectNote },
+    { value: 'user', label: 'For all projects', description: 'In your own settings' },
+  ];
+  return (
+    <Select
+      label="Save changes"
+      size="small"
+      value={value}
+      options={workspace ? options : options.slice(-1)}
+      onChange={onChange}
+    />
+  );
+}
+
+interface SavedInputProps extends Omit<ComponentProps<'input'>, 'value'> {
+  value: string;
+  onSave(text: string): Promise<unknown>;
+}
+
+/** Saves on Enter, on blur and on unmount (when its popover closes). Then it shows the value in effect. */
+export function SavedInput({ value, onSave, ...rest }: SavedInputProps) {
+  const [typed, setTyped] = useState<string>();
+  const unsaved = useRef<() => Promise<unknown>>(undefined);
+
+  async function commit() {
+    const store = unsaved.current;
+    unsaved.current = undefined;
+    await store?.();
+    if (!unsaved.current) setTyped(undefined);
+  }
+
+  useEffect(() => () => void unsaved.current?.(), []);
+
+  return (
+    <Input
+      {...rest}
+      value={typed ?? value}
+      onChange={({ target: { value: text } }) => {
+        setTyped(text);
+        unsaved.current = () => onSave(text.trim());
+      }}
+      onBlur={commit}
+      onKeyDown={(event) => pressed(event, 'Enter') && commit()}
+    />
+  );
+}
 
 const meanings: Record<string, string> = {
   'mode block': 'Failures go back to the model',
   'mode report': 'Failures are only shown',
-  'submode changed': 'Only tests that bear on the change',
+  'submode changed': 'Only tests related to the change',
   'submode full': 'The whole suite',
   'submode strict': 'Warnings count',
   'submode lenient': 'Only errors count',
-  'submode quick': 'Patterns that are nearly always faults',
+  'submode quick': 'Patterns that are nearly always bugs',
   'submode deep': 'Data flow and audit rules too',
   'scope changed': 'What the turn changed',
   'scope workspace': 'The whole project',

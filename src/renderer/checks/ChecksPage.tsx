@@ -2,18 +2,16 @@ import { Settings2 } from 'lucide-react';
 import { useState } from 'react';
 import { checkers, maxSendBacks } from '../../shared/checks.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
-import { Popover } from '../ui/Popover.tsx';
+import { Popover } from '../ui/Overlays.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { choose, type Destination, save } from './actions.ts';
-import { CheckerOptions } from './CheckerOptions.tsx';
-import { DestinationSelect } from './Destination.tsx';
-import { SavedInput } from './SavedInput.tsx';
-import { checkerWords, gist } from './words.ts';
+import { CheckerOptions, DestinationSelect, SavedInput } from './CheckerOptions.tsx';
+import { checkerWords, optionsSummary } from './results.ts';
 
 function Programs({ workspace }: { workspace: string }) {
   const { data, error } = useRequest('checks/programs', { workspace });
@@ -32,7 +30,7 @@ function Programs({ workspace }: { workspace: string }) {
 export default function ChecksPage() {
   const { settings, origins } = useSettings();
   const { gate, formatAfterEdit } = settings;
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const [destination, setDestination] = useState<Destination>('user');
   return (
     <>
@@ -78,7 +76,7 @@ export default function ChecksPage() {
           const { title, description } = checkerWords[checker];
           return (
             <SettingRow key={checker} label={title} description={description} origin={origins['gate.checkers']}>
-              <span className="small faint truncate">{gist(gate[checker])}</span>
+              <span className="small faint truncate">{optionsSummary(gate[checker])}</span>
               <Popover
                 align="end"
                 label={`${title} settings`}

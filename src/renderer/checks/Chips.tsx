@@ -10,21 +10,19 @@ import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
-import { Popover } from '../ui/Popover.tsx';
+import { Popover } from '../ui/Overlays.tsx';
 import { choose, type Destination, runChecks, save, trustProject } from './actions.ts';
-import { CheckerOptions } from './CheckerOptions.tsx';
-import { DestinationSelect } from './Destination.tsx';
-import { currentRound } from './latest.ts';
-import { checkerWords, gist, type Look, lookOf } from './words.ts';
+import { CheckerOptions, DestinationSelect } from './CheckerOptions.tsx';
+import { type CheckStatus, checkerWords, currentRound, optionsSummary, statusOf } from './results.ts';
 
-const runningLook: Look = { word: 'running', tone: 'accent', icon: LoaderCircle };
+const runningStatus: CheckStatus = { word: 'running', tone: 'accent', icon: LoaderCircle };
 
 function CheckerChip({ checker, result, running }: { checker: Checker; result?: CheckResult; running: boolean }) {
   const options = useSettings().settings.gate[checker];
   const [destination, setDestination] = useState<Destination>('session');
   const { title, description } = checkerWords[checker];
-  const { word, tone, icon } = running ? runningLook : lookOf(result);
-  const label = [title, gist(options)].filter(Boolean).join(' · ');
+  const { word, tone, icon } = running ? runningStatus : statusOf(result);
+  const label = [title, optionsSummary(options)].filter(Boolean).join(' · ');
   const chip = (
     <Chip tone={tone} icon={icon} aria-label={`${label}: ${word}`} aria-busy={running}>
       {result?.state === 'not_run' && !running ? `${label} · not run` : label}
@@ -55,9 +53,11 @@ export default function Chips({ workspace }: { workspace: string }) {
   const round = useSession(({ events }) => currentRound(events));
   const busy = useBusy();
   const [progress, setProgress] = useState<Notifications['checks/progress']>();
-  useNotification('checks/progress', (news) => news.session === session && setProgress(news));
-  const standing = origins['gate.enabled'] === 'user';
-  const { data: trust } = useRequest('workspaces/trust', standing ? { workspace } : undefined, ['settings/changed']);
+  useNotification('checks/progress', (update) => update.session === session && setProgress(update));
+  const enabledByUser = origins['gate.enabled'] === 'user';
+  const { data: trust } = useRequest('workspaces/trust', enabledByUser ? { workspace } : undefined, [
+    'settings/changed',
+  ]);
   const live = busy && progress?.session === session && progress?.running.length ? progress : undefined;
   const chosen = (checker: Checker) => settings.gate.checkers.includes(checker);
 

@@ -1,16 +1,15 @@
 import { CircleCheck, CircleDashed, CircleX, Play, TriangleAlert } from 'lucide-react';
 import type { CheckResult, CheckVerdict } from '../../shared/checks.ts';
-import type { TurnProps } from '../app/contract.ts';
+import type { TurnProps } from '../app/features.ts';
 import { useBusy, useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { runChecks } from './actions.ts';
-import { roundOf } from './latest.ts';
-import type { Look } from './words.ts';
+import { type CheckStatus, roundOf } from './results.ts';
 
-function verdictLook(verdict: CheckVerdict, results: CheckResult[]): Look {
+function verdictStatus(verdict: CheckVerdict, results: CheckResult[]): CheckStatus {
   if (verdict === 'red') return { word: 'Checks still failing', tone: 'danger', icon: CircleX };
   const reported = results.some(({ state }) => state === 'failed');
   if (reported) return { word: 'Failures reported', tone: 'warning', icon: TriangleAlert };
@@ -26,7 +25,7 @@ function verdictLook(verdict: CheckVerdict, results: CheckResult[]): Look {
     : { word: 'Not checked', tone: 'neutral', icon: CircleDashed };
 }
 
-/** Closes every turn that changed files. */
+/** The result of the checks, at the end of every turn that changed files. */
 export function Verdict({ turn, end, last }: TurnProps) {
   const changed = end.changedFiles.length > 0;
   const round = useSession(({ events }) => (changed ? roundOf(events, turn) : undefined));
@@ -34,7 +33,7 @@ export function Verdict({ turn, end, last }: TurnProps) {
   const available = !useSettings().settings.disable.includes('checks');
   if (!changed) return null;
   const verdict = round?.verdict ?? 'unchecked';
-  const { word, tone, icon } = verdictLook(verdict, round?.results ?? []);
+  const { word, tone, icon } = verdictStatus(verdict, round?.results ?? []);
   return (
     <>
       <Chip tone={tone} icon={icon}>

@@ -1,10 +1,10 @@
 import type { Checker } from '../../shared/checks.ts';
 import type { Layer } from '../../shared/settings/index.ts';
 import { client } from '../app/client.ts';
+import { currentProjectId } from '../state/projects.ts';
 import { ensureSession } from '../state/session.ts';
 import { configureSession, currentSettings, updateSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { currentWorkspace } from '../state/workspace.ts';
 
 /** The layers that the window can write. */
 export type Destination = Extract<Layer, 'session' | 'project' | 'user'>;
@@ -23,5 +23,5 @@ export function choose(checker: Checker, chosen: boolean, destination: Destinati
 }
 
 export async function trustProject() {
-  await client.request('workspaces/setTrust', { workspace: currentWorkspace(), trusted: true });
+  await client.request('workspaces/setTrust', { workspace: currentProjectId(), trusted: true });
 }

@@ -1,5 +1,5 @@
 import { ListChecks, Play } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { runChecks } from './actions.ts';
 import { CheckReport } from './CheckReport.tsx';

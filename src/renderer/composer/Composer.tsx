@@ -6,8 +6,7 @@ import { focusComposer, useDraft } from '../state/draft.ts';
 import { stop, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Attachments } from './Attachments.tsx';
-import { addImages, imageTypes } from './images.ts';
+import { Attachments, addImages, imageTypes } from './Attachments.tsx';
 import { MessageBox } from './MessageBox.tsx';
 import { Meter } from './Meter.tsx';
 import { Modes } from './Modes.tsx';
@@ -24,7 +23,7 @@ const placeholders: Record<SessionStatus, string> = {
   elsewhere: 'Another Tenon is running this session. You can write here once it ends',
 };
 
-/** Takes files dropped anywhere in the window. Gives whether some are being dragged over it. */
+/** Attaches files dropped anywhere in the window. Returns whether files are being dragged over it. */
 function useDroppedImages(): boolean {
   const [dragging, setDragging] = useState(false);
   useEffect(() => {

@@ -1,18 +1,63 @@
+import { File, Folder, type LucideIcon } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { type Completion, commandCompletions, pathCompletion, wordAtCaret } from '../../shared/typing.ts';
+import { client } from '../app/client.ts';
+import { contributed } from '../app/features.ts';
 import { useDraft } from '../state/draft.ts';
+import { useProjectId } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
-import { addImages } from './images.ts';
+import { addImages } from './Attachments.tsx';
 import { cycleApproval } from './Modes.tsx';
 import { submitDraft } from './send.ts';
-import { type Completion, useCompletions } from './use-completions.ts';
+import { useSlashCommands } from './slash.ts';
+
+type Suggestion = Completion & { icon?: LucideIcon };
+
+const maxMentions = 8;
+
+async function mentionsFor(workspace: string, query: string, leading: boolean): Promise<Suggestion[]> {
+  const [paths, ...named] = await Promise.all([
+    client.request('workspaces/complete', { workspace, query }),
+    ...(leading ? contributed('mentions') : []).map((source) => source(workspace)),
+  ]);
+  const names = named
+    .flat()
+    .filter(({ name }) => name.toLowerCase().startsWith(query.toLowerCase()))
+    .map(({ name, description, icon }) => ({ insert: `@${name} `, label: name, detail: description, icon }));
+  const files = paths.map((path) => ({ ...pathCompletion(path), icon: path.endsWith('/') ? Folder : File }));
+  return [...names, ...files].slice(0, maxMentions);
+}
+
+/** What the word that ends at the caret could become: a slash command at the very start, or a mention. */
+function useCompletions(beforeCaret: string): { start: number; completions: Suggestion[] } {
+  const workspace = useProjectId();
+  const { start, slash, query } = wordAtCaret(beforeCaret);
+  const leading = start === 0;
+  const commands = useSlashCommands(slash !== undefined);
+  const [mentions, setMentions] = useState<Suggestion[]>([]);
+
+  useEffect(() => {
+    if (query === undefined || !workspace) return setMentions((shown) => (shown.length > 0 ? [] : shown));
+    let latest = true;
+    void mentionsFor(workspace, query, leading)
+      .catch(() => [])
+      .then((found) => latest && setMentions(found));
+    return () => {
+      latest = false;
+    };
+  }, [workspace, query, leading]);
+
+  if (slash === undefined) return { start, completions: query === undefined ? [] : mentions };
+  return { start, completions: commandCompletions(commands, slash) };
+}
 
 interface ListProps {
-  completions: Completion[];
-  active?: Completion;
-  accept(completion: Completion): void;
+  completions: Suggestion[];
+  active?: Suggestion;
+  accept(completion: Suggestion): void;
 }
 
 function CompletionList({ completions, active, accept }: ListProps) {
@@ -56,7 +101,7 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
   const active = completions.at(moves % completions.length);
   useEffect(() => area.current?.focus(), []);
 
-  function accept({ insert }: Completion) {
+  function accept({ insert }: Suggestion) {
     flushSync(() => useDraft.setState({ text: text.slice(0, start) + insert + text.slice(caret) }));
     area.current?.setSelectionRange(start + insert.length, start + insert.length);
     setCaret(start + insert.length);
@@ -64,7 +109,7 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
 
   function bindings(): Record<string, () => unknown> {
     const always = { Enter: () => attempt(submitDraft), 'Shift+Tab': () => attempt(cycleApproval) };
-    // Many send with Mod+Enter, so with something written it must not approve a card.
+    // Many people send with Mod+Enter, so it must not approve a card while the box has text.
     if (!active) return text ? { ...always, 'Mod+Enter': always.Enter } : { ...always, ArrowUp: recallLastMessage };
     return {
       ArrowDown: () => setMoves(moves + 1),

@@ -4,7 +4,7 @@ import { ensureSession, useBusy, useSession } from '../state/session.ts';
 import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
-import { Popover } from '../ui/Popover.tsx';
+import { Popover } from '../ui/Overlays.tsx';
 import { Progress } from '../ui/Progress.tsx';
 
 const nearlyFull = 0.8;

@@ -1,5 +1,5 @@
 import { FoldVertical, TextCursor } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { focusComposer } from '../state/draft.ts';
 import { useSession } from '../state/session.ts';
 import { configureSession } from '../state/settings.ts';

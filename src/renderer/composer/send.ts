@@ -2,9 +2,9 @@ import { create } from 'zustand';
 import { count } from '../../shared/format.ts';
 import { limits } from '../../shared/limits.ts';
 import { commandIn } from '../../shared/typing.ts';
-import { askToNotify } from '../app/announce.ts';
 import { client } from '../app/client.ts';
-import { type Draft, emptyDraft, useDraft } from '../state/draft.ts';
+import { askToNotify } from '../app/notifications.ts';
+import { emptyDraft, type MessageDraft, useDraft } from '../state/draft.ts';
 import { ensureSession } from '../state/session.ts';
 import { findSlashCommand } from './slash.ts';
 
@@ -12,7 +12,7 @@ import { findSlashCommand } from './slash.ts';
 export const useSends = create(() => ({}));
 
 /** Runs `work`, and puts `draft` back in the composer if that fails, so that nothing typed is lost. */
-async function keeping(draft: Draft, work: () => unknown) {
+async function keepDraftOnError(draft: MessageDraft, work: () => unknown) {
   try {
     await work();
   } catch (error) {
@@ -21,11 +21,11 @@ async function keeping(draft: Draft, work: () => unknown) {
   }
 }
 
-export function send(draft: Draft) {
+export function send(draft: MessageDraft) {
   const context = draft.attachments.map(({ label, text }) => `${label}:\n${text}`).join('\n\n') || undefined;
   askToNotify();
   useSends.setState({});
-  return keeping(draft, async () => {
+  return keepDraftOnError(draft, async () => {
     await client.request('sessions/send', {
       session: await ensureSession(),
       text: draft.text,
@@ -45,6 +45,6 @@ export async function submitDraft() {
   }
   const command = commandIn(text);
   useDraft.setState(command ? { text: '' } : emptyDraft);
-  if (command) await keeping(draft, async () => (await findSlashCommand(command.name)).run(command.argument));
+  if (command) await keepDraftOnError(draft, async () => (await findSlashCommand(command.name)).run(command.argument));
   else await send({ ...draft, text });
 }

@@ -3,11 +3,10 @@ import type { SlashCommand } from '../../shared/protocol/commands.ts';
 import { client } from '../app/client.ts';
 import { availableCommands } from '../app/shortcuts.ts';
 import { useRequest } from '../app/use-request.ts';
-import { closeDialog, showDialog } from '../state/dialogs.ts';
+import { currentProjectId, useProjectId } from '../state/projects.ts';
 import { ensureSession } from '../state/session.ts';
 import { toast } from '../state/toasts.ts';
-import { currentWorkspace, useWorkspace } from '../state/workspace.ts';
-import { Dialog } from '../ui/Dialog.tsx';
+import { closeDialog, Dialog, showDialog } from '../ui/Dialog.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 
 type Runnable = SlashCommand & { run(argument: string): unknown };
@@ -36,7 +35,7 @@ function withEngine(listed: SlashCommand[]): Runnable[] {
 
 /** The window's commands and the engine's. The engine is asked only while they are `wanted`. */
 export function useSlashCommands(wanted: boolean): SlashCommand[] {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data = [] } = useRequest('commands/list', wanted && workspace ? { workspace } : undefined);
   return wanted ? withEngine(data) : [];
 }
@@ -45,7 +44,7 @@ export async function findSlashCommand(typed: string): Promise<Runnable> {
   const named = ({ name }: Runnable) => name.toLowerCase() === typed.toLowerCase();
   const command =
     windowCommands().find(named) ??
-    withEngine(await client.request('commands/list', { workspace: currentWorkspace() })).find(named);
+    withEngine(await client.request('commands/list', { workspace: currentProjectId() })).find(named);
   if (!command) throw new Error(`There is no command /${typed}. Type / to see them all`);
   return command;
 }

@@ -3,22 +3,23 @@ import { useState } from 'react';
 import type { ExtensionsStatus, PluginStatus } from '../../shared/extensions.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { AddServer } from './AddServer.tsx';
-import { LogFold } from './Fold.tsx';
-import { ServerRow } from './ServerRow.tsx';
-import { WebSearch } from './WebSearch.tsx';
+import { LogDetails } from './Details.tsx';
+import { AddServer, ServerRow } from './Servers.tsx';
 import './extensions.css';
+import { updateSettings, useSettings } from '../state/settings.ts';
+import { Input } from '../ui/Input.tsx';
+import { Select } from '../ui/Menu.tsx';
 
 export default function ExtensionsPage() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data, error } = useRequest('extensions/status', workspace ? { workspace } : undefined, [
     'extensions/changed',
   ]);
@@ -51,7 +52,7 @@ function Servers({ workspace, servers }: { workspace: string } & Pick<Extensions
     <>
       <SettingsSection
         title="MCP servers"
-        description="Their tools are judged like any other, and are loaded when the model needs them."
+        description="Their tools follow the same rules as any other, and are loaded when the model needs them."
         action={
           <Button icon={Plus} onClick={() => setAdding(true)}>
             Add server
@@ -109,7 +110,7 @@ function Plugins({ workspace, plugins }: { workspace: string; plugins: PluginSta
           </SettingRow>
           <div className="extensions-details stack">
             {problem && <Callout tone="danger">{problem}</Callout>}
-            <LogFold lines={log} />
+            <LogDetails lines={log} />
           </div>
         </article>
       ))}
@@ -125,7 +126,10 @@ function Plugins({ workspace, plugins }: { workspace: string; plugins: PluginSta
 function Documents({ skills, commands }: Pick<ExtensionsStatus, 'skills' | 'commands'>) {
   const rows = [...skills, ...commands.map((command) => ({ ...command, name: `/${command.name}` }))];
   return (
-    <SettingsSection title="Skills and commands" description="Markdown that the model loads on need, or that you send.">
+    <SettingsSection
+      title="Skills and commands"
+      description="Markdown that the model loads when needed, or that you send."
+    >
       {rows.map(({ name, description, file }) => (
         <SettingRow key={file} label={name} description={description}>
           <span className="mono faint truncate" title={file}>
@@ -137,6 +141,47 @@ function Documents({ skills, commands }: Pick<ExtensionsStatus, 'skills' | 'comm
         <p className="extensions-none muted">
           Write <code>.agents/skills/NAME/SKILL.md</code> or <code>.agents/commands/NAME.md</code>.
         </p>
+      )}
+    </SettingsSection>
+  );
+}
+
+const providers = [
+  { value: 'bing', label: 'Bing' },
+  { value: 'searxng', label: 'SearXNG' },
+  { value: 'brave', label: 'Brave' },
+] as const;
+
+const notes = {
+  bing: 'Needs no key. Bing allows its feed for personal, non-commercial use only.',
+  searxng: 'An instance of your choice, with the JSON format switched on.',
+  brave: 'Needs a key in the environment variable BRAVE_API_KEY.',
+};
+
+function WebSearch() {
+  const { settings, origins } = useSettings();
+  const { provider, url = '' } = settings.webSearch;
+  const update = (webSearch: Record<string, unknown>) => attempt(updateSettings({ webSearch }));
+  return (
+    <SettingsSection title="Web search">
+      <SettingRow label="Provider" description={notes[provider]} origin={origins['webSearch.provider']}>
+        <Select
+          label="Search provider"
+          value={provider}
+          options={providers}
+          onChange={(next) => next !== provider && update({ provider: next, url: null })}
+        />
+      </SettingRow>
+      {provider === 'searxng' && (
+        <SettingRow label="Address" origin={origins['webSearch.url']}>
+          <Input
+            key={url}
+            aria-label="SearXNG address"
+            defaultValue={url}
+            placeholder="http://localhost:8080"
+            onBlur={({ target }) => target.value.trim() !== url && update({ url: target.value.trim() || null })}
+          />
+        </SettingRow>
       )}
     </SettingsSection>
   );

@@ -1,18 +1,20 @@
 import { Braces } from 'lucide-react';
-import type { LanguageStatus } from '../../shared/lsp.ts';
+import { type LanguageState, type LanguageStatus, sourceNames } from '../../shared/lsp.ts';
+import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
+import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
+import { Chip, type Tone } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { LanguageRow } from './LanguageRow.tsx';
 
 export default function LanguagesPage() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { settings, origins } = useSettings();
   const { data, error } = useRequest('lsp/status', workspace ? { workspace } : undefined, ['lsp/changed']);
   if (!workspace) {
@@ -35,10 +37,13 @@ export default function LanguagesPage() {
           {problem}
         </Callout>
       ))}
-      <SettingsSection title="In this project" description="A server starts on first need, and stops when it is idle.">
+      <SettingsSection
+        title="In this project"
+        description="A server starts when it is first needed, and stops when it is idle."
+      >
         <SettingRow
           label={label}
-          description="Shows the errors that a change would bring in before you approve it, and tells the model."
+          description="Shows the errors that a change would introduce before you approve it, and tells the model."
           origin={origins.diagnostics}
         >
           <Switch
@@ -64,4 +69,60 @@ export default function LanguagesPage() {
       </SettingsSection>
     </>
   );
+}
+
+const states: Record<LanguageState, { text: string; tone?: Tone }> = {
+  running: { text: 'Running', tone: 'success' },
+  starting: { text: 'Starting', tone: 'accent' },
+  installing: { text: 'Installing', tone: 'accent' },
+  failed: { text: 'Failed', tone: 'danger' },
+  installed: { text: 'Installed' },
+  available: { text: 'Installs when needed' },
+  untrusted: { text: 'Waits for trust', tone: 'warning' },
+  missing: { text: 'Not installed', tone: 'warning' },
+  disabled: { text: 'Switched off' },
+};
+
+interface RowProps {
+  workspace: string;
+  language: LanguageStatus;
+}
+
+function LanguageRow({ workspace, language }: RowProps) {
+  const { title, used, state, server, source, roots, problem, remedy, installable } = language;
+  const { text, tone } = states[state];
+  const folders = roots.some((root) => root !== '.') && `in ${roots.join(', ')}`;
+  const details = [server, source && sourceNames[source], folders, !installable && remedy];
+  // For a missing server, the chip and the button already explain the problem.
+  const description = state === 'missing' && remedy ? undefined : problem;
+  return (
+    <article aria-label={title}>
+      <SettingRow
+        label={
+          <>
+            {title} <Chip tone={used || tone !== 'warning' ? tone : undefined}>{text}</Chip>
+          </>
+        }
+        description={description ?? details.filter(Boolean).join(' · ')}
+      >
+        <Action workspace={workspace} language={language} />
+      </SettingRow>
+    </article>
+  );
+}
+
+function Action({ workspace, language: { id, used, state, installable } }: RowProps) {
+  const about = { workspace, language: id };
+  const button = (text: string, act: () => Promise<unknown>) => (
+    <Button size="small" once onClick={() => attempt(act)}>
+      {text}
+    </Button>
+  );
+  if (state === 'running' || state === 'starting') return button('Stop', () => client.request('lsp/stop', about));
+  if (state === 'failed') return button('Reset', () => client.request('lsp/stop', about));
+  if (state === 'untrusted' && used) {
+    return button('Trust project', () => client.request('workspaces/setTrust', { workspace, trusted: true }));
+  }
+  const wanted = installable && (state === 'available' || state === 'missing');
+  return wanted && button('Install', () => client.request('lsp/install', about));
 }

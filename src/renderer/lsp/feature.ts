@@ -1,5 +1,5 @@
 import { Braces } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 
 const component = lazy(() => import('./LanguagesPage.tsx'));

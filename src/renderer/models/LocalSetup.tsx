@@ -10,7 +10,7 @@ import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Input } from '../ui/Input.tsx';
 import { Progress, Spinner } from '../ui/Progress.tsx';
-import { adoptModel } from './choice.ts';
+import { setDefaultModel } from './choice.ts';
 import { useTask } from './use-task.ts';
 
 const choices = [
@@ -35,7 +35,7 @@ export function LocalSetup({ onDone }: { onDone?(): void }) {
   async function start(value: string) {
     const whole = !left || (await client.request('models/localInstall', { model: value }).finally(reload));
     if (!whole) return;
-    await adoptModel(value);
+    await setDefaultModel(value);
     onDone?.();
   }
 

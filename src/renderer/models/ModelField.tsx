@@ -2,7 +2,7 @@ import { Check } from 'lucide-react';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import { Field, Input } from '../ui/Input.tsx';
 import { Spinner } from '../ui/Progress.tsx';
-import { factsOf, matching } from './listed.ts';
+import { factsOf, matching } from './model-list.ts';
 
 interface ModelFieldProps {
   value: string;

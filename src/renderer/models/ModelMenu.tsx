@@ -4,12 +4,12 @@ import { useState } from 'react';
 import type { ProviderView } from '../../shared/protocol/models.ts';
 import { useRequest } from '../app/use-request.ts';
 import { openSettings } from '../state/layout.ts';
+import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Spinner } from '../ui/Progress.tsx';
 import { chooseModel, showPicker } from './choice.ts';
-import { factsOf, matching } from './listed.ts';
+import { factsOf, matching } from './model-list.ts';
 
 function pick(model: string) {
   showPicker(false);
@@ -37,7 +37,7 @@ function Group({ provider, query, current }: { provider: ProviderView; query: st
 
 export default function ModelMenu() {
   const { model } = useSettings().settings;
-  const { data, error } = useRequest('models/list', { workspace: useWorkspace() });
+  const { data, error } = useRequest('models/list', { workspace: useProjectId() });
   const [typed, setTyped] = useState('');
   const query = typed.trim();
   const unlisted = query && data?.every((provider) => matching(provider.models, query).length === 0);
@@ -46,7 +46,7 @@ export default function ModelMenu() {
     openSettings('models');
   };
   return (
-    // It starts afresh when the list comes, so that the highlight is on a model and not on the last row.
+    // It is remounted when the list arrives, so that the highlight is on a model and not on the last row.
     <Command key={String(Boolean(data))} label="Find a model" shouldFilter={false} defaultValue={model}>
       <div className="row models-search">
         <Search />

@@ -1,7 +1,7 @@
 import { lazy } from '../app/lazy.ts';
 import { useSettings } from '../state/settings.ts';
 import { MenuButton } from '../ui/Button.tsx';
-import { Popover } from '../ui/Popover.tsx';
+import { Popover } from '../ui/Overlays.tsx';
 import { shortName, showPicker, useModelScreens } from './choice.ts';
 import './models.css';
 

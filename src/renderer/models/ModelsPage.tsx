@@ -1,8 +1,8 @@
 import { useId } from 'react';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Input } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
@@ -49,7 +49,7 @@ function TypedRow({ name, label, description, placeholder, list }: TypedRowProps
 
 export default function ModelsPage() {
   const { settings, origins } = useSettings();
-  const { data, error, reload } = useRequest('models/list', { workspace: useWorkspace(), refresh: true });
+  const { data, error, reload } = useRequest('models/list', { workspace: useProjectId(), refresh: true });
   const list = useId();
   return (
     <>
@@ -85,7 +85,7 @@ export default function ModelsPage() {
         <TypedRow
           name="contextWindow"
           label="Context size"
-          description="In tokens. Set it only if the server does not tell."
+          description="In tokens. Set it only if the server does not report it."
           placeholder="Auto"
         />
         <TypedRow name="maxOutputTokens" label="Longest reply" description="In tokens." placeholder="Auto" />

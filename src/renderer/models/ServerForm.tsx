@@ -12,7 +12,7 @@ import { Callout } from '../ui/Callout.tsx';
 import { Field, Input } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
-import { adoptModel } from './choice.ts';
+import { setDefaultModel } from './choice.ts';
 import { ModelField } from './ModelField.tsx';
 import { SignIn } from './SignIn.tsx';
 import { useTask } from './use-task.ts';
@@ -101,7 +101,7 @@ export function ServerForm({ source, onDone }: { source: ServerSource; onDone?()
         'warning',
       );
     }
-    if (!source.saved) await adoptModel(`${saved.name}:${model.trim()}`);
+    if (!source.saved) await setDefaultModel(`${saved.name}:${model.trim()}`);
     onDone?.();
     return undefined;
   }

@@ -70,7 +70,7 @@ export function Setup({ onDone }: { onDone?(): void }) {
           <Tab key={entry.id} {...entry} />
         ))}
       </Tabs.List>
-      {/* Once the form has been touched, a late find no longer takes its place. */}
+      {/* Once the form has been touched, a server that is discovered later does not replace it. */}
       <Tabs.Content key={current} className="models-pane" value={current} tabIndex={-1} onFocus={() => choose(current)}>
         {current === 'local' ? (
           <LocalSetup onDone={onDone} />

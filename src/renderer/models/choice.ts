@@ -8,15 +8,15 @@ export function showPicker(picking: boolean) {
   useModelScreens.setState({ picking });
 }
 
-/** In a session it is that session's alone, as others may be running. Before one starts it becomes the default. */
+/** In a session, changes only that session's model, as others may be running. Otherwise changes the default. */
 export async function chooseModel(model: string) {
   const { model: origin = 'user' } = currentSettings().origins;
   if (useSession.getState().id || origin !== 'user') await configureSession({ model });
   else await updateSettings({ model });
 }
 
-/** Makes it the default, and the model on show even where a flag, the project or the session says otherwise. */
-export async function adoptModel(model: string) {
+/** Makes it the default, and the current model even where a flag, the project or the session says otherwise. */
+export async function setDefaultModel(model: string) {
   await updateSettings({ model });
   if (currentSettings().settings.model !== model && useSession.getState().id) await configureSession({ model });
 }

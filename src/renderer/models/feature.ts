@@ -1,6 +1,6 @@
 import { Cpu } from 'lucide-react';
 import { hasModel } from '../../shared/presets.ts';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { useSettings } from '../state/settings.ts';
 import { chooseModel, showPicker, useModelScreens } from './choice.ts';
@@ -12,7 +12,7 @@ function useFirstRun(): boolean {
 }
 
 export default {
-  gates: [{ order: 10, useActive: useFirstRun, component: lazy(() => import('./FirstRun.tsx')) }],
+  fullScreenViews: [{ order: 10, useActive: useFirstRun, component: lazy(() => import('./FirstRun.tsx')) }],
   toolbarItems: [{ order: 10, component: ModelPicker }],
   settingsPages: [
     { id: 'models', title: 'Models', icon: Cpu, order: 10, component: lazy(() => import('./ModelsPage.tsx')) },

@@ -1,15 +1,89 @@
 import { Command } from 'cmdk';
-import { ChevronRight, Search } from 'lucide-react';
+import fuzzysort from 'fuzzysort';
+import { ChevronRight, Folder, type LucideIcon, MessageSquare, Search, TextSearch } from 'lucide-react';
 import { useState } from 'react';
-import { runCommand } from '../app/shortcuts.ts';
+import type { SearchHit } from '../../shared/protocol/sessions.ts';
+import { contributed } from '../app/features.ts';
+import { availableCommands, runCommand } from '../app/shortcuts.ts';
 import { useRequest } from '../app/use-request.ts';
-import { closeDialog } from '../state/dialogs.ts';
-import { Modal } from '../ui/Dialog.tsx';
-import { Keys } from '../ui/Tooltip.tsx';
-import { commandEntries, type Entry, hitEntries, projectEntries, sessionEntries } from './entries.ts';
+import { openPane, openSettings } from '../state/layout.ts';
+import { openProject, openSession } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
+import { useSessions } from '../state/session-list.ts';
+import { closeDialog, Modal, showDialog } from '../ui/Dialog.tsx';
+import { Keys } from '../ui/Overlays.tsx';
 import './palette.css';
 
-function Choice({ entry }: { entry: Entry }) {
+interface PaletteEntry {
+  id: string;
+  title: string;
+  icon?: LucideIcon;
+  shortcut?: string;
+  /** At the end of the line. */
+  aside?: string;
+  /** On a second line. */
+  excerpt?: string;
+  run(argument: string): unknown;
+}
+
+function best(query: string, entries: PaletteEntry[], limit: number): PaletteEntry[] {
+  if (!query) return entries.slice(0, limit);
+  return fuzzysort.go(query, entries, { key: 'title', limit, threshold: 0.35 }).map(({ obj }) => obj);
+}
+
+function projectName(id: string): string | undefined {
+  return useProjects.getState().recent.find((project) => project.id === id)?.name;
+}
+
+function commandEntries(query: string): PaletteEntry[] {
+  const commands = [
+    ...availableCommands(),
+    ...contributed('panes')
+      .filter(({ transient }) => !transient)
+      .map(({ id, title, icon }) => ({ title: `Pane: ${title}`, icon, run: () => openPane(id) })),
+    ...contributed('settingsPages').map(({ id, title, icon }) => ({
+      title: `Settings: ${title}`,
+      icon,
+      run: () => openSettings(id),
+    })),
+  ];
+  const entries = commands.map((command) => ({ ...command, id: command.title }));
+  return best(query, entries, entries.length);
+}
+
+function sessionEntries(query: string, limit: number): PaletteEntry[] {
+  const entries = useSessions
+    .getState()
+    .all.filter(({ title }) => title)
+    .map((session) => ({
+      id: session.id,
+      title: session.title,
+      icon: MessageSquare,
+      aside: projectName(session.workspace),
+      run: () => openSession(session),
+    }));
+  return best(query, entries, limit);
+}
+
+function projectEntries(query: string): PaletteEntry[] {
+  const entries = useProjects
+    .getState()
+    .recent.map(({ id, name }) => ({ id, title: name, icon: Folder, aside: id, run: () => openProject(id) }));
+  return best(query, entries, 5);
+}
+
+function hitEntries(hits: SearchHit[]): PaletteEntry[] {
+  return hits.map(({ session, seq, snippet }) => ({
+    id: `${session.id}:${seq}`,
+    title: session.title,
+    icon: TextSearch,
+    aside: projectName(session.workspace),
+    excerpt: snippet,
+    run: () => openSession(session, seq),
+  }));
+}
+
+function Choice({ entry }: { entry: PaletteEntry }) {
   const { id, title, icon: Icon = ChevronRight, shortcut, aside, excerpt } = entry;
   const choose = () => {
     closeDialog();
@@ -28,7 +102,7 @@ function Choice({ entry }: { entry: Entry }) {
   );
 }
 
-export default function Palette({ sessionsOnly }: { sessionsOnly?: boolean }) {
+function Palette({ sessionsOnly }: { sessionsOnly?: boolean }) {
   const [typed, setTyped] = useState('');
   const [picked, setPicked] = useState('');
   const query = typed.trim();
@@ -72,4 +146,13 @@ export default function Palette({ sessionsOnly }: { sessionsOnly?: boolean }) {
       </Command>
     </Modal>
   );
+}
+
+/** The palette is not loaded lazily, because the keys typed right after its shortcut must reach it. */
+export function openPalette() {
+  showDialog(<Palette />);
+}
+
+export function openSessionSearch() {
+  showDialog(<Palette sessionsOnly />);
 }

@@ -1,6 +1,6 @@
 import { Command, Search } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
-import { openPalette, openSessionSearch } from './open.tsx';
+import type { Feature } from '../app/features.ts';
+import { openPalette, openSessionSearch } from './Palette.tsx';
 
 export default {
   commands: [

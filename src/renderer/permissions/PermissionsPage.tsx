@@ -1,19 +1,18 @@
 import { useState } from 'react';
 import type { WorkMode } from '../../shared/modes.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { Rules } from './Rules.tsx';
-import { shellOptions, useSandbox } from './sandbox.ts';
+import { Rules, TryCommand } from './Rules.tsx';
+import { shellOptions, useSandbox } from './Sandbox.tsx';
 import { Tools } from './Tools.tsx';
-import { TryCommand } from './TryCommand.tsx';
 
 function Commands() {
   const { settings, origins } = useSettings();
@@ -57,7 +56,7 @@ function ProjectPermissions({ workspace }: { workspace: string }) {
   const [mode, setMode] = useState<WorkMode>(useSettings().settings.mode);
   const where = { workspace, session, mode };
   const { data, error } = useRequest('permissions/list', where, ['settings/changed']);
-  // The last answer stands in while another work mode's is on its way, so that the page keeps its place.
+  // The last answer stays while that of another work mode loads, so that the page keeps its scroll position.
   const [view, setView] = useState(data);
   if (data && data !== view) setView(data);
 
@@ -74,7 +73,7 @@ function ProjectPermissions({ workspace }: { workspace: string }) {
 }
 
 export default function PermissionsPage() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   return (
     <>
       <Commands />

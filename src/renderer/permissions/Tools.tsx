@@ -5,11 +5,10 @@ import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Select } from '../ui/Menu.tsx';
 import { SettingsSection } from '../ui/Setting.tsx';
-import { type RulePlace, setRule } from './actions.ts';
-import { layerWords, policyOptions } from './words.ts';
+import { layerWords, policyOptions, type RuleId, setRule } from './policies.ts';
 
 /** The tool's own rule where it has one, and otherwise a new one of the user's. */
-function placeOf({ tool, source }: ToolPermission): RulePlace {
+function ruleIdOf({ tool, source }: ToolPermission): RuleId {
   const own = typeof source === 'object' && source.key === tool ? source : undefined;
   return { ...own, key: tool, layer: own?.layer === 'project' ? 'project' : 'user' };
 }
@@ -31,7 +30,7 @@ function ToolRow({ permission, mode }: { permission: ToolPermission; mode: WorkM
         value={policy}
         options={policyOptions}
         disabled={source === 'mode'}
-        onChange={(next) => attempt(setRule(placeOf(permission), next))}
+        onChange={(next) => attempt(setRule(ruleIdOf(permission), next))}
       />
     </li>
   );

@@ -1,9 +1,8 @@
 import { ShieldCheck } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { openSettings } from '../state/layout.ts';
-import { SandboxStatus } from './SandboxStatus.tsx';
-import { UnsafeOffer } from './UnsafeOffer.tsx';
+import { SandboxStatus, UnsafeOffer } from './Sandbox.tsx';
 
 const component = lazy(() => import('./PermissionsPage.tsx'));
 

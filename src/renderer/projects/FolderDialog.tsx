@@ -1,10 +1,10 @@
 import { CornerLeftUp, Folder } from 'lucide-react';
 import { useState } from 'react';
 import { useRequest } from '../app/use-request.ts';
-import { FormDialog } from '../ui/FormDialog.tsx';
+import { FormDialog } from '../ui/Dialog.tsx';
 import { Field, Input } from '../ui/Input.tsx';
 
-/** Stands in for the native folder dialog in a browser. */
+/** Replaces the native folder dialog in a browser. */
 export default function FolderDialog(props: { title: string; onChoose(location: string): Promise<void> }) {
   const [typed, setTyped] = useState<string>();
   const { data, error } = useRequest('workspaces/browse', { location: typed?.trim() || undefined });

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { FormDialog } from '../ui/FormDialog.tsx';
+import { FormDialog } from '../ui/Dialog.tsx';
 import { Field, Input } from '../ui/Input.tsx';
 
 interface SshDialogProps {

@@ -9,8 +9,8 @@ import { Chip } from '../ui/Chip.tsx';
 
 export function TrustPrompt({ workspace }: { workspace: string }) {
   const { data: trust, reload } = useRequest('workspaces/trust', { workspace }, ['settings/changed']);
-  const [putOff, setPutOff] = useState<string>();
-  if (!trust || trust.state === 'trusted' || trust.files.length === 0 || putOff === trust.state) return null;
+  const [postponed, setPostponed] = useState<string>();
+  if (!trust || trust.state === 'trusted' || trust.files.length === 0 || postponed === trust.state) return null;
 
   const accept = () => attempt(client.request('workspaces/setTrust', { workspace, trusted: true }).then(reload));
   return (
@@ -32,7 +32,7 @@ export function TrustPrompt({ workspace }: { workspace: string }) {
           {trust.files.length > 6 && <span className="small muted">and {trust.files.length - 6} more</span>}
           <span className="grow" />
           <span className="row callout-action">
-            <Button size="small" variant="ghost" onClick={() => setPutOff(trust.state)}>
+            <Button size="small" variant="ghost" onClick={() => setPostponed(trust.state)}>
               Not now
             </Button>
             <Button size="small" onClick={accept}>

@@ -2,8 +2,8 @@ import { Folder, FolderOpen, FolderX, Server, Settings } from 'lucide-react';
 import { isSshAddress, type WorkspaceSummary } from '../../shared/workspace.ts';
 import { openSettings } from '../state/layout.ts';
 import { openProject } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspaces } from '../state/workspace.ts';
 import { Button } from '../ui/Button.tsx';
 import { Logo } from '../ui/Logo.tsx';
 import { openFolder, openOverSsh } from './actions.tsx';
@@ -15,7 +15,7 @@ export function ProjectIcon({ project }: { project: WorkspaceSummary }) {
 }
 
 export function Welcome() {
-  const recent = useWorkspaces((state) => state.recent);
+  const recent = useProjects((state) => state.recent);
   return (
     <main className="screen">
       <div className="welcome">

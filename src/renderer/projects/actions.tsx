@@ -1,10 +1,10 @@
 import { isSshAddress, type WorkspaceSummary } from '../../shared/workspace.ts';
 import { client, desktop } from '../app/client.ts';
 import { lazy } from '../app/lazy.ts';
-import { showDialog } from '../state/dialogs.ts';
 import { openProject, refreshProjects, resume, show } from '../state/navigation.ts';
-import { refreshSessions } from '../state/sessions.ts';
-import { useWorkspaces } from '../state/workspace.ts';
+import { useProjects } from '../state/projects.ts';
+import { refreshSessions } from '../state/session-list.ts';
+import { showDialog } from '../ui/Dialog.tsx';
 
 const FolderDialog = lazy(() => import('./FolderDialog.tsx'));
 const SshDialog = lazy(() => import('./SshDialog.tsx'));
@@ -37,5 +37,5 @@ export async function relocate({ id, name }: WorkspaceSummary) {
 export async function forget({ id }: WorkspaceSummary) {
   await client.request('workspaces/forget', { workspace: id });
   await refreshProjects();
-  if (id === useWorkspaces.getState().current?.id) await show();
+  if (id === useProjects.getState().current?.id) await show();
 }

@@ -1,5 +1,5 @@
 import { FolderOpen, Server } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { openFolder, openOverSsh } from './actions.tsx';
 
 export default {

@@ -6,6 +6,7 @@ import { count } from '../../shared/format.ts';
 import { turnChanges } from '../../shared/undo.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { openChanges, useChangesScope } from '../state/layout.ts';
 import { useBusy, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -16,8 +17,7 @@ import { type Option, Select } from '../ui/Menu.tsx';
 import { FileChanges } from './FileChanges.tsx';
 import { FileList } from './FileList.tsx';
 import { useFileKeys } from './keys.ts';
-import { openChanges, useScope } from './scope.ts';
-import { useOnWrite } from './writes.ts';
+import { useOnWrite } from './use-changes.ts';
 
 function scopesOf(events: SessionEvent[]): Option<string>[] {
   const turns = [...turnChanges(events)].reverse().map(([turn, { undo }]) => {
@@ -74,7 +74,7 @@ export default function ChangesPane() {
   const session = useSession(({ id }) => id);
   const events = useSession((state) => state.events);
   const scopes = useMemo(() => scopesOf(events), [events]);
-  const chosen = useScope((scope) => (scope.session === session ? scope.turn : undefined));
+  const chosen = useChangesScope((scope) => (scope.session === session ? scope.turn : undefined));
   const turn = scopes.some(({ value }) => value === String(chosen)) ? chosen : undefined;
   const { data: list, error, reload } = useRequest('changes/list', session ? { session, turn } : undefined);
   useOnWrite(reload);

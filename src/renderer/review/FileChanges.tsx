@@ -6,11 +6,11 @@ import { attach, focusComposer } from '../state/draft.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { InlineEditor } from '../ui/InlineEditor.tsx';
-import { Tooltip } from '../ui/Tooltip.tsx';
+import { Tooltip } from '../ui/Overlays.tsx';
 import type { Cursor } from './editor/DiffEditor.tsx';
 import { HunkView, useHunks } from './HunkView.tsx';
 import { diffKeys, useDiffKeys } from './keys.ts';
-import { useTexts } from './use-texts.ts';
+import { useTexts } from './use-changes.ts';
 
 interface FileChangesProps {
   file: NetChange;
@@ -47,7 +47,7 @@ function TextChanges({ file: { path, overtaken }, revert, texts }: FileChangesPr
   useDiffKeys({ drop: () => revert?.(hunks.current), comment: () => setCommenting(true) });
 
   const controls = (hunk: number) => (
-    <Tooltip text="Take back this hunk" shortcut={diffKeys.drop}>
+    <Tooltip text="Revert this hunk" shortcut={diffKeys.drop}>
       <Button once variant="ghost" size="small" icon={Undo2} disabled={!revert} onClick={() => revert?.(hunk)}>
         Revert
       </Button>

@@ -14,7 +14,7 @@ interface FileListProps<File> {
   files: File[];
   chosen: File;
   onChoose(path: string): void;
-  /** What stands at the end of a file's row. */
+  /** What is shown at the end of a file's row. */
   children(file: File): ReactNode;
 }
 

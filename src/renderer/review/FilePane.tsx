@@ -2,15 +2,15 @@ import { FileQuestion, RefreshCw } from 'lucide-react';
 import { revealed } from '../../shared/escape.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useLayout } from '../state/layout.ts';
-import { useWorkspace } from '../state/workspace.ts';
+import { useProjectId } from '../state/projects.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { FileEditor } from './editor/FileEditor.tsx';
-import { useOnWrite } from './writes.ts';
+import { useOnWrite } from './use-changes.ts';
 
 export default function FilePane() {
   const place = useLayout(({ file }) => file);
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data, error, reload } = useRequest(
     'changes/file',
     workspace && place ? { workspace, path: place.path } : undefined,

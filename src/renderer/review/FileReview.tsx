@@ -7,12 +7,12 @@ import { Button } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Findings } from '../ui/Findings.tsx';
-import { Tooltip } from '../ui/Tooltip.tsx';
+import { Tooltip } from '../ui/Overlays.tsx';
 import { dropFile, keepFile, saveDraft, useDrafts } from './drafts.ts';
 import { FileEditor } from './editor/FileEditor.tsx';
 import { HunkView, useHunks } from './HunkView.tsx';
 import { diffKeys, useDiffKeys } from './keys.ts';
-import { useTexts } from './use-texts.ts';
+import { useTexts } from './use-changes.ts';
 
 interface FileReviewProps {
   pending: string;
@@ -103,7 +103,7 @@ export function FileReview(props: FileReviewProps) {
     <WholeFile {...props}>
       {dropped ? (
         <EmptyState icon={FileX} title="This file is dropped">
-          It stays as it is. Switch it on in the list to take its change after all.
+          It stays as it is. Switch it on in the list to keep its change.
         </EmptyState>
       ) : texts?.reason === undefined ? (
         texts && <Deletion file={file} original={texts.original} />

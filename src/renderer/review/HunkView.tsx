@@ -61,7 +61,7 @@ interface HunkViewProps {
   onChange?(text: string): void;
 }
 
-/** One file's diff, with a bar above each hunk and the way from one to the next. */
+/** One file's diff, with a bar above each hunk and buttons to move between hunks. */
 export function HunkView({ path, original, hunks, controls, children, errors, onChange }: HunkViewProps) {
   const { draft, current, reveal, step, onCursor } = hunks;
   const inline = useInline();

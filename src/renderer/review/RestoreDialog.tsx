@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Restoration, RestoreAnswer } from '../../shared/changes.ts';
 import { revealed } from '../../shared/escape.ts';
 import { count } from '../../shared/format.ts';
-import { FormDialog } from '../ui/FormDialog.tsx';
+import { FormDialog } from '../ui/Dialog.tsx';
 import { InlineDiff } from '../ui/InlineDiff.tsx';
 import { Switch } from '../ui/Input.tsx';
 
@@ -50,7 +50,7 @@ function Section({ title, hint, children }: { title: string; hint: string; child
 
 const mostShown = 100;
 
-/** Every switch starts off, so going ahead at once loses nothing of the user's. */
+/** Every switch starts off, so confirming at once loses none of the user's work. */
 export function RestoreDialog({ verb, question, submit }: RestoreDialogProps) {
   const { files, conflicts, uncovered } = question;
   const [uncertain, setUncertain] = useState<string[]>([]);

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import type { FileDiff } from '../../shared/changes.ts';
 import type { PendingApproval } from '../../shared/session.ts';
 import { drawnFiles } from '../../shared/wording.ts';
-import { DiagnosisChip } from '../chat/cards/Outcome.tsx';
+import { DiagnosisChip } from '../chat/cards/Result.tsx';
 import { focusComposer } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
 import { decide, useRevisions, useSession } from '../state/session.ts';
@@ -11,7 +11,7 @@ import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Switch } from '../ui/Input.tsx';
-import { Tooltip } from '../ui/Tooltip.tsx';
+import { Tooltip } from '../ui/Overlays.tsx';
 import { dropFile, keepFile } from './drafts.ts';
 import { FileList } from './FileList.tsx';
 import { FileReview } from './FileReview.tsx';
@@ -20,7 +20,7 @@ import { diffKeys, useDiffKeys, useFileKeys } from './keys.ts';
 interface ReviewProps {
   card: PendingApproval;
   proposed: FileDiff[];
-  /** The user asked for this card. One that merely arrives never takes the focus. */
+  /** The user asked for this card. A card that appears by itself never takes the focus. */
   asked: boolean;
 }
 

@@ -7,7 +7,7 @@ export const useDrafts = create<Record<string, Record<string, { draft: Draft; re
   () => ({}),
 );
 
-/** `undefined` takes the file as it was proposed, and `null` drops it. */
+/** `undefined` keeps the file as it was proposed, and `null` drops it. */
 function revise(pending: string, path: string, revision: string | null | undefined) {
   useRevisions.setState((all) => {
     const { [path]: _, ...others } = all[pending] ?? {};

@@ -1,10 +1,8 @@
 import { FileDiff, FileText, GitCompareArrows, Redo2, Undo2 } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
-import { Rewind } from './Rewind.tsx';
-import { openChanges } from './scope.ts';
-import { TurnUndo } from './TurnUndo.tsx';
-import { undoOrRedo } from './undo.tsx';
+import { openChanges } from '../state/layout.ts';
+import { Rewind, TurnUndo, undoOrRedo } from './undo.tsx';
 import './review.css';
 
 const Review = lazy(() => import('./ReviewPane.tsx'));

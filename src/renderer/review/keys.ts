@@ -20,7 +20,7 @@ export function useDiffKeys(actions: Partial<Record<keyof typeof diffKeys, () =>
     if (!name) return;
     event.preventDefault();
     event.stopPropagation();
-    // A key held down may travel, but must not decide on one thing after another.
+    // A key that is held down may keep moving, but must not keep, drop or apply one thing after another.
     if (!event.repeat || /^(next|previous)/.test(name)) actions[name]?.();
   });
   useEffect(() => {
@@ -29,7 +29,7 @@ export function useDiffKeys(actions: Partial<Record<keyof typeof diffKeys, () =>
   }, []);
 }
 
-/** The file on show, and the keys that go from one to the next. */
+/** The selected file, and the keys that go from one to the next. */
 export function useFileKeys<File extends { path: string }>(
   files: File[],
   path: string | undefined,
@@ -39,7 +39,7 @@ export function useFileKeys<File extends { path: string }>(
   const step = (by: number) => {
     const next = chosen && files.at((files.indexOf(chosen) + by) % files.length);
     if (!next || next === chosen) return;
-    // The editor that has the focus is about to go, and the keys need it to stay in the pane.
+    // The editor that has the focus is about to unmount, and the keys work only while the focus is in the pane.
     document.querySelector('.file-list')?.children[files.indexOf(next)]?.querySelector('button')?.focus();
     choose(next.path);
   };

@@ -7,14 +7,14 @@ import type { WorkspaceSummary } from '../../shared/workspace.ts';
 import { forget, relocate } from '../projects/actions.tsx';
 import { ProjectIcon } from '../projects/Welcome.tsx';
 import { newSession, openProject, openSession } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
-import { useSessions } from '../state/sessions.ts';
+import { useSessions } from '../state/session-list.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspaces } from '../state/workspace.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Menu, MenuItem } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
-import { SessionMenu } from './SessionMenu.tsx';
+import { SessionMenu } from './actions.tsx';
 
 const firstSessions = { current: 10, other: 3 };
 const moreSessions = 30;
@@ -37,11 +37,11 @@ function Status({ session }: { session: SessionSummary }) {
   }
 }
 
-const SessionRow = memo(function SessionRow({ session, onShow }: { session: SessionSummary; onShow: boolean }) {
+const SessionRow = memo(function SessionRow({ session, current }: { session: SessionSummary; current: boolean }) {
   const open = () => attempt(openSession(session));
   return (
     <li className="sidebar-entry">
-      <button type="button" className="list-row" aria-current={onShow} title={session.title} onClick={open}>
+      <button type="button" className="list-row" aria-current={current} title={session.title} onClick={open}>
         <span className="session-status">
           <Status session={session} />
         </span>
@@ -55,10 +55,10 @@ const SessionRow = memo(function SessionRow({ session, onShow }: { session: Sess
   );
 });
 
-/** A project with its latest sessions, and always those that are busy or on show. */
+/** A project with its latest sessions, and always those that are busy or current. */
 export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
-  const current = useWorkspaces((state) => state.current?.id === project.id);
-  const onShow = useSession(({ id }) => id);
+  const current = useProjects((state) => state.current?.id === project.id);
+  const currentSession = useSession(({ id }) => id);
   const sessions = useSessions(
     useShallow(({ all }) =>
       all.filter(({ workspace, title, status }) => workspace === project.id && (title || status !== 'idle')),
@@ -66,7 +66,9 @@ export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
   );
   const [extra, setExtra] = useState(0);
   const most = firstSessions[current ? 'current' : 'other'] + extra;
-  const shown = sessions.filter(({ id, status }, position) => position < most || id === onShow || status !== 'idle');
+  const shown = sessions.filter(
+    ({ id, status }, position) => position < most || id === currentSession || status !== 'idle',
+  );
   const menu = (
     <Button className="icon-button" variant="ghost" size="small" icon={Ellipsis} aria-label="Project actions" />
   );
@@ -77,7 +79,7 @@ export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
         <button
           type="button"
           className="list-row project-row"
-          aria-current={current && !sessions.some(({ id }) => id === onShow)}
+          aria-current={current && !sessions.some(({ id }) => id === currentSession)}
           title={project.id}
           onClick={() => attempt(openProject(project.id))}
         >
@@ -97,7 +99,7 @@ export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
         </div>
       </li>
       {shown.map((session) => (
-        <SessionRow key={session.id} session={session} onShow={session.id === onShow} />
+        <SessionRow key={session.id} session={session} current={session.id === currentSession} />
       ))}
       {shown.length < sessions.length && (
         <li>

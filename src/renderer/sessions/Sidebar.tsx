@@ -1,20 +1,20 @@
 import { FolderOpen, FolderPlus, PanelLeft, Search, Server, Settings, SquarePen } from 'lucide-react';
-import { openPalette } from '../palette/open.tsx';
+import { toggleSidebar } from '../frame/panels.ts';
+import { openPalette } from '../palette/Palette.tsx';
 import { openFolder, openOverSsh } from '../projects/actions.tsx';
-import { toggleSidebar } from '../shell/crowding.ts';
 import { openSettings } from '../state/layout.ts';
 import { newSession } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspaces } from '../state/workspace.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Logo } from '../ui/Logo.tsx';
 import { Menu, MenuItem } from '../ui/Menu.tsx';
-import { Keys } from '../ui/Tooltip.tsx';
+import { Keys } from '../ui/Overlays.tsx';
 import { ProjectGroup } from './ProjectGroup.tsx';
 import './sidebar.css';
 
 export function Sidebar() {
-  const recent = useWorkspaces((state) => state.recent);
+  const recent = useProjects((state) => state.recent);
   // By name, so that a project does not move when it is opened.
   const projects = recent.toSorted(
     (one, other) => one.name.localeCompare(other.name) || one.id.localeCompare(other.id),

@@ -1,10 +1,13 @@
+import { Braces, Ellipsis, FileDown, GitFork, Pencil, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { SessionSummary } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
-import { showDialog } from '../state/dialogs.ts';
 import { openSession } from '../state/navigation.ts';
-import { FormDialog } from '../ui/FormDialog.tsx';
+import { attempt } from '../state/toasts.ts';
+import { Button } from '../ui/Button.tsx';
+import { FormDialog, showDialog } from '../ui/Dialog.tsx';
 import { Field, Input } from '../ui/Input.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 
 function RenameDialog({ session }: { session: SessionSummary }) {
   const [title, setTitle] = useState(session.title);
@@ -18,7 +21,7 @@ function RenameDialog({ session }: { session: SessionSummary }) {
   );
 }
 
-export function rename(session: SessionSummary) {
+function rename(session: SessionSummary) {
   showDialog(<RenameDialog session={session} />);
 }
 
@@ -26,7 +29,7 @@ export function remove({ id, title }: SessionSummary) {
   const submit = () => client.request('sessions/delete', { session: id });
   showDialog(
     <FormDialog title="Delete this session?" verb="Delete" danger submit={submit}>
-      <p className="muted">“{title}” and its undo history are deleted for good. Your files stay as they are.</p>
+      <p className="muted">“{title}” and its undo history are deleted permanently. Your files stay as they are.</p>
     </FormDialog>,
   );
 }
@@ -36,7 +39,7 @@ export async function fork(session: string, before?: number) {
   await openSession(await client.request('sessions/fork', { session, before }));
 }
 
-export async function exportAs(format: 'markdown' | 'json', { id, title }: SessionSummary) {
+async function exportAs(format: 'markdown' | 'json', { id, title }: SessionSummary) {
   const text = await client.request('sessions/export', { session: id, format });
   const href = URL.createObjectURL(new Blob([text]));
   const name =
@@ -49,4 +52,28 @@ export async function exportAs(format: 'markdown' | 'json', { id, title }: Sessi
     download: `${name}.${format === 'json' ? 'json' : 'md'}`,
   }).click();
   URL.revokeObjectURL(href);
+}
+
+export const sessionActions = [
+  { title: 'Rename…', icon: Pencil, run: rename },
+  { title: 'Fork', icon: GitFork, run: ({ id }: SessionSummary) => fork(id) },
+  { title: 'Export as Markdown', icon: FileDown, run: (session: SessionSummary) => exportAs('markdown', session) },
+  { title: 'Export as JSON', icon: Braces, run: (session: SessionSummary) => exportAs('json', session) },
+];
+
+export function SessionMenu({ session, label }: { session: SessionSummary; label: string }) {
+  const trigger = <Button className="icon-button" variant="ghost" size="small" icon={Ellipsis} aria-label={label} />;
+  return (
+    <Menu trigger={trigger} align="end">
+      {sessionActions.map(({ title, icon, run }) => (
+        <MenuItem key={title} icon={icon} onSelect={() => attempt(async () => run(session))}>
+          {title}
+        </MenuItem>
+      ))}
+      <MenuSeparator />
+      <MenuItem icon={Trash2} tone="danger" onSelect={() => remove(session)}>
+        Delete…
+      </MenuItem>
+    </Menu>
+  );
 }

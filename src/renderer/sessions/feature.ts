@@ -1,12 +1,11 @@
 import { SquarePen, Trash2 } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { newSession } from '../state/navigation.ts';
 import { useSession } from '../state/session.ts';
-import { summaryOf } from '../state/sessions.ts';
-import { remove } from './actions.tsx';
-import { sessionActions } from './SessionMenu.tsx';
+import { summaryOf } from '../state/session-list.ts';
+import { remove, sessionActions } from './actions.tsx';
 
-const onShow = () => summaryOf(useSession.getState().id);
+const currentSummary = () => summaryOf(useSession.getState().id);
 
 export default {
   commands: [
@@ -14,9 +13,9 @@ export default {
     ...[...sessionActions, { title: 'Delete…', icon: Trash2, run: remove }].map(({ title, icon, run }) => ({
       title: `Session: ${title}`,
       icon,
-      when: () => Boolean(onShow()?.title),
+      when: () => Boolean(currentSummary()?.title),
       run() {
-        const session = onShow();
+        const session = currentSummary();
         return session && run(session);
       },
     })),

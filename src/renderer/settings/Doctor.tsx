@@ -1,6 +1,6 @@
 import { RefreshCw, Stethoscope } from 'lucide-react';
 import { useRequest } from '../app/use-request.ts';
-import { useWorkspace } from '../state/workspace.ts';
+import { useProjectId } from '../state/projects.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -15,7 +15,7 @@ const states = {
 } as const;
 
 export default function Doctor() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data, error, reload } = useRequest('workspaces/doctor', workspace ? { workspace } : undefined);
   if (!workspace) {
     return (

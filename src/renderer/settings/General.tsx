@@ -2,9 +2,9 @@ import { Monitor, Moon, Sun } from 'lucide-react';
 import { defaultMaxSteps } from '../../shared/limits.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Input, Switch } from '../ui/Input.tsx';
 import { pressed } from '../ui/keys.ts';
 import { Select } from '../ui/Menu.tsx';
@@ -80,7 +80,7 @@ function Trust({ workspace }: { workspace: string }) {
 
 export default function General() {
   const { settings, origins } = useSettings();
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   return (
     <>
       <SettingsSection title="Window">
@@ -90,7 +90,7 @@ export default function General() {
         <SwitchRow
           name="notifications"
           label="Notifications"
-          description="When a card waits or a run ends out of sight."
+          description="When a card waits or a turn ends while you are looking elsewhere."
         />
       </SettingsSection>
       <SettingsSection title="Runs">

@@ -1,5 +1,5 @@
 import { Moon, Settings, SlidersHorizontal, Stethoscope } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { openSettings } from '../state/layout.ts';
 import { updateSettings } from '../state/settings.ts';

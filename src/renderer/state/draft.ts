@@ -10,21 +10,21 @@ export interface Attachment {
 
 export type DraftImage = NonNullable<Params<'sessions/send'>['images']>[number];
 
-export interface Draft {
+export interface MessageDraft {
   text: string;
   attachments: Attachment[];
   images: DraftImage[];
 }
 
-export const emptyDraft: Draft = { text: '', attachments: [], images: [] };
+export const emptyDraft: MessageDraft = { text: '', attachments: [], images: [] };
 
-/** The message being written in the session on show. */
-export const useDraft = create<Draft>(() => emptyDraft);
+/** The message being written in the current session. */
+export const useDraft = create<MessageDraft>(() => emptyDraft);
 
 let owner: string | undefined;
 
 /** Each part is saved under its own key, so that typing does not save the images again. */
-function save(draft: Draft, before: Draft) {
+function save(draft: MessageDraft, before: MessageDraft) {
   for (const part of ['text', 'attachments', 'images'] as const) {
     if (draft[part] !== before[part]) remember(`draft.${part}.${owner}`, draft[part].length ? draft[part] : undefined);
   }
@@ -32,7 +32,7 @@ function save(draft: Draft, before: Draft) {
 
 useDraft.subscribe((draft, before) => owner && save(draft, before));
 
-/** Brings up the draft of a session, or of a project's new session. */
+/** Loads the draft of a session, or of a project's new session. */
 export function loadDraft(of: string) {
   owner = undefined;
   useDraft.setState({
@@ -43,7 +43,7 @@ export function loadDraft(of: string) {
   owner = of;
 }
 
-/** The draft on show goes with its session when that is first stored. */
+/** The current draft goes with its session when that is first stored. */
 export function moveDraft(to: string) {
   save(emptyDraft, useDraft.getState());
   owner = to;

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { useSession } from './session.ts';
 
 interface Layout {
   sidebar: boolean;
@@ -41,4 +42,12 @@ export function openSettings(page = 'general') {
 
 export function closeSettings() {
   useLayout.setState({ settingsPage: undefined });
+}
+
+/** The turn that the Changes tab shows. In any other session, and without a turn, it shows the whole session. */
+export const useChangesScope = create<{ session?: string; turn?: number }>(() => ({}));
+
+export function openChanges(turn?: number) {
+  useChangesScope.setState({ session: useSession.getState().id, turn });
+  openPane('changes');
 }

@@ -5,7 +5,7 @@ import type { EventBody, EventOf, SessionEvent } from '../../shared/events.ts';
 import type { Decision, LiveState } from '../../shared/session.ts';
 import { applyEvents, emptyTranscript, type Transcript } from '../../shared/transcript.ts';
 import { client } from '../app/client.ts';
-import { currentWorkspace } from './workspace.ts';
+import { currentProjectId } from './projects.ts';
 
 const keptOutput = 16_000;
 
@@ -28,7 +28,7 @@ function blank(id?: string): SessionState {
   return { id, loading: false, events: [], transcript: emptyTranscript, live, output: {} };
 }
 
-/** The session on show. Always read it through a selector. */
+/** The current session. Always read it through a selector. */
 export const useSession = create<SessionState>(() => blank());
 
 let arrived: { events: SessionEvent[]; live?: LiveState; output: [call: string, text: string][] } | undefined;
@@ -52,7 +52,7 @@ function apply() {
   });
 }
 
-/** A hidden window gets no frames, so a timer stands in for them. */
+/** A hidden window gets no frames, so a timer is used instead. */
 function nextFrame() {
   if (!arrived) {
     if (document.hidden) setTimeout(apply, 250);
@@ -64,16 +64,16 @@ function nextFrame() {
 
 document.addEventListener('visibilitychange', apply);
 
-const onShow = (session: string) => session === useSession.getState().id;
+const isCurrent = (session: string) => session === useSession.getState().id;
 
 client.on('sessions/events', ({ session, events }) => {
-  if (onShow(session)) nextFrame().events.push(...events);
+  if (isCurrent(session)) nextFrame().events.push(...events);
 });
 client.on('sessions/output', ({ session, call, text }) => {
-  if (onShow(session) && !useSession.getState().loading) nextFrame().output.push([call, text]);
+  if (isCurrent(session) && !useSession.getState().loading) nextFrame().output.push([call, text]);
 });
 client.on('sessions/live', ({ session, live }) => {
-  if (onShow(session)) nextFrame().live = live;
+  if (isCurrent(session)) nextFrame().live = live;
 });
 
 /** Shows a stored session, or with no id a new one. */
@@ -92,16 +92,16 @@ export async function loadSession(id?: string) {
     useSession.setState({ loading: false });
     apply();
   } catch (error) {
-    if (onShow(id)) useSession.setState({ loading: false, problem: messageOf(error) });
+    if (isCurrent(id)) useSession.setState({ loading: false, problem: messageOf(error) });
   }
 }
 
-/** The id of the session on show, which is stored first if it is new. */
+/** The id of the current session, which is stored first if it is new. */
 export async function ensureSession(): Promise<string> {
   const state = useSession.getState();
   if (state.id) return state.id;
   creating ??= client
-    .request('sessions/create', { workspace: currentWorkspace() })
+    .request('sessions/create', { workspace: currentProjectId() })
     .then(({ id }) => {
       if (useSession.getState() === state) useSession.setState({ id });
       return id;
@@ -112,12 +112,12 @@ export async function ensureSession(): Promise<string> {
   return creating;
 }
 
-/** Whether a turn holds the session. */
+/** Whether a turn is running in the session. */
 export function useBusy(): boolean {
   return useSession(({ live }) => live.status !== 'idle');
 }
 
-/** What the user has made of a waiting change in review, by pending id. Every way of approving writes that. */
+/** The user's edits to a proposal in review, by pending id. They are written however the card is approved. */
 export const useRevisions = create<Record<string, Revisions | undefined>>(() => ({}));
 
 export async function decide(pending: string, chosen: Decision) {
@@ -125,7 +125,7 @@ export async function decide(pending: string, chosen: Decision) {
   await client.request('sessions/decide', { session: await ensureSession(), pending, decision });
 }
 
-/** The event behind an item of the transcript on show. */
+/** The event behind an item of the current transcript. */
 export function eventAt<Type extends EventBody['type']>(seq: number, type: Type): EventOf<Type> | undefined {
   const { events } = useSession.getState();
   return events.findLast((event): event is EventOf<Type> => event.seq === seq && event.type === type);

@@ -2,8 +2,8 @@ import { create } from 'zustand';
 import type { SettingsView } from '../../shared/settings/index.ts';
 import { client } from '../app/client.ts';
 import { applyTheme } from '../ui/theme.ts';
+import { useProjects } from './projects.ts';
 import { ensureSession, useSession } from './session.ts';
-import { useWorkspaces } from './workspace.ts';
 
 const useStore = create<{ view?: SettingsView }>(() => ({}));
 
@@ -12,7 +12,7 @@ function loaded({ view }: { view?: SettingsView }): SettingsView {
   return view;
 }
 
-/** What is in effect for the session on show. It is loaded before anything is drawn. */
+/** What is in effect for the current session. It is loaded before anything is drawn. */
 export function useSettings(): SettingsView {
   return useStore(loaded);
 }
@@ -26,7 +26,7 @@ let shown = 0;
 
 export async function refreshSettings() {
   const mine = ++asked;
-  const { current } = useWorkspaces.getState();
+  const { current } = useProjects.getState();
   const where = current && !current.missing ? { workspace: current.id, session: useSession.getState().id } : {};
   const view = await client.request('settings/get', where);
   if (mine < shown) return;
@@ -37,12 +37,12 @@ export async function refreshSettings() {
 
 /** Merges `patch` into a settings file. `null` removes a key. */
 export async function updateSettings(patch: Record<string, unknown>, layer: 'user' | 'project' = 'user') {
-  const workspace = layer === 'project' ? useWorkspaces.getState().current?.id : undefined;
+  const workspace = layer === 'project' ? useProjects.getState().current?.id : undefined;
   await client.request('settings/update', { workspace, layer, patch });
   await refreshSettings();
 }
 
-/** Sets something, such as `mode` or `model`, for the session on show alone. */
+/** Changes settings, such as `mode` or `model`, for the current session only. */
 export async function configureSession(patch: Record<string, unknown>) {
   await client.request('sessions/configure', { session: await ensureSession(), patch });
   await refreshSettings();

@@ -6,7 +6,7 @@ export interface Toast extends Notice {
   action?: { label: string; run(): unknown };
 }
 
-const briefly = 5000;
+const infoToastMs = 5000;
 
 export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
@@ -18,7 +18,7 @@ export function dismissToast(shown: Toast) {
 export function toast(text: string, level: Notice['level'] = 'info', action?: Toast['action']) {
   const shown = { text, level, action };
   useToasts.setState(({ toasts }) => ({ toasts: [...toasts.filter((other) => other.text !== text).slice(-3), shown] }));
-  if (level === 'info' && !action) setTimeout(() => dismissToast(shown), briefly);
+  if (level === 'info' && !action) setTimeout(() => dismissToast(shown), infoToastMs);
 }
 
 /** For work started by a click or a key: a failure becomes a toast, and the result `undefined`. */

@@ -2,13 +2,13 @@ import { GitBranch } from 'lucide-react';
 import { useEffect } from 'react';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
-import { useWorkspace } from '../state/workspace.ts';
+import { useProjectId } from '../state/projects.ts';
 
 const quietMs = 250;
 
-/** Looks again whenever something that could have switched the branch has gone quiet. */
+/** Reads the branch again shortly after anything that could have switched it. */
 export function Branch() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data: branch, reload } = useRequest('shell/branch', workspace ? { workspace } : undefined);
   useEffect(() => {
     let timer: number | undefined;

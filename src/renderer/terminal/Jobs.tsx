@@ -3,10 +3,10 @@ import { useEffect } from 'react';
 import { revealed } from '../../shared/escape.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Popover } from '../ui/Popover.tsx';
+import { Popover } from '../ui/Overlays.tsx';
 
 const shownLines = 16;
 
@@ -22,7 +22,7 @@ function JobOutput(job: { workspace: string; id: string }) {
 
 /** The background commands that run in the project, whichever session started them. */
 export function Jobs() {
-  const workspace = useWorkspace();
+  const workspace = useProjectId();
   const { data = [] } = useRequest('shell/jobs', workspace ? { workspace } : undefined, ['shell/jobsChanged']);
   const running = data.filter(({ state }) => state === 'running');
   if (!workspace || running.length === 0) return null;

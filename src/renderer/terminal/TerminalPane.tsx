@@ -1,35 +1,73 @@
+import type { Terminal } from '@xterm/xterm';
 import { MessageSquarePlus, RotateCw } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { client } from '../app/client.ts';
-import { focusComposer } from '../state/draft.ts';
+import { attach, focusComposer, type MessageDraft, useDraft } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
+import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
-import { useWorkspace } from '../state/workspace.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { shortcutLabel } from '../ui/keys.ts';
 import { stopSharing, terminalKey, useSharing } from './actions.ts';
-import { Screen, type ShellState } from './screen.ts';
-import { attachOnce, keepAttached } from './share.ts';
+import { TerminalScreen, type TerminalState } from './screen.ts';
+
+const label = 'Terminal';
+const mostCharacters = 20_000;
+
+/** The terminal's text from line `first` on. It is read from the screen, so colours and redrawn lines are gone. */
+function textFrom({ buffer }: Terminal, first: number): string {
+  let text = '';
+  for (let at = buffer.normal.length - 1; at >= first && text.length <= mostCharacters; at--) {
+    const line = buffer.normal.getLine(at);
+    const row = line?.translateToString(!buffer.normal.getLine(at + 1)?.isWrapped) ?? '';
+    if (text || row.trim()) text = (line?.isWrapped ? '' : '\n') + row + text;
+  }
+  return text.length > mostCharacters ? `[… earlier output dropped …]\n${text.slice(-mostCharacters)}` : text.trim();
+}
+
+/** Attaches the selection, or else all that the terminal shows. */
+function attachOnce(terminal: Terminal) {
+  attach({ label, text: terminal.getSelection().slice(-mostCharacters) || textFrom(terminal, 0) });
+}
+
+/** Keeps what happens from now on attached to the message, until that is sent or the attachment is removed. */
+function keepAttached(terminal: Terminal): () => void {
+  const start = terminal.registerMarker();
+  const update = () => attach({ label, text: textFrom(terminal, Math.max(start?.line ?? 0, 0)) });
+  const holds = ({ attachments }: MessageDraft) => attachments.some((attachment) => attachment.label === label);
+  update();
+  const writes = terminal.onWriteParsed(update);
+  const stopWatching = useDraft.subscribe((draft) => {
+    if (holds(draft)) return;
+    writes.dispose();
+    stopSharing();
+  });
+  return () => {
+    stopWatching();
+    writes.dispose();
+    start?.dispose();
+  };
+}
 
 function ProjectTerminal({ workspace }: { workspace: string }) {
   const element = useRef<HTMLDivElement>(null);
-  const [screen, setScreen] = useState<Screen>();
-  const [state, setState] = useState<ShellState>({ kind: 'starting' });
+  const [screen, setScreen] = useState<TerminalScreen>();
+  const [state, setState] = useState<TerminalState>({ kind: 'starting' });
   const { sharing } = useSharing();
-  const onShow = useLayout(({ pane }) => pane === 'terminal');
+  const visible = useLayout(({ pane }) => pane === 'terminal');
   const running = state.kind === 'running' ? screen?.terminal : undefined;
 
   useEffect(() => {
     if (!element.current) return;
-    const opened = new Screen(element.current, workspace, setState);
+    const opened = new TerminalScreen(element.current, workspace, setState);
     setScreen(opened);
     void opened.connect();
     return () => opened.close();
   }, [workspace]);
 
   useEffect(() => {
-    if (onShow) running?.focus();
-  }, [running, onShow]);
+    if (visible) running?.focus();
+  }, [running, visible]);
 
   useEffect(() => {
     if (!running || !sharing) return;
@@ -75,10 +113,10 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
 }
 
 export default function TerminalPane() {
-  const workspace = useWorkspace();
-  const onShow = useLayout(({ pane }) => pane === 'terminal');
-  // The pane stays mounted when another project is opened, which must not start a shell there unasked.
+  const workspace = useProjectId();
+  const visible = useLayout(({ pane }) => pane === 'terminal');
+  // The pane stays mounted when another project is opened, which must not start a shell there by itself.
   const [wanted, setWanted] = useState<string>();
-  if (onShow && wanted !== workspace) setWanted(workspace);
+  if (visible && wanted !== workspace) setWanted(workspace);
   return workspace && workspace === wanted ? <ProjectTerminal key={workspace} workspace={workspace} /> : null;
 }

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { focusComposer } from '../state/draft.ts';
 import { closePane, openPane, useLayout } from '../state/layout.ts';
-import { useVisit } from '../state/navigation.ts';
+import { useNavigation } from '../state/navigation.ts';
 
 export const terminalKey = 'Ctrl+`';
 
@@ -24,4 +24,4 @@ export function toggleTerminal() {
 }
 
 // What was meant for one conversation must not reach the next.
-useVisit.subscribe(stopSharing);
+useNavigation.subscribe(stopSharing);

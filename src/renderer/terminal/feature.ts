@@ -1,14 +1,14 @@
 import { MessageSquarePlus, SquareTerminal } from 'lucide-react';
-import type { Feature } from '../app/contract.ts';
+import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
-import { useWorkspaces } from '../state/workspace.ts';
+import { useProjects } from '../state/projects.ts';
 import { shareTerminal, terminalKey, toggleTerminal } from './actions.ts';
 import { Branch } from './Branch.tsx';
 import { Jobs } from './Jobs.tsx';
 import './terminal.css';
 
 const component = lazy(() => import('./TerminalPane.tsx'));
-const when = () => useWorkspaces.getState().current !== undefined;
+const when = () => useProjects.getState().current !== undefined;
 
 export default {
   panes: [{ id: 'terminal', title: 'Terminal', icon: SquareTerminal, order: 30, keepAlive: true, component }],

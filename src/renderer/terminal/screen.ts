@@ -2,14 +2,13 @@ import { FitAddon } from '@xterm/addon-fit';
 import { type ITheme, Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 import { messageOf } from '../../shared/errors.ts';
-import { client } from '../app/client.ts';
-import { useConnection } from '../app/socket.ts';
+import { client, useConnection } from '../app/client.ts';
 import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
 import { tokenColor, useTheme } from '../ui/theme.ts';
 import { terminalKey, toggleTerminal } from './actions.ts';
 
-export type ShellState = { kind: 'starting' | 'running' } | { kind: 'ended'; why: string };
+export type TerminalState = { kind: 'starting' | 'running' } | { kind: 'ended'; why: string };
 
 const colourTokens = {
   background: '--bg',
@@ -26,8 +25,8 @@ const colourTokens = {
 const theme = (): ITheme =>
   Object.fromEntries(Object.entries(colourTokens).map(([name, token]) => [name, tokenColor(token)]));
 
-/** Draws a project's terminal in `element`. The shell itself lives in the engine, and outlasts this. */
-export class Screen {
+/** Draws a project's terminal in `element`. The shell itself lives in the engine, and keeps running after this closes. */
+export class TerminalScreen {
   readonly terminal: Terminal;
   private readonly stops: (() => void)[];
   private phase: 'away' | 'replaying' | 'live' = 'away';
@@ -36,7 +35,7 @@ export class Screen {
   constructor(
     element: HTMLElement,
     private readonly workspace: string,
-    private readonly onState: (state: ShellState) => void,
+    private readonly onState: (state: TerminalState) => void,
   ) {
     const terminal = new Terminal({
       fontFamily: getComputedStyle(element).getPropertyValue('--font-mono'),
@@ -52,7 +51,7 @@ export class Screen {
     terminal.open(element);
     terminal.attachCustomKeyEventHandler((event) => !this.takesKey(event));
     fit.fit();
-    // The answers to a replayed program's questions would land at the prompt.
+    // During a replay, the terminal's replies to old escape sequences would be typed at the prompt.
     terminal.onData((text) => this.phase === 'live' && attempt(client.request('shell/type', { workspace, text })));
     terminal.onResize(() => attempt(client.request('shell/resizeTerminal', this.size)));
 

@@ -1,7 +1,7 @@
 import { ChevronDown, type LucideIcon } from 'lucide-react';
 import type { ComponentProps } from 'react';
 import type { Tone } from './Chip.tsx';
-import { Tooltip } from './Tooltip.tsx';
+import { Tooltip } from './Overlays.tsx';
 
 export interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'secondary' | 'ghost' | 'danger';
@@ -9,7 +9,7 @@ export interface ButtonProps extends ComponentProps<'button'> {
   icon?: LucideIcon;
   /** Colours a ghost button. */
   tone?: Tone;
-  /** Ignores the second half of a double click, which was meant for the button that stood here before. */
+  /** Ignores the second half of a double click, which was meant for the button that was here before. */
   once?: boolean;
 }
 

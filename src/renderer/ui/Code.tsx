@@ -4,14 +4,14 @@ import { create } from 'zustand';
 import type { CodeSpan, highlight } from '../../shared/highlighter.ts';
 import { IconButton } from './Button.tsx';
 
-/** Past this, colouring would hold up a frame. */
+/** Highlighting longer code would delay a frame. */
 const longestHighlighted = 20_000;
 
 const useHighlighter = create<{ highlight?: typeof highlight }>(() => ({}));
 
-function coloured(stretches: CodeSpan[], from = 0, to = Infinity): ReactNode {
+function coloured(spans: CodeSpan[], from = 0, to = Infinity): ReactNode {
   let end = 0;
-  const parts = stretches.map(({ text, className }) => {
+  const parts = spans.map(({ text, className }) => {
     const start = end;
     end += text.length;
     const part = text.slice(Math.max(from - start, 0), Math.max(to - start, 0));
@@ -24,7 +24,7 @@ interface HighlightedProps {
   code: string;
   /** A name or a file extension. */
   language?: string;
-  /** The characters to set off, from one offset up to another. */
+  /** The characters to emphasise, from one offset up to another. */
   marked?: [from: number, to: number];
 }
 
@@ -38,13 +38,13 @@ export const Highlighted = memo(function Highlighted({ code, language, marked }:
     );
   }, [highlight, language]);
   const colours = highlight && language && code.length < longestHighlighted;
-  const stretches = colours ? highlight(code, language) : [{ text: code }];
-  if (!marked) return coloured(stretches);
+  const spans = colours ? highlight(code, language) : [{ text: code }];
+  if (!marked) return coloured(spans);
   return (
     <>
-      {coloured(stretches, 0, marked[0])}
-      <span className="marked">{coloured(stretches, ...marked)}</span>
-      {coloured(stretches, marked[1])}
+      {coloured(spans, 0, marked[0])}
+      <span className="marked">{coloured(spans, ...marked)}</span>
+      {coloured(spans, marked[1])}
     </>
   );
 });

@@ -1,9 +1,24 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
+import { create } from 'zustand';
+import { messageOf } from '../../shared/errors.ts';
 import { Button } from './Button.tsx';
+import { Callout } from './Callout.tsx';
 import { composing } from './keys.ts';
-import { OverlayRoot } from './overlay-root.ts';
+import { OverlayRoot } from './Overlays.tsx';
+import { Spinner } from './Progress.tsx';
+
+export const useDialog = create<{ dialog?: ReactNode }>(() => ({}));
+
+/** Shows a `Dialog` in place of any other, until `closeDialog`. */
+export function showDialog(dialog: ReactNode) {
+  useDialog.setState({ dialog });
+}
+
+export function closeDialog() {
+  useDialog.setState({ dialog: undefined });
+}
 
 interface ModalProps {
   onClose(): void;
@@ -69,5 +84,44 @@ export function Dialog({ title, actions, onSubmit, children, ...modal }: DialogP
         onClick={modal.onClose}
       />
     </Modal>
+  );
+}
+
+interface FormDialogProps {
+  title: string;
+  /** The name of the main button. */
+  verb: string;
+  danger?: boolean;
+  disabled?: boolean;
+  wide?: boolean;
+  submit(): Promise<unknown>;
+  children: ReactNode;
+}
+
+/** For `showDialog`. It closes once `submit` has worked; otherwise it shows why, and keeps what was typed. */
+export function FormDialog({ title, verb, danger, disabled, wide, submit, children }: FormDialogProps) {
+  const [{ working, problem }, setState] = useState<{ working?: boolean; problem?: string }>({});
+  const onSubmit = () => {
+    setState({ working: true });
+    submit().then(closeDialog, (error) => setState({ problem: messageOf(error) }));
+  };
+  const actions = (
+    <>
+      <Button onClick={closeDialog}>Cancel</Button>
+      <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={disabled || working}>
+        {working && <Spinner />}
+        {verb}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={title} wide={wide} actions={actions} onSubmit={onSubmit} onClose={closeDialog}>
+      {children}
+      {problem && (
+        <div role="alert">
+          <Callout tone="danger">{problem}</Callout>
+        </div>
+      )}
+    </Dialog>
   );
 }

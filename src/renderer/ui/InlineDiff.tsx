@@ -59,7 +59,7 @@ export const InlineDiff = memo(function InlineDiff({ diff, maxLines = 400 }: { d
         <HunkLines key={`${hunk.oldStart}:${hunk.newStart}`} hunk={hunk} language={language} />
       ))}
       {diff.binary && <p className="diff-note">Binary file</p>}
-      {diff.cut && <p className="diff-note">The change goes on beyond these lines</p>}
+      {diff.cut && <p className="diff-note">The change continues after these lines</p>}
       {!diff.cut && hidden > 0 && <p className="diff-note">{count(hidden, 'more line')}</p>}
     </div>
   );

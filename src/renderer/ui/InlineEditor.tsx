@@ -14,7 +14,7 @@ interface InlineEditorProps {
   onClose(): void;
 }
 
-/** Edits a text in its place. Enter saves, Shift+Enter adds a line and Esc gives up. */
+/** Edits a text in its place. Enter saves, Shift+Enter adds a line and Esc cancels. */
 export function InlineEditor({ label, text, verb, hint, save, onClose }: InlineEditorProps) {
   const [edited, setEdited] = useState(text);
   const submit = () => edited.trim() && attempt(save(edited).then(onClose));

@@ -27,7 +27,7 @@ function FileLink({ target, children }: { target: RegExpExecArray; children: Rea
 }
 
 function codeSpan(text: string): ReactNode {
-  // Without a folder or a line, `console.log` would pass for a file.
+  // Without a folder or a line, `console.log` would look like a file.
   const target = /[/:]/.test(text) && place.exec(text);
   const code = <code>{text}</code>;
   return target ? <FileLink target={target}>{code}</FileLink> : code;

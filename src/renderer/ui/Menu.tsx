@@ -3,8 +3,7 @@ import { DropdownMenu as Radix } from 'radix-ui';
 import { type ReactElement, type ReactNode, use } from 'react';
 import { type ButtonProps, MenuButton } from './Button.tsx';
 import type { Tone } from './Chip.tsx';
-import { OverlayRoot } from './overlay-root.ts';
-import { Keys } from './Tooltip.tsx';
+import { Keys, OverlayRoot } from './Overlays.tsx';
 
 interface MenuProps {
   trigger: ReactElement;

@@ -17,7 +17,7 @@ interface SectionProps {
   children: ReactNode;
 }
 
-/** A titled box of rows. Each child is ruled off from the next. */
+/** A titled box of rows. A line separates the children. */
 export function SettingsSection({ title, description, action, children }: SectionProps) {
   return (
     <section className="stack">

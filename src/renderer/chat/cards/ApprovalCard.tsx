@@ -11,11 +11,10 @@ import { Button, MenuButton } from '../../ui/Button.tsx';
 import { Chip } from '../../ui/Chip.tsx';
 import { pressed } from '../../ui/keys.ts';
 import { Menu, MenuItem, MenuLabel } from '../../ui/Menu.tsx';
-import { Tooltip } from '../../ui/Tooltip.tsx';
-import { BotName } from '../BotName.tsx';
-import { DiagnosisChip } from './Outcome.tsx';
+import { Tooltip } from '../../ui/Overlays.tsx';
+import { BotName } from '../AssistantMessage.tsx';
 import { ProposalBody, ProposalTitle } from './ProposalView.tsx';
-import { NewErrors } from './ResultBody.tsx';
+import { DiagnosisChip, NewErrors } from './Result.tsx';
 
 export const cardKeys = { approve: 'Mod+Enter', deny: 'Mod+Shift+Backspace', review: 'Mod+Shift+D' };
 

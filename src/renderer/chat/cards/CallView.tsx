@@ -1,15 +1,30 @@
 import { ChevronRight, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CallItem } from '../../../shared/transcript.ts';
-import type { ResultView } from '../../../shared/views.ts';
+import type { Citation, ResultView } from '../../../shared/views.ts';
 import { useSession } from '../../state/session.ts';
-import { BotName } from '../BotName.tsx';
+import { ExternalLink } from '../../ui/Markdown.tsx';
+import { BotName } from '../AssistantMessage.tsx';
 import { useFold } from '../Fold.tsx';
-import { Citations } from './Citations.tsx';
-import { Outcome } from './Outcome.tsx';
 import { Output } from './Output.tsx';
 import { ProposalBody, ProposalTitle } from './ProposalView.tsx';
-import { ResultBody } from './ResultBody.tsx';
+import { Outcome, ResultBody } from './Result.tsx';
+
+function Citations({ citations }: { citations: Citation[] }) {
+  return (
+    <ul className="citations" aria-label="Sources">
+      {[...citations.entries()].map(([position, { title, url, snippet }]) => (
+        <li key={position}>
+          <ExternalLink href={url} className="citation">
+            <span className="truncate citation-title">{title || url}</span>
+            <span className="truncate faint">{URL.parse(url)?.host}</span>
+            {snippet && <span className="muted citation-snippet">{snippet}</span>}
+          </ExternalLink>
+        </li>
+      ))}
+    </ul>
+  );
+}
 
 function LiveOutput({ call }: { call: string }) {
   return <Output text={useSession(({ output }) => output[call] ?? '')} end="tail" />;
@@ -25,7 +40,7 @@ function Answered({ view }: { view: ResultView & { kind: 'question' } }) {
   );
 }
 
-/** A card shrinks to its outcome, unless it is still at work or holds what the user needs next. */
+/** A card is collapsed, unless its call is still running or it shows a failure that the user should read. */
 function startsOpen({ proposal, result, children }: CallItem): boolean {
   if (!result) return proposal?.kind === 'command' || children.length > 0;
   const { view, status } = result;

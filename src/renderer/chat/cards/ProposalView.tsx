@@ -81,7 +81,7 @@ function CommandTitle({ command, open }: { command: CommandProposal; open: boole
 interface TitleProps {
   proposal?: Proposal;
   tool: string;
-  /** The card's body is on show, so the title need not repeat it. */
+  /** The card's body is visible, so the title need not repeat it. */
   open: boolean;
   delegates?: boolean;
 }

@@ -26,7 +26,7 @@ interface DiffEditorProps {
   onCursor(cursor: Cursor): void;
 }
 
-/** Changes only the lines that differ, as one step that Ctrl+Z takes back. */
+/** Changes only the lines that differ, as one step that Ctrl+Z undoes. */
 function setText(model: editor.ITextModel, text: string) {
   const [old, next] = [splitLines(textIn(model)), splitLines(text)];
   const edits = lineEdits(old, next).map(({ from, to, start, end }) => ({

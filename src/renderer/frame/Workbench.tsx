@@ -1,0 +1,98 @@
+import { FolderX, PanelLeft, PanelRight } from 'lucide-react';
+import { useEffect } from 'react';
+import type { WorkspaceSummary } from '../../shared/workspace.ts';
+import { useConnection } from '../app/client.ts';
+import { Conversation } from '../chat/Conversation.tsx';
+import { Composer } from '../composer/Composer.tsx';
+import { forget, relocate } from '../projects/actions.tsx';
+import { TrustPrompt } from '../projects/TrustPrompt.tsx';
+import { Welcome } from '../projects/Welcome.tsx';
+import { SessionMenu } from '../sessions/actions.tsx';
+import { Sidebar } from '../sessions/Sidebar.tsx';
+import { useLayout } from '../state/layout.ts';
+import { useNavigation } from '../state/navigation.ts';
+import { useProjects } from '../state/projects.ts';
+import { useSession } from '../state/session.ts';
+import { useSessions } from '../state/session-list.ts';
+import { attempt } from '../state/toasts.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Chip } from '../ui/Chip.tsx';
+import { EmptyState } from '../ui/EmptyState.tsx';
+import { togglePane, toggleSidebar, useSidebarShown } from './panels.ts';
+import { SidePane } from './SidePane.tsx';
+
+function Header({ project }: { project: WorkspaceSummary }) {
+  const id = useSession((state) => state.id);
+  const summary = useSessions(({ all }) => all.find((session) => session.id === id));
+  const paneOpen = useLayout(({ pane }) => pane !== undefined);
+  const sidebar = useSidebarShown();
+  const { lost } = useConnection();
+  const title = summary?.title || 'New session';
+
+  useEffect(() => {
+    document.title = `${title} · ${project.name} · Tenon`;
+  }, [title, project.name]);
+
+  return (
+    <header className="bar">
+      {!sidebar && <IconButton icon={PanelLeft} label="Show sidebar" shortcut="Mod+B" onClick={toggleSidebar} />}
+      <div className="row grow crumbs">
+        <span className="truncate faint" title={project.id}>
+          {project.name}
+        </span>
+        <span className="faint" aria-hidden>
+          /
+        </span>
+        <h1 className="truncate">{title}</h1>
+      </div>
+      {lost && (
+        <Chip tone="warning" role="status">
+          Connection lost, retrying
+        </Chip>
+      )}
+      {summary?.title && <SessionMenu session={summary} label="Session actions" />}
+      {!paneOpen && <IconButton icon={PanelRight} label="Show side pane" shortcut="Mod+J" onClick={togglePane} />}
+    </header>
+  );
+}
+
+function MovedProject({ project }: { project: WorkspaceSummary }) {
+  const actions = (
+    <>
+      <Button variant="primary" onClick={() => attempt(relocate(project))}>
+        Locate folder
+      </Button>
+      <Button onClick={() => attempt(forget(project))}>Remove from list</Button>
+    </>
+  );
+  return (
+    <EmptyState icon={FolderX} title={`${project.name} is not where it was`} action={actions}>
+      There is no folder at {project.id}. Choose its new location to keep its sessions.
+    </EmptyState>
+  );
+}
+
+export function Workbench() {
+  const project = useProjects(({ current }) => current);
+  const visit = useNavigation((state) => state.visit);
+  const sidebar = useSidebarShown();
+  if (!project) return <Welcome />;
+  return (
+    <div className="workbench">
+      {sidebar && <Sidebar />}
+      <main className="centre">
+        <Header project={project} />
+        {project.missing ? (
+          <MovedProject project={project} />
+        ) : (
+          <>
+            <TrustPrompt key={project.id} workspace={project.id} />
+            <Conversation key={visit} project={project} />
+            <Composer />
+          </>
+        )}
+      </main>
+      {!project.missing && <SidePane />}
+    </div>
+  );
+}
