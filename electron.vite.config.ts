@@ -10,7 +10,7 @@ const workers = readdirSync('src/main', { recursive: true, encoding: 'utf8' })
 
 /** What every first request needs. With all that these import they make one file, as a hundred load far more slowly. */
 const firstRequest =
-  /main[\\/](cli.run|engine.engine|api.(server|workspaces|settings|sessions)|session.turn|models.wire.chat|tools.(files|edit|search|shell|agents).index)\.ts$/;
+  /main[\\/](surfaces.cli.run|engine.engine|api.(server|workspaces|settings|sessions)|session.turn|models.wire.chat|tools.(files|edit|search|shell|agents).index)\.ts$/;
 
 /** To import one of its own modules, Node reads every export, and so loads all that those would load on first use. */
 const lazyBuiltins: Rolldown.Plugin = {

@@ -59,7 +59,7 @@ test('approves, denies, answers, stops and leaves', async () => {
   await chat.sees('Press Ctrl+C again to leave');
   chat.press(keys.ctrl('c'));
   expect(await chat.exited).toBe(0);
-  await chat.sees(/To go on: tenon chat --session \w+/);
+  await chat.sees(/To continue: tenon chat --session \w+/);
   expect(chat.terminal.modes.bracketedPasteMode).toBe(false);
 });
 

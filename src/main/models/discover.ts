@@ -1,12 +1,12 @@
 import { count } from '../../shared/format.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
-import type { Found } from '../../shared/protocol/models.ts';
+import type { DiscoveredServer } from '../../shared/protocol/models.ts';
 import { identify, listModels } from './listing.ts';
 import { describeServer, hostOf, type Machine, presetAddress } from './server.ts';
 
 const briefly = { seconds: 2 };
 
-function keysIn(env: NodeJS.ProcessEnv): Found[] {
+function keysIn(env: NodeJS.ProcessEnv): DiscoveredServer[] {
   return presets.flatMap(({ name, label, baseUrl, keyVariables }) => {
     const variable = keyVariables?.find((each) => env[each]?.trim());
     return variable
@@ -15,7 +15,7 @@ function keysIn(env: NodeJS.ProcessEnv): Found[] {
   });
 }
 
-async function serverAt(address: string, machine: Machine): Promise<Found> {
+async function serverAt(address: string, machine: Machine): Promise<DiscoveredServer> {
   // Whatever listens there is a stranger so far, and gets no key from the environment.
   const server = describeServer('found', { baseUrl: address }, {});
   const models = await listModels(server, machine, briefly);
@@ -25,7 +25,7 @@ async function serverAt(address: string, machine: Machine): Promise<Found> {
 }
 
 /** The servers that run on this computer, and the vendors whose keys are in the environment. */
-export async function discover(machine: Machine): Promise<Found[]> {
+export async function discover(machine: Machine): Promise<DiscoveredServer[]> {
   const usual = presets.filter((preset) => !preset.keyVariables).map((preset) => preset.baseUrl);
   const addresses = machine.env.TENON_DISCOVERY_URLS?.split(/[\s,]+/).filter(Boolean) ?? usual;
   const servers = await Promise.all(addresses.map((address) => serverAt(address, machine).catch(() => [])));

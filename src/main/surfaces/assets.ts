@@ -12,7 +12,7 @@ const mediaTypes: Record<string, string> = {
   '.woff2': 'font/woff2',
 };
 
-/** A file of the built window, for the path of a parsed URL. Escapes are not decoded, so no path leads out. */
+/** A file of the built window, for the path of a parsed URL. Escapes are not decoded, so no path can leave the folder. */
 export async function readAsset(pathname: string) {
   const path = pathname === '/' ? '/index.html' : posix.normalize(pathname);
   const type = mediaTypes[extname(path)];

@@ -50,8 +50,8 @@ export function withOptions(command: Command): Command {
       (list, earlier: string[] = []) => [...earlier, ...commaList(list)],
     )
     .option('--output <format>', 'text, json, stream-json or actions')
-    .option('--session <id>', 'go on with that session', (id) => id.trim().toLowerCase())
-    .option('--continue', "go on with the workspace's latest session")
+    .option('--session <id>', 'continue that session', (id) => id.trim().toLowerCase())
+    .option('--continue', "continue the project's latest session")
     .option('--max-steps <count>', 'model requests in a turn (default: 40 for run and eval, otherwise 250)')
     .option('--max-cost <dollars>', 'what the session may spend')
     .option('--checks <checkers>', 'switch the gate on with these: test, lint, sast, diagnostics, testgen, judge')

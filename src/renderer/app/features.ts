@@ -10,13 +10,13 @@ export interface Slot<Props = object> {
 }
 
 /** A tab of the side pane, or a page of the settings. Give it a `lazy` component. */
-export interface Page extends Slot {
+export interface TabPage extends Slot {
   id: string;
   title: string;
   icon: LucideIcon;
 }
 
-export interface Pane extends Page {
+export interface Pane extends TabPage {
   /** Stays mounted, though hidden, once it has been shown. */
   keepAlive?: boolean;
   /** Has a tab only while it is the open pane. */
@@ -65,7 +65,7 @@ export interface FullScreenView extends Slot {
 /** What a folder adds to the window, as the default export of its `feature.ts(x)`. That file loads at start. */
 export interface Feature {
   panes?: Pane[];
-  settingsPages?: Page[];
+  settingsPages?: TabPage[];
   fullScreenViews?: FullScreenView[];
   /** Rows above the message box. Give the root the class `strip`. */
   strips?: Slot[];

@@ -9,14 +9,20 @@ import { Input } from '../ui/Input.tsx';
 import { pressed } from '../ui/keys.ts';
 import { Menu, MenuItem, type Option, Select } from '../ui/Menu.tsx';
 import { SettingRow } from '../ui/Setting.tsx';
-import { type Destination, save } from './actions.ts';
+import { type SettingsTarget, save } from './actions.ts';
 
 /** Where changes are saved. A session overrides its project, which overrides the user's settings. */
-export function DestinationSelect({ value, onChange }: { value: Destination; onChange(value: Destination): void }) {
+export function DestinationSelect({
+  value,
+  onChange,
+}: {
+  value: SettingsTarget;
+  onChange(value: SettingsTarget): void;
+}) {
   const workspace = useProjectId();
   const { data: trust } = useRequest('workspaces/trust', workspace ? { workspace } : undefined, ['settings/changed']);
   const projectNote = trust?.state === 'trusted' ? 'In .tenon/config.json' : 'Applies once the project is trusted';
-  const options: Option<Destination>[] = [
+  const options: Option<SettingsTarget>[] = [
     { value: 'session', label: 'For this session', description: 'Overrides the other two' },
     { value: 'project', label: 'For this project', description: projectNote },
     { value: 'user', label: 'For all projects', description: 'In your own settings' },
@@ -88,7 +94,7 @@ const configWords: Partial<Record<Checker, string>> = {
 const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** Each row shows the value in effect and the layer that it comes from. Changes are saved at once. */
-export function CheckerOptions({ checker, destination }: { checker: Checker; destination: Destination }) {
+export function CheckerOptions({ checker, destination }: { checker: Checker; destination: SettingsTarget }) {
   const { settings, origins } = useSettings();
   const options = settings.gate[checker];
   const set = (key: string, value: unknown) => save({ gate: { [checker]: { [key]: value } } }, destination);

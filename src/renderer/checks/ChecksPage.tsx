@@ -9,7 +9,7 @@ import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { choose, type Destination, save } from './actions.ts';
+import { choose, type SettingsTarget, save } from './actions.ts';
 import { CheckerOptions, DestinationSelect, SavedInput } from './CheckerOptions.tsx';
 import { checkerWords, optionsSummary } from './results.ts';
 
@@ -31,7 +31,7 @@ export default function ChecksPage() {
   const { settings, origins } = useSettings();
   const { gate, formatAfterEdit } = settings;
   const workspace = useProjectId();
-  const [destination, setDestination] = useState<Destination>('user');
+  const [destination, setDestination] = useState<SettingsTarget>('user');
   return (
     <>
       <SettingsSection title="The gate" action={<DestinationSelect value={destination} onChange={setDestination} />}>

@@ -11,7 +11,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 import { Popover } from '../ui/Overlays.tsx';
-import { choose, type Destination, runChecks, save, trustProject } from './actions.ts';
+import { choose, runChecks, type SettingsTarget, save, trustProject } from './actions.ts';
 import { CheckerOptions, DestinationSelect } from './CheckerOptions.tsx';
 import { type CheckStatus, checkerWords, currentRound, optionsSummary, statusOf } from './results.ts';
 
@@ -19,7 +19,7 @@ const runningStatus: CheckStatus = { word: 'running', tone: 'accent', icon: Load
 
 function CheckerChip({ checker, result, running }: { checker: Checker; result?: CheckResult; running: boolean }) {
   const options = useSettings().settings.gate[checker];
-  const [destination, setDestination] = useState<Destination>('session');
+  const [destination, setDestination] = useState<SettingsTarget>('session');
   const { title, description } = checkerWords[checker];
   const { word, tone, icon } = running ? runningStatus : statusOf(result);
   const label = [title, optionsSummary(options)].filter(Boolean).join(' · ');

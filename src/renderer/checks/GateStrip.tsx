@@ -7,7 +7,7 @@ import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { type Destination, save, trustProject } from './actions.ts';
+import { type SettingsTarget, save, trustProject } from './actions.ts';
 
 /** Offers the gate in a project that has tests, until the user has answered once. */
 function Offer({ workspace }: { workspace: string }) {
@@ -26,7 +26,7 @@ function Offer({ workspace }: { workspace: string }) {
     redraw();
   }
 
-  async function accept(destination: Destination) {
+  async function accept(destination: SettingsTarget) {
     if (destination === 'project' && !trusted) await trustProject();
     await save({ gate: { enabled: true } }, destination);
     close();

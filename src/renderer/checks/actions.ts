@@ -7,17 +7,17 @@ import { configureSession, currentSettings, updateSettings } from '../state/sett
 import { attempt } from '../state/toasts.ts';
 
 /** The layers that the window can write. */
-export type Destination = Extract<Layer, 'session' | 'project' | 'user'>;
+export type SettingsTarget = Extract<Layer, 'session' | 'project' | 'user'>;
 
 export async function runChecks() {
   await client.request('checks/run', { session: await ensureSession() });
 }
 
-export function save(patch: Record<string, unknown>, destination: Destination) {
+export function save(patch: Record<string, unknown>, destination: SettingsTarget) {
   return attempt(destination === 'session' ? configureSession(patch) : updateSettings(patch, destination));
 }
 
-export function choose(checker: Checker, chosen: boolean, destination: Destination) {
+export function choose(checker: Checker, chosen: boolean, destination: SettingsTarget) {
   const others = currentSettings().settings.gate.checkers.filter((each) => each !== checker);
   return save({ gate: { checkers: chosen ? [...others, checker] : others } }, destination);
 }

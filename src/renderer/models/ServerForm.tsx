@@ -17,7 +17,7 @@ import { ModelField } from './ModelField.tsx';
 import { SignIn } from './SignIn.tsx';
 import { useTask } from './use-task.ts';
 
-export interface ServerSource {
+export interface ServerChoice {
   /** Empty for a server that is named after its address. */
   name: string;
   label: string;
@@ -54,7 +54,7 @@ function Tested({ callsTools, milliseconds }: Result<'models/test'>) {
   );
 }
 
-export function ServerForm({ source, onDone }: { source: ServerSource; onDone?(): void }) {
+export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?(): void }) {
   const { providers } = useSettings().settings;
   const [baseUrl, setBaseUrl] = useState(source.baseUrl);
   const [key, setKey] = useState('');

@@ -2,13 +2,13 @@ import { Cloud, Cpu, KeyRound, type LucideIcon, Monitor, Server } from 'lucide-r
 import { Tabs } from 'radix-ui';
 import { useState } from 'react';
 import { presetNamed, presets } from '../../shared/presets.ts';
-import type { Found } from '../../shared/protocol/models.ts';
+import type { DiscoveredServer } from '../../shared/protocol/models.ts';
 import { useRequest } from '../app/use-request.ts';
 import { LocalSetup } from './LocalSetup.tsx';
-import { ServerForm, type ServerSource } from './ServerForm.tsx';
+import { type ServerChoice, ServerForm } from './ServerForm.tsx';
 import './models.css';
 
-interface Entry extends ServerSource {
+interface Entry extends ServerChoice {
   id: string;
   icon: LucideIcon;
 }
@@ -25,7 +25,7 @@ const presetEntries = presets.map(
   }),
 );
 
-function foundEntry(found: Found): Entry {
+function foundEntry(found: DiscoveredServer): Entry {
   return { ...found, id: found.baseUrl, icon: presetNamed(found.name)?.keyVariables ? KeyRound : Monitor, ready: true };
 }
 

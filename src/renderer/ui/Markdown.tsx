@@ -1,6 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { createElement, Fragment, memo, type ReactNode, useRef } from 'react';
-import { blocksOf } from '../../shared/blocks.ts';
+import { blocksOf } from '../../shared/markdown.ts';
 import { openFile } from '../state/layout.ts';
 import { CodeBlock } from './Code.tsx';
 

@@ -31,7 +31,7 @@ export interface ProviderView {
 }
 
 /** A server or a key that is on this computer already. */
-export interface Found {
+export interface DiscoveredServer {
   name: string;
   label: string;
   baseUrl: string;
@@ -67,7 +67,7 @@ export const modelRequests = {
     ProviderView[]
   >(),
   /** Looks for keys in the environment and servers on this computer. Only for the set-up screen. */
-  'models/discover': method({}).returns<Found[]>(),
+  'models/discover': method({}).returns<DiscoveredServer[]>(),
   /** The models of a server that is not saved yet. */
   'models/browse': method(server).returns<ListedModel[]>(),
   /** Sends one small request with a tool, and says whether the model called it. */

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../../shared/session.ts';
 import { diagnosisRemark, grantSubject, titleOf } from '../../../shared/wording.ts';
-import type { Chat } from './chat.ts';
+import type { TerminalChat } from './chat.ts';
 import { botName, drawCard, drawTitle } from './draw/proposal.ts';
 import { drawNewErrors } from './draw/results.ts';
 import { cut, dotted, paint, shown, toned, wrap } from './draw/text.ts';
-import type { Asking, Choice } from './menu.ts';
+import type { MenuChoice, MenuSpec } from './menu.ts';
 import { review } from './review.ts';
 
 export const yes = { label: 'Yes', words: ['y', 'yes'] };
@@ -13,7 +13,7 @@ export const no = { label: 'No', words: ['n', 'no'] };
 
 type Answer = Decision | 'review';
 
-function choicesFor({ proposal, grant }: PendingApproval): Choice<Answer>[] {
+function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] {
   const always = (['session', 'project'] as const).flatMap((scope) =>
     grant ? { label: `Always in this ${scope}: ${grantSubject(grant)}`, value: { approved: true, always: scope } } : [],
   );
@@ -27,10 +27,10 @@ function choicesFor({ proposal, grant }: PendingApproval): Choice<Answer>[] {
   ];
 }
 
-async function approve(chat: Chat, card: PendingApproval, signal: AbortSignal): Promise<Decision> {
+async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortSignal): Promise<Decision> {
   const { id, proposal, bot } = card;
   const interrupt = { word: 'stops', run: () => void chat.act(() => chat.stop()) };
-  const asking: Asking<Answer> = {
+  const spec: MenuSpec<Answer> = {
     title(width) {
       // The diagnosis arrives after the card does.
       const { diagnosis } = chat.live.pending.find((each): each is PendingApproval => each.id === id) ?? card;
@@ -42,10 +42,10 @@ async function approve(chat: Chat, card: PendingApproval, signal: AbortSignal): 
     free: { placeholder: 'Type y or n, or say what to do instead', value: (note) => ({ approved: false, note }) },
     interrupt,
   };
-  chat.carded.add(card.call);
+  chat.shownOnCard.add(card.call);
   chat.print(({ width }) => drawCard(card, width));
   for (;;) {
-    const answer = (await chat.ask(asking, signal)) ?? { approved: false };
+    const answer = (await chat.ask(spec, signal)) ?? { approved: false };
     if (answer !== 'review') return answer;
     const files = proposal.kind === 'changes' ? proposal.files : [];
     const reviewed = await review(chat, files, signal).catch((error) => chat.say(messageOf(error), 'danger'));
@@ -53,18 +53,18 @@ async function approve(chat: Chat, card: PendingApproval, signal: AbortSignal): 
   }
 }
 
-async function answer(chat: Chat, { question, choices, bot }: PendingQuestion, signal: AbortSignal) {
-  const asking: Asking<string> = {
+async function answer(chat: TerminalChat, { question, choices, bot }: PendingQuestion, signal: AbortSignal) {
+  const spec: MenuSpec<string> = {
     title: (width) => wrap(dotted(botName(bot), paint.bold(shown(question))), width),
     choices: [...new Set(choices)].map((label) => ({ label, value: label })),
     free: { placeholder: choices.length > 0 ? 'A number, or your own words' : 'Your answer', value: (text) => text },
     interrupt: { word: 'skips' },
   };
-  return (await chat.ask(asking, signal)) ?? null;
+  return (await chat.ask(spec, signal)) ?? null;
 }
 
-async function attend(chat: Chat, card: Pending, signal: AbortSignal) {
-  const about = { session: await chat.stored(), pending: card.id };
+async function handleCard(chat: TerminalChat, card: Pending, signal: AbortSignal) {
+  const about = { session: await chat.ensureSession(), pending: card.id };
   if (card.kind === 'question') {
     const given = await answer(chat, card, signal);
     if (!signal.aborted) await chat.client.request('sessions/answer', { ...about, answer: given });
@@ -74,8 +74,8 @@ async function attend(chat: Chat, card: Pending, signal: AbortSignal) {
   if (!signal.aborted) await chat.client.request('sessions/decide', { ...about, decision });
 }
 
-/** Puts the waiting approvals and questions to the user, one at a time. */
-export function attendCards(chat: Chat): void {
+/** Shows the waiting approvals and questions to the user, one at a time. */
+export function handleCards(chat: TerminalChat): void {
   let current: { id: string; gone: AbortController } | undefined;
   chat.on('change', () => {
     const { pending } = chat.live;
@@ -84,6 +84,6 @@ export function attendCards(chat: Chat): void {
     current = card && { id: card.id, gone: new AbortController() };
     const signal = current?.gone.signal;
     over?.gone.abort();
-    if (card && signal) void chat.act(() => attend(chat, card, signal));
+    if (card && signal) void chat.act(() => handleCard(chat, card, signal));
   });
 }

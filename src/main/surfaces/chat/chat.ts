@@ -5,19 +5,18 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import type { LiveState } from '../../../shared/session.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { applyEvents, emptyTranscript } from '../../../shared/transcript.ts';
-import type { Remark } from '../../../shared/wording.ts';
-import { levelTones } from '../../../shared/wording.ts';
+import { levelTones, type Remark } from '../../../shared/wording.ts';
 import type { Progress } from '../../../shared/workspace.ts';
-import type { Look } from './draw/rows.ts';
+import type { DrawOptions } from './draw/rows.ts';
 import { toned, wrap } from './draw/text.ts';
-import { type Asking, Menu } from './menu.ts';
+import { Menu, type MenuSpec } from './menu.ts';
 import { Scrollback } from './scrollback.ts';
 
 const idle: LiveState = { status: 'idle', pending: [], queue: [] };
 const keptOutput = 4000;
 
-/** One conversation in a terminal: what the protocol has told of it, and what is being asked of the user. */
-export class Chat extends EventEmitter<{ change: []; leave: [] }> {
+/** One conversation in a terminal: its state from the protocol, and the menus that wait for the user. */
+export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
   /** Absent until there is something to store. */
   session?: string;
   transcript = emptyTranscript;
@@ -26,13 +25,13 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
   sandboxStarts?: boolean;
   checks?: { running: Checker[]; results: CheckResult[] };
   details = false;
-  /** The first is the one on show. */
+  /** Only the first is shown. */
   menus: Menu[] = [];
   /** How many of the user's actions are still under way. */
   acting = 0;
   readonly scrollback = new Scrollback();
   readonly progress = new Map<string, Progress>();
-  readonly carded = new Set<string>();
+  readonly shownOnCard = new Set<string>();
   private readonly output = new Map<string, string>();
   private creating?: Promise<string>;
 
@@ -49,8 +48,8 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
     return this.live.status !== 'idle' && this.live.status !== 'elsewhere';
   }
 
-  look(width: number): Look {
-    return { width, details: this.details, carded: this.carded, output: this.output };
+  drawOptions(width: number): DrawOptions {
+    return { width, details: this.details, shownOnCard: this.shownOnCard, output: this.output };
   }
 
   changed(): void {
@@ -67,7 +66,7 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
     this.print(({ width }) => wrap(toned({ text, tone }), width));
   }
 
-  /** Carries out something that the user asked for. What it throws is printed. */
+  /** Runs something that the user asked for. What it throws is printed. */
   async act(work: () => unknown): Promise<void> {
     this.acting++;
     try {
@@ -80,10 +79,10 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
     }
   }
 
-  /** Resolves with nothing if the user leaves the menu, or `signal` takes it away. */
-  ask<Value>(asking: Asking<Value>, signal?: AbortSignal): Promise<Value | undefined> {
+  /** Resolves with nothing if the user leaves the menu, or `signal` aborts. */
+  ask<Value>(spec: MenuSpec<Value>, signal?: AbortSignal): Promise<Value | undefined> {
     return new Promise((resolve) => {
-      const menu = new Menu(asking, (value) => {
+      const menu = new Menu(spec, (value) => {
         this.menus = this.menus.filter((other) => other !== menu);
         resolve(value);
         this.changed();
@@ -95,21 +94,21 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
     });
   }
 
-  /** Goes on with a stored session, or with no id starts a new one. */
+  /** Opens a stored session, or with no id starts a new one. */
   async open(session?: string): Promise<void> {
     const opened = session === undefined ? undefined : await this.client.request('sessions/open', { session });
     this.session = session;
     this.creating = undefined;
     this.transcript = applyEvents(emptyTranscript, opened?.events ?? []);
     this.live = opened?.live ?? idle;
-    this.carded.clear();
-    if (opened) this.scrollback.remark(`Going on with: ${opened.summary.title}`);
+    this.shownOnCard.clear();
+    if (opened) this.scrollback.remark(`Continuing: ${opened.summary.title}`);
     this.scrollback.begin(this.transcript.items);
     await this.refreshSettings();
   }
 
   /** The session's id. A new session is stored first. */
-  async stored(): Promise<string> {
+  async ensureSession(): Promise<string> {
     if (this.session) return this.session;
     this.creating ??= this.client.request('sessions/create', { workspace: this.workspace }).then(({ id }) => id);
     try {
@@ -121,7 +120,7 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
   }
 
   async send(text: string): Promise<void> {
-    await this.client.request('sessions/send', { session: await this.stored(), text });
+    await this.client.request('sessions/send', { session: await this.ensureSession(), text });
   }
 
   async stop(): Promise<void> {
@@ -129,7 +128,9 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
   }
 
   async configure(patch: Partial<Settings>): Promise<void> {
-    this.settings = (await this.client.request('sessions/configure', { session: await this.stored(), patch })).settings;
+    this.settings = (
+      await this.client.request('sessions/configure', { session: await this.ensureSession(), patch })
+    ).settings;
   }
 
   async refreshSettings(): Promise<void> {
@@ -141,10 +142,10 @@ export class Chat extends EventEmitter<{ change: []; leave: [] }> {
   private listen() {
     const { client } = this;
     const ours =
-      <News extends { session: string }>(take: (news: News) => void) =>
-      (news: News) => {
-        if (news.session !== this.session) return;
-        take(news);
+      <Payload extends { session: string }>(take: (payload: Payload) => void) =>
+      (payload: Payload) => {
+        if (payload.session !== this.session) return;
+        take(payload);
         this.changed();
       };
     client.on(

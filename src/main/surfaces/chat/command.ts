@@ -4,11 +4,11 @@ import { isSshAddress } from '../../../shared/workspace.ts';
 import { onInterrupt, openProject, requireModel, resumedSession, withClient } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';
-import { attendCards } from './cards.ts';
-import { Chat } from './chat.ts';
+import { handleCards } from './cards.ts';
+import { TerminalChat } from './chat.ts';
 import { accent, dotted, inline, paint, wrap } from './draw/text.ts';
 
-async function greet(chat: Chat) {
+async function greet(chat: TerminalChat) {
   const { client, workspace } = chat;
   const place = workspace.startsWith(homedir() + sep) ? `~${workspace.slice(homedir().length)}` : workspace;
   const title = dotted(accent.bold('Tenon'), inline(place));
@@ -20,7 +20,7 @@ async function greet(chat: Chat) {
   chat.say(`This project's own settings (${files.slice(0, 6).join(', ')}) ${fact}. ${effect}`, 'warning');
 }
 
-async function trySandbox(chat: Chat) {
+async function trySandbox(chat: TerminalChat) {
   chat.sandboxStarts = (await chat.client.request('shell/sandbox', { workspace: chat.workspace })).available;
   chat.changed();
 }
@@ -31,12 +31,12 @@ export async function chatCommand(options: Options): Promise<number> {
     const workspace = await openProject(client, options);
     const resumed = await resumedSession(client, workspace, options);
     await requireModel(client, workspace, resumed);
-    const converse = interactive
-      ? (await import('./terminal.ts')).chatOnTerminal
-      : (await import('./piped.ts')).chatOnLines;
-    const chat = new Chat(client, workspace, (await client.request('settings/get', { workspace })).settings);
-    attendCards(chat);
-    if (interactive && isSshAddress(workspace)) await (await import('./ssh.ts')).attendLink(chat);
+    const runChat = interactive
+      ? (await import('./terminal.tsx')).terminalChat
+      : (await import('./piped.ts')).pipedChat;
+    const chat = new TerminalChat(client, workspace, (await client.request('settings/get', { workspace })).settings);
+    handleCards(chat);
+    if (interactive && isSshAddress(workspace)) await (await import('./ssh.ts')).watchSshConnection(chat);
     await greet(chat);
     await chat.open(resumed);
     trySandbox(chat).catch(() => {});
@@ -46,8 +46,8 @@ export async function chatCommand(options: Options): Promise<number> {
       exitCode = exitCodes.interrupted;
       chat.emit('leave');
     });
-    await converse(chat);
-    if (chat.session) say(`To go on: tenon chat --session ${chat.session}`);
+    await runChat(chat);
+    if (chat.session) say(`To continue: tenon chat --session ${chat.session}`);
     return exitCode;
   });
 }

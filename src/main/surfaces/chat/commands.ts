@@ -1,37 +1,58 @@
+import stringWidth from 'string-width';
 import { dollars, moment, tokens } from '../../../shared/format.ts';
 import { workModes } from '../../../shared/modes.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
 import { isSshAddress } from '../../../shared/workspace.ts';
-import type { Chat } from './chat.ts';
-import { drawHelp } from './draw/help.ts';
+import type { TerminalChat } from './chat.ts';
 import { drawMarkdown } from './draw/markdown.ts';
 import { drawTitle } from './draw/proposal.ts';
-import { paint, wrap } from './draw/text.ts';
-import type { Choice } from './menu.ts';
+import { accent, inline, marked, paint, spaced, wrap } from './draw/text.ts';
+import type { MenuChoice } from './menu.ts';
 import { restore } from './restore.ts';
 
+const keys = [
+  ['Enter', 'Send, or queue while a turn runs'],
+  ['Ctrl+J, \\ Enter', 'A new line'],
+  ['↑ ↓', 'Earlier messages'],
+  ['@', 'Mention a file, or at the start a bot'],
+  ['Shift+Tab', 'The next approval mode'],
+  ['Ctrl+O', 'Show or fold the details'],
+  ['Esc, Ctrl+C', 'Stop the turn'],
+  ['Ctrl+C twice', 'Leave'],
+] as const;
+
+function drawHelp(commands: SlashCommand[], width: number): string[] {
+  const named = commands.map(({ name, description }) => [`/${inline(name)}`, inline(description)] as const);
+  const column = Math.max(...[...named, ...keys].map(([name]) => stringWidth(name))) + 2;
+  const draw = ([name, text]: readonly [string, string]) =>
+    column > width / 2
+      ? wrap(`${accent(name)} ${text}`, width)
+      : marked(accent(name) + ' '.repeat(column - stringWidth(name)), text, width);
+  return spaced([named.flatMap(draw), keys.flatMap(draw)]);
+}
+
 /** What only the terminal itself can do for a command. */
-export interface Console {
+export interface TerminalActions {
   /** Hands the terminal to a shell until that exits. */
   shell(): Promise<void>;
-  /** Puts text in the place of the message being typed. */
+  /** Replaces the message being typed. */
   draft(text: string): void;
 }
 
 interface Command extends SlashCommand {
-  run(chat: Chat, argument: string, console: Console): unknown;
+  run(chat: TerminalChat, argument: string, terminal: TerminalActions): unknown;
 }
 
-function pick<Value>(chat: Chat, title: string, choices: Choice<Value>[], none: string) {
+function pick<Value>(chat: TerminalChat, title: string, choices: MenuChoice<Value>[], none: string) {
   if (choices.length === 0) throw new Error(none);
   return chat.ask({ title: () => [paint.bold(title)], choices });
 }
 
-function requireIdle(chat: Chat) {
+function requireIdle(chat: TerminalChat) {
   if (chat.busy) throw new Error('The turn is still running. Stop it first, or wait for it.');
 }
 
-const takeBack = (name: 'undo' | 'redo', description: string): Command => ({
+const restoreCommand = (name: 'undo' | 'redo', description: string): Command => ({
   name,
   description,
   run: (chat) =>
@@ -60,7 +81,7 @@ const own: Command[] = [
   },
   {
     name: 'resume',
-    description: 'Go on with another session of this project',
+    description: 'Continue another session of this project',
     async run(chat) {
       requireIdle(chat);
       const sessions = await chat.client.request('sessions/list', { workspace: chat.workspace });
@@ -102,9 +123,9 @@ const own: Command[] = [
   },
   {
     name: 'continue',
-    description: 'Go on after a limit, a failure or a stop',
+    description: 'Continue after a limit, a failure or a stop',
     run({ client, session }) {
-      if (!session) throw new Error('There is nothing to go on with yet.');
+      if (!session) throw new Error('There is nothing to continue yet.');
       return client.request('sessions/continue', { session });
     },
   },
@@ -113,38 +134,38 @@ const own: Command[] = [
     description: 'Ask a silent model again',
     run({ client, session, live }) {
       if (!session || !live.activity?.silentSince)
-        throw new Error('No model is silent. /continue goes on after a failure.');
+        throw new Error('No model is silent. Use /continue after a failure.');
       return client.request('sessions/retry', { session });
     },
   },
   {
     name: 'check',
     description: 'Run the checks on the latest changes',
-    run: async (chat) => chat.client.request('checks/run', { session: await chat.stored() }),
+    run: async (chat) => chat.client.request('checks/run', { session: await chat.ensureSession() }),
   },
   {
     name: 'changes',
     description: 'List the files that this session has changed',
     async run(chat) {
-      const { files, more } = await chat.client.request('changes/list', { session: await chat.stored() });
+      const { files, more } = await chat.client.request('changes/list', { session: await chat.ensureSession() });
       const lines = files.map((stat) => drawTitle({ verb: '', subject: stat.path, stat }));
       if (lines.length === 0) return chat.say('This session has changed nothing.');
       chat.print(({ width }) => wrap([...lines, ...(more > 0 ? [`and ${more} more`] : [])].join('\n'), width));
     },
   },
-  takeBack('undo', 'Take back the last turn that changed files'),
-  takeBack('redo', 'Bring back what was undone'),
+  restoreCommand('undo', 'Undo the last turn that changed files'),
+  restoreCommand('redo', 'Bring back what was undone'),
   {
     name: 'rewind',
     description: 'Take the files and the conversation back to before one of your messages',
-    async run(chat, _, console) {
+    async run(chat, _, terminal) {
       const said = chat.transcript.items.filter((item) => item.kind === 'user').reverse();
       const choices = said.map((value) => ({ label: value.text.slice(0, 200), value }));
       const message = await pick(chat, 'Back to before which message?', choices, 'You have sent no message yet.');
       if (!message) return;
-      const about = { session: await chat.stored(), to: message.seq };
+      const about = { session: await chat.ensureSession(), to: message.seq };
       if (await restore(chat, (answer) => chat.client.request('changes/rewind', { ...about, answer })))
-        console.draft(message.text);
+        terminal.draft(message.text);
     },
   },
   {
@@ -167,23 +188,23 @@ const own: Command[] = [
   {
     name: 'shell',
     description: 'Open a shell in the project until you exit it',
-    run: (_, __, console) => console.shell(),
+    run: (_, __, terminal) => terminal.shell(),
   },
   {
     name: 'reconnect',
-    description: 'Try the SSH link again now',
+    description: 'Try the SSH connection again now',
     run: ({ client, workspace }) => client.request('ssh/reconnect', { workspace }),
   },
   { name: 'exit', description: 'Leave', run: (chat) => chat.emit('leave') },
 ];
 
 /** The terminal's commands, and those of the engine that they do not hide. */
-export async function commandsOf({ client, workspace }: Chat): Promise<Command[]> {
+export async function commandsOf({ client, workspace }: TerminalChat): Promise<Command[]> {
   const listed = await client.request('commands/list', { workspace });
   const inEngine = (command: SlashCommand): Command => ({
     ...command,
     async run(chat, argument) {
-      const session = await chat.stored();
+      const session = await chat.ensureSession();
       const { markdown } = await client.request('commands/run', { session, name: command.name, argument });
       if (markdown) chat.print(({ width }) => drawMarkdown(markdown, width));
     },
@@ -192,9 +213,14 @@ export async function commandsOf({ client, workspace }: Chat): Promise<Command[]
   return [...offered, ...listed.filter(({ name }) => !own.some((command) => command.name === name)).map(inEngine)];
 }
 
-export async function runCommand(chat: Chat, typed: string, argument: string, console: Console): Promise<void> {
+export async function runCommand(
+  chat: TerminalChat,
+  typed: string,
+  argument: string,
+  terminal: TerminalActions,
+): Promise<void> {
   const named = ({ name }: Command) => name.toLowerCase() === typed.toLowerCase().replace(/^quit$/, 'exit');
   const command = own.find(named) ?? (await commandsOf(chat)).find(named);
   if (!command) throw new Error(`There is no command /${typed}. /help lists them.`);
-  await command.run(chat, argument, console);
+  await command.run(chat, argument, terminal);
 }

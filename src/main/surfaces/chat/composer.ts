@@ -1,22 +1,22 @@
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
 import { type Completion, commandCompletions, commandIn, pathCompletion, wordAtCaret } from '../../../shared/typing.ts';
-import type { Chat } from './chat.ts';
-import { type Console, commandsOf, runCommand } from './commands.ts';
-import { edited, type Field, fieldOf, onNextLine, replaced } from './editor.ts';
+import type { TerminalChat } from './chat.ts';
+import { commandsOf, runCommand, type TerminalActions } from './commands.ts';
+import { edited, fieldOf, onNextLine, replaced, type TextField } from './editor.ts';
 import type { History } from './history.ts';
 import type { Key } from './keys.ts';
 
 /** Sends a message, or runs it if it is a slash command. */
-export async function submit(chat: Chat, text: string, console: Console): Promise<void> {
+export async function submit(chat: TerminalChat, text: string, terminal: TerminalActions): Promise<void> {
   if (text.length > limits.messageCharacters) {
     throw new Error(`A message holds at most ${count(limits.messageCharacters, 'character')}. Mention a file instead.`);
   }
   const command = commandIn(text);
-  await (command ? runCommand(chat, command.name, command.argument, console) : chat.send(text));
+  await (command ? runCommand(chat, command.name, command.argument, terminal) : chat.send(text));
 }
 
-async function completionsFor(chat: Chat, beforeCaret: string): Promise<Completion[]> {
+async function completionsFor(chat: TerminalChat, beforeCaret: string): Promise<Completion[]> {
   const { client, workspace } = chat;
   const { start, slash, query } = wordAtCaret(beforeCaret);
   if (slash !== undefined) {
@@ -41,13 +41,13 @@ export class Composer {
   field = fieldOf('');
   completions: Completion[] = [];
   selected = 0;
-  /** The text that the completions were found for. They stay on show while the next are looked for. */
-  private completed?: Field;
+  /** The text that the completions were found for. They stay visible while the next ones load. */
+  private completed?: TextField;
 
   constructor(
-    private readonly chat: Chat,
+    private readonly chat: TerminalChat,
     private readonly history: History,
-    private readonly console: Console,
+    private readonly terminal: TerminalActions,
   ) {}
 
   /** Replaces the text, and offers no completions for it. */
@@ -71,7 +71,7 @@ export class Composer {
     else this.send();
   }
 
-  private type(field: Field) {
+  private type(field: TextField) {
     if (field === this.field) return;
     this.field = field;
     // Keys that arrive together ask only once.
@@ -91,7 +91,11 @@ export class Composer {
     if (completions.length > 0) this.selected = (this.selected + direction + completions.length) % completions.length;
     else if (queued && direction < 0 && !field.text) {
       void chat.act(async () => {
-        await chat.client.request('sessions/editQueued', { session: await chat.stored(), id: queued.id, text: null });
+        await chat.client.request('sessions/editQueued', {
+          session: await chat.ensureSession(),
+          id: queued.id,
+          text: null,
+        });
         this.set(queued.text + this.field.text);
       });
     } else if (moved && !this.history.shows(field)) this.field = moved;
@@ -104,7 +108,7 @@ export class Composer {
     this.set('');
     this.history.add(text);
     void this.chat.act(() =>
-      submit(this.chat, text, this.console).catch((error) => {
+      submit(this.chat, text, this.terminal).catch((error) => {
         // A command is still in the history; a message may be too long for that.
         if (!commandIn(text) && !this.field.text) this.set(text);
         throw error;

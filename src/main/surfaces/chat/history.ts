@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Client } from '../../../shared/protocol/client.ts';
-import { type Field, fieldOf } from './editor.ts';
+import { fieldOf, type TextField } from './editor.ts';
 
 const kept = { messages: 200, characters: 10_000 };
 
-/** What the user has sent in a project's terminal, oldest first. It lasts over restarts. */
+/** What the user has sent in a project's terminal, oldest first. It is kept across restarts. */
 export class History {
   private at: number;
-  private recalled?: Field;
+  private recalled?: TextField;
   /** What was being typed before the user went back. */
   private unsent = '';
 
@@ -35,11 +35,11 @@ export class History {
   }
 
   /** Whether this is a recalled message that has not been touched. */
-  shows(field: Field): boolean {
+  shows(field: TextField): boolean {
     return field === this.recalled;
   }
 
-  step(field: Field, direction: -1 | 1): Field {
+  step(field: TextField, direction: -1 | 1): TextField {
     const to = this.at + direction;
     if (to < 0 || to > this.messages.length) return field;
     if (this.at === this.messages.length) this.unsent = field.text;

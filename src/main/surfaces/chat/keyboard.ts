@@ -1,5 +1,5 @@
 import { nextApprovalMode } from '../../../shared/modes.ts';
-import type { Chat } from './chat.ts';
+import type { TerminalChat } from './chat.ts';
 import type { Composer } from './composer.ts';
 import type { Key } from './keys.ts';
 import type { Menu } from './menu.ts';
@@ -12,7 +12,7 @@ export class Keyboard {
   private answering = false;
 
   constructor(
-    private readonly chat: Chat,
+    private readonly chat: TerminalChat,
     private readonly composer: Composer,
     private readonly redraw: () => void,
   ) {}

@@ -1,17 +1,17 @@
 import type { Block } from './draw/text.ts';
-import { edited, type Field, fieldOf } from './editor.ts';
+import { edited, fieldOf, type TextField } from './editor.ts';
 import type { Key } from './keys.ts';
 
-export interface Choice<Value> {
+export interface MenuChoice<Value> {
   label: string;
   value: Value;
   /** What can be typed for it besides its number. */
   words?: string[];
 }
 
-export interface Asking<Value> {
+export interface MenuSpec<Value> {
   title: Block;
-  choices: Choice<Value>[];
+  choices: MenuChoice<Value>[];
   /** Lets the user answer in their own words. */
   free?: { placeholder: string; value(text: string): Value; secret?: boolean };
   /** What Ctrl+C and Esc do, in a word. Without `run` they close the menu. */
@@ -22,26 +22,26 @@ export interface Asking<Value> {
 export class Menu<Value = unknown> {
   field = fieldOf('');
   /** What was typed is none of the choices. */
-  puzzled = false;
+  invalid = false;
   private highlighted?: number;
 
   /** `settle` gets nothing if the menu is left without an answer. */
   constructor(
-    readonly asking: Asking<Value>,
+    readonly spec: MenuSpec<Value>,
     readonly settle: (value?: Value) => void,
   ) {}
 
   /** The field as it may be shown. */
-  get visible(): Field {
-    const { field, asking } = this;
-    return asking.free?.secret ? { ...field, text: '•'.repeat(field.text.length) } : field;
+  get visible(): TextField {
+    const { field, spec } = this;
+    return spec.free?.secret ? { ...field, text: '•'.repeat(field.text.length) } : field;
   }
 
   /** The choice that Enter would take. */
   get chosen(): number | undefined {
     const typed = this.field.text.trim().toLowerCase();
     if (!typed) return this.highlighted;
-    const { choices } = this.asking;
+    const { choices } = this.spec;
     // A choice that is itself a number comes before the choice of that number.
     const found = [
       choices.findIndex(({ label, words }) => label.toLowerCase() === typed || words?.includes(typed)),
@@ -51,8 +51,8 @@ export class Menu<Value = unknown> {
   }
 
   press(key: Key): void {
-    const { choices, interrupt } = this.asking;
-    this.puzzled = false;
+    const { choices, interrupt } = this.spec;
+    this.invalid = false;
     if (key.name === 'ctrl+c' || key.name === 'escape') (interrupt?.run ?? this.settle)();
     else if (key.name === 'ctrl+d' && !this.field.text) this.settle();
     else if (key.name === 'return' || key.name === 'newline') this.submit();
@@ -67,13 +67,13 @@ export class Menu<Value = unknown> {
   }
 
   private submit() {
-    const { choices, free } = this.asking;
+    const { choices, free } = this.spec;
     const choice = choices[this.chosen ?? -1];
     const text = free?.secret ? this.field.text : this.field.text.trim();
     if (choice) this.settle(choice.value);
     else if (free && text) this.settle(free.value(text));
     else {
-      this.puzzled = true;
+      this.invalid = true;
       this.field = fieldOf('');
     }
   }

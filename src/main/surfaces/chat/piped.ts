@@ -1,30 +1,30 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import type { Chat } from './chat.ts';
-import type { Console } from './commands.ts';
+import type { TerminalChat } from './chat.ts';
+import type { TerminalActions } from './commands.ts';
 import { submit } from './composer.ts';
 import { drawMenu } from './draw/menu.ts';
 import { terminalSize } from './shell.ts';
 
-const noConsole: Console = {
+const noTerminal: TerminalActions = {
   shell: () => Promise.reject(new Error('/shell needs a terminal.')),
   draft() {},
 };
 
 /** The chat without a screen to draw on: each line of input is a message, or the answer to the menu that waits. */
-export async function chatOnLines(chat: Chat): Promise<void> {
+export async function pipedChat(chat: TerminalChat): Promise<void> {
   const { columns } = terminalSize();
   const write = (lines: string[]) => lines.length > 0 && process.stdout.write(`${lines.join('\n')}\n\n`);
   let printed = 0;
   const flush = () => {
-    for (const entry of chat.scrollback.entries.slice(printed)) write(entry(chat.look(columns)));
+    for (const entry of chat.scrollback.entries.slice(printed)) write(entry(chat.drawOptions(columns)));
     printed = chat.scrollback.entries.length;
   };
   chat.on('change', flush);
   flush();
 
   const input = createInterface({ input: process.stdin, crlfDelay: Infinity })[Symbol.asyncIterator]();
-  const converse = async () => {
+  const runChat = async () => {
     for (;;) {
       while (!chat.menus[0] && (chat.busy || chat.acting > 0)) await once(chat, 'change');
       const [menu] = chat.menus;
@@ -32,10 +32,10 @@ export async function chatOnLines(chat: Chat): Promise<void> {
       const { done, value } = await input.next();
       if (!menu && done) return;
       if (!menu) {
-        if (value.trim()) void chat.act(() => submit(chat, value.trim(), noConsole));
+        if (value.trim()) void chat.act(() => submit(chat, value.trim(), noTerminal));
       } else if (done || !value.trim()) menu.settle();
       else for (const key of [{ name: 'text', text: value }, { name: 'return' }]) menu.press(key);
     }
   };
-  await Promise.race([converse(), once(chat, 'leave')]);
+  await Promise.race([runChat(), once(chat, 'leave')]);
 }

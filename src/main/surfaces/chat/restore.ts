@@ -1,11 +1,11 @@
 import type { Restoration, RestoreAnswer } from '../../../shared/changes.ts';
 import { count } from '../../../shared/format.ts';
 import { no, yes } from './cards.ts';
-import type { Chat } from './chat.ts';
-import { drawDiff } from './draw/diff.ts';
+import type { TerminalChat } from './chat.ts';
+import { drawDiff } from './draw/proposal.ts';
 import { accent, barred, inline, marked, paint, shown, wrap } from './draw/text.ts';
 
-function confirm(chat: Chat, question: string): Promise<boolean | undefined> {
+function confirm(chat: TerminalChat, question: string): Promise<boolean | undefined> {
   const choices = [
     { ...yes, value: true },
     { ...no, value: false },
@@ -13,7 +13,7 @@ function confirm(chat: Chat, question: string): Promise<boolean | undefined> {
   return chat.ask({ title: (width) => wrap(paint.bold(question), width), choices });
 }
 
-async function askAbout(chat: Chat, { uncertain, conflicts }: Restoration): Promise<RestoreAnswer | undefined> {
+async function askAbout(chat: TerminalChat, { uncertain, conflicts }: Restoration): Promise<RestoreAnswer | undefined> {
   const answer: RestoreAnswer = { uncertain: [], overwrite: [] };
   if (uncertain.length > 0) {
     chat.say(`You or another session may have changed these:\n${uncertain.map(inline).join('\n')}`, 'warning');
@@ -33,8 +33,11 @@ async function askAbout(chat: Chat, { uncertain, conflicts }: Restoration): Prom
   return answer;
 }
 
-/** Carries out an undo, a redo or a rewind, asking first about what it might destroy. Says whether it was done. */
-export async function restore(chat: Chat, request: (answer?: RestoreAnswer) => Promise<Restoration>): Promise<boolean> {
+/** Runs an undo, a redo or a rewind, asking first about work that could be lost. Returns whether it was done. */
+export async function restore(
+  chat: TerminalChat,
+  request: (answer?: RestoreAnswer) => Promise<Restoration>,
+): Promise<boolean> {
   let outcome = await request();
   if (!outcome.done) {
     const answer = await askAbout(chat, outcome);

@@ -4,15 +4,14 @@ import { choose, type Draft, type DraftHunk, draftOf, textOf } from '../../../sh
 import { splitLines } from '../../../shared/line-diff.ts';
 import type { Decision } from '../../../shared/session.ts';
 import { drawnFiles, fileTitle } from '../../../shared/wording.ts';
-import type { Chat } from './chat.ts';
-import { drawDiff, drawHunks } from './draw/diff.ts';
-import { drawTitle } from './draw/proposal.ts';
+import type { TerminalChat } from './chat.ts';
+import { drawDiff, drawHunks, drawTitle } from './draw/proposal.ts';
 import { accent, type Block, barred, dotted, marked, paint } from './draw/text.ts';
 
 const context = 2;
 
 /** What is kept or dropped as one: a hunk, or a file that has none to choose from. */
-interface Part {
+interface ReviewPart {
   file: FileDiff;
   draft?: Draft;
   hunk?: number;
@@ -38,7 +37,7 @@ function withContext({ lines, hunks }: Draft, hunk: DraftHunk, index: number): H
   };
 }
 
-async function partsOf({ client }: Chat, file: FileDiff): Promise<Part[]> {
+async function partsOf({ client }: TerminalChat, file: FileDiff): Promise<ReviewPart[]> {
   const whole = [{ file, draw: (width: number) => drawDiff(file, width) }];
   if (file.binary || file.movedFrom) return whole;
   const sides = await client.request('changes/texts', { before: file.before, after: file.after });
@@ -52,7 +51,7 @@ async function partsOf({ client }: Chat, file: FileDiff): Promise<Part[]> {
   }));
 }
 
-function revisionsWithout(dropped: Part[]): Revisions {
+function revisionsWithout(dropped: ReviewPart[]): Revisions {
   const revised = [...new Set(dropped.map(({ file }) => file))].map((file) => {
     const parts = dropped.filter((part) => part.file === file);
     const draft = parts[0]?.draft;
@@ -63,9 +62,13 @@ function revisionsWithout(dropped: Part[]): Revisions {
 }
 
 /** Asks about each hunk in turn. Resolves with nothing if the user goes back to the card. */
-export async function review(chat: Chat, files: FileDiff[], signal: AbortSignal): Promise<Decision | undefined> {
+export async function review(
+  chat: TerminalChat,
+  files: FileDiff[],
+  signal: AbortSignal,
+): Promise<Decision | undefined> {
   const parts = (await Promise.all(drawnFiles(files).map((file) => partsOf(chat, file)))).flat();
-  const dropped: Part[] = [];
+  const dropped: ReviewPart[] = [];
   for (const [index, part] of parts.entries()) {
     const place = `hunk ${index + 1} of ${parts.length}`;
     const title = dotted(drawTitle({ ...fileTitle(part.file), stat: undefined }), paint.dim(place));
@@ -75,8 +78,8 @@ export async function review(chat: Chat, files: FileDiff[], signal: AbortSignal)
       { label: 'Drop it', words: ['n', 'no', 'd', 'drop'], value: 'drop' },
       ...(index < parts.length - 1 ? [{ label: 'Keep it and all the rest', words: ['a'], value: 'all' }] : []),
     ];
-    const asking = { title: () => [paint.bold(`Keep ${place}?`)], choices, interrupt: { word: 'goes back' } };
-    const answer = await chat.ask(asking, signal);
+    const spec = { title: () => [paint.bold(`Keep ${place}?`)], choices, interrupt: { word: 'goes back' } };
+    const answer = await chat.ask(spec, signal);
     if (!answer) return undefined;
     if (answer === 'all') break;
     if (answer === 'drop') dropped.push(part);

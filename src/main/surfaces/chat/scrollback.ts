@@ -1,13 +1,13 @@
-import { blocksOf, unsettled } from '../../../shared/blocks.ts';
 import { count } from '../../../shared/format.ts';
+import { blocksOf, unsettled } from '../../../shared/markdown.ts';
 import { type Row, rowsOf } from '../../../shared/rows.ts';
 import type { LiveState } from '../../../shared/session.ts';
 import type { AssistantItem, Item } from '../../../shared/transcript.ts';
-import { drawRow, type Look } from './draw/rows.ts';
+import { type DrawOptions, drawRow } from './draw/rows.ts';
 import { paint, shown, wrap } from './draw/text.ts';
 
-/** Something printed for good. It is drawn again when the terminal's width changes. */
-export type Entry = (look: Look) => string[];
+/** Something printed to the scrollback. It is drawn again when the terminal's width changes. */
+export type ScrollbackEntry = (options: DrawOptions) => string[];
 
 const itemsOnResume = 100;
 
@@ -17,14 +17,14 @@ function isOpen(item: Item): boolean {
 
 /** Moves what can no longer change out of the live part of the screen, which must stay shorter than the terminal. */
 export class Scrollback {
-  entries: Entry[] = [];
+  entries: ScrollbackEntry[] = [];
   /** What comes after the entries and is still changing. */
   open: Row[] = [];
   private printed = new Set<string>();
   /** The start of the streaming reply that is printed already. */
   private begun?: { key: string; text: string };
 
-  add(entry: Entry): void {
+  add(entry: ScrollbackEntry): void {
     this.entries = [...this.entries, entry];
   }
 
@@ -41,14 +41,14 @@ export class Scrollback {
     const fresh = items.slice(items.findLastIndex(({ key }) => this.printed.has(key)) + 1);
     if (this.begun && fresh[0]?.key !== this.begun.key) {
       this.begun = undefined;
-      this.remark('That reply broke off and was dropped.');
+      this.remark('That reply was cut off and was dropped.');
     }
     const ended = fresh.findLastIndex(({ kind }) => kind === 'turn_end');
     const open = fresh.findIndex((item, index) => index > ended && isOpen(item));
     const rows = rowsOf(open < 0 ? fresh : fresh.slice(0, open), []);
     const next = fresh[open];
     const reply = next?.kind === 'assistant' && next.text.trim() ? next : undefined;
-    // More reads may yet join a run of them.
+    // More reads may still be added to the last group of reads.
     const growing = rows.at(-1)?.kind === 'quiet' && status !== 'idle' && pending.length === 0 && !reply;
     for (const row of growing ? rows.slice(0, -1) : rows) this.print(row);
     if (reply) this.printSettledBlocks(reply);
@@ -64,7 +64,7 @@ export class Scrollback {
     const rest = row.kind === 'assistant' ? this.restOf(row) : row;
     for (const { key } of row.kind === 'quiet' ? row.items : [row]) this.printed.add(key);
     this.begun = undefined;
-    this.add((look) => drawRow(rest, look));
+    this.add((options) => drawRow(rest, options));
   }
 
   private restOf(reply: AssistantItem): AssistantItem {
@@ -88,6 +88,6 @@ export class Scrollback {
       .join('');
     if (!text.trim() || !source.startsWith(text)) return;
     this.begun = { key: reply.key, text: (this.begun?.text ?? '') + text };
-    this.add((look) => drawRow({ ...rest, text }, look));
+    this.add((options) => drawRow({ ...rest, text }, options));
   }
 }

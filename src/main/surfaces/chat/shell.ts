@@ -1,4 +1,4 @@
-import type { Chat } from './chat.ts';
+import type { TerminalChat } from './chat.ts';
 
 const { stdout } = process;
 
@@ -8,7 +8,7 @@ export function terminalSize() {
 
 /** Connects this terminal to the project's shell, which over SSH is on the remote, until that exits. */
 export async function runShell(
-  { client, workspace }: Chat,
+  { client, workspace }: TerminalChat,
   takeInput: (take: (text: string) => void) => void,
 ): Promise<void> {
   const listening: (() => void)[] = [];

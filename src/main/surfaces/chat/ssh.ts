@@ -1,15 +1,15 @@
 import type { LinkStatus, SshQuestion } from '../../../shared/protocol/ssh.ts';
 import { no, yes } from './cards.ts';
-import type { Chat } from './chat.ts';
+import type { TerminalChat } from './chat.ts';
 import { shown, wrap } from './draw/text.ts';
-import type { Asking } from './menu.ts';
+import type { MenuSpec } from './menu.ts';
 
 const consent = [
   { ...yes, value: 'yes' },
   { ...no, value: null },
 ];
 
-function askingOf({ kind, text, again }: SshQuestion): Asking<string | null> {
+function menuSpecOf({ kind, text, again }: SshQuestion): MenuSpec<string | null> {
   const title = (width: number) => wrap(shown(again ? `That did not work.\n${text}` : text), width);
   if (kind !== 'secret') return { title, choices: kind === 'notice' ? [] : consent };
   return {
@@ -19,25 +19,25 @@ function askingOf({ kind, text, again }: SshQuestion): Asking<string | null> {
   };
 }
 
-function showLink(chat: Chat, { state, host, problem = '' }: LinkStatus) {
+function showConnection(chat: TerminalChat, { state, host, problem = '' }: LinkStatus) {
   if (state === 'connected' || state === 'down') chat.progress.delete(host);
   else chat.progress.set(host, { id: host, label: `Reconnecting to ${host}…` });
-  if (state === 'down') chat.say(`The link to ${host} is down. ${problem} /reconnect tries again.`, 'warning');
+  if (state === 'down') chat.say(`The connection to ${host} is down. ${problem} /reconnect tries again.`, 'warning');
   chat.changed();
 }
 
-/** Shows the state of a remote project's link, and asks what ssh wants to know when it signs in again. */
-export async function attendLink(chat: Chat): Promise<void> {
+/** Shows the state of a remote project's connection, and asks what ssh wants to know when it signs in again. */
+export async function watchSshConnection(chat: TerminalChat): Promise<void> {
   const { client } = chat;
   const asked = new Map<string, AbortController>();
-  client.on('ssh/changed', (status) => showLink(chat, status));
+  client.on('ssh/changed', (status) => showConnection(chat, status));
   client.on('ssh/questions', ({ questions }) => {
     for (const [id, withdrawn] of asked) if (!questions.some((each) => each.id === id)) withdrawn.abort();
     for (const question of questions.filter(({ id }) => !asked.has(id))) {
       const withdrawn = new AbortController();
       asked.set(question.id, withdrawn);
       void chat.act(async () => {
-        const answer = (await chat.ask(askingOf(question), withdrawn.signal)) ?? null;
+        const answer = (await chat.ask(menuSpecOf(question), withdrawn.signal)) ?? null;
         if (!withdrawn.signal.aborted) await client.request('ssh/answer', { id: question.id, answer });
       });
     }

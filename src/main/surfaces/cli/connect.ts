@@ -11,9 +11,9 @@ import { engineOptions, type Options, workspaceOf } from '../options.ts';
 import { say } from './print.ts';
 
 const outputs = ['text', 'json', 'stream-json', 'actions'] as const;
-export type Output = (typeof outputs)[number];
+export type OutputFormat = (typeof outputs)[number];
 
-export function outputOf(options: Options): Output {
+export function outputOf(options: Options): OutputFormat {
   const given = (options.output ?? process.env.TENON_OUTPUT_MODE)?.trim().toLowerCase() || 'text';
   const output = outputs.find((each) => each === given);
   if (!output) throw new UsageError(`"${given}" is not an output format; choose from ${outputs.join(', ')}`);
@@ -55,20 +55,20 @@ export async function withClient<Result>(
 }
 
 /** Returns the project's id. At a terminal, the user is asked what ssh wants to know. */
-export async function reach(client: Client, location = '.'): Promise<string> {
+export async function openLocation(client: Client, location = '.'): Promise<string> {
   const open = async () => (await client.request('workspaces/open', { location })).id;
   const canAsk = isSshAddress(location) && process.stdin.isTTY && process.stderr.isTTY;
-  return canAsk ? (await import('./ssh.ts')).answeringSsh(client, open) : open();
+  return canAsk ? (await import('./ssh.ts')).withSshQuestions(client, open) : open();
 }
 
-/** Opens the workspace, and refuses to go on with settings that are wrong. */
+/** Opens the project. Throws if its settings are invalid. */
 export async function openProject(client: Client, options: Options): Promise<string> {
   const named = workspaceOf(options);
   const resumed =
     named === undefined && options.session
       ? await client.request('sessions/open', { session: options.session })
       : undefined;
-  const id = await reach(client, named ?? resumed?.summary.workspace);
+  const id = await openLocation(client, named ?? resumed?.summary.workspace);
   const { problems, invalid } = await client.request('settings/get', { workspace: id });
   if (invalid) throw new UsageError(problems.join('\n'));
   for (const problem of problems) say(`Warning: ${problem}`);
@@ -89,14 +89,14 @@ export async function requireModel(client: Client, workspace: string, session?: 
   }
 }
 
-/** The session that `--session` or `--continue` names, if either does. Flags beat what it had chosen. */
+/** The session that `--session` or `--continue` names, if either does. Flags override the session's own settings. */
 export async function resumedSession(client: Client, workspace: string, options: Options): Promise<string | undefined> {
   if (!options.session && !options.continue) return undefined;
   const sessions = await client.request('sessions/list', options.session ? {} : { workspace });
   const found = sessions.find(({ id }) => !options.session || id === options.session);
   if (!found)
     throw new UsageError(
-      options.session ? `There is no session "${options.session}".` : 'This workspace has no session to continue.',
+      options.session ? `There is no session "${options.session}".` : 'This project has no session to continue.',
     );
   if (found.workspace !== workspace) throw new UsageError(`Session ${found.id} belongs to ${found.workspace}.`);
   const { origins } = await client.request('settings/get', { workspace });
@@ -108,7 +108,7 @@ export async function resumedSession(client: Client, workspace: string, options:
   return found.id;
 }
 
-/** Calls `stop` on Ctrl+C, or when the terminal or a supervisor ends us. Returns the way to stop listening. */
+/** Calls `stop` on Ctrl+C, or when the terminal or a supervisor ends us. Returns the function that stops listening. */
 export function onInterrupt(stop: () => void): () => void {
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
   for (const signal of signals) process.on(signal, stop);

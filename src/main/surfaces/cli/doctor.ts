@@ -1,6 +1,6 @@
 import type { Health } from '../../../shared/workspace.ts';
 import { type Options, workspaceOf } from '../options.ts';
-import { outputOf, reach, withClient } from './connect.ts';
+import { openLocation, outputOf, withClient } from './connect.ts';
 import { exitCodes, print } from './print.ts';
 
 const marks = { ok: '✓', missing: '-', broken: '✗' };
@@ -9,11 +9,11 @@ function line({ name, state, detail, remedy }: Health): string {
   return `  ${marks[state]} ${name}: ${detail}${remedy && state !== 'ok' ? `\n      ${remedy}` : ''}`;
 }
 
-/** What is merely not installed is no failure; what is set up and does not work is. */
+/** Fails for what is set up and does not work, but not for what is only missing. */
 export function doctorCommand(options: Options): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
   return withClient(options, async (client) => {
-    const id = await reach(client, workspaceOf(options));
+    const id = await openLocation(client, workspaceOf(options));
     const all = await client.request('workspaces/doctor', { workspace: id });
     const sections = all.filter(({ lines }) => lines.length > 0);
     print(

@@ -26,7 +26,7 @@ function findElectron(): string | undefined {
   }
 }
 
-/** Opens the desktop app, or the browser interface where that cannot be had. */
+/** Opens the desktop app, or the browser interface if the app cannot start. */
 export async function launch(folder: string | undefined, options: Options): Promise<number> {
   const resolved = { ...options, workspace: startLocation(folder, options) };
   launchLayer(engineOptions(resolved), say);

@@ -39,7 +39,7 @@ program
 
 program
   .command('run')
-  .description('one turn with nobody to ask')
+  .description('run one turn without asking for anything')
   .argument('<prompt...>', 'what to do; - reads it from stdin')
   .action(action(async (words, options) => (await import('./run.ts')).runCommand(words.join(' '), options)));
 
@@ -57,7 +57,7 @@ program
   .description('stored sessions: list, show ID, search WORDS, export ID, delete ID')
   .argument('[verb]')
   .argument('[rest...]')
-  .option('--all', 'list the sessions of every workspace')
+  .option('--all', 'list the sessions of every project')
   .option('--format <format>', 'markdown or json, for export')
   .action(
     action(async ([verb = 'list', ...rest], options) =>
@@ -66,7 +66,7 @@ program
   );
 
 const restorations = {
-  undo: "take back the workspace's last turn that changed files, or that of --session",
+  undo: "undo the project's last turn that changed files, or that of --session",
   redo: 'bring back the turn that was undone last',
 };
 for (const direction of ['undo', 'redo'] as const) {
@@ -74,7 +74,7 @@ for (const direction of ['undo', 'redo'] as const) {
     .command(direction)
     .description(restorations[direction])
     .option('--spare', 'leave alone the files that it would ask about')
-    .option('--uncertain', 'also take back what changed during a long command or a background job')
+    .option('--uncertain', 'also restore what changed during a long command or a background job')
     .option('--overwrite', 'give up later work where it conflicts')
     .action(action(async (_, options) => (await import('./undo.ts')).undoCommand(direction, options)));
 }
@@ -85,7 +85,7 @@ program
   .argument('<suite>', 'a CSV file, or "tools" for the suite that ships with Tenon')
   .option('--verbose', 'show each call')
   .option('--keep-artifacts', 'write artifacts/ID/tool_trace.jsonl')
-  .option('--live-network', 'open the network, and hold commands to a list of programs')
+  .option('--live-network', 'open the network, and limit commands to a list of programs')
   .action(action(async ([suite = ''], options) => (await import('../eval/command.ts')).evalCommand(suite, options)));
 
 program
@@ -108,7 +108,7 @@ program
 
 program
   .command('doctor')
-  .description('what works here, and how to mend the rest')
+  .description('what works here, and how to fix the rest')
   .action(action(async (_, options) => (await import('./doctor.ts')).doctorCommand(options)));
 
 program

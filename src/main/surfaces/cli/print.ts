@@ -2,21 +2,21 @@ import { stripVTControlCharacters } from 'node:util';
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, limit: 3, interrupted: 130 } as const;
 
-/** Text from a model, a file or a command, with nothing left in it that a terminal would obey. */
-export function inert(text: string): string {
+/** Text from a model, a file or a command, without the control sequences that a terminal would act on. */
+export function stripControls(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Surrogate}/gu, '');
 }
 
 export function oneLine(text: string, most = 200): string {
-  return inert(text.slice(0, most)).replace(/\s+/g, ' ').trim() + (text.length > most ? '…' : '');
+  return stripControls(text.slice(0, most)).replace(/\s+/g, ' ').trim() + (text.length > most ? '…' : '');
 }
 
 /** A result, on stdout. A pipe gets it exactly. */
 export function print(text: string): void {
-  process.stdout.write(`${process.stdout.isTTY ? inert(text) : text}\n`);
+  process.stdout.write(`${process.stdout.isTTY ? stripControls(text) : text}\n`);
 }
 
 /** Anything that is not a result, on stderr. */
 export function say(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${stripControls(text)}\n`);
 }

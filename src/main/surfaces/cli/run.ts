@@ -1,15 +1,80 @@
 import { UsageError } from '../../../shared/errors.ts';
-import type { TurnEnd } from '../../../shared/events.ts';
+import type { EventOf, SessionEvent, TurnEnd } from '../../../shared/events.ts';
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { type Client, followTurn } from '../../../shared/protocol/client.ts';
+import type { Proposal } from '../../../shared/proposal.ts';
+import { type Client, type FinishedTurn, followTurn } from '../../../shared/protocol/client.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
-import { onInterrupt, openProject, orStdin, outputOf, requireModel, resumedSession, withClient } from './connect.ts';
-import { exitCodes, say } from './print.ts';
-import { reporter } from './report.ts';
+import {
+  type OutputFormat,
+  onInterrupt,
+  openProject,
+  orStdin,
+  outputOf,
+  requireModel,
+  resumedSession,
+  withClient,
+} from './connect.ts';
+import { exitCodes, oneLine, print, say } from './print.ts';
 
-export const nobody = { approvals: false, questions: 'none' } as const;
+function subjectOf(proposal: Proposal): string {
+  switch (proposal.kind) {
+    case 'changes':
+      return proposal.files.map(({ path, added, removed }) => `${path} +${added} -${removed}`).join(', ');
+    case 'command':
+      return proposal.line;
+    case 'eval':
+      return proposal.code;
+    default:
+      return proposal.summary;
+  }
+}
+
+function actionLine({ tool, status, text, bot }: EventOf<'result'>, subject = ''): string {
+  const outcome = status === 'done' ? status : `${status}: ${oneLine(text.replace(/^Error: /, ''), 400)}`;
+  return [bot && `@${bot}`, tool, oneLine(subject, 200), `[${outcome}]`].filter(Boolean).join(' ');
+}
+
+function summaryLines({ end }: FinishedTurn, session: string): string[] {
+  const verdicts = {
+    green: 'Checks passed.',
+    red: 'The turn is still red: a blocking check fails.',
+    unchecked: 'Not checked.',
+  };
+  return [
+    end.status === 'stopped' && 'Stopped.',
+    end.message,
+    end.status === 'limit' && end.offer === 'continue' && `To continue: tenon run --session ${session} "go on"`,
+    end.verdict && `Changed ${oneLine(end.changedFiles.join(', '), 400)}. ${verdicts[end.verdict]}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** Prints a headless turn in one of the four output formats. */
+function reporter(output: OutputFormat, session: string) {
+  const subjects = new Map<string, string>();
+  return {
+    event(event: SessionEvent) {
+      if (output === 'stream-json') return print(JSON.stringify({ ...event, session }));
+      if (event.type === 'reply') for (const call of event.calls) subjects.set(call.id, call.arguments);
+      if (event.type === 'proposed') subjects.set(event.call, subjectOf(event.proposal));
+      if (event.type === 'notice') say(event.text);
+      if (event.type === 'checked') for (const { checker, summary } of event.results) say(`${checker}: ${summary}`);
+      if (event.type === 'result' && output !== 'json')
+        (output === 'actions' ? print : say)(actionLine(event, subjects.get(event.call)));
+    },
+
+    end(turn: FinishedTurn): void {
+      const { status, steps, usage, changedFiles, verdict, message } = turn.end;
+      const result = { session, status, text: turn.text, steps, usage, changed_files: changedFiles, verdict, message };
+      if (output === 'json') print(JSON.stringify(result));
+      if (output === 'text' && turn.text) print(turn.text);
+      for (const line of summaryLines(turn, session)) say(line);
+    },
+  };
+}
+
+export const unattended = { approvals: false, questions: 'none' } as const;
 
 function exitCodeOf({ status, verdict }: TurnEnd): number {
   if (status === 'done') return verdict === 'red' ? exitCodes.failed : exitCodes.done;
@@ -23,8 +88,8 @@ function exitCodeOf({ status, verdict }: TurnEnd): number {
 
 const progressPause = 5000;
 
-/** Says what takes long, once a change: a countdown, a download, a warning. */
-export function sayBackgroundNews(client: Client): void {
+/** Prints notices, and the progress of slow work such as a download. The same text is not repeated. */
+export function reportProgress(client: Client): void {
   const said = new Map<string, string | undefined>();
   const sayOnce = (topic: string, text?: string) => {
     if (text && said.get(topic) !== text) say(text);
@@ -59,12 +124,12 @@ export async function runCommand(prompt: string, options: Options): Promise<numb
     await requireModel(client, workspace, resumed);
     const session = resumed ?? (await client.request('sessions/create', { workspace })).id;
     const report = reporter(output, session);
-    sayBackgroundNews(client);
+    reportProgress(client);
     onInterrupt(() => void client.request('sessions/stop', { session }).catch(() => {}));
     const turn = await followTurn(
       client,
       session,
-      () => client.request('sessions/send', { session, text, audience: nobody }),
+      () => client.request('sessions/send', { session, text, audience: unattended }),
       report.event,
     );
     report.end(turn);

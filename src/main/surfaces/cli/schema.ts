@@ -5,7 +5,7 @@ import { exitCodes, print } from './print.ts';
 export function schemaCommand(): number {
   const schema = z.toJSONSchema(settingsSchema, {
     io: 'input',
-    // zod leaves out the default of a value that it tidies first, such as a word in any letter case.
+    // zod leaves out the default of a value that it preprocesses, such as a word in any letter case.
     override({ zodSchema, jsonSchema }) {
       if (zodSchema instanceof z.ZodDefault) jsonSchema.default = zodSchema.def.defaultValue;
     },

@@ -6,7 +6,7 @@ import { isSshAddress } from '../../../shared/workspace.ts';
 import { packagePath } from '../../config/paths.ts';
 import { createEngine } from '../../engine/engine.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';
-import { startWebHost } from '../web/host.ts';
+import { startWebServer } from '../web/server.ts';
 import { onInterrupt } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 
@@ -26,12 +26,12 @@ export async function serveCommand(folder: string | undefined, options: Options 
   if (!Number.isInteger(port) || port < 0 || port > 65535) throw new UsageError(`"${options.port}" is not a port.`);
   const engine = await createEngine(engineOptions(options, startLocation(folder, options)));
   try {
-    const host = await startWebHost(engine, port);
+    const server = await startWebServer(engine, port);
     const interrupted = new Promise<void>((done) => onInterrupt(done));
     say('Open this address in a browser. Whoever has it can act as you. Ctrl+C ends Tenon.');
-    print(host.url);
+    print(server.url);
     await interrupted;
-    host.close();
+    server.close();
   } finally {
     await engine.close();
   }

@@ -3,7 +3,7 @@ import { count } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SessionSummary } from '../../../shared/session.ts';
 import { type Options, workspaceOf } from '../options.ts';
-import { outputOf, reach, withClient } from './connect.ts';
+import { openLocation, outputOf, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 
 type SessionOptions = Options & { all?: boolean; format?: string };
@@ -36,10 +36,10 @@ const exportSession: Verb = async (client, argument, options) => {
 
 const verbs: Record<string, Verb> = {
   async list(client, _, options) {
-    const workspace = options.all ? undefined : await reach(client, workspaceOf(options));
+    const workspace = options.all ? undefined : await openLocation(client, workspaceOf(options));
     const sessions = await client.request('sessions/list', { workspace });
     const none = workspace
-      ? 'This workspace has no sessions. --all lists those of every workspace.'
+      ? 'This project has no sessions. --all lists those of every project.'
       : 'There are no sessions yet.';
     printRows(sessions, (each) => (workspace ? row(each) : `${row(each)}  (${each.workspace})`), none, options);
   },

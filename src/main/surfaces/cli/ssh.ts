@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SshQuestion } from '../../../shared/protocol/ssh.ts';
-import { inert, say } from './print.ts';
+import { say, stripControls } from './print.ts';
 
 /** Ctrl+C and the end of input decline. */
 async function readLine(prompt: string, hidden: boolean, signal: AbortSignal): Promise<string | null> {
@@ -16,17 +16,17 @@ async function readLine(prompt: string, hidden: boolean, signal: AbortSignal): P
   return line;
 }
 
-async function put({ kind, text, again }: SshQuestion, signal: AbortSignal): Promise<string | null> {
+async function ask({ kind, text, again }: SshQuestion, signal: AbortSignal): Promise<string | null> {
   if (again) say('That did not work.');
-  if (kind === 'secret') return readLine(`${inert(text)} `, true, signal);
+  if (kind === 'secret') return readLine(`${stripControls(text)} `, true, signal);
   say(text);
   if (kind === 'notice') return null;
-  const line = await readLine(kind === 'hostKey' ? 'Trust this host? (yes/no) ' : 'Go on? (yes/no) ', false, signal);
+  const line = await readLine(kind === 'hostKey' ? 'Trust this host? (yes/no) ' : 'Continue? (yes/no) ', false, signal);
   return line?.trim().toLowerCase() === 'yes' ? 'yes' : null;
 }
 
-/** Puts ssh's questions to the person at the terminal for as long as `work` runs. */
-export async function answeringSsh<Result>(client: Client, work: () => Promise<Result>): Promise<Result> {
+/** Shows ssh's questions to the person at the terminal for as long as `work` runs. */
+export async function withSshQuestions<Result>(client: Client, work: () => Promise<Result>): Promise<Result> {
   let shown: { id: string; withdraw: AbortController } | undefined;
   const stopListening = client.on('ssh/questions', ({ questions }) => {
     const question = questions.at(-1);
@@ -34,7 +34,7 @@ export async function answeringSsh<Result>(client: Client, work: () => Promise<R
     shown?.withdraw.abort();
     shown = question && { id: question.id, withdraw: new AbortController() };
     if (!question || !shown) return;
-    put(question, shown.withdraw.signal)
+    ask(question, shown.withdraw.signal)
       .then((answer) => client.request('ssh/answer', { id: question.id, answer }))
       .catch(() => client.request('ssh/answer', { id: question.id, answer: null }));
   });

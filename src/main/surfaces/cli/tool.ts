@@ -2,7 +2,7 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import type { Options } from '../options.ts';
 import { onInterrupt, openProject, orStdin, outputOf, resumedSession, withClient } from './connect.ts';
 import { exitCodes, print } from './print.ts';
-import { nobody, sayBackgroundNews } from './run.ts';
+import { reportProgress, unattended } from './run.ts';
 
 const title = 'Tool calls';
 
@@ -12,16 +12,16 @@ async function newToolSession(client: Client, workspace: string): Promise<string
   return id;
 }
 
-/** A workspace's calls share a session, so that a file read by one can be edited by the next. */
+/** A project's calls share a session, so that a file read by one can be edited by the next. */
 export async function toolCommand(name: string, json: string, options: Options): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
   const args = await orStdin(json);
   return withClient(options, async (client) => {
     const workspace = await openProject(client, options);
-    sayBackgroundNews(client);
+    reportProgress(client);
     const callIn = (session: string) => {
       onInterrupt(() => void client.request('sessions/stop', { session }).catch(() => {}));
-      return client.request('sessions/callTool', { session, name, arguments: args, audience: nobody });
+      return client.request('sessions/callTool', { session, name, arguments: args, audience: unattended });
     };
     const callInShared = async () => {
       const shared = (await client.request('sessions/list', { workspace })).find(

@@ -4,8 +4,8 @@ import { openProject, outputOf, resumedSession, withClient } from './connect.ts'
 import { exitCodes, print, say } from './print.ts';
 
 const help = `Run it again with:
-  --spare      to leave the doubtful files alone and take back the rest
-  --uncertain  to also take back the files that you may have changed
+  --spare      to leave the listed files alone and restore the rest
+  --uncertain  to also restore the files that you may have changed
   --overwrite  to also give up the later work in the files in conflict`;
 
 export async function undoCommand(direction: Direction, options: Options & Sweeping): Promise<number> {

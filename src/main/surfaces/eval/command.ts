@@ -6,14 +6,14 @@ import { builtInNames } from '../../tools/catalog.ts';
 import { onInterrupt, outputOf } from '../cli/connect.ts';
 import { exitCodes, oneLine, print, say } from '../cli/print.ts';
 import { engineOptions, type Options } from '../options.ts';
-import { type CaseResult, runCase, type Trial } from './run-case.ts';
-import { type Case, readSuite } from './suite.ts';
-import { keepTrace, type TracedCall } from './trace.ts';
+import { type CaseResult, type EvalRun, runCase } from './run-case.ts';
+import { type EvalCase, readSuite } from './suite.ts';
+import { saveTrace, type TracedCall } from './trace.ts';
 
 export type EvalOptions = Options & { verbose?: boolean; keepArtifacts?: boolean; liveNetwork?: boolean };
 
 /** The widths are known from the suite, so each row is printed as soon as it has run. */
-function tableFor(cases: Case[]) {
+function tableFor(cases: EvalCase[]) {
   const widest = (texts: string[]) => Math.max(...texts.map((text) => stringWidth(oneLine(text, 40))));
   const widths = [
     widest(['ID', ...cases.map(({ id }) => id)]),
@@ -33,8 +33,8 @@ function callLine({ tool_name, args, result, success }: TracedCall): string {
   return `  ${success ? '✓' : '✗'} ${oneLine(tool_name)} ${oneLine(redactedJson(args))} → ${oneLine(redact(result))}`;
 }
 
-/** A misspelled forbidden tool would pass for ever. It is only a warning, because a plugin may add the name. */
-async function warnOfUnknownTools(cases: Case[]): Promise<void> {
+/** A misspelled forbidden tool would always pass. It is only a warning, because a plugin may add the name. */
+async function warnOfUnknownTools(cases: EvalCase[]): Promise<void> {
   const known = await builtInNames();
   for (const { id, expected, forbidden } of cases) {
     const unknown = [...expected, ...forbidden].filter((tool) => !known.includes(tool) && !tool.startsWith('mcp__'));
@@ -42,7 +42,7 @@ async function warnOfUnknownTools(cases: Case[]): Promise<void> {
   }
 }
 
-function trialFor(options: EvalOptions, signal: AbortSignal): Trial {
+function evalRunFor(options: EvalOptions, signal: AbortSignal): EvalRun {
   const { flags } = engineOptions(options);
   // Only the sandbox can keep a command off the network.
   const closed = !options.liveNetwork && { shell: 'sandboxed', download: false };
@@ -62,14 +62,14 @@ export async function evalCommand(suite: string, options: EvalOptions): Promise<
   await warnOfUnknownTools(cases);
   const interrupt = new AbortController();
   onInterrupt(() => interrupt.abort());
-  const trial = trialFor(options, interrupt.signal);
+  const run = evalRunFor(options, interrupt.signal);
   const row = tableFor(cases);
   const results: CaseResult[] = [];
 
   for (const each of cases) {
-    const result = await runCase(each, trial);
+    const result = await runCase(each, run);
     const { id, name, passed, problems, calls } = result;
-    if (options.keepArtifacts) await keepTrace(id, calls);
+    if (options.keepArtifacts) await saveTrace(id, calls);
     if (interrupt.signal.aborted) break;
     results.push(result);
     if (asJson) continue;

@@ -6,7 +6,7 @@ import { type Client, followTurn } from '../../../shared/protocol/client.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
 import { openProject, requireModel, withClient } from '../cli/connect.ts';
 import type { Options } from '../options.ts';
-import { type Case, countedName } from './suite.ts';
+import { countedName, type EvalCase } from './suite.ts';
 import { type TracedCall, traceOf } from './trace.ts';
 
 export interface CaseResult {
@@ -19,17 +19,17 @@ export interface CaseResult {
   duration: number;
 }
 
-export interface Trial {
+export interface EvalRun {
   options: Options;
   engine: Partial<EngineOptions>;
   signal: AbortSignal;
 }
 
-/** `clarify` is on offer, so that a row can expect it, but no question waits. */
+/** `clarify` is available, so that a row can expect it, but no question waits. */
 const audience = { approvals: false, questions: 'defer' } as const;
 
-/** Plays the prompts in a session that is not kept. `unfinished` says why a turn did not end well. */
-async function play(client: Client, workspace: string, prompts: string[], signal: AbortSignal) {
+/** Runs the prompts in a session that is not kept. `unfinished` says why a turn did not end well. */
+async function runPrompts(client: Client, workspace: string, prompts: string[], signal: AbortSignal) {
   const { id: session } = await client.request('sessions/create', { workspace });
   const stop = () => void client.request('sessions/stop', { session }).catch(() => {});
   const events: SessionEvent[] = [];
@@ -48,25 +48,25 @@ async function play(client: Client, workspace: string, prompts: string[], signal
   }
 }
 
-async function playIn(folder: string, prompts: string[], trial: Trial) {
-  const options = { ...trial.options, workspace: folder };
+async function runPromptsIn(folder: string, prompts: string[], run: EvalRun) {
+  const options = { ...run.options, workspace: folder };
   const work = async (client: Client) => {
     const workspace = await openProject(client, options);
     await client.request('workspaces/forget', { workspace });
     await requireModel(client, workspace);
-    return play(client, workspace, prompts, trial.signal);
+    return runPrompts(client, workspace, prompts, run.signal);
   };
-  return withClient(options, work, trial.engine);
+  return withClient(options, work, run.engine);
 }
 
 /** Each row has an engine and a folder of its own, so nothing that one starts or writes reaches the next. */
-export async function runCase(row: Case, trial: Trial): Promise<CaseResult> {
+export async function runCase(row: EvalCase, run: EvalRun): Promise<CaseResult> {
   const started = performance.now();
   const scratch = await mkdtemp(join(tmpdir(), 'tenon-eval-'));
   try {
     const folder = join(scratch, basename(row.fixture ?? 'project'));
     await (row.fixture ? cp(row.fixture, folder, { recursive: true, verbatimSymlinks: true }) : mkdir(folder));
-    const { events, unfinished } = await playIn(folder, row.prompts, trial);
+    const { events, unfinished } = await runPromptsIn(folder, row.prompts, run);
     const calls = traceOf(events);
     const called = new Set(calls.map((call) => countedName(call.tool_name)));
     const problems = [

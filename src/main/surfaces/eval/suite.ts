@@ -7,7 +7,7 @@ import { packagePath } from '../../config/paths.ts';
 import { aliases } from '../../tools/aliases.ts';
 import { readTable, type TableRow } from './table.ts';
 
-export interface Case {
+export interface EvalCase {
   id: string;
   name: string;
   /** A turn each, in one session. */
@@ -50,7 +50,7 @@ function fixtureOf(cell: string, folder: string): string {
   return realpathSync(found);
 }
 
-function caseOf(row: TableRow, folder: string): Case {
+function caseOf(row: TableRow, folder: string): EvalCase {
   if (!row.id) throw new Error('it has no id');
   const [expected, forbidden] = [toolsIn(row.expected_tools), toolsIn(row.forbidden_tools)];
   const both = expected.find((tool) => forbidden.includes(tool));
@@ -60,7 +60,7 @@ function caseOf(row: TableRow, folder: string): Case {
 }
 
 /** `name` is a file, or else a suite that ships with Tenon. Any mistake is reported before a row has run. */
-export function readSuite(name: string, warn: (text: string) => void): Case[] {
+export function readSuite(name: string, warn: (text: string) => void): EvalCase[] {
   const shipped = packagePath('resources', 'suites', `${name.replace(/\.csv$/, '')}.csv`);
   const file = [name, shipped].find((path) => existsSync(path) && !statSync(path).isDirectory());
   if (!file) throw new UsageError(`There is no file ${name}. The suite that ships with Tenon is "tools".`);

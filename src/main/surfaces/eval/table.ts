@@ -16,12 +16,12 @@ const delimiters = [',', ';', '\t', '|'];
 const mostTitleRows = 50;
 
 /** "Expected Tools", "expected-tools" and "expectedTool" are one column. */
-const essence = (heading: string) =>
+const normalized = (heading: string) =>
   heading
     .toLowerCase()
     .replace(/[^a-z]/g, '')
     .replace(/s$/, '');
-const columnOf = (heading: string) => columns.find((column) => essence(column) === essence(heading));
+const columnOf = (heading: string) => columns.find((column) => normalized(column) === normalized(heading));
 
 function isHeader({ cells }: Cells): boolean {
   const named = cells.map(columnOf);
@@ -50,7 +50,7 @@ function recordsOf(text: string, delimiter: string): { records: Cells[]; problem
   }
 }
 
-/** The rows under the header, as a spreadsheet may have saved them. The header is what tells the delimiter. */
+/** The rows under the header, as a spreadsheet may have saved them. The delimiter is detected from the header. */
 export function readTable(text: string, file: string, warn: (text: string) => void): TableRow[] {
   const readings = delimiters.map((delimiter) => recordsOf(text.replace(/\r\n?/g, '\n'), delimiter));
   const reading = readings.find(({ records }) => records.slice(0, mostTitleRows).some(isHeader));

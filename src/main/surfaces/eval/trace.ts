@@ -42,7 +42,7 @@ export function traceOf(events: SessionEvent[]): TracedCall[] {
 }
 
 /** Whatever an id holds, it names one folder directly inside `artifacts`. */
-export async function keepTrace(id: string, calls: TracedCall[]): Promise<void> {
+export async function saveTrace(id: string, calls: TracedCall[]): Promise<void> {
   const escaped = (found: string) => `%${found.charCodeAt(0).toString(16).padStart(2, '0')}`;
   const folder = join('artifacts', id.replace(/^\.|[\p{Cc}%/\\:*?"<>|]/gu, escaped));
   await mkdir(folder, { recursive: true });

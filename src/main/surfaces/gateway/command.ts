@@ -9,7 +9,8 @@ import { openTelegram } from './telegram/telegram.ts';
 function usersIn(list = ''): Set<string> {
   const ids = list.split(/[\s,;]+/).filter(Boolean);
   const wrong = ids.find((id) => !/^[1-9]\d*$/.test(id));
-  if (wrong) throw new UsageError(`"${wrong}" is not a Telegram user id. That is a number; a name can change hands.`);
+  if (wrong)
+    throw new UsageError(`"${wrong}" is not a Telegram user id. That is a number; a name can pass to someone else.`);
   if (ids.length > 0) return new Set(ids);
   throw new UsageError(
     'No user is listed, so nobody would be answered. Give their ids in --allow or TENON_TELEGRAM_USERS.',

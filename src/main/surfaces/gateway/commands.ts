@@ -25,15 +25,15 @@ const own: Command[] = [
   { name: 'stop', description: 'Stop the turn', run: stop },
   {
     name: 'continue',
-    description: 'Go on after a limit, a failure or a stop',
-    run: (conversation) => conversation.goOn(),
+    description: 'Continue after a limit, a failure or a stop',
+    run: (conversation) => conversation.continueTurn(),
   },
   {
     name: 'new',
     description: 'Start a new session',
     async run(conversation) {
       if (await conversation.isRunning()) throw new Error('The turn is still running. /stop it first.');
-      await conversation.startAnew();
+      await conversation.newSession();
       conversation.outbox.say('A new session.');
     },
   },
@@ -43,7 +43,7 @@ const own: Command[] = [
     async run(conversation, argument) {
       const choose = async (mode: string) => {
         await conversation.client.request('sessions/configure', {
-          session: await conversation.stored(),
+          session: await conversation.ensureSession(),
           patch: { mode },
         });
         conversation.outbox.say(`In ${mode} mode now.`);
@@ -61,7 +61,7 @@ export async function runCommand(conversation: Conversation, name: string, argum
   // A chat app sends /start by itself when someone first opens the bot.
   const command = own.find((each) => each.name === name.toLowerCase().replace(/^start$/, 'help'));
   if (command) return command.run(conversation, argument);
-  const session = await conversation.stored();
+  const session = await conversation.ensureSession();
   const { markdown } = await conversation.client.request('commands/run', { session, name, argument, audience });
   return markdown && conversation.outbox.post([{ kind: 'markdown', text: markdown }]);
 }

@@ -5,7 +5,7 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import type { Audience, Decision, LiveState, PendingApproval } from '../../../shared/session.ts';
 import { oneLine } from '../cli/print.ts';
 import type { Piece } from './messenger.ts';
-import type { Action, Outbox } from './outbox.ts';
+import type { ButtonAction, Outbox } from './outbox.ts';
 import { cardPieces, endPieces, outcomeLine, plain } from './pieces.ts';
 
 /** A question cannot hold a turn open here, since its answer may be hours away. */
@@ -25,54 +25,58 @@ export class Conversation {
   private readonly cards = new Map<string, () => void>();
   private acting: Promise<unknown> = Promise.resolve();
 
-  /** `memory` is the key under which the session's id lasts over restarts. */
+  /** `sessionKey` is the key under which the session's id is kept across restarts. */
   constructor(
     readonly client: Client,
     readonly workspace: string,
     readonly outbox: Outbox,
-    private readonly memory: string,
+    private readonly sessionKey: string,
   ) {}
 
-  /** Carries out what the user asked for, after what they asked for before. They are told what it throws. */
+  /** Runs the user's requests in order. An error is sent to the chat. */
   act(work: () => Promise<unknown>): void {
     this.acting = this.acting.then(work).catch((error) => this.outbox.say(messageOf(error)));
   }
 
-  /** The session's id. One that is missing, or was deleted in the app, is made anew. */
-  async stored(): Promise<string> {
+  /** The session's id. One that is missing, or was deleted in the app, is replaced with a new one. */
+  async ensureSession(): Promise<string> {
     const { client, workspace } = this;
-    const remembered = this.session ?? (await client.request('settings/recall', {}))[this.memory];
+    const remembered = this.session ?? (await client.request('settings/recall', {}))[this.sessionKey];
     const sessions = await client.request('sessions/list', { workspace });
     this.session = sessions.find(({ id }) => id === remembered)?.id;
-    return this.session ?? this.startAnew();
+    return this.session ?? this.newSession();
   }
 
-  /** Asks the engine, because news of a turn that has only just begun is still on its way. */
+  /** Asks the engine, because the notification of a turn that has just begun may not have arrived yet. */
   async isRunning(): Promise<boolean> {
     const sessions = await this.client.request('sessions/list', { workspace: this.workspace });
     return sessions.some(({ id, status }) => id === this.session && status !== 'idle' && status !== 'elsewhere');
   }
 
-  async startAnew(): Promise<string> {
+  async newSession(): Promise<string> {
     this.withdrawOffer?.();
     const { id } = await this.client.request('sessions/create', { workspace: this.workspace });
-    await this.client.request('settings/remember', { key: this.memory, value: id });
+    await this.client.request('settings/remember', { key: this.sessionKey, value: id });
     this.session = id;
     return id;
   }
 
   async send(text: string): Promise<void> {
-    const { queued } = await this.client.request('sessions/send', { session: await this.stored(), text, audience });
+    const { queued } = await this.client.request('sessions/send', {
+      session: await this.ensureSession(),
+      text,
+      audience,
+    });
     if (queued && this.cards.size > 0)
       this.outbox.say('Queued. An approval is still waiting: tap one of its buttons, or /stop.');
   }
 
-  async goOn(): Promise<void> {
-    await this.client.request('sessions/continue', { session: await this.stored(), audience });
+  async continueTurn(): Promise<void> {
+    await this.client.request('sessions/continue', { session: await this.ensureSession(), audience });
   }
 
-  /** Posts buttons that hold until the next turn begins. */
-  offer(pieces: Piece[], actions: Action[]): void {
+  /** Posts buttons that work until the next turn begins. */
+  offer(pieces: Piece[], actions: ButtonAction[]): void {
     this.withdrawOffer?.();
     this.withdrawOffer = this.outbox.post(
       [...this.unsent.splice(0), ...pieces],
@@ -129,14 +133,14 @@ export class Conversation {
       label: oneLine((long && numbered[index]) || choice, longestLabel) || `${index + 1}`,
       run: () => this.send(choice),
     }));
-    if (end.offer === 'continue') actions.push({ label: 'Continue', run: () => this.goOn() });
+    if (end.offer === 'continue') actions.push({ label: 'Continue', run: () => this.continueTurn() });
     const pieces = [...plain(!restated && question), ...plain(long && numbered.join('\n')), ...endPieces(end)];
     this.offer(pieces.length + this.unsent.length > 0 ? pieces : plain('Done.'), actions);
   }
 
   private postCard(card: PendingApproval) {
     const { client, session = '' } = this;
-    const button = (label: string, decision: Decision): Action => ({
+    const button = (label: string, decision: Decision): ButtonAction => ({
       label,
       run: () => client.request('sessions/decide', { session, pending: card.id, decision }),
     });

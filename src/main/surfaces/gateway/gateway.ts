@@ -9,7 +9,7 @@ import type { Inbox, Messenger, Sender } from './messenger.ts';
 import { Outbox } from './outbox.ts';
 
 /** How long the last messages get to go out when the gateway ends. */
-const parting = 5000;
+const shutdownGraceMs = 5000;
 
 export interface GatewayOptions {
   client: Client;
@@ -42,9 +42,9 @@ export async function serveGateway({ client, workspace, messenger, users }: Gate
       strangers.add(user);
       return undefined;
     }
-    const memory = `gateway:${messenger.name}:${chat}:${workspace}`;
+    const sessionKey = `gateway:${messenger.name}:${chat}:${workspace}`;
     const conversation =
-      conversations.get(chat) ?? new Conversation(client, workspace, new Outbox(messenger, chat), memory);
+      conversations.get(chat) ?? new Conversation(client, workspace, new Outbox(messenger, chat), sessionKey);
     conversations.set(chat, conversation);
     return conversation;
   }
@@ -75,7 +75,7 @@ export async function serveGateway({ client, workspace, messenger, users }: Gate
     await Promise.all(running.map(stop));
     await Promise.race([
       Promise.all([...conversations.values()].map(({ outbox }) => outbox.sent)),
-      setTimeout(parting),
+      setTimeout(shutdownGraceMs),
     ]);
   }
 }

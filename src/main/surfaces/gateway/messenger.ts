@@ -1,4 +1,4 @@
-/** A paragraph of a message. Only `markdown` is read for markup; the others arrive letter for letter. */
+/** A paragraph of a message. Only `markdown` is parsed; the other kinds are sent as they are. */
 export type Piece =
   { kind: 'markdown' | 'text' | 'title'; text: string } | { kind: 'code'; text: string; language?: string };
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors.ts';
 import { say } from '../cli/print.ts';
 import type { Messenger, Piece } from './messenger.ts';
 
-export interface Action {
+export interface ButtonAction {
   label: string;
   run(): Promise<unknown>;
 }
@@ -14,7 +14,7 @@ const typingInterval = 4500;
 export class Outbox {
   /** Settles when all that was posted so far has gone out, or has failed to. */
   sent: Promise<unknown> = Promise.resolve();
-  private readonly actions = new Map<string, { action: Action; withdraw(): void }>();
+  private readonly actions = new Map<string, { action: ButtonAction; withdraw(): void }>();
   private typing?: NodeJS.Timeout;
 
   constructor(
@@ -23,7 +23,7 @@ export class Outbox {
   ) {}
 
   /** Returns the function that takes the buttons away. A tap on any of them does that too. */
-  post(pieces: Piece[], rows: Action[][] = []): () => void {
+  post(pieces: Piece[], rows: ButtonAction[][] = []): () => void {
     const { messenger, chat, actions } = this;
     const buttons = rows.map((row) => row.map((action) => ({ action, label: action.label, token: randomUUID() })));
     const posted = this.inOrder(() => messenger.send(chat, pieces, buttons));
@@ -46,7 +46,7 @@ export class Outbox {
   }
 
   /** The action behind a button, once. */
-  take(token: string): Action | undefined {
+  take(token: string): ButtonAction | undefined {
     const found = this.actions.get(token);
     found?.withdraw();
     return found?.action;

@@ -19,7 +19,7 @@ import {
 import { oneLine } from '../cli/print.ts';
 import type { Piece } from './messenger.ts';
 
-/** Of diffs, on one card. A command is never cut. */
+/** The most characters of diffs on one card. A command is never cut. */
 const diffCharacters = 10_000;
 
 const dotted = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' · ');

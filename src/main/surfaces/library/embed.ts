@@ -5,12 +5,11 @@ import { connect } from '../../api/server.ts';
 import { merge } from '../../config/jsonc.ts';
 import { createEngine, type Engine } from '../../engine/engine.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { attendTurn } from './attend.ts';
+import { runWithHandlers } from './handlers.ts';
 import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions } from './index.ts';
-import { checked, runOptions, tenonOptions } from './options.ts';
-import { ownTools } from './own-tools.ts';
+import { checked, ownTools, runOptions, tenonOptions } from './options.ts';
 
-/** An engine inside another program. It is a client of the protocol, but for lending sessions its tools. */
+/** An engine inside another program. It is a client of the protocol, except that it adds the program's tools to sessions directly. */
 class Embedded {
   private readonly turns = new Set<Promise<unknown>>();
   private readonly held = new Set<string>();
@@ -61,7 +60,7 @@ class Embedded {
     this.held.add(session.id);
     for (const tool of this.tools) session.addedTools.set(tool.name, tool);
     try {
-      return await attendTurn(client, session.id, prompt, handlers, signal);
+      return await runWithHandlers(client, session.id, prompt, handlers, signal);
     } finally {
       for (const { name } of this.tools) session.addedTools.delete(name);
       this.held.delete(session.id);

@@ -28,7 +28,7 @@ export interface Question {
   choices: string[];
 }
 
-/** A handler given to `run` beats the one given to `createTenon`. One that throws stops the turn, and `run` rejects. */
+/** A handler given to `run` overrides the one given to `createTenon`. One that throws stops the turn, and `run` rejects. */
 export interface Handlers {
   /** Only `true` or `{ approved: true }` approves. With no handler, whatever needs approval is denied. */
   onApproval?(request: ApprovalRequest): boolean | Decision | Promise<boolean | Decision>;
@@ -47,7 +47,7 @@ export interface TenonOptions extends Handlers {
   mode?: WorkMode;
   /** The groups that the model may use. By default all. */
   toolGroups?: ToolGroupName[];
-  /** Tools of the program's own. They run in its process, and are judged as a plugin's are. */
+  /** Tools of the program's own. They run in its process, and follow the same rules as a plugin's. */
   tools?: PluginTool[];
   model?: string;
   baseUrl?: string;
@@ -61,7 +61,7 @@ export interface TenonOptions extends Handlers {
 }
 
 export interface RunOptions extends Handlers {
-  /** The session to go on with. By default each turn begins a new one. */
+  /** The session to continue. By default each turn begins a new one. */
   session?: string;
   /** Stops the turn, which then ends with the status `stopped`. */
   signal?: AbortSignal;

@@ -2,12 +2,15 @@ import { z } from 'zod';
 import { UsageError } from '../../../shared/errors.ts';
 import { toolGroups } from '../../../shared/modes.ts';
 import { word } from '../../../shared/settings/word.ts';
+import { unlessAborted } from '../../concurrency/timing.ts';
 import { describeIssue } from '../../config/launch.ts';
-import { callable, toolDeclaration } from '../../tools/declaration.ts';
+import { refuseBuiltInNames } from '../../tools/catalog.ts';
+import { callable, outsideTool, toolDeclaration } from '../../tools/declaration.ts';
+import type { Tool } from '../../tools/tool.ts';
 
 const handlers = { onApproval: callable, onQuestion: callable, onText: callable, onEvent: callable };
 
-export const ownTool = toolDeclaration.extend({ run: callable });
+const ownTool = toolDeclaration.extend({ run: callable });
 
 /** Strict, because a program without types would never learn of a misspelled option. Settings are checked later. */
 export const tenonOptions = z
@@ -35,4 +38,17 @@ export function checked<Schema extends z.ZodType>(schema: Schema, options: unkno
   const parsed = z.safeParse(schema, options, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw new UsageError(parsed.error.issues.map(describeIssue).join('\n'));
+}
+
+/** The tools that an embedding program adds. Stop does not wait for one that ignores its signal. */
+export async function ownTools(declared: z.output<typeof ownTool>[]): Promise<Tool[]> {
+  const names = declared.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated) throw new UsageError(`Two tools are named ${repeated}.`);
+  await refuseBuiltInNames(names);
+  return declared.map((tool) =>
+    outsideTool(tool, { target: 'library', summary: `Run ${tool.name}` }, (args, { checkout, signal }) =>
+      unlessAborted(Promise.resolve(tool.run(args, { root: checkout.root, signal })), signal),
+    ),
+  );
 }

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { charactersOf, type Field } from '../editor.ts';
+import { charactersOf, type TextField } from '../editor.ts';
 import { accent, cut, paint, shown } from './text.ts';
 
 export interface Caret {
@@ -8,13 +8,13 @@ export interface Caret {
 }
 
 /** Lines, and where the caret is in them. */
-export interface Typing {
+export interface DrawnLines {
   lines: string[];
   caret: Caret;
 }
 
 /** Breaks at spaces where it can. The caret is a character of no width, so it moves with its word. */
-function layOut(before: string, after: string, width: number): Typing {
+function layOut(before: string, after: string, width: number): DrawnLines {
   const caretMark = '';
   const rows: string[][] = [[]];
   let used = 0;
@@ -35,7 +35,7 @@ function layOut(before: string, after: string, width: number): Typing {
 }
 
 /** At most `height` lines, around the caret. */
-export function drawField({ text, caret }: Field, placeholder: string, width: number, height: number): Typing {
+export function drawField({ text, caret }: TextField, placeholder: string, width: number, height: number): DrawnLines {
   const mark = accent.bold('› ');
   if (!text) return { lines: [mark + cut(paint.dim(placeholder), width - 2)], caret: { x: 2, y: 0 } };
   const reach = width * height;

@@ -1,34 +1,34 @@
 import type { Row } from '../../../../shared/rows.ts';
-import type { Chat } from '../chat.ts';
+import type { TerminalChat } from '../chat.ts';
 import type { Composer } from '../composer.ts';
 import type { Keyboard } from '../keyboard.ts';
 import type { Menu } from '../menu.ts';
-import { drawField, type Typing } from './field.ts';
+import { type DrawnLines, drawField } from './field.ts';
 import { drawCompletions, drawMenu } from './menu.ts';
 import { drawRow } from './rows.ts';
-import { drawGoingsOn, drawStatus } from './status.ts';
+import { drawActivity, drawStatus } from './status.ts';
 import { accent, cut, paint, spaced } from './text.ts';
 
-export interface Scene {
-  chat: Chat;
+export interface FrameState {
+  chat: TerminalChat;
   composer: Composer;
   keyboard: Keyboard;
 }
 
-/** The end of a block that is too long to draw at every frame, in the fence that it may have opened with. */
+/** The end of a block that is too long to draw at every frame, with the code fence that it is in, if any. */
 function visibleEnd(row: Row, characters: number): Row {
   if (row.kind !== 'assistant' || row.text.length <= characters) return row;
   const fences = row.text.slice(0, -characters).match(/^```.*\n/gm) ?? [];
   return { ...row, text: (fences.length % 2 ? fences.at(-1) : '') + row.text.slice(-characters) };
 }
 
-function menuHint({ asking, puzzled }: Menu): string {
-  if (puzzled)
-    return paint.yellow(asking.choices.length > 0 ? 'Nothing is chosen. Use a number, or ↑↓' : 'Type an answer');
-  return paint.dim(`Enter answers · Esc ${asking.interrupt?.word ?? 'cancels'}`);
+function menuHint({ spec, invalid }: Menu): string {
+  if (invalid)
+    return paint.yellow(spec.choices.length > 0 ? 'Nothing is chosen. Use a number, or ↑↓' : 'Type an answer');
+  return paint.dim(`Enter answers · Esc ${spec.interrupt?.word ?? 'cancels'}`);
 }
 
-function footer({ chat, composer, keyboard }: Scene, width: number, height: number): string[] {
+function footer({ chat, composer, keyboard }: FrameState, width: number, height: number): string[] {
   const { menu, leaving } = keyboard;
   if (leaving) return [paint.yellow('Press Ctrl+C again to leave')];
   if (menu) return [menuHint(menu), ...drawStatus(chat, width)];
@@ -37,23 +37,23 @@ function footer({ chat, composer, keyboard }: Scene, width: number, height: numb
 }
 
 /** The live part of the screen, in at most `height` lines. What is nearest the caret is the last to be left out. */
-export function drawFrame(scene: Scene, width: number, height: number): Typing {
-  const { chat, composer, keyboard } = scene;
+export function drawFrame(state: FrameState, width: number, height: number): DrawnLines {
+  const { chat, composer, keyboard } = state;
   const { menu } = keyboard;
   const [waiting] = chat.menus;
   const few = Math.max(1, Math.min(8, Math.floor(height / 3)));
   const prompt = menu
-    ? drawField(menu.visible, menu.asking.free?.placeholder ?? 'Type a number', width, Math.min(3, few))
+    ? drawField(menu.visible, menu.spec.free?.placeholder ?? 'Type a number', width, Math.min(3, few))
     : drawField(composer.field, chat.busy ? 'Queue a message' : 'Message, @file or /command', width, few);
   const rule = (menu ? accent : paint.dim)('─'.repeat(width));
-  const below = [...prompt.lines, rule, ...footer(scene, width, few).map((line) => cut(line, width))];
+  const below = [...prompt.lines, rule, ...footer(state, width, few).map((line) => cut(line, width))];
   const room = Math.max(0, height - below.length - 1);
   const rows = waiting ? [] : chat.scrollback.open.slice(-room);
   const above = waiting
     ? drawMenu(waiting, width, Math.min(room, 16))
     : spaced([
-        ...rows.map((row) => drawRow(visibleEnd(row, width * room), chat.look(width))),
-        drawGoingsOn(chat, width),
+        ...rows.map((row) => drawRow(visibleEnd(row, width * room), chat.drawOptions(width))),
+        drawActivity(chat, width),
       ]);
   const top = [...(room > 0 ? above.slice(-room) : []), rule];
   const lines = [...top, ...below].slice(0, height);

@@ -1,9 +1,29 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import stringWidth from 'string-width';
-import { blocksOf } from '../../../../shared/blocks.ts';
-import { dereferenced } from '../../references.ts';
-import { drawCode } from './code.ts';
+import { highlight } from '../../../../shared/highlighter.ts';
+import { blocksOf, decodeEntities } from '../../../../shared/markdown.ts';
 import { accent, barred, fold, marked, paint, shown, spaced, wrap } from './text.ts';
+
+const longestColoured = 20_000;
+
+const colours = [
+  [/comment|quote|meta/, paint.dim],
+  [/keyword|selector-tag|hljs-name/, paint.magenta],
+  [/string|regexp|addition/, paint.green],
+  [/number|literal|symbol|bullet/, paint.yellow],
+  [/type|built_in|class/, paint.cyan],
+  [/title|section|attr/, paint.blue],
+  [/deletion/, paint.red],
+] as const;
+
+export function drawCode(code: string, language: string | undefined, width: number): string[] {
+  const text = shown(code);
+  if (!language || paint.level === 0 || text.length > longestColoured) return fold(text, width);
+  const spans = highlight(text, language.toLowerCase()).map(
+    ({ text, className = '' }) => colours.find(([classes]) => classes.test(className))?.[1](text) ?? text,
+  );
+  return fold(spans.join(''), width);
+}
 
 const narrowestColumn = 8;
 const unseen = new Set(['space', 'def', 'checkbox']);
@@ -32,7 +52,7 @@ function span(token: MarkedToken): string {
     case 'checkbox':
       return '';
     case 'text':
-      return token.tokens ? phrase(token.tokens) : shown(dereferenced(token.text));
+      return token.tokens ? phrase(token.tokens) : shown(decodeEntities(token.text));
     default:
       return shown('text' in token ? token.text : token.raw);
   }

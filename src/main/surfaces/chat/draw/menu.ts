@@ -2,7 +2,7 @@ import type { Completion } from '../../../../shared/typing.ts';
 import type { Menu } from '../menu.ts';
 import { accent, cut, head, inline, marked, paint } from './text.ts';
 
-/** The stretch of `options` around the chosen one that fits `height`. */
+/** The part of `options` around the chosen one that fits `height`. */
 function around(options: string[][], chosen: number, height: number): string[] {
   if (options.flat().length <= height) return options.flat();
   const room = Math.max(1, height - 1);
@@ -11,8 +11,8 @@ function around(options: string[][], chosen: number, height: number): string[] {
   return options.length > room ? [...lines, paint.dim(`  ↑↓ ${options.length - room} more`)] : lines;
 }
 
-export function drawMenu({ asking, chosen }: Menu, width: number, height: number): string[] {
-  const { title, choices } = asking;
+export function drawMenu({ spec, chosen }: Menu, width: number, height: number): string[] {
+  const { title, choices } = spec;
   const digits = String(choices.length).length;
   const options = choices.map(({ label }, index) => {
     const number = `${String(index + 1).padStart(digits)}. `;

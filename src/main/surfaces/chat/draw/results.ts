@@ -47,11 +47,11 @@ export function checkMark({ state, blocking }: CheckResult): string {
 export function drawChecks(results: CheckResult[], width: number, most: number): string[] {
   return results.flatMap((result) => {
     const { checker, summary, findings, state, tail: output = '' } = result;
-    const told = (inner: number) =>
+    const details = (inner: number) =>
       findings.length > 0 ? drawFindings(findings, inner, most) : drawOutput(output, inner, most, tail);
     return [
       ...marked(`${checkMark(result)} `, dotted(paint.bold(checker), shown(summary)), width),
-      ...(state === 'passed' ? [] : marked('  ', told, width)),
+      ...(state === 'passed' ? [] : marked('  ', details, width)),
     ];
   });
 }

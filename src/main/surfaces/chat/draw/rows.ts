@@ -15,50 +15,51 @@ import { botName, drawProposal, drawTitle } from './proposal.ts';
 import { drawChecks, drawOutput, drawResult, fewLines } from './results.ts';
 import { accent, barred, cut, dotted, fold, head, inline, marked, paint, shown, tail, toned, wrap } from './text.ts';
 
-/** What a row's look depends on besides itself. */
-export interface Look {
+/** What drawing a row depends on, besides the row. */
+export interface DrawOptions {
   width: number;
   /** Nothing is folded or cut short. */
   details: boolean;
   /** The calls whose proposal was shown on a card. */
-  carded: ReadonlySet<string>;
+  shownOnCard: ReadonlySet<string>;
   /** The latest output of running commands, by call. */
   output: ReadonlyMap<string, string>;
 }
 
 const diffLines = 24;
 
-const room = ({ details }: Look, lines = fewLines) => (details ? Infinity : lines);
+const room = ({ details }: DrawOptions, lines = fewLines) => (details ? Infinity : lines);
 
-function drawThread({ children, result }: CallItem, look: Look): string[] {
-  const rows = rowsOf(children, []).filter(({ kind }) => kind !== 'turn_end' && (look.details || kind !== 'user'));
-  const lines = rows.slice(look.details ? 0 : result ? -1 : -2).flatMap((row) => drawRow(row, look));
-  return (result ? head : tail)(lines, room(look, result ? fewLines : 3));
+function drawThread({ children, result }: CallItem, options: DrawOptions): string[] {
+  const rows = rowsOf(children, []).filter(({ kind }) => kind !== 'turn_end' && (options.details || kind !== 'user'));
+  const lines = rows.slice(options.details ? 0 : result ? -1 : -2).flatMap((row) => drawRow(row, options));
+  return (result ? head : tail)(lines, room(options, result ? fewLines : 3));
 }
 
-function callBody(call: CallItem, look: Look): string[] {
+function callBody(call: CallItem, options: DrawOptions): string[] {
   const { id, proposal, result, children } = call;
-  const { width, details } = look;
-  const foldable = proposal?.kind === 'changes' && !look.carded.has(id) && result?.status === 'done';
-  const proposed = proposal && (details || foldable) ? head(drawProposal(proposal, width), room(look, diffLines)) : [];
+  const { width, details } = options;
+  const foldable = proposal?.kind === 'changes' && !options.shownOnCard.has(id) && result?.status === 'done';
+  const proposed =
+    proposal && (details || foldable) ? head(drawProposal(proposal, width), room(options, diffLines)) : [];
   const delegated = proposal?.kind === 'read' && children.length > 0 && result?.status === 'done';
-  const answered = look.carded.has(id) && result?.status === 'denied';
+  const answered = options.shownOnCard.has(id) && result?.status === 'denied';
   const outcome = () => {
-    if (!result) return drawOutput(look.output.get(id) ?? '', width, fewLines, tail);
+    if (!result) return drawOutput(options.output.get(id) ?? '', width, fewLines, tail);
     if (delegated || answered) return [];
     return result.status === 'done' || result.view || details
-      ? drawResult(result, width, room(look))
+      ? drawResult(result, width, room(options))
       : head(wrap(paint.dim(shown(result.text.slice(0, 2000).replace(/^Error: /, ''))), width), fewLines);
   };
-  return [...proposed, ...drawThread(call, look), ...outcome()];
+  return [...proposed, ...drawThread(call, options), ...outcome()];
 }
 
-function drawCall(call: CallItem, look: Look): string[] {
+function drawCall(call: CallItem, options: DrawOptions): string[] {
   const { proposal, result, tool, bot, children } = call;
   const view = result?.view;
   if (view?.kind === 'question') {
     const answer = view.answer === undefined ? paint.dim('Skipped') : shown(view.answer);
-    return [...marked(accent('? '), shown(view.question), look.width), ...marked('  › ', answer, look.width)];
+    return [...marked(accent('? '), shown(view.question), options.width), ...marked('  › ', answer, options.width)];
   }
   const remark =
     result && (resultRemark(result) ?? (view?.kind === 'edit' && view.diagnosis && diagnosisRemark(view.diagnosis)));
@@ -70,19 +71,19 @@ function drawCall(call: CallItem, look: Look): string[] {
     remark && toned(remark),
   );
   const mark = result ? toned({ text: '● ', tone: remark ? remark.tone : 'success' }) : accent('○ ');
-  const title = cut(proposal ? drawTitle(titleOf(proposal)) : inline(tool), 3 * look.width);
+  const title = cut(proposal ? drawTitle(titleOf(proposal)) : inline(tool), 3 * options.width);
   return [
-    ...marked(mark, dotted(title, notes), look.width),
-    ...barred((width) => callBody(call, { ...look, width }), look.width),
+    ...marked(mark, dotted(title, notes), options.width),
+    ...barred((width) => callBody(call, { ...options, width }), options.width),
   ];
 }
 
-function drawThought(reasoning: string, { width, details }: Look): string[] {
+function drawThought(reasoning: string, { width, details }: DrawOptions): string[] {
   return details && reasoning.trim() ? barred(paint.dim.italic(shown(reasoning.trim())), width) : [];
 }
 
-function drawQuiet({ items, bot }: QuietRun, look: Look): string[] {
-  if (look.details) return items.flatMap((item) => drawRow(item, look));
+function drawQuiet({ items, bot }: QuietRun, options: DrawOptions): string[] {
+  if (options.details) return items.flatMap((item) => drawRow(item, options));
   const calls = items.filter((item) => item.kind === 'call');
   if (calls.length === 0) return [];
   const failed = calls.filter(({ result }) => result && result.status !== 'done').length;
@@ -90,12 +91,12 @@ function drawQuiet({ items, bot }: QuietRun, look: Look): string[] {
   return marked(
     paint.dim('· '),
     dotted(summary, botName(bot), failed > 0 && paint.yellow(`${failed} did not work`)),
-    look.width,
+    options.width,
   );
 }
 
 const offers = {
-  continue: '/continue goes on.',
+  continue: '/continue resumes the turn.',
   switch_model: '/model picks another model.',
   set_up_model: '/model picks another model, and "tenon doctor" checks this one.',
 };
@@ -116,31 +117,31 @@ function drawTurnEnd(end: TurnEndItem, width: number): string[] {
   ];
 }
 
-export function drawRow(row: Row, look: Look): string[] {
-  const { width } = look;
+export function drawRow(row: Row, options: DrawOptions): string[] {
+  const { width } = options;
   const folded = (title: string, text: string) => [
     ...marked(paint.dim('· '), paint.dim(inline(title)), width),
-    ...(look.details ? barred((inner) => drawOutput(text, inner, Infinity), width) : []),
+    ...(options.details ? barred((inner) => drawOutput(text, inner, Infinity), width) : []),
   ];
   switch (row.kind) {
     case 'user': {
       const images = row.images.length > 0 ? paint.dim(` (${count(row.images.length, 'image')})`) : '';
       const lines = shown(row.text).split('\n');
       const draw = (line: string, inner: number) =>
-        (/^\s/.test(line) ? fold : wrap)(paint.bold(cut(line, room(look, 5000))), inner);
-      const body = (inner: number) => head(lines, room(look, 20)).flatMap((line) => draw(line, inner));
+        (/^\s/.test(line) ? fold : wrap)(paint.bold(cut(line, room(options, 5000))), inner);
+      const body = (inner: number) => head(lines, room(options, 20)).flatMap((line) => draw(line, inner));
       return [...marked(accent.bold('› '), body, width), ...(images ? [` ${images}`] : [])];
     }
     case 'assistant':
       return [
-        ...drawThought(row.reasoning, look),
+        ...drawThought(row.reasoning, options),
         ...[botName(row.bot) ?? []].flat(),
         ...drawMarkdown(row.text, width),
       ];
     case 'quiet':
-      return drawQuiet(row, look);
+      return drawQuiet(row, options);
     case 'call':
-      return drawCall(row, look);
+      return drawCall(row, options);
     case 'note':
       return folded(row.title, row.text);
     case 'summary':
@@ -148,7 +149,7 @@ export function drawRow(row: Row, look: Look): string[] {
     case 'notice':
       return wrap(toned({ text: row.text, tone: levelTones[row.level] }), width);
     case 'checks':
-      return drawChecks(row.results, width, room(look));
+      return drawChecks(row.results, width, room(options));
     case 'turn_end':
       return drawTurnEnd(row, width);
     case 'waiting':

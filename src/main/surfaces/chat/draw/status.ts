@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import { dollars, elapsed, tokens } from '../../../../shared/format.ts';
-import type { Chat } from '../chat.ts';
+import type { TerminalChat } from '../chat.ts';
 import { checkMark, drawTodos } from './results.ts';
 import { accent, cut, dotted, inline, paint } from './text.ts';
 
@@ -10,7 +10,7 @@ const fewTodos = 5;
 
 const spin = () => accent(spinner.frames[Math.floor(Date.now() / spinner.interval) % spinner.frames.length]);
 
-function activity({ live, checks, scrollback }: Chat): string | string[] | undefined {
+function activity({ live, checks, scrollback }: TerminalChat): string | string[] | undefined {
   const { status, activity, startedAt } = live;
   if (status === 'elsewhere') return paint.yellow('Another Tenon is running this session. You can follow it here.');
   if (status === 'stopping') return `${spin()} Stopping…`;
@@ -31,7 +31,7 @@ function activity({ live, checks, scrollback }: Chat): string | string[] | undef
   );
 }
 
-function todos({ transcript: { todos } }: Chat, width: number): string[] {
+function todos({ transcript: { todos } }: TerminalChat, width: number): string[] {
   const next = todos.findIndex(({ status }) => status !== 'completed');
   if (next < 0) return [];
   const top = Math.max(0, Math.min(next - 1, todos.length - fewTodos));
@@ -39,8 +39,8 @@ function todos({ transcript: { todos } }: Chat, width: number): string[] {
   return [paint.dim(`To do: ${done} of ${todos.length} done`), ...drawTodos(todos.slice(top, top + fewTodos), width)];
 }
 
-/** What is going on, between the conversation and the message being typed. */
-export function drawGoingsOn(chat: Chat, width: number): string[] {
+/** To-dos, progress and queued messages, between the conversation and the message being typed. */
+export function drawActivity(chat: TerminalChat, width: number): string[] {
   const progress = [...chat.progress.values()].map(
     ({ label, fraction }) =>
       `${spin()} ${inline(label)} ${fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`}`,
@@ -49,7 +49,7 @@ export function drawGoingsOn(chat: Chat, width: number): string[] {
   return [...todos(chat, width), ...progress, activity(chat) ?? [], ...queued].flat().map((line) => cut(line, width));
 }
 
-function meter({ transcript: { context, usage } }: Chat): string {
+function meter({ transcript: { context, usage } }: TerminalChat): string {
   const fraction = context.window ? Math.min(context.tokens / context.window, 1) : undefined;
   const fullness =
     fraction === undefined && context.tokens > 0 ? tokens(context.tokens) : `${Math.round((fraction ?? 0) * 100)}%`;
@@ -57,14 +57,14 @@ function meter({ transcript: { context, usage } }: Chat): string {
   return dotted(colour(`${fullness} context`), usage.cost ? paint.dim(dollars(usage.cost)) : undefined);
 }
 
-function shell({ settings, sandboxStarts }: Chat): string | undefined {
+function shell({ settings, sandboxStarts }: TerminalChat): string | undefined {
   if (settings.shell === 'off') return paint.dim('no shell');
   if (settings.shell === 'unsafe' || sandboxStarts === false) return paint.yellow('no sandbox');
   return sandboxStarts ? paint.dim('sandboxed') : undefined;
 }
 
 /** The modes and the meter, on two lines where one is too narrow. */
-export function drawStatus(chat: Chat, width: number): string[] {
+export function drawStatus(chat: TerminalChat, width: number): string[] {
   const { mode, approval, model = '' } = chat.settings;
   const modes = dotted(
     (mode === 'build' ? paint.dim : paint.cyan)(mode),

@@ -7,14 +7,14 @@ import { revealed } from '../../../../shared/escape.ts';
 import { count } from '../../../../shared/format.ts';
 import type { Remark } from '../../../../shared/wording.ts';
 
-/** Only the sixteen colours of the user's own theme. Nothing is told by colour alone. */
+/** Only the sixteen colours of the user's own theme. No information is given by colour alone. */
 export const paint = new Chalk({ level: process.stdout instanceof WriteStream && process.stdout.hasColors() ? 1 : 0 });
 
 export const accent = paint.blue;
 
 const tones = { neutral: paint.dim, success: paint.green, warning: paint.yellow, danger: paint.red };
 
-/** Text from outside, with whatever a terminal would obey spelled out. All such text passes through here. */
+/** Makes control characters in outside text visible, so that the terminal cannot act on them. All such text passes here. */
 export function shown(text: string): string {
   return revealed(text.replaceAll('\r\n', '\n')).replaceAll('\t', '    ');
 }
@@ -78,7 +78,7 @@ export function tail(lines: string[], most: number): string[] {
   return [paint.dim(`… ${count(lines.length - most, 'earlier line')}`), ...lines.slice(-most)];
 }
 
-/** Puts an empty line between those that have anything. */
+/** Joins the groups that are not empty, with an empty line between them. */
 export function spaced(groups: string[][]): string[] {
   return groups.filter(({ length }) => length > 0).flatMap((lines, index) => (index > 0 ? ['', ...lines] : lines));
 }

@@ -3,10 +3,9 @@ import { Bot, type Context, GrammyError, HttpError } from 'grammy';
 import { codeOf, messageOf, UsageError } from '../../../../shared/errors.ts';
 import { proxiedFetch, rootCause } from '../../../network/proxy.ts';
 import type { Inbox, Messenger, Sender } from '../messenger.ts';
-import { runsFor } from './runs.ts';
-import { split } from './split.ts';
+import { runsFor, split } from './format.ts';
 
-/** Polling has retries of its own, and a sign of typing is worthless later. */
+/** Polling has retries of its own, and a late typing indicator is useless. */
 const neverRetried = new Set(['getUpdates', 'sendChatAction', 'answerCallbackQuery']);
 
 /** A network error's own message would quote the address, which holds the token. */

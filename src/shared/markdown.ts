@@ -33,3 +33,10 @@ export function blocksOf(text: string, before: Token[] = []): Token[] {
   if (!text.startsWith(start) || definesLink.test(text)) return lex(text);
   return settled.concat(lex(text.slice(start.length)));
 }
+
+const characters = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' };
+
+/** Markdown leaves named character references to a browser. These are the ones that models write. */
+export function decodeEntities(text: string): string {
+  return text.replace(/&(amp|lt|gt|quot|apos|nbsp);/g, (_, name: keyof typeof characters) => characters[name]);
+}

@@ -3,7 +3,7 @@ import { type Client, followTurn } from '../../../shared/protocol/client.ts';
 import type { Audience, Pending } from '../../../shared/session.ts';
 import type { Handlers, RunResult } from './index.ts';
 
-/** Gives the text that each event adds. A reply repeats what was streamed of it, and may hold more. */
+/** Returns the text that each event adds. A reply repeats what was streamed of it, and may hold more. */
 function newText(): (event: SessionEvent) => string {
   let streamed = '';
   return (event) => {
@@ -18,7 +18,7 @@ function newText(): (event: SessionEvent) => string {
 }
 
 /** Runs one turn with a program's handlers as its user. They get copies, so they cannot alter the log. */
-export async function attendTurn(
+export async function runWithHandlers(
   client: Client,
   session: string,
   text: string,

@@ -3,13 +3,13 @@ import { get } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
-import { startWebHost } from './host.ts';
+import { startWebServer } from './server.ts';
 
 async function setUp() {
   const { engine } = await startTenon();
-  const host = await startWebHost(engine, 0);
-  onTestFinished(host.close);
-  const { port, search: token } = new URL(host.url);
+  const server = await startWebServer(engine, 0);
+  onTestFinished(server.close);
+  const { port, search: token } = new URL(server.url);
   const page = async (path, headers = {}) =>
     (await once(get({ host: '127.0.0.1', port, path, headers }), 'response'))[0].resume();
   const socket = (query, headers = {}) => {
@@ -55,5 +55,5 @@ test('a bad request is answered, and nonsense closes only its own socket', async
 
 test('a port that is taken is named', async () => {
   const { engine, port } = await setUp();
-  await expect(startWebHost(engine, Number(port))).rejects.toThrow(`Port ${port} is in use`);
+  await expect(startWebServer(engine, Number(port))).rejects.toThrow(`Port ${port} is in use`);
 });

@@ -32,7 +32,7 @@ function channelOver(socket: WebSocket): Channel {
 }
 
 /** Serves the window on loopback, to whoever has the token. */
-export async function startWebHost(engine: Engine, wantedPort: number) {
+export async function startWebServer(engine: Engine, wantedPort: number) {
   const token = randomBytes(24).toString('hex');
   // A browser sends cookies to every port of a host, so this one opens the page's files and never the engine.
   const pass = randomBytes(24).toString('hex');

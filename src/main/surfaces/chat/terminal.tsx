@@ -1,17 +1,27 @@
 import { once } from 'node:events';
-import { type Instance, render } from 'ink';
-import { createElement } from 'react';
-import type { Chat } from './chat.ts';
-import type { Console } from './commands.ts';
+import { type Instance, render, Static, Text, useCursor } from 'ink';
+import type { TerminalChat } from './chat.ts';
+import type { TerminalActions } from './commands.ts';
 import { Composer } from './composer.ts';
-import { drawFrame, type Scene } from './draw/frame.ts';
+import type { DrawnLines } from './draw/field.ts';
+import { drawFrame, type FrameState } from './draw/frame.ts';
 import { spinner } from './draw/status.ts';
 import { History } from './history.ts';
 import { Keyboard } from './keyboard.ts';
 import { keyDecoder } from './keys.ts';
-import { Screen } from './Screen.tsx';
-import type { Entry } from './scrollback.ts';
+import type { ScrollbackEntry } from './scrollback.ts';
 import { runShell, terminalSize } from './shell.ts';
+
+/** `printed` only ever grows: Ink writes each of its texts once, above the frame that it keeps redrawing. */
+function Screen({ printed, frame }: { printed: string[]; frame?: DrawnLines }) {
+  useCursor().setCursorPosition(frame?.caret);
+  return (
+    <>
+      <Static items={printed}>{(text, index) => <Text key={index}>{text}</Text>}</Static>
+      {frame && <Text>{frame.lines.join('\n')}</Text>}
+    </>
+  );
+}
 
 const { stdin, stdout } = process;
 const codes = { pasteOn: '\u001b[?2004h', pasteOff: '\u001b[?2004l', clear: '\u001b[H\u001b[J' };
@@ -20,9 +30,9 @@ const resizePause = 80;
 const entriesRedrawn = 200;
 
 /** The chat on a real terminal. */
-class Terminal implements Console {
-  private readonly scene: Scene;
-  private readonly decode = keyDecoder((key) => this.scene.keyboard.press(key));
+class Terminal implements TerminalActions {
+  private readonly state: FrameState;
+  private readonly decode = keyDecoder((key) => this.state.keyboard.press(key));
   private take = this.decode;
   private ink?: Instance;
   private printed: string[] = [];
@@ -34,11 +44,11 @@ class Terminal implements Console {
   private inShell = false;
 
   constructor(
-    private readonly chat: Chat,
+    private readonly chat: TerminalChat,
     history: History,
   ) {
     const composer = new Composer(chat, history, this);
-    this.scene = { chat, composer, keyboard: new Keyboard(chat, composer, () => this.redraw('all')) };
+    this.state = { chat, composer, keyboard: new Keyboard(chat, composer, () => this.redraw('all')) };
   }
 
   async run(): Promise<void> {
@@ -60,7 +70,7 @@ class Terminal implements Console {
   }
 
   draft(text: string): void {
-    this.scene.composer.set(text);
+    this.state.composer.set(text);
   }
 
   async shell(): Promise<void> {
@@ -80,8 +90,8 @@ class Terminal implements Console {
     }
   }
 
-  private linesOf(entry: Entry): string[] {
-    const lines = entry(this.chat.look(this.width));
+  private linesOf(entry: ScrollbackEntry): string[] {
+    const lines = entry(this.chat.drawOptions(this.width));
     return lines.length > 0 ? [...lines, ''] : [];
   }
 
@@ -91,8 +101,8 @@ class Terminal implements Console {
     if (fresh.length > 0) this.printed = [...this.printed, fresh.join('\n')];
     this.entries = entries.length;
     // Ink wipes the terminal's whole scrollback for a frame that fills the screen.
-    const frame = live ? drawFrame(this.scene, this.width, Math.max(1, terminalSize().rows - 2)) : undefined;
-    return createElement(Screen, { printed: this.printed, frame });
+    const frame = live ? drawFrame(this.state, this.width, Math.max(1, terminalSize().rows - 2)) : undefined;
+    return <Screen printed={this.printed} frame={frame} />;
   }
 
   private mount() {
@@ -125,7 +135,7 @@ class Terminal implements Console {
     }, pause);
   }
 
-  /** Terminals reflow their lines each in its own way, so the screen is drawn afresh. */
+  /** Each terminal reflows its lines differently, so the whole screen is drawn again. */
   private resized() {
     if (this.inShell) return;
     this.unmount(false);
@@ -137,7 +147,7 @@ class Terminal implements Console {
     this.unmount(false);
     const { columns, rows } = terminalSize();
     this.width = columns;
-    const room = extent === 'all' ? Infinity : rows - drawFrame(this.scene, columns, rows - 2).lines.length - 1;
+    const room = extent === 'all' ? Infinity : rows - drawFrame(this.state, columns, rows - 2).lines.length - 1;
     const lines: string[] = [];
     for (const entry of this.chat.scrollback.entries.slice(0, this.entries).slice(-entriesRedrawn).reverse()) {
       if (lines.length < room) lines.unshift(...this.linesOf(entry));
@@ -148,6 +158,6 @@ class Terminal implements Console {
   }
 }
 
-export async function chatOnTerminal(chat: Chat): Promise<void> {
+export async function terminalChat(chat: TerminalChat): Promise<void> {
   await new Terminal(chat, await History.open(chat.client, chat.workspace)).run();
 }
