@@ -3,7 +3,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { imagesIn, png } from '../../../e2e/support/documents.ts';
 import { call, textOf } from '../../../e2e/support/model-server.ts';
 import { startTenon } from '../../../e2e/support/tenon.ts';
-import { followTurn } from '../../shared/protocol/turn.ts';
+import { followTurn } from '../../shared/protocol/client.ts';
 import { packagePath } from '../config/paths.ts';
 
 const refusal = (message, status = 400) => ({ error: { status, body: { error: { message } } } });
