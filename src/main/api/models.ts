@@ -3,12 +3,11 @@ import { presetNamed } from '../../shared/presets.ts';
 import { modelRequests } from '../../shared/protocol/models.ts';
 import { deleteKey, saveKey } from '../config/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
-import { discover } from '../models/discover.ts';
 import { listModels } from '../models/listing.ts';
 import { installLocal, planLocal, refuseUnlessAllowed } from '../models/local/install.ts';
 import { forgetModels } from '../models/open.ts';
-import { keyPlace, listProviders, tryModel } from '../models/providers.ts';
-import { cleanKey, describeServer, type Server, workspaceHeader } from '../models/server.ts';
+import { discover, keyPlace, listProviders, tryModel } from '../models/providers.ts';
+import { cleanKey, describeServer, type ModelServer, workspaceHeader } from '../models/server.ts';
 import { accountServer, SignIn } from '../models/sign-in.ts';
 import { signOut } from '../models/tokens.ts';
 import { subject } from './subject.ts';
@@ -19,7 +18,7 @@ const signIns = new WeakMap<Engine, SignIn>();
 type Draft = z.output<(typeof modelRequests)['models/browse']['params']>;
 
 /** A server as it is typed into a form. What the settings add to a provider is for its saved address only. */
-function drafted(draft: Draft, engine: Engine): Server {
+function drafted(draft: Draft, engine: Engine): ModelServer {
   const { name, baseUrl, api, key, workspaceId } = draft;
   // Only the `baseUrl` setting has no name, and only it may be sent TENON_API_KEY.
   const typed = { ...describeServer(name || 'new', { baseUrl, api }, engine.env), name };
@@ -31,7 +30,7 @@ function drafted(draft: Draft, engine: Engine): Server {
 }
 
 /** Nothing, if the provider is unknown or its address is broken; it can be mended or removed all the same. */
-function savedServer(name: string, { config, env }: Engine): Server | undefined {
+function savedServer(name: string, { config, env }: Engine): ModelServer | undefined {
   const provider = config.settings.providers[name];
   try {
     return provider && describeServer(name, provider, env);
@@ -40,7 +39,7 @@ function savedServer(name: string, { config, env }: Engine): Server | undefined 
   }
 }
 
-function freeName({ name, baseUrl, vendor }: Server, engine: Engine): string {
+function freeName({ name, baseUrl, vendor }: ModelServer, engine: Engine): string {
   const { providers } = engine.config.settings;
   const host = new URL(baseUrl).host
     .replace(/^api\./, '')
@@ -55,7 +54,7 @@ function freeName({ name, baseUrl, vendor }: Server, engine: Engine): string {
 }
 
 /** Deletes the key of an address that no provider has any more. */
-async function dropUnusedKey(old: Server | undefined, engine: Engine): Promise<void> {
+async function dropUnusedKey(old: ModelServer | undefined, engine: Engine): Promise<void> {
   const inUse = Object.keys(engine.config.settings.providers).some(
     (name) => savedServer(name, engine)?.baseUrl === old?.baseUrl,
   );

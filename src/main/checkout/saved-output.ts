@@ -70,7 +70,7 @@ class SavedOutputs {
     return file.note(line);
   }
 
-  /** If the path is that of a saved output: its name, and its folder in the shape of a project, to read or search. */
+  /** If the path is that of a saved output: its name, and its folder as a checkout, to read or search. */
   find(path = ''): { checkout: Checkout; path: string } | undefined {
     const name = savedName.exec(path)?.[0];
     if (!name || (path !== name && path !== join(this.folder, name))) return undefined;

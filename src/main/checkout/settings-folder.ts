@@ -6,7 +6,7 @@ import { decode, isBinary } from './files/encoding.ts';
 
 const folders = ['.tenon', '.agents'];
 const looseFiles = ['.mcp.json', 'lsp.yaml', 'lsp.json'];
-/** All at the top of a project that holds its settings. */
+/** The files and folders at the top of a project that hold its settings. */
 export const settingsEntries = [...folders, ...looseFiles];
 
 const longestFile = 2 ** 20;
@@ -16,7 +16,7 @@ const pollMs = 10_000;
 /** A skill's pictures are read for the fingerprint alone, which is no reason to guess at an encoding. */
 const textOf = (bytes: Buffer) => (isBinary(bytes) ? bytes.toString() : decode(bytes));
 
-/** Another machine's folder cannot be watched. Looking is no reason to sign in again. */
+/** Another machine's folder cannot be watched. Polling never causes a new sign-in. */
 function poll(link: HostLink, look: () => void): () => void {
   const timer = setInterval(() => link.status().state === 'connected' && look(), pollMs).unref();
   return () => clearInterval(timer);

@@ -19,14 +19,14 @@ export class Deadline {
     this.renew();
   }
 
-  /** Starts the time afresh. */
+  /** Restarts the clock. */
   renew(): void {
     this.pause();
     this.left = this.seconds * 1000;
     this.resume();
   }
 
-  /** The clock stands still during `work`. */
+  /** The clock is paused during `work`. */
   excluding<Result>(work: Promise<Result>): Promise<Result> {
     this.pause();
     return work.finally(() => this.resume());
@@ -63,7 +63,7 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 const sliceMs = 8;
 
 /**
- * For long runs of small synchronous steps, which are several times quicker than their asynchronous twins.
+ * For long runs of small synchronous steps, which are several times quicker than asynchronous ones.
  * Await the returned function between steps: it gives the event loop a turn every few milliseconds.
  */
 export function pace(): () => Promise<void> | undefined {

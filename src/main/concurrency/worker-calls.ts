@@ -1,6 +1,7 @@
 import { parentPort, Worker } from 'node:worker_threads';
 import { messageOf } from '../../shared/errors.ts';
 import { workerPath } from '../config/paths.ts';
+import { Deadline } from './timing.ts';
 
 type Methods = Record<string, (...args: never[]) => unknown>;
 type Call = { id: number; method: string; args: never[] };
@@ -71,4 +72,26 @@ export class WorkerCalls<Api extends Methods> {
     for (const answer of this.waiting.values()) answer({ error: `The ${this.name} worker did not answer: ${cause}` });
     return worker;
   }
+}
+
+const parseSeconds = 60;
+let lastParse: Promise<unknown> = Promise.resolve();
+
+/**
+ * Runs the `parse` of a worker in a thread that ends with it, so that Stop can end a parser that hangs and its
+ * memory is given back. One runs at a time, because a large picture takes hundreds of megabytes.
+ */
+export function parseInWorker<Parse extends (...args: never[]) => unknown>(
+  name: string,
+  args: Parameters<Parse>,
+  signal?: AbortSignal,
+): Promise<Awaited<ReturnType<Parse>>> {
+  const parsed = lastParse.then(() => {
+    signal?.throwIfAborted();
+    const worker = new WorkerCalls<{ parse: Parse }>(name);
+    const deadline = new Deadline(parseSeconds, `reading it took more than ${parseSeconds} seconds`, signal);
+    return deadline.within(worker.call('parse', ...args)).finally(() => worker.stop());
+  });
+  lastParse = parsed.catch(() => {});
+  return parsed as Promise<Awaited<ReturnType<Parse>>>;
 }

@@ -3,11 +3,11 @@ import { UsageError } from '../../shared/errors.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { Trust } from '../../shared/workspace.ts';
 import type { SettingsFolder } from './folder.ts';
+import { WatchedFiles } from './folder.ts';
 import { merge, type Patch, parseJsonc } from './jsonc.ts';
 import { checkPatch } from './launch.ts';
 import { onlyTightening, readLayer, stack } from './layers.ts';
 import type { UserLayers } from './user.ts';
-import { WatchedFiles } from './watched-files.ts';
 
 const trustFile = 'trust.json';
 const noSession: Patch = {};
@@ -18,8 +18,8 @@ export class Config {
   private readonly listeners = new Set<() => void>();
   private views = new WeakMap<Patch, SettingsView>();
   private knownTrust?: Trust;
-  /** The fingerprint that `--trust` vouched for. A command that changes the files later gains nothing. */
-  private vouched?: string;
+  /** The fingerprint that `--trust` covers. Files that a command changes later are not trusted. */
+  private trustedForRun?: string;
 
   private constructor(
     private readonly user: UserLayers,
@@ -32,7 +32,7 @@ export class Config {
   static async open(user: UserLayers, project?: { id: string; folder: SettingsFolder }): Promise<Config> {
     const config = new Config(user, project);
     await config.refresh();
-    if (user.launch.trust) config.vouched = config.project?.files.fingerprint;
+    if (user.launch.trust) config.trustedForRun = config.project?.files.fingerprint;
     config.changed();
     return config;
   }
@@ -89,17 +89,17 @@ export class Config {
     if (layer === 'user') return this.user.files.patch(path, patch);
 
     if (!this.project) throw new UsageError('Open a project to change its settings.');
-    // The user's own change keeps the trust that they gave, and gives none.
+    // The user's own change keeps a trusted project trusted, and an untrusted one untrusted.
     await this.project.files.patch(path, patch, async (before) => {
       if (this.trustIn(before) !== 'trusted') return;
-      if (before === this.vouched) this.vouched = this.project?.files.fingerprint;
+      if (before === this.trustedForRun) this.trustedForRun = this.project?.files.fingerprint;
       else await this.setTrusted(true);
     });
   }
 
   async setTrusted(trusted: boolean): Promise<void> {
     if (!this.project) return;
-    this.vouched = undefined;
+    this.trustedForRun = undefined;
     await this.user.files.patch(trustFile, { [this.project.id]: trusted ? this.project.files.fingerprint : null });
     this.changed();
   }
@@ -127,7 +127,7 @@ export class Config {
 
   private trustIn(fingerprint: string | undefined): Trust['state'] {
     if (!this.project) return 'untrusted';
-    const given = [this.vouched, this.storedTrust()[this.project.id]].filter(Boolean);
+    const given = [this.trustedForRun, this.storedTrust()[this.project.id]].filter(Boolean);
     if (given.includes(fingerprint)) return 'trusted';
     return given.length > 0 ? 'changed' : 'untrusted';
   }

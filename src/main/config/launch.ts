@@ -5,10 +5,10 @@ import { settingsSchema } from '../../shared/settings/index.ts';
 import type { Patch } from './jsonc.ts';
 import { merge } from './jsonc.ts';
 
-/** Bounds a run that nobody watches: no network, or the network and only listed programs. */
+/** Limits an unattended run: no network, or the network and only listed programs. */
 export type Fence = 'closed' | 'listed';
 
-/** How Tenon was started. `flags` are settings, and beat the environment's. */
+/** How Tenon was started. `flags` are settings, and override those in the environment. */
 export interface Launch {
   env: NodeJS.ProcessEnv;
   flags?: Patch;
@@ -45,7 +45,7 @@ function fromEnvironment(env: NodeJS.ProcessEnv): Patch {
 }
 
 /** An unknown approval mode must not stop a run or widen it, so it warns and means `manual`. */
-export function settleApproval(layer: Patch, warn: (text: string) => void): Patch {
+export function normaliseApproval(layer: Patch, warn: (text: string) => void): Patch {
   if (layer.approval === undefined) return layer;
   const spelled = String(layer.approval).trim().toLowerCase();
   const approval = approvalModes.find((mode) => mode === spelled);
@@ -70,7 +70,7 @@ export function checkPatch(settings: Patch): void {
 }
 
 export function launchLayer({ env, flags = {} }: Launch, warn: (text: string) => void): Patch {
-  const layer = settleApproval(merge(merge({}, fromEnvironment(env)), flags), warn);
+  const layer = normaliseApproval(merge(merge({}, fromEnvironment(env)), flags), warn);
   checkPatch(layer);
   return layer;
 }

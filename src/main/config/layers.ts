@@ -4,7 +4,7 @@ import { defaultMaxSteps } from '../../shared/limits.ts';
 import { approvalModes } from '../../shared/modes.ts';
 import { type Layer, type Settings, type SettingsView, settingsSchema } from '../../shared/settings/index.ts';
 import { leaves, merge, type Patch, parseJsonc } from './jsonc.ts';
-import { describeIssue, settleApproval } from './launch.ts';
+import { describeIssue, normaliseApproval } from './launch.ts';
 
 export interface FileLayer {
   values: Patch;
@@ -24,7 +24,7 @@ export function readLayer(text: string | undefined, file: string): FileLayer {
   if (text === undefined) return layer;
   const report = (problem: string) => layer.problems.push(`${file}: ${problem}`);
   try {
-    layer.values = settleApproval(merge({}, parseJsonc(text, file)), report);
+    layer.values = normaliseApproval(merge({}, parseJsonc(text, file)), report);
   } catch (error) {
     return { values: { approval: 'manual' }, problems: [messageOf(error)], invalid: true };
   }
@@ -36,7 +36,7 @@ export function readLayer(text: string | undefined, file: string): FileLayer {
     report(unknownKeys ? `there is no setting "${[...path, unknownKeys[0]].join('.')}"` : describeIssue(issue));
     layer.invalid ||= !unknownKeys;
     const without = merge(layer.values, removal([...path, ...(unknownKeys?.slice(0, 1) ?? [])]));
-    // A key that is required cannot be mended by removing it: then its whole setting goes.
+    // A key that is required cannot be removed alone, so its whole setting is removed.
     const unchanged = JSON.stringify(without) === JSON.stringify(layer.values);
     layer.values = unchanged ? merge(layer.values, removal(path.slice(0, 1))) : without;
   }

@@ -1,8 +1,7 @@
-import { homeFolder } from './folder.ts';
+import { homeFolder, WatchedFiles } from './folder.ts';
 import { merge, type Patch } from './jsonc.ts';
 import { type Launch, launchLayer } from './launch.ts';
 import { tenonHome } from './paths.ts';
-import { WatchedFiles } from './watched-files.ts';
 
 /** What all projects share: the user's files, and how Tenon was started. */
 export class UserLayers {
@@ -18,7 +17,7 @@ export class UserLayers {
     this.files = new WatchedFiles(homeFolder(this.home), () => this.changed());
   }
 
-  /** Overrules flags, the environment and every file until Tenon quits. */
+  /** Overrides flags, the environment and every file until Tenon quits. */
   override(patch: Patch): void {
     this.launchValues = merge(this.launchValues, patch);
     this.changed();

@@ -28,7 +28,7 @@ export interface FileRead {
   error?: string;
 }
 
-export interface Entry extends Stat {
+export interface FileEntry extends Stat {
   /** Relative to the scanned folder, with forward slashes. */
   path: string;
 }
@@ -40,7 +40,7 @@ export interface ScanOptions {
   /** Folders that are listed but not entered: a name anywhere, or `/` and a path from the scanned folder. */
   skip?: string[];
   /** The last result for the same folder. A host may use it to do less; the result is the same without it. */
-  previous?: Entry[];
+  previous?: FileEntry[];
 }
 
 /** A write never follows a symlink at `path`. It treats the link as a file whose bytes are its target. */
@@ -57,7 +57,7 @@ export interface Write {
 export interface HostFiles {
   read(requests: ReadRequest[]): Promise<FileRead[]>;
   /** Never follows a symlink. A folder comes before its entries; one that is missing has none. */
-  scan(folder: string, options?: ScanOptions): Promise<Entry[]>;
+  scan(folder: string, options?: ScanOptions): Promise<FileEntry[]>;
   /** All or nothing; rejects with a `WriteError`. Makes the folders that are missing, and returns them. */
   write(writes: Write[]): Promise<string[]>;
   /** Removes those of `remove` that are empty, in order, then makes `make`. What cannot be done is left. */
@@ -80,7 +80,7 @@ export const stagedName = /^\.tenon-[0-9a-f]{16}\.tmp$/;
 /** A staged file that has not been touched for this long has no writer any more. */
 export const abandonedAfterMs = 10_000;
 
-/** The coarsest clock of any file system in use. Two changes within one tick may leave the same stamp. */
+/** The coarsest clock of any file system in use. Two changes within one tick may leave the same times. */
 export const longestTickMs = 2000;
 
 export function sameStamp(one: Omit<Stat, 'kind'>, other: Omit<Stat, 'kind'>): boolean {

@@ -9,10 +9,10 @@ import { needs } from '../../../e2e/support/needs.ts';
 import { makeProject, tempFolder, testEnv } from '../../../e2e/support/project.ts';
 import { busyBoxOnly, confinedSessions, hasSshd, startSshd } from '../../../e2e/support/sshd.ts';
 import { sha256 } from '../store/hash.ts';
-import { capture } from './capture.ts';
 import type { Host } from './host.ts';
 import { localHost } from './local/index.ts';
 import { startTime } from './local/process-table.ts';
+import { capture } from './processes.ts';
 import type { LineQuery } from './search.ts';
 import { sshHost } from './ssh/index.ts';
 

@@ -21,7 +21,7 @@ export interface HostLink {
   health(): Promise<Health[]>;
 }
 
-/** A machine with files and processes. Paths are absolute, and each call costs one round trip. */
+/** This computer or one behind SSH: its files and processes. Paths are absolute, and each call costs one round trip. */
 export interface Host extends HostFiles, HostProcesses, HostSearch {
   readonly machine: Machine;
   readonly remote: boolean;

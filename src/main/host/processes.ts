@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 
-export interface Launch {
+export interface ProcessLaunch {
   program: string;
   args: string[];
   cwd: string;
@@ -8,7 +9,7 @@ export interface Launch {
   env?: Record<string, string>;
   /** Without this, stdin is at end-of-file. */
   stdin?: boolean;
-  /** It takes its descendants with it at once, so it is not asked to end with them: they get time to clean up. */
+  /** Ending it kills its descendants at once. So it gets no SIGTERM, which gives them time to clean up. */
   supervisor?: boolean;
 }
 
@@ -49,12 +50,52 @@ export interface HostProcesses {
   environment(): Promise<Record<string, string>>;
   /** Where each program is on that PATH. */
   which(programs: string[]): Promise<(string | undefined)[]>;
-  /** Unconfined, and ended when Tenon ends. Project code goes through `workspace/shell` instead. */
-  spawn(launch: Launch): Promise<Process>;
+  /** Unconfined, and ended when Tenon ends. Project code goes through `checkout/shell` instead. */
+  spawn(launch: ProcessLaunch): Promise<Process>;
   /** For the user alone: unconfined, and with the whole environment. */
   terminal(cwd: string, size: TerminalSize, onOutput: (text: string) => void): Promise<Terminal>;
   /** The text of `/proc/net/unix`, or nothing where there is no such file. */
   socketTable(): Promise<string>;
   /** Why the login PATH could not be read, in words for the user. */
   loginProblem?(): Promise<string | undefined>;
+}
+
+export interface Captured {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Waits for a program whose output is known to be small. When the signal aborts, it is ended and `code` is `null`. */
+export async function capture(process: Process, signal: AbortSignal): Promise<Captured> {
+  const stop = () => void process.kill();
+  if (signal.aborted) stop();
+  signal.addEventListener('abort', stop);
+  try {
+    const [exit, stdout, stderr] = await Promise.all([process.exited, buffer(process.stdout), buffer(process.stderr)]);
+    return { code: signal.aborted ? null : exit.code, stdout: stdout.toString(), stderr: stderr.toString() };
+  } finally {
+    signal.removeEventListener('abort', stop);
+  }
+}
+
+const secretWord =
+  /TOKEN(?!IZER)|SECRET|PASSWORD|PASSWD|PASSPHRASE|COOKIE(?!CUTTER)|CREDENTIAL|(?:API|ACCESS|PRIVATE)KEY|(?:^|_)(?:KEYS?|PASS|PAT|AUTH|JWT)(?:_|$)|_PWD$/i;
+const notSecret = /^(?:SSH_AUTH_SOCK|GIT_CONFIG_KEY_\d+)$/;
+const addressWithPassword = /^[a-z][\w+.-]*:\/\/[^\s/:@]*:[^\s/@]+@/i;
+/** Without these, an approved download could not reach a proxy or a package index. */
+const neededForDownloads = /proxy$|index(?:_url)?$|registry$/i;
+
+function isSecretName(name: string): boolean {
+  return secretWord.test(name) && !notSecret.test(name);
+}
+
+/** Leaves out the variables that look like tokens, passwords, keys, cookies or credentials. */
+export function withoutSecrets(env: NodeJS.ProcessEnv): Record<string, string> {
+  const kept: Record<string, string> = {};
+  for (const [name, value] of Object.entries(env)) {
+    if (value === undefined || isSecretName(name)) continue;
+    if (!addressWithPassword.test(value) || neededForDownloads.test(name)) kept[name] = value;
+  }
+  return kept;
 }

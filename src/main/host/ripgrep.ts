@@ -46,7 +46,7 @@ export async function* readFiles(searcher: Searcher, scope: SearchScope): AsyncI
   for await (const records of readRecords(searcher, '\0', scope)) yield records.map(withoutDots);
 }
 
-/** Reads `./path NUL line:text`, with `-` for the colon in a line of context, and drops the remarks about binary files that come in between. */
+/** Reads `./path NUL line:text`, or `line-text` for a line of context. Notes about binary files are dropped. */
 export async function* readHits(searcher: Searcher, scope: SearchScope): AsyncIterable<Hit[]> {
   for await (const records of readRecords(searcher, '\n', scope)) {
     yield records.flatMap((record) => {
@@ -72,20 +72,20 @@ export async function* readRecords(
   try {
     signal?.throwIfAborted();
     yield* split(searcher.stdout, separator);
-    const [{ code }, complaint] = await ended;
+    const [{ code }, stderr] = await ended;
     signal?.throwIfAborted();
-    // Code 2 without a complaint only means that some file could not be read.
-    if (code === null || code > 2 || (code === 2 && isComplaint(complaint))) {
-      throw new Error(complaint.trim().replace(/^(rg|grep): /, '') || 'The search was ended before it had finished.');
+    // Code 2 without a message only means that some file could not be read.
+    if (code === null || code > 2 || (code === 2 && isError(stderr))) {
+      throw new Error(stderr.trim().replace(/^(rg|grep): /, '') || 'The search was ended before it had finished.');
     }
-    if (code === 2 && complaint.trim() === '') onUnreadable?.();
+    if (code === 2 && stderr.trim() === '') onUnreadable?.();
   } finally {
     signal?.removeEventListener('abort', stop);
     stop();
   }
 }
 
-const isComplaint = (stderr: string) => stderr.trim() !== '' && !stderr.includes('No files were searched');
+const isError = (stderr: string) => stderr.trim() !== '' && !stderr.includes('No files were searched');
 
 async function* split(stream: Readable, separator: string): AsyncIterable<string[]> {
   let rest = '';

@@ -1,7 +1,7 @@
 import { type Identity, identify, listModels } from './listing.ts';
-import type { Memory } from './memory.ts';
 import type { ModelRequest } from './model.ts';
-import type { Machine, Server } from './server.ts';
+import type { HomeAndEnv, ModelServer } from './server.ts';
+import type { ServerCache } from './server-cache.ts';
 
 const minute = 60_000;
 const day = 24 * 60 * minute;
@@ -39,23 +39,23 @@ function windowNear(tokens: number): number | undefined {
 /** Finds out how many tokens one model's server really takes, without ever holding up a request. */
 export class ContextSize {
   private program?: string;
-  private asking?: Promise<void>;
+  private refreshing?: Promise<void>;
   private askedThoroughly = false;
   private dropsTools?: boolean;
-  /** What an overflow or a cut prompt gave away. It is not remembered, as nothing would ever tell that it has grown. */
+  /** Inferred from an overflow or a cut prompt. It is not saved, as nothing would show that it has grown since. */
   inferred?: number;
 
   constructor(
-    private readonly server: Server,
+    private readonly server: ModelServer,
     private readonly id: string,
-    private readonly machine: Machine,
-    private readonly memory: Memory,
+    private readonly config: HomeAndEnv,
+    private readonly cache: ServerCache,
   ) {
     this.program = server.vendor?.name;
   }
 
   get tokens(): number | undefined {
-    return this.inferred ?? this.memory.learned.window;
+    return this.inferred ?? this.cache.learned.window;
   }
 
   private get hosted(): boolean {
@@ -63,27 +63,27 @@ export class ContextSize {
     return vendor?.keyVariables !== undefined || ['gemini', 'vertex', 'bedrock'].includes(api);
   }
 
-  /** Asks in the background. Call it after a reply, because Ollama and LM Studio only tell of a loaded model. */
+  /** Asks in the background. Call it after a reply, because Ollama and LM Studio only report on a loaded model. */
   refresh(): void {
     // A program that the user runs can be restarted with another size at any time.
-    const keeps = this.memory.learned.window && !this.hosted ? minute : day;
-    if (Date.now() - (this.memory.learned.askedAt ?? 0) < keeps) return;
-    this.asking ??= this.ask(false).finally(() => {
-      this.asking = undefined;
+    const cacheMs = this.cache.learned.window && !this.hosted ? minute : day;
+    if (Date.now() - (this.cache.learned.askedAt ?? 0) < cacheMs) return;
+    this.refreshing ??= this.ask(false).finally(() => {
+      this.refreshing = undefined;
     });
   }
 
   private async ask(thorough: boolean): Promise<void> {
-    const asking = { seconds: 3, background: !thorough };
-    const listed = await listModels(this.server, this.machine, asking).catch(() => undefined);
+    const query = { seconds: 3, background: !thorough };
+    const listed = await listModels(this.server, this.config, query).catch(() => undefined);
     let found: Identity = { window: listed?.find(({ id }) => id === this.id)?.contextWindow };
     // A server that lists no models is none of the programs that have pages of their own.
     if (!found.window && !this.hosted && (listed || thorough))
-      found = await identify(this.server, this.id, this.machine, asking);
+      found = await identify(this.server, this.id, this.config, query);
     this.program = found.program ?? this.program;
     this.dropsTools = found.dropsTools;
-    if (found.window && found.window !== this.memory.learned.window) this.inferred = undefined;
-    this.memory.learn({ askedAt: Date.now(), window: found.window });
+    if (found.window && found.window !== this.cache.learned.window) this.inferred = undefined;
+    this.cache.learn({ askedAt: Date.now(), window: found.window });
   }
 
   private async makeSure(): Promise<void> {
@@ -91,14 +91,14 @@ export class ContextSize {
     this.askedThoroughly = true;
   }
 
-  /** LM Studio ends a stream without a word when the window is full. */
+  /** LM Studio ends a stream with no error when the window is full. */
   async isFull(request: ModelRequest): Promise<boolean> {
     if (this.hosted) return false;
     await this.makeSure();
     return this.tokens !== undefined && estimateTokens(request) > this.tokens * 0.85;
   }
 
-  /** Why the server counted far fewer tokens than it was sent, if that is something to mend. */
+  /** Why the server counted far fewer tokens than it was sent, if the user can fix that. */
   async checkTruncation(request: ModelRequest, counted: number): Promise<Warning | undefined> {
     if (this.hosted || counted === 0) return undefined;
     const sent = estimateTokens(request);

@@ -4,7 +4,7 @@ import { parseJson } from '../../shared/json.ts';
 import { isRecord } from '../config/jsonc.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
-import { type Credential, hostOf, type Server, workspaceHeader } from './server.ts';
+import { type Credential, hostOf, type ModelServer, workspaceHeader } from './server.ts';
 import { signInAgain } from './tokens.ts';
 
 interface Details {
@@ -14,7 +14,7 @@ interface Details {
   status?: number;
   /** Present when asking again may work. `after` is in milliseconds; `most` lowers the number of retries. */
   retry?: { reason: string; after?: number; most?: number };
-  /** The context size that an overflow error gave away. */
+  /** The context size that an overflow error named. */
   window?: number;
 }
 
@@ -43,7 +43,7 @@ const windowMarkers =
 const quotaMarkers =
   /insufficient[_ ](quota|balance|credits)|credit balance is too low|billing_hard_limit|usage_limit_(reached|exceeded)|"quotaId":\s*"\w+PerDay/i;
 const policyCodes = /policy|content_?filter|moderation|invalid_prompt|data_?inspection/i;
-const passingCodes =
+const temporaryCodes =
   /server|api_error|overload|time(d_?)?out|unavailable|internal|upstream|capacity|slow_down|^error$/i;
 const badKeyMarkers =
   /invalid_api_key|API_KEY_INVALID|authentication_error|API key not valid|pass a valid API key|incorrect API key/i;
@@ -60,7 +60,7 @@ function unwrap(body: unknown): { message: string; code?: unknown } {
 }
 
 /** In milliseconds. Google gives it in the body, and so does OpenAI in the middle of a stream. */
-function retryAfter({ headers, text: body }: Refusal): number | undefined {
+function retryAfter({ headers, text: body }: ErrorResponse): number | undefined {
   const [, amount, unit] = /(?:"retryDelay":\s*"|(?:try again|retry) in )([\d.]+)(m?s)\b/.exec(body) ?? [];
   const text = headers['retry-after'] ?? '';
   const waits = [
@@ -78,7 +78,7 @@ function roughly(milliseconds: number): string {
   return minutes < 120 ? `${minutes} minutes` : `${Math.round(minutes / 60)} hours`;
 }
 
-export interface Refusal {
+export interface ErrorResponse {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
@@ -88,15 +88,15 @@ function statusFor(code: unknown): number {
   if (Number(code) >= 400 && Number(code) < 600) return Number(code);
   if (typeof code !== 'string' || Number(code)) return 500;
   if (/rate.?limit|too_many_requests|throttl/i.test(code)) return 429;
-  return passingCodes.test(code) ? 500 : 400;
+  return temporaryCodes.test(code) ? 500 : 400;
 }
 
-/** An error in a stream has no status. One with a name is retried only if the name says that the fault will pass. */
-export function refusalIn(body: unknown): Refusal {
+/** An error in a stream has no status. One with a name is retried only if the name says that the fault is temporary. */
+export function errorResponseOf(body: unknown): ErrorResponse {
   return { status: statusFor(unwrap(body).code), headers: {}, text: JSON.stringify(body) };
 }
 
-function keyRemedy(server: Server): string {
+function keyRemedy(server: ModelServer): string {
   const [variable] = server.keyVariables;
   return `Give its key in the app's model settings${variable ? ` or in ${variable}` : ''}.`;
 }
@@ -112,14 +112,14 @@ function remedyFor(said: string, status: number): string {
 }
 
 /** Says what an error answer means. Servers quote a wrong key, so it is cut out. */
-export function refused(refusal: Refusal, server: Server, { key, signedIn }: Credential): Failure {
-  const { status, headers, text } = refusal;
+export function failureFrom(response: ErrorResponse, server: ModelServer, { key, signedIn }: Credential): Failure {
+  const { status, headers, text } = response;
   const host = hostOf(server);
   const said = key && key.length >= 8 ? text.replaceAll(key, '[key]') : text;
   const error = unwrap(parseJson(said) ?? said);
   const message = error.message.trim().slice(0, 500);
   const quoted = message ? `: ${message.replace(/[^.!?]$/, '$&.')}` : '.';
-  const after = retryAfter(refusal);
+  const after = retryAfter(response);
 
   if (policyCodes.test(String(error.code))) {
     return new Failure('declined', `${host} blocked the request under its usage policy (${error.code})${quoted}`);
@@ -151,8 +151,8 @@ export function refused(refusal: Refusal, server: Server, { key, signedIn }: Cre
 
   const remedy = remedyFor(said, status);
   const advice = headers['x-should-retry'];
-  const passing = advice ? advice === 'true' : !remedy && ([408, 409, 429].includes(status) || status >= 500);
-  if (!passing)
+  const temporary = advice ? advice === 'true' : !remedy && ([408, 409, 429].includes(status) || status >= 500);
+  if (!temporary)
     return new Failure('rejected', `${host} refused the request (${status})${quoted} ${remedy}`.trim(), {
       said,
       status,
@@ -170,7 +170,7 @@ export function refused(refusal: Refusal, server: Server, { key, signedIn }: Cre
       });
 }
 
-export function notAModelServer({ baseUrl }: Server): Failure {
+export function notAModelServer({ baseUrl }: ModelServer): Failure {
   return new Failure(
     'rejected',
     `${baseUrl} does not answer as a model server does. Check the address (--base-url) and the wire format (--api).`,
@@ -196,7 +196,7 @@ export function whyDeclined(reason = ''): string | undefined {
 }
 
 /** Says what an error of the connection means. */
-export function disconnected(error: unknown, server: Server): Failure {
+export function disconnected(error: unknown, server: ModelServer): Failure {
   const host = hostOf(server);
   const code = String(codeOf(error) ?? '');
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|EPROTO|ERR_SSL/.test(code)) {

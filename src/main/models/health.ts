@@ -45,7 +45,7 @@ async function check(name: string, model: string, config: Config): Promise<Healt
   }
 }
 
-export async function health({ config }: Checkout): Promise<Health[]> {
+export async function health({ config }: Pick<Checkout, 'config'>): Promise<Health[]> {
   const { model = '', fallbackModel } = config.settings;
   if (!hasModel(config.settings)) {
     const remedy = 'Choose one in the app, give --base-url and --model, or use --model local.';

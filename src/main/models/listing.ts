@@ -2,29 +2,34 @@ import { z } from 'zod';
 import { parseJson } from '../../shared/json.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import { isLoopback } from '../network/proxy.ts';
-import { disconnected, Failure, refused } from './failure.ts';
+import { disconnected, Failure, failureFrom } from './failure.ts';
 import { readText, send } from './http.ts';
 import type { ModelProfile } from './model.ts';
-import { endpoint, headersFor, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
+import { endpoint, type HomeAndEnv, headersFor, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
-export interface Asking {
+export interface QueryOptions {
   seconds: number;
   background?: boolean;
 }
 
-async function get(url: URL, server: Server, machine: Machine, { seconds, background }: Asking): Promise<unknown> {
-  const credential = (await signInFor(server, machine)) ?? { key: await keyOf(server, machine) };
+async function get(
+  url: URL,
+  server: ModelServer,
+  config: HomeAndEnv,
+  { seconds, background }: QueryOptions,
+): Promise<unknown> {
+  const credential = (await signInFor(server, config)) ?? { key: await keyOf(server, config) };
   const signal = AbortSignal.timeout(seconds * 1000);
   try {
     const response = await send(url, {
       headers: headersFor(server, credential.key),
-      env: machine.env,
+      env: config.env,
       signal,
       background,
     });
     const text = await readText(response);
-    if (response.status >= 300) throw refused({ ...response, text }, server, credential);
+    if (response.status >= 300) throw failureFrom({ ...response, text }, server, credential);
     return parseJson(text);
   } catch (error) {
     if (error instanceof Failure) throw error;
@@ -58,11 +63,11 @@ const modelList = z.union([
 ]);
 const cannotChat = /embed|rerank|whisper|(^|-)tts|dall-e|gpt-image|imagen|moderation|transcribe|realtime|^sora|^veo-/i;
 
-async function askForModels(server: Server, machine: Machine, asking: Asking): Promise<ListedModel[]> {
+async function askForModels(server: ModelServer, config: HomeAndEnv, query: QueryOptions): Promise<ListedModel[]> {
   const url = endpoint(server, 'models');
   if (server.api === 'anthropic') url.searchParams.set('limit', '1000');
   if (server.api === 'gemini') url.searchParams.set('pageSize', '1000');
-  const { data } = modelList.safeParse(await get(url, server, machine, asking));
+  const { data } = modelList.safeParse(await get(url, server, config, query));
   if (!data)
     throw new Failure('rejected', `${server.baseUrl} does not list models as a model server does. Check the address.`);
   return data
@@ -79,21 +84,21 @@ async function askForModels(server: Server, machine: Machine, asking: Asking): P
 }
 
 /** False where there is no list of the models that can be called: at the three clouds, and with a ChatGPT plan. */
-export function listsItsModels(server: Server, machine: Machine): boolean {
+export function listsItsModels(server: ModelServer, config: HomeAndEnv): boolean {
   if (server.api === 'bedrock' || server.api === 'vertex') return false;
   return (
     !(server.catalogue === 'azure' && server.native) &&
-    !(server.catalogue === 'openai' && !server.key && signInPlace(server, machine))
+    !(server.catalogue === 'openai' && !server.key && signInPlace(server, config))
   );
 }
 
 /** A server's models, with what its vendor's catalogue knows of each. */
 export async function listModels(
-  server: Server,
-  machine: Machine,
-  asking: Asking = { seconds: 10 },
+  server: ModelServer,
+  config: HomeAndEnv,
+  query: QueryOptions = { seconds: 10 },
 ): Promise<ListedModel[]> {
-  const listed = listsItsModels(server, machine) ? await askForModels(server, machine, asking) : undefined;
+  const listed = listsItsModels(server, config) ? await askForModels(server, config, query) : undefined;
   if (!server.catalogue) return listed ?? [];
   const known = await (await import('./hosted/catalogue.ts')).describeModels(server.catalogue);
   return (listed ?? known).map(({ id, contextWindow }) => {
@@ -103,9 +108,9 @@ export async function listModels(
 }
 
 /** None for a server that answers, but has no such list. */
-export async function listedIds(server: Server, machine: Machine): Promise<string[]> {
+export async function listedIds(server: ModelServer, config: HomeAndEnv): Promise<string[]> {
   try {
-    return (await listModels(server, machine)).map(({ id }) => id);
+    return (await listModels(server, config)).map(({ id }) => id);
   } catch (error) {
     if (error instanceof Failure && error.kind === 'rejected') return [];
     throw error;
@@ -159,15 +164,20 @@ export interface Identity {
   program?: string;
   /** The context size that the model is loaded with. */
   window?: number;
-  /** It leaves a request's tools out of the prompt, without a word. */
+  /** It leaves a request's tools out of the prompt, with no error. */
   dropsTools?: boolean;
 }
 
-export async function identify(server: Server, id: string, machine: Machine, asking: Asking): Promise<Identity> {
+export async function identify(
+  server: ModelServer,
+  id: string,
+  config: HomeAndEnv,
+  query: QueryOptions,
+): Promise<Identity> {
   const root = server.baseUrl.replace(/(\/v1)?(\?.*)?$/, '/');
   const likely = (name: string) => Number(name === server.vendor?.name);
   for (const { name, path, read } of programs.toSorted((a, b) => likely(b.name) - likely(a.name))) {
-    const found = read(await get(new URL(path, root), server, machine, asking).catch(() => undefined), id);
+    const found = read(await get(new URL(path, root), server, config, query).catch(() => undefined), id);
     if (found) return { program: name, ...found };
   }
   return {};
@@ -191,11 +201,10 @@ const ownedModels = z.object({
 const localOwners = ['llamacpp', 'library', 'organization_owner', 'vllm'];
 
 /** Asks only a server on this computer, whose answer comes at once. */
-export async function profileOf(server: Server, id: string, machine: Machine): Promise<ModelProfile> {
+export async function profileOf(server: ModelServer, id: string, config: HomeAndEnv): Promise<ModelProfile> {
   if (server.api !== 'chat' || server.catalogue) return { local: false, small: false };
   const isHere = isLoopback(new URL(server.baseUrl));
-  const page =
-    isHere && (await get(endpoint(server, 'models'), server, machine, { seconds: 1 }).catch(() => undefined));
+  const page = isHere && (await get(endpoint(server, 'models'), server, config, { seconds: 1 }).catch(() => undefined));
   const models = ownedModels.safeParse(page).data?.data ?? [];
   // llama.cpp answers with its one model, whatever name is asked for.
   const listed = models.length === 1 ? models[0] : models.find((model) => model.id === id);

@@ -1,4 +1,6 @@
-import type { Server } from './server.ts';
+import { isRecord } from '../config/jsonc.ts';
+import type { ToolSpec } from './model.ts';
+import type { ModelServer } from './server.ts';
 
 /** How one model's server wants its requests, where servers differ. Absent means the usual way. */
 export interface Quirks {
@@ -31,7 +33,7 @@ export interface Quirks {
   responses?: true;
 }
 
-export function knownQuirks(server: Server, id: string): Quirks {
+export function knownQuirks(server: ModelServer, id: string): Quirks {
   const vendor = server.vendor?.name;
   return {
     ...((vendor === 'deepseek' || /deepseek-v4/i.test(id)) && { reasoning: 'always' }),
@@ -44,8 +46,8 @@ export function knownQuirks(server: Server, id: string): Quirks {
   };
 }
 
-/** What a refusal teaches, by what it says. The first lesson that changes the request is tried. */
-const lessons: [RegExp, (found: RegExpExecArray) => Quirks][] = [
+/** The workaround for each error message. The first one that changes the request is tried. */
+const workarounds: [RegExp, (found: RegExpExecArray) => Quirks][] = [
   [/v1\/responses|Responses API/i, () => ({ responses: true })],
   [/max_completion_tokens/, () => ({ capField: 'max_completion_tokens' })],
   [/max_tokens: \d+ (?:>|\\u003e) (\d+)/, (found) => ({ outputLimit: Number(found[1]) })],
@@ -83,8 +85,8 @@ function lossesBy(quirks: Quirks): Partial<Record<keyof Quirks, string | false>>
   };
 }
 
-export function describeLosses(lesson: Quirks): string[] {
-  return Object.entries(lossesBy(lesson)).flatMap(([name, loss]) => (loss && name in lesson ? [loss] : []));
+export function describeLosses(workaround: Quirks): string[] {
+  return Object.entries(lossesBy(workaround)).flatMap(([name, loss]) => (loss && name in workaround ? [loss] : []));
 }
 
 /** The part that costs the user nothing, which is all that may outlast a session. */
@@ -100,10 +102,26 @@ export function harmless({ capField, shortIds, noUserAfterTool, signatures, resp
   return Object.fromEntries(Object.entries(kept).filter(([, value]) => value));
 }
 
-export function lessonsIn(said: string): Quirks[] {
+export function workaroundsFor(said: string): Quirks[] {
   const start = said.slice(0, 2000);
-  return lessons.flatMap(([pattern, lesson]) => {
+  return workarounds.flatMap(([pattern, workaround]) => {
     const found = pattern.exec(start);
-    return found ? [lesson(found)] : [];
+    return found ? [workaround(found)] : [];
   });
+}
+
+const bound = /^(pattern|format|(min|max)(imum|Length|Items)|exclusiveM(in|ax)imum)$/;
+
+/** A bound's value is never an object, which tells it from a property of the same name. */
+function withoutBounds(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withoutBounds);
+  if (!isRecord(schema)) return schema;
+  const kept = Object.entries(schema).filter(([key, value]) => isRecord(value) || !bound.test(key));
+  return Object.fromEntries(kept.map(([key, value]) => [key, withoutBounds(value)]));
+}
+
+/** The tools as one server takes them. Built-in ones come first, and a call is checked against the full schema anyway. */
+export function acceptableTools(tools: ToolSpec[], { mostTools, noBounds }: Quirks): ToolSpec[] {
+  const offered = tools.slice(0, mostTools);
+  return noBounds ? (withoutBounds(offered) as ToolSpec[]) : offered;
 }

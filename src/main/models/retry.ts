@@ -57,12 +57,12 @@ export function withRetries(model: Model, retries: number): Model {
   };
 }
 
-const fallbackSpell = 5 * 60_000;
+const fallbackMs = 5 * 60_000;
 
 /** The fallback stays for a while, so that each step does not wait out the first model's retries again. */
 export function withFallback(model: Model, name: string, openFallback: () => Promise<Model>): Model {
-  let standIn: { model: Model; until: number } | undefined;
-  const current = () => (standIn && Date.now() < standIn.until ? standIn.model : model);
+  let fallback: { model: Model; until: number } | undefined;
+  const current = () => (fallback && Date.now() < fallback.until ? fallback.model : model);
   return {
     get contextWindow() {
       return current().contextWindow;
@@ -75,10 +75,10 @@ export function withFallback(model: Model, name: string, openFallback: () => Pro
       } catch (error) {
         const unavailable = error instanceof ModelError && (error.kind === 'unreachable' || error.kind === 'quota');
         if (!unavailable) throw error;
-        standIn = undefined;
+        fallback = undefined;
         if (tried !== model) throw error;
         listener?.notice?.({ level: 'warning', text: `${name} takes over. ${error.message}` });
-        standIn = { model: await openFallback(), until: Date.now() + fallbackSpell };
+        fallback = { model: await openFallback(), until: Date.now() + fallbackMs };
         return this.complete(request, listener);
       }
     },

@@ -1,24 +1,23 @@
 import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import type { Price } from '../../shared/settings/models.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
 import { disconnected, Failure } from './failure.ts';
 import type { Published } from './hosted/catalogue.ts';
 import { profileOf } from './listing.ts';
-import { Memory } from './memory.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from './model.ts';
-import { costAt } from './prices.ts';
-import { describeLosses, harmless, knownQuirks, lessonsIn, type Quirks } from './quirks.ts';
-import { type Credential, hostOf, keyOf, type Machine, type Server, signInFor } from './server.ts';
+import { acceptableTools, describeLosses, harmless, knownQuirks, type Quirks, workaroundsFor } from './quirks.ts';
+import { type Credential, type HomeAndEnv, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
+import { ServerCache } from './server-cache.ts';
 import { chatWire } from './wire/chat.ts';
-import { settleCalls } from './wire/names.ts';
+import { normaliseCalls } from './wire/names.ts';
 import { withoutText, withRequiredCall } from './wire/required-call.ts';
-import { acceptableTools } from './wire/tools.ts';
-import type { Answer, StoredReplay, Wire } from './wire/wire.ts';
+import type { StoredReplay, Wire, WireReply } from './wire/wire.ts';
 import { withWrittenCalls } from './wire/written-calls.ts';
 
 const assumedWindow = 128_000;
-const mostLessons = 4;
+const maxWorkarounds = 4;
 
 /** A wire format, and the quirks that it was set up for. */
 interface Dialect {
@@ -45,7 +44,7 @@ function leftOut(id: string, { tools, messages }: ModelRequest, quirks: Quirks):
 
 /** A model behind an HTTP server. When the server objects to the form of a request, it is sent again in another. */
 export class ServedModel implements Model {
-  private readonly memory: Memory;
+  private readonly cache: ServerCache;
   private readonly size: ContextSize;
   private readonly warned = new Set<string>();
   /** By session, so that what one conversation made the server refuse weakens no other. */
@@ -53,22 +52,22 @@ export class ServedModel implements Model {
   private key?: Credential;
   private profiled?: Promise<ModelProfile>;
 
-  static async open(name: string, id: string, server: Server, settings: Settings, machine: Machine) {
+  static async open(name: string, id: string, server: ModelServer, settings: Settings, config: HomeAndEnv) {
     const { catalogue } = server;
     const published = catalogue ? await (await import('./hosted/catalogue.ts')).published(catalogue, id) : undefined;
-    return new ServedModel(name, id, server, settings, machine, published);
+    return new ServedModel(name, id, server, settings, config, published);
   }
 
   private constructor(
     private readonly name: string,
     private readonly id: string,
-    private readonly server: Server,
+    private readonly server: ModelServer,
     private readonly settings: Settings,
-    private readonly machine: Machine,
+    private readonly config: HomeAndEnv,
     private readonly published?: Published,
   ) {
-    this.memory = new Memory(machine.home, `${server.baseUrl} ${server.api} ${id}`);
-    this.size = new ContextSize(server, id, machine, this.memory);
+    this.cache = new ServerCache(config.home, `${server.baseUrl} ${server.api} ${id}`);
+    this.size = new ContextSize(server, id, config, this.cache);
   }
 
   get contextWindow(): number {
@@ -76,7 +75,7 @@ export class ServedModel implements Model {
   }
 
   profile(): Promise<ModelProfile> {
-    this.profiled ??= profileOf(this.server, this.id, this.machine);
+    this.profiled ??= profileOf(this.server, this.id, this.config);
     return this.profiled;
   }
 
@@ -102,7 +101,7 @@ export class ServedModel implements Model {
     return {
       text,
       reasoning,
-      calls: settleCalls(calls, request),
+      calls: normaliseCalls(calls, request),
       finish,
       usage,
       model: this.name,
@@ -111,7 +110,7 @@ export class ServedModel implements Model {
   }
 
   /** The user's price comes first, then what the server charged, then the list price, which a plan does not pay. */
-  private priced({ usage, cacheWritten }: Answer, { signedIn }: Credential): Usage {
+  private priced({ usage, cacheWritten }: WireReply, { signedIn }: Credential): Usage {
     if (usage.input + usage.output === 0) return usage;
     const { prices } = this.settings;
     const own = prices[this.name] ?? prices[this.id];
@@ -137,7 +136,7 @@ export class ServedModel implements Model {
       (await this.dialectFor({
         ...knownQuirks(this.server, this.id),
         ...(this.published?.model.input.includes('image') === false && { noImages: true }),
-        ...this.memory.learned.quirks,
+        ...this.cache.learned.quirks,
       }));
     if (session) this.dialects.set(session, dialect);
     return dialect;
@@ -156,30 +155,30 @@ export class ServedModel implements Model {
         if (!(error instanceof Failure)) throw error;
         if (error.kind === 'auth') this.key = undefined;
         this.size.inferred = error.details.window ?? this.size.inferred;
-        const lessons = refused.length < mostLessons ? lessonsIn(error.details.said ?? '') : [];
-        if (lessons.length > 0) refused.push(await dialect.wire.encode(fitted(request, dialect)));
-        const next = await this.firstChange(lessons, dialect, request, refused);
+        const workarounds = refused.length < maxWorkarounds ? workaroundsFor(error.details.said ?? '') : [];
+        if (workarounds.length > 0) refused.push(await dialect.wire.encode(fitted(request, dialect)));
+        const next = await this.firstChange(workarounds, dialect, request, refused);
         if (!next) throw error;
         listener.discard?.();
         dialect = next.dialect;
-        learned = { ...learned, ...next.lesson };
+        learned = { ...learned, ...next.workaround };
       }
     }
   }
 
-  /** The first lesson that gives a request which the server has not refused yet. */
-  private async firstChange(lessons: Quirks[], { quirks }: Dialect, request: ModelRequest, refused: string[]) {
-    for (const lesson of lessons) {
-      const dialect = await this.dialectFor({ ...quirks, ...lesson });
-      if (!refused.includes(await dialect.wire.encode(fitted(request, dialect)))) return { lesson, dialect };
+  /** The first workaround that gives a request which the server has not refused yet. */
+  private async firstChange(workarounds: Quirks[], { quirks }: Dialect, request: ModelRequest, refused: string[]) {
+    for (const workaround of workarounds) {
+      const dialect = await this.dialectFor({ ...quirks, ...workaround });
+      if (!refused.includes(await dialect.wire.encode(fitted(request, dialect)))) return { workaround, dialect };
     }
     return undefined;
   }
 
-  /** A lesson is kept only once it has worked. */
+  /** A workaround is kept only once it has worked. */
   private adopt(dialect: Dialect, learned: Quirks, { session }: ModelRequest, listener: StreamListener): void {
     if (session) this.dialects.set(session, dialect);
-    this.memory.learn({ quirks: { ...this.memory.learned.quirks, ...harmless(learned) } });
+    this.cache.learn({ quirks: { ...this.cache.learned.quirks, ...harmless(learned) } });
     const losses = describeLosses(learned);
     if (losses.length === 0) return;
     const text = `${hostOf(this.server)} refused a request to ${this.id}. For the rest of this session, ${losses.join(', and ')}.`;
@@ -188,36 +187,36 @@ export class ServedModel implements Model {
 
   /** A token is read for each request, because it expires, and another process may have signed in or out. */
   private async credential(): Promise<Credential> {
-    const signIn = await signInFor(this.server, this.machine);
+    const signIn = await signInFor(this.server, this.config);
     if (signIn) return signIn;
-    this.key ??= { key: await keyOf(this.server, this.machine) };
+    this.key ??= { key: await keyOf(this.server, this.config) };
     return this.key;
   }
 
-  private async send(wire: Wire, request: ModelRequest, listener: StreamListener): Promise<Answer> {
-    const { server, machine } = this;
+  private async send(wire: Wire, request: ModelRequest, listener: StreamListener): Promise<WireReply> {
+    const { server, config } = this;
     const credential = await this.credential();
     request.signal.throwIfAborted();
     // A model on this computer can take minutes to load and to read a long prompt.
-    const patience = this.settings.modelTimeout ?? (isLoopback(new URL(server.baseUrl)) ? 600 : 300);
+    const timeoutSeconds = this.settings.modelTimeout ?? (isLoopback(new URL(server.baseUrl)) ? 600 : 300);
     listener.asking?.(`${this.id} at ${hostOf(server)}`);
     const controller = new AbortController();
     const abort = () => controller.abort();
-    const silence = setTimeout(abort, patience * 1000);
+    const silence = setTimeout(abort, timeoutSeconds * 1000);
     request.signal.addEventListener('abort', abort);
     try {
       const heard = () => {
         silence.refresh();
         listener.heard?.();
       };
-      const exchange = { ...credential, server, env: machine.env, signal: controller.signal, heard, listener };
+      const exchange = { ...credential, server, env: config.env, signal: controller.signal, heard, listener };
       const answer = await wire.send(request, exchange);
       if (answer) return { ...answer, usage: this.priced(answer, credential) };
     } catch (error) {
       request.signal.throwIfAborted();
       if (error instanceof Failure) throw error;
       if (!controller.signal.aborted) throw disconnected(error, server);
-      const message = `${hostOf(server)} sent nothing for ${patience} seconds. If it is only slow, raise modelTimeout.`;
+      const message = `${hostOf(server)} sent nothing for ${timeoutSeconds} seconds. If it is only slow, raise modelTimeout.`;
       throw new Failure('unreachable', message, { retry: { reason: 'The server went silent', most: 2 } });
     } finally {
       clearTimeout(silence);
@@ -226,4 +225,14 @@ export class ServedModel implements Model {
     if (await this.size.isFull(request)) throw new Failure('overflow', 'The conversation is too long for the model.');
     throw disconnected('the stream ended early', server);
   }
+}
+
+/** What Anthropic and OpenAI charge for writing to the cache, relative to other input. */
+const usualWriteRate = 1.25;
+
+/** `written` is the part of the input that went into the cache. */
+function costAt(price: Price, usage: Usage, written = 0): number {
+  const { input, output, cached = input, cacheWrite = input * usualWriteRate } = price;
+  const fresh = Math.max(0, usage.input - usage.cached - written);
+  return (fresh * input + usage.cached * cached + written * cacheWrite + usage.output * output) / 1e6;
 }

@@ -8,9 +8,10 @@ import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
 import { accessToken } from './tokens.ts';
 
-export type Machine = Pick<Config, 'home' | 'env'>;
+/** All that the models need of the configuration. */
+export type HomeAndEnv = Pick<Config, 'home' | 'env'>;
 
-export interface Server {
+export interface ModelServer {
   /** Its key in `providers`; empty for the `baseUrl` setting. */
   name: string;
   /** Without a trailing slash. Saved keys are filed under it. */
@@ -48,13 +49,13 @@ export function normalAddress(typed: string): string {
 }
 
 /** `path` under the address, whose query (Azure's `api-version`) stays last. */
-export function endpoint({ baseUrl, api }: Server, path: string): URL {
+export function endpoint({ baseUrl, api }: ModelServer, path: string): URL {
   const url = new URL(api === 'gemini' ? baseUrl.replace(/\/openai$/, '') : baseUrl);
   url.pathname = url.pathname.replace(/\/?$/, `/${path}`);
   return url;
 }
 
-export function hostOf({ baseUrl }: Server): string {
+export function hostOf({ baseUrl }: ModelServer): string {
   return new URL(baseUrl).host;
 }
 
@@ -87,7 +88,7 @@ export function presetAddress(name: string, env: NodeJS.ProcessEnv): string | un
   return env.AZURE_OPENAI_BASE_URL?.trim() || (resource && `https://${resource}.openai.azure.com`);
 }
 
-export function describeServer(name: string, provider: Provider, env: NodeJS.ProcessEnv): Server {
+export function describeServer(name: string, provider: Provider, env: NodeJS.ProcessEnv): ModelServer {
   const address = provider.baseUrl || presetAddress(name, env);
   if (!address) throw new UsageError(`The provider "${name}" has no address. Set providers.${name}.baseUrl.`);
   const normal = normalAddress(address);
@@ -113,7 +114,7 @@ export function describeServer(name: string, provider: Provider, env: NodeJS.Pro
 }
 
 /** The server that a value of the `model` setting means, and the id that it knows the model by. */
-export function locate(model: string, settings: Settings, env: NodeJS.ProcessEnv): { server: Server; id: string } {
+export function locate(model: string, settings: Settings, env: NodeJS.ProcessEnv): { server: ModelServer; id: string } {
   const { baseUrl, api } = settings;
   const providers = new Map(Object.entries(settings.providers));
   const [, prefix = '', rest = ''] = /^([^:]+):(.+)$/.exec(model) ?? [];
@@ -137,16 +138,16 @@ export function locate(model: string, settings: Settings, env: NodeJS.ProcessEnv
   return { server: { ...server, keyVariables: ['TENON_API_KEY', ...server.keyVariables] }, id: model };
 }
 
-export function keyVariableOf(server: Server, env: NodeJS.ProcessEnv): string | undefined {
+export function keyVariableOf(server: ModelServer, env: NodeJS.ProcessEnv): string | undefined {
   return server.keyVariables.find((name) => env[name]?.trim());
 }
 
-/** `TENON_API_KEY` beats a saved key, which beats the variables that other programs use too. */
-export async function keyOf(server: Server, machine: Machine): Promise<string | undefined> {
-  const variable = keyVariableOf(server, machine.env);
-  const given = variable && machine.env[variable];
+/** `TENON_API_KEY` overrides a saved key, which overrides the variables that other programs use too. */
+export async function keyOf(server: ModelServer, config: HomeAndEnv): Promise<string | undefined> {
+  const variable = keyVariableOf(server, config.env);
+  const given = variable && config.env[variable];
   const found =
-    server.key || (variable === 'TENON_API_KEY' ? given : ((await savedKey(server.baseUrl, machine)) ?? given));
+    server.key || (variable === 'TENON_API_KEY' ? given : ((await savedKey(server.baseUrl, config)) ?? given));
   return found ? cleanKey(found) : undefined;
 }
 
@@ -156,10 +157,10 @@ export interface Credential {
   signedIn?: boolean;
 }
 
-/** The token of the account that the user signed in to. Only a key given for this very run beats it. */
-export async function signInFor(server: Server, machine: Machine): Promise<Credential | undefined> {
-  const overruled = server.key || keyVariableOf(server, machine.env) === 'TENON_API_KEY';
-  const key = !overruled && server.vendor?.account && (await accessToken(server, machine));
+/** The token of the account that the user signed in to. Only a key given for this run overrides it. */
+export async function signInFor(server: ModelServer, config: HomeAndEnv): Promise<Credential | undefined> {
+  const overruled = server.key || keyVariableOf(server, config.env) === 'TENON_API_KEY';
+  const key = !overruled && server.vendor?.account && (await accessToken(server, config));
   return key ? { key, signedIn: true } : undefined;
 }
 
@@ -176,7 +177,7 @@ const keyHeaders: Partial<Record<WireFormat, string>> = {
   vertex: 'x-goog-api-key',
 };
 
-export function headersFor(server: Server, key: string | undefined): Record<string, string> {
+export function headersFor(server: ModelServer, key: string | undefined): Record<string, string> {
   const anthropic = server.api === 'anthropic';
   const keyHeader = keyHeaders[server.api] ?? (isAzure(new URL(server.baseUrl)) ? 'api-key' : undefined);
   return {

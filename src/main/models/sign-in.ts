@@ -5,13 +5,13 @@ import type { AuthPrompt } from '@earendil-works/pi-ai';
 import { messageOf, UsageError } from '../../shared/errors.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import { writeWhole } from '../config/folder.ts';
-import { describeServer, type Machine, type Server } from './server.ts';
+import { describeServer, type HomeAndEnv, type ModelServer } from './server.ts';
 import { saveTokens, signInFlow } from './tokens.ts';
 
 const longestWait = 15 * 60_000;
 
 /** The vendor's own address, whatever the settings say under its name: its tokens are for no other. */
-export function accountServer(typed: string): Server {
+export function accountServer(typed: string): ModelServer {
   const name = typed.trim().toLowerCase();
   const accounts = presets.filter(({ account }) => account);
   const found = accounts.find((preset) => preset.name === name || preset.account?.toLowerCase() === name);
@@ -41,11 +41,11 @@ export class SignIn {
   private showPage?: (url: string) => void;
 
   /** `previous` is ended first, because it may hold the port that the browser comes back to. */
-  constructor(server: Server, machine: Machine, previous: SignIn | undefined, onSignedIn: () => Promise<void>) {
+  constructor(server: ModelServer, config: HomeAndEnv, previous: SignIn | undefined, onSignedIn: () => Promise<void>) {
     const shown = new Promise<string>((resolve) => {
       this.showPage = resolve;
     });
-    this.result = (previous?.cancel() ?? Promise.resolve()).then(() => this.run(server, machine, onSignedIn));
+    this.result = (previous?.cancel() ?? Promise.resolve()).then(() => this.run(server, config, onSignedIn));
     this.page = Promise.race([shown, this.result.then(() => Promise.reject(new Error('The sign-in was cancelled.')))]);
   }
 
@@ -67,19 +67,19 @@ export class SignIn {
     });
   }
 
-  private async run(server: Server, machine: Machine, onSignedIn: () => Promise<void>): Promise<boolean> {
+  private async run(server: ModelServer, config: HomeAndEnv, onSignedIn: () => Promise<void>): Promise<boolean> {
     const { signal } = this.cancelled;
     const timer = setTimeout(() => this.cancelled.abort(), longestWait).unref();
     try {
-      const tokens = await (await signInFlow(server, machine)).login(
+      const tokens = await (await signInFlow(server, config)).login(
         {
           signal,
           prompt: (prompt) => this.pasted(prompt, signal),
           notify: (event) => event.type === 'auth_url' && this.showPage?.(event.url),
         },
-        { agentName: 'Tenon', getDeviceId: () => installationId(machine.home) },
+        { agentName: 'Tenon', getDeviceId: () => installationId(config.home) },
       );
-      await saveTokens(server, tokens, machine);
+      await saveTokens(server, tokens, config);
       await onSignedIn();
       return true;
     } catch (error) {

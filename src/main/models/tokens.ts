@@ -9,24 +9,24 @@ import { deleteKey, savedKey, savedKeyPlace, saveKey } from '../config/secrets.t
 import { proxyFor } from '../network/proxy.ts';
 import { openSqlite } from '../store/sqlite.ts';
 import { ModelError } from './model.ts';
-import type { Machine, Server } from './server.ts';
+import type { HomeAndEnv, ModelServer } from './server.ts';
 
 const refreshEarly = 5 * 60_000;
 const refreshSeconds = 20;
 
 /** An account's tokens are saved as a key is, and so reach only the address that they were given for. */
-const entryOf = ({ baseUrl }: Server) => `${baseUrl} sign-in`;
+const entryOf = ({ baseUrl }: ModelServer) => `${baseUrl} sign-in`;
 
-export function signInPlace(server: Server, machine: Machine): KeyPlace | undefined {
-  return server.vendor?.account ? savedKeyPlace(entryOf(server), machine) : undefined;
+export function signInPlace(server: ModelServer, config: HomeAndEnv): KeyPlace | undefined {
+  return server.vendor?.account ? savedKeyPlace(entryOf(server), config) : undefined;
 }
 
-export function signInAgain({ vendor }: Server): string {
+export function signInAgain({ vendor }: ModelServer): string {
   return `Sign in again in the app's model settings, or with "tenon login ${vendor?.name}".`;
 }
 
 /** A refresh token works once, so processes take turns. SQLite's lock is one that ends with a process that is killed. */
-async function exclusively<Result>({ home }: Machine, work: () => Promise<Result>): Promise<Result> {
+async function exclusively<Result>({ home }: HomeAndEnv, work: () => Promise<Result>): Promise<Result> {
   mkdirSync(join(home, 'secrets'), { recursive: true, mode: 0o700 });
   const lock = openSqlite(join(home, 'secrets', 'sign-in.lock'), { timeout: 0 });
   try {
@@ -45,18 +45,18 @@ async function exclusively<Result>({ home }: Machine, work: () => Promise<Result
   }
 }
 
-async function savedTokens(server: Server, machine: Machine): Promise<OAuthCredential | undefined> {
-  return parseJson((await savedKey(entryOf(server), machine)) ?? '') as OAuthCredential | undefined;
+async function savedTokens(server: ModelServer, config: HomeAndEnv): Promise<OAuthCredential | undefined> {
+  return parseJson((await savedKey(entryOf(server), config)) ?? '') as OAuthCredential | undefined;
 }
 
-export function saveTokens(server: Server, tokens: OAuthCredential, machine: Machine): Promise<void> {
-  return exclusively(machine, () => saveKey(entryOf(server), JSON.stringify(tokens), machine));
+export function saveTokens(server: ModelServer, tokens: OAuthCredential, config: HomeAndEnv): Promise<void> {
+  return exclusively(config, () => saveKey(entryOf(server), JSON.stringify(tokens), config));
 }
 
 /** False if the user was not signed in. */
-export async function signOut(server: Server, machine: Machine): Promise<boolean> {
-  if (!signInPlace(server, machine)) return false;
-  await exclusively(machine, () => deleteKey(entryOf(server), machine));
+export async function signOut(server: ModelServer, config: HomeAndEnv): Promise<boolean> {
+  if (!signInPlace(server, config)) return false;
+  await exclusively(config, () => deleteKey(entryOf(server), config));
   return true;
 }
 
@@ -77,7 +77,7 @@ async function useProxyForSignIn(env: NodeJS.ProcessEnv): Promise<void> {
   );
 }
 
-export async function signInFlow({ catalogue = '', baseUrl }: Server, { env }: Machine): Promise<OAuthAuth> {
+export async function signInFlow({ catalogue = '', baseUrl }: ModelServer, { env }: HomeAndEnv): Promise<OAuthAuth> {
   const { oauth } = (await (await import('./hosted/catalogue.ts')).loadProvider(catalogue)).auth;
   if (!oauth) throw new Error(`${baseUrl} has no sign-in.`);
   await useProxyForSignIn(env);
@@ -86,11 +86,11 @@ export async function signInFlow({ catalogue = '', baseUrl }: Server, { env }: M
 
 const isFresh = ({ expires }: OAuthCredential) => expires - Date.now() > refreshEarly;
 
-async function renewed(server: Server, machine: Machine): Promise<OAuthCredential | undefined> {
+async function renewed(server: ModelServer, config: HomeAndEnv): Promise<OAuthCredential | undefined> {
   // Another process may have renewed them, or signed out, while this one waited.
-  const tokens = await savedTokens(server, machine);
+  const tokens = await savedTokens(server, config);
   if (!tokens || isFresh(tokens)) return tokens;
-  const flow = await signInFlow(server, machine);
+  const flow = await signInFlow(server, config);
   const next = await flow.refresh(tokens, AbortSignal.timeout(refreshSeconds * 1000)).catch((error) => {
     if (tokens.expires > Date.now()) return tokens;
     const cause = `The sign-in to ${server.vendor?.account} could not be renewed: ${messageOf(error)}.`;
@@ -98,12 +98,12 @@ async function renewed(server: Server, machine: Machine): Promise<OAuthCredentia
       ? new ModelError('auth', `${cause} ${signInAgain(server)}`)
       : new ModelError('unreachable', cause);
   });
-  if (next !== tokens) await saveKey(entryOf(server), JSON.stringify(next), machine);
+  if (next !== tokens) await saveKey(entryOf(server), JSON.stringify(next), config);
   return next;
 }
 
 /** Nothing, if the user is not signed in. */
-export async function accessToken(server: Server, machine: Machine): Promise<string | undefined> {
-  const tokens = await savedTokens(server, machine);
-  return (!tokens || isFresh(tokens) ? tokens : await exclusively(machine, () => renewed(server, machine)))?.access;
+export async function accessToken(server: ModelServer, config: HomeAndEnv): Promise<string | undefined> {
+  const tokens = await savedTokens(server, config);
+  return (!tokens || isFresh(tokens) ? tokens : await exclusively(config, () => renewed(server, config)))?.access;
 }

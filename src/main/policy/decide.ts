@@ -1,10 +1,9 @@
 import type { WorkMode } from '../../shared/modes.ts';
 import type { Policy, Rule } from '../../shared/protocol/permissions.ts';
 import type { RuleSet } from './rules.ts';
-import { wildcard } from './wildcard.ts';
 
-/** One thing that a proposal needs leave for: a file, a part of a command line, the network, and so on. */
-export interface Need {
+/** One thing in a proposal that must be allowed: a file, a part of a command line, the network, and so on. */
+export interface Requirement {
   /** The keys whose rules cover it. A tool's name has rank 2, and a group's rank 1. */
   keys: { key: string; rank: number; patternsOnly?: boolean }[];
   /** Whether a rule's pattern covers it. `maybe` is for what is known only when it runs. */
@@ -17,7 +16,7 @@ export interface Need {
   remedy: { key: string; pattern?: string; safe: boolean };
 }
 
-export interface Decision {
+export interface RuleDecision {
   policy: Policy;
   /** Absent when the table decided. */
   rule?: Rule;
@@ -29,17 +28,17 @@ export function strictest<Item extends { policy: Policy }>(first: Item, ...other
   return others.reduce((a, b) => (strictness[b.policy] > strictness[a.policy] ? b : a), first);
 }
 
-export function decide(need: Need, { rules, tightening }: RuleSet, mode: WorkMode): Decision {
-  const decision = winner(need, rules, mode) ?? { policy: need.fallback };
-  return strictest<Decision>(decision, winner(need, tightening, mode) ?? decision);
+export function decide(requirement: Requirement, { rules, tightening }: RuleSet, mode: WorkMode): RuleDecision {
+  const decision = winner(requirement, rules, mode) ?? { policy: requirement.fallback };
+  return strictest<RuleDecision>(decision, winner(requirement, tightening, mode) ?? decision);
 }
 
 /** Any deny wins. Otherwise the most specific rule does, and `ask` on a tie. */
-function winner(need: Need, rules: Rule[], mode: WorkMode): Decision | undefined {
+function winner(requirement: Requirement, rules: Rule[], mode: WorkMode): RuleDecision | undefined {
   const matching = rules.flatMap((rule) => {
-    const covers = need.keys.find(({ key }) => wildcard(rule.key, key));
+    const covers = requirement.keys.find(({ key }) => wildcard(rule.key, key));
     if (!covers || (rule.mode && rule.mode !== mode)) return [];
-    const match = rule.pattern === undefined ? !covers.patternsOnly : need.matches(rule.pattern, rule.policy);
+    const match = rule.pattern === undefined ? !covers.patternsOnly : requirement.matches(rule.pattern, rule.policy);
     if (!match) return [];
     const doubtful = match === 'maybe';
     const policy: Policy = doubtful ? 'ask' : rule.policy;
@@ -50,4 +49,19 @@ function winner(need: Need, rules: Rule[], mode: WorkMode): Decision | undefined
   });
   const [best] = matching.sort((a, b) => b.order.map((value, at) => value - (a.order[at] ?? 0)).find(Boolean) ?? 0);
   return best && { policy: best.policy, rule: best.rule };
+}
+
+/** Whether `text` fits a pattern in which `*` stands for anything. It never backtracks. */
+export function wildcard(pattern: string, text: string): boolean {
+  const [head = '', ...middle] = pattern.split('*');
+  const tail = middle.pop();
+  if (tail === undefined) return text === head;
+  if (!text.startsWith(head)) return false;
+  let at = head.length;
+  for (const piece of middle) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return at <= text.length - tail.length && text.endsWith(tail);
 }

@@ -15,7 +15,7 @@ export const listedPrograms = [
   'cd pwd echo printf test [ true false which date sleep basename dirname stat',
 ].flatMap((line) => line.split(' '));
 
-async function objection(fence: Fence, proposal: Proposal): Promise<string | undefined> {
+async function denialReason(fence: Fence, proposal: Proposal): Promise<string | undefined> {
   const closed = 'The network is closed in this run; --live-network opens it.';
   if (proposal.kind === 'outside') return fence === 'closed' ? closed : undefined;
   if (proposal.kind !== 'command') return undefined;
@@ -31,14 +31,14 @@ async function objection(fence: Fence, proposal: Proposal): Promise<string | und
   return other && `${other} is not among the programs that may run while the network is open.`;
 }
 
-/** The verdict in a run that nobody watches. No rule lifts the fence, and any rule can be stricter than it. */
+/** The verdict in an unattended run. No rule overrides the fence, but a rule can be stricter. */
 export async function fencedVerdict(
   fence: Fence,
   caller: Caller,
   proposal: Proposal,
   situation: Situation,
 ): Promise<Verdict> {
-  const reason = await objection(fence, proposal);
+  const reason = await denialReason(fence, proposal);
   if (reason) return { policy: 'deny', reason };
   const rules = layered([{ key: 'network', policy: 'allow', layer: 'bundled' }, ...situation.rules.rules]);
   return verdictOf(caller, proposal, { ...situation, rules: { ...situation.rules, rules } });

@@ -49,7 +49,7 @@ export function parseRules(
       addAll(rules, mode);
     }
   } catch (error) {
-    parsed.problems.push(`${messageOf(error)}. Until it is mended, everything but reading asks.`);
+    parsed.problems.push(`${messageOf(error)}. Until it is fixed, everything but reading asks.`);
     parsed.broken = true;
   }
   return parsed;

@@ -8,10 +8,10 @@ export interface Caller {
 }
 
 /** What a call does, as far as the table and the work modes tell things apart. */
-export type Action = 'read' | 'edit' | 'delete' | 'command' | 'test' | 'lint' | 'web' | 'extension' | 'eval';
+export type ActionKind = 'read' | 'edit' | 'delete' | 'command' | 'test' | 'lint' | 'web' | 'extension' | 'eval';
 
 /** The approval modes in which an action needs no approval. */
-const unasked: Record<Action, ApprovalMode[]> = {
+const allowedIn: Record<ActionKind, ApprovalMode[]> = {
   read: ['manual', 'scoped', 'auto'],
   edit: ['scoped', 'auto'],
   delete: ['auto'],
@@ -23,20 +23,20 @@ const unasked: Record<Action, ApprovalMode[]> = {
   eval: [],
 };
 
-const withinMode: Record<Exclude<WorkMode, 'build'>, Action[]> = {
+const withinMode: Record<Exclude<WorkMode, 'build'>, ActionKind[]> = {
   plan: ['read', 'web', 'lint'],
   assess: ['read', 'web', 'lint', 'test'],
 };
 
-export function tablePolicy(action: Action, approval: ApprovalMode): Policy {
-  return unasked[action].includes(approval) ? 'allow' : 'ask';
+export function tablePolicy(action: ActionKind, approval: ApprovalMode): Policy {
+  return allowedIn[action].includes(approval) ? 'allow' : 'ask';
 }
 
-export function modeAllows(mode: WorkMode, action: Action): boolean {
+export function modeAllows(mode: WorkMode, action: ActionKind): boolean {
   return mode === 'build' || withinMode[mode].includes(action);
 }
 
-export function actionOf(proposal: Proposal): Action {
+export function actionOf(proposal: Proposal): ActionKind {
   switch (proposal.kind) {
     case 'changes':
       return 'edit';
@@ -49,7 +49,7 @@ export function actionOf(proposal: Proposal): Action {
   }
 }
 
-const byGroup: Partial<Record<ToolGroupName, Action>> = {
+const byGroup: Partial<Record<ToolGroupName, ActionKind>> = {
   edit: 'edit',
   git: 'command',
   checks: 'test',
@@ -59,7 +59,7 @@ const byGroup: Partial<Record<ToolGroupName, Action>> = {
   plugins: 'extension',
 };
 
-const byTool = new Map<string, Action>([
+const byTool = new Map<string, ActionKind>([
   ['delete_file', 'delete'],
   ['lsp_rename', 'edit'],
   ['run_command', 'command'],
@@ -71,6 +71,6 @@ const byTool = new Map<string, Action>([
 ]);
 
 /** What a tool usually proposes. It serves listings only: a call is judged by what it really proposes. */
-export function usualAction({ tool, group }: Caller): Action {
+export function usualAction({ tool, group }: Caller): ActionKind {
   return byTool.get(tool) ?? byGroup[group] ?? 'read';
 }

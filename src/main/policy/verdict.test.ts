@@ -64,7 +64,7 @@ describe('the table', () => {
     }
   });
 
-  test('no ordinary allow lifts its last two rows', async () => {
+  test('no ordinary allow overrides its last two rows', async () => {
     const user = { run_command: { '*': 'allow' }, shell: 'allow', edit: 'allow', files: 'allow' };
     expect(new Set((await policies({ user }, ...guarded)).split(' '))).toEqual(new Set(['ask']));
     const lifted = { protected: { '.env': 'allow' }, eval: 'allow' };

@@ -4,10 +4,10 @@ import type { Policy, Rule, RuleLayer } from '../../shared/protocol/permissions.
 import { routineReasons } from '../../shared/wording.ts';
 import { merge, type Patch } from '../config/jsonc.ts';
 import { analyse, dialectOf } from './command/analyse.ts';
-import { commandNeeds } from './command/needs.ts';
 import { refusal } from './command/refused.ts';
-import { type Decision, decide, type Need } from './decide.ts';
-import { type Asker, needsOf, ordinaryNeed } from './needs.ts';
+import { commandRequirements } from './command/requirements.ts';
+import { decide, type Requirement, type RuleDecision } from './decide.ts';
+import { baseRequirement, type CallerWithApproval, requirementsOf } from './requirements.ts';
 import { layered, nameOf, type RuleSet } from './rules.ts';
 import { actionOf, type Caller, modeAllows, usualAction } from './table.ts';
 
@@ -20,8 +20,8 @@ export interface Situation {
   home: string;
 }
 
-/** What a proposal needs, which can depend on the approval mode and the rules. */
-type Needs = (situation: Situation) => Need[];
+/** What must be allowed for a proposal, which can depend on the approval mode and the rules. */
+type Requirements = (situation: Situation) => Requirement[];
 
 const sources: Record<RuleLayer, string> = {
   bundled: "Tenon's own permissions",
@@ -42,7 +42,7 @@ export async function verdictOf(caller: Caller, proposal: Proposal, situation: S
   }
   const doubt = rules.broken && action !== 'read' ? rules.problems.join(' ') : undefined;
   if (proposal.kind === 'command') return commandVerdict(caller, proposal, situation, doubt);
-  return weigh(({ approval }) => needsOf({ ...caller, approval }, proposal), situation, doubt);
+  return combineDecisions(({ approval }) => requirementsOf({ ...caller, approval }, proposal), situation, doubt);
 }
 
 async function commandVerdict(caller: Caller, proposal: CommandProposal, situation: Situation, doubt?: string) {
@@ -50,43 +50,45 @@ async function commandVerdict(caller: Caller, proposal: CommandProposal, situati
   const analysis = await analyse(proposal.line, dialectOf(proposal));
   const refused = refusal(analysis, { home, cwd: `${root}/${proposal.folder}` });
   if (refused) return { policy: 'deny', reason: `Tenon always refuses ${refused}, in every mode.` } satisfies Verdict;
-  const needs: Needs = ({ approval, rules }) =>
-    commandNeeds({ ...caller, approval }, proposal, analysis, { home, cwd: root }, (need) => decide(need, rules, mode));
+  const requirements: Requirements = ({ approval, rules }) =>
+    commandRequirements({ ...caller, approval }, proposal, analysis, { home, cwd: root }, (requirement) =>
+      decide(requirement, rules, mode),
+    );
   const unclear = analysis.understood ? undefined : 'Tenon cannot tell all that this command line would run.';
-  return weigh(needs, situation, doubt ?? unclear);
+  return combineDecisions(requirements, situation, doubt ?? unclear);
 }
 
-/** A `doubt` is a reason to ask that no rule lifts. */
-function weigh(needs: Needs, situation: Situation, doubt: string | undefined): Verdict {
-  const open = unmet(needs, situation);
+/** A `doubt` is a reason to ask that no rule overrides. */
+function combineDecisions(requirements: Requirements, situation: Situation, doubt: string | undefined): Verdict {
+  const open = unmet(requirements, situation);
   const denied = open.find(({ policy }) => policy === 'deny');
   if (denied) return { policy: 'deny', reason: reasonOf(denied) };
   const [first] = open;
   if (doubt) {
-    const remedy = situation.rules.broken ? 'mend that file' : 'write the command out in plain form';
+    const remedy = situation.rules.broken ? 'fix that file' : 'write the command out in plain form';
     return { policy: 'ask', reason: first ? `${reasonOf(first)} ${doubt}` : doubt, remedy };
   }
   if (!first) return { policy: 'allow' };
-  const grant = grantFor(open, needs, situation);
+  const grant = grantFor(open, requirements, situation);
   const said = [...new Set(open.map(reasonOf))];
   const distinct = said.filter((reason) => !said.some((other) => other !== reason && other.startsWith(reason)));
   const reason = distinct.slice(0, 3).join(' ');
-  return { policy: 'ask', reason, remedy: remedyFor(open, needs, situation), ...(grant && { grant }) };
+  return { policy: 'ask', reason, remedy: remedyFor(open, requirements, situation), ...(grant && { grant }) };
 }
 
-type Unmet = Decision & { need: Need };
+type Unmet = RuleDecision & { requirement: Requirement };
 
-function unmet(needs: Needs, situation: Situation): Unmet[] {
-  return needs(situation)
-    .map((need) => ({ need, ...decide(need, situation.rules, situation.mode) }))
+function unmet(requirements: Requirements, situation: Situation): Unmet[] {
+  return requirements(situation)
+    .map((requirement) => ({ requirement, ...decide(requirement, situation.rules, situation.mode) }))
     .filter(({ policy }) => policy !== 'allow');
 }
 
-function reasonOf({ need, rule, policy }: Unmet): string {
-  if (!rule) return need.reason;
+function reasonOf({ requirement, rule, policy }: Unmet): string {
+  if (!rule) return requirement.reason;
   const verb = policy === 'deny' ? 'denies it' : rule.policy === 'deny' ? 'may apply' : 'asks first';
   const named = `The rule ${nameOf(rule)} in ${sources[rule.layer]} ${verb}.`;
-  return policy === 'deny' ? named : `${need.reason} ${named}`;
+  return policy === 'deny' ? named : `${requirement.reason} ${named}`;
 }
 
 export function rulesOf({ key, patterns }: Grant, layer: RuleLayer): Rule[] {
@@ -94,36 +96,41 @@ export function rulesOf({ key, patterns }: Grant, layer: RuleLayer): Rule[] {
   return patterns.length > 0 ? patterns.map((pattern) => ({ ...rule, pattern })) : [rule];
 }
 
-/** Offered only if it would really spare the next card. */
-function grantFor(open: Unmet[], needs: Needs, situation: Situation): Grant | undefined {
-  const key = open[0]?.need.remedy.key;
-  const remedies = open.map(({ need }) => need.remedy).filter((remedy) => remedy.key === key);
+/** Offered only if it would really let the same call run without a card. */
+function grantFor(open: Unmet[], requirements: Requirements, situation: Situation): Grant | undefined {
+  const key = open[0]?.requirement.remedy.key;
+  const remedies = open.map(({ requirement }) => requirement.remedy).filter((remedy) => remedy.key === key);
   if (!key || !remedies.every(({ safe }) => safe)) return undefined;
   const grant = { key, patterns: [...new Set(remedies.flatMap(({ pattern }) => pattern ?? []))] };
   const rules = { ...situation.rules, rules: layered([...situation.rules.rules, ...rulesOf(grant, 'session')]) };
-  return grant.patterns.length <= 8 && unmet(needs, { ...situation, rules }).length === 0 ? grant : undefined;
+  return grant.patterns.length <= 8 && unmet(requirements, { ...situation, rules }).length === 0 ? grant : undefined;
 }
 
-function remedyFor(open: Unmet[], needs: Needs, situation: Situation): string {
+function remedyFor(open: Unmet[], requirements: Requirements, situation: Situation): string {
   const asking = open.find(({ rule }) => rule)?.rule;
   if (asking) return `change the rule ${nameOf(asking)} in ${sources[asking.layer]}`;
-  const remedies = open.slice(0, 8).map(({ need }) => need.remedy);
+  const remedies = open.slice(0, 8).map(({ requirement }) => requirement.remedy);
   const key = remedies[0]?.key;
   const allowing = remedies.map(({ key, pattern }) => ({
     [key]: pattern === undefined ? 'allow' : { [pattern]: 'allow' },
   }));
   const rule = JSON.stringify(allowing.reduce<Patch>(merge, {}));
-  const approval = (['scoped', 'auto'] as const).find((mode) => !unmet(needs, { ...situation, approval: mode }).length);
+  const approval = (['scoped', 'auto'] as const).find(
+    (mode) => !unmet(requirements, { ...situation, approval: mode }).length,
+  );
   const flag = approval ? `pass --approval ${approval}, or ` : key === 'unsandboxed' ? 'pass --shell unsafe, or ' : '';
   return `${flag}add ${rule} to permissions.json`;
 }
 
-/** How a tool's usual call would fare, with the rule that decides it. */
-export function usualDecision(caller: Caller, { approval, mode, rules }: Omit<Situation, 'root' | 'home'>): Decision {
+/** The decision on a tool's usual call, with the rule that decides it. */
+export function usualDecision(
+  caller: Caller,
+  { approval, mode, rules }: Omit<Situation, 'root' | 'home'>,
+): RuleDecision {
   const action = usualAction(caller);
   if (!modeAllows(mode, action)) return { policy: 'deny' };
-  const asker: Asker = { ...caller, approval };
-  const decision = decide(ordinaryNeed(asker, action), rules, mode);
+  const asker: CallerWithApproval = { ...caller, approval };
+  const decision = decide(baseRequirement(asker, action), rules, mode);
   const policy: Policy = rules.broken && action !== 'read' && decision.policy === 'allow' ? 'ask' : decision.policy;
   return { ...decision, policy };
 }

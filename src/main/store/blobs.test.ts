@@ -26,7 +26,7 @@ test('what has not been used for weeks is pruned, and the epoch says so', () => 
   expect(first.epoch).not.toBe(epoch);
 });
 
-test('a store that is no database any more starts afresh', () => {
+test('a store that is no database any more is made again', () => {
   const home = tempFolder();
   writeFileSync(join(home, 'checkpoints.db'), 'x'.repeat(8192));
   const blobs = open(home);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { sha256 } from './hash.ts';
-import { type Database, openExpendable, type Sql, statementsOf } from './sqlite.ts';
+import { type Database, openOrRecreate, type Sql, statementsOf } from './sqlite.ts';
 
 const migrations = [
   `CREATE TABLE blobs (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL, bytes BLOB NOT NULL);
@@ -23,7 +23,7 @@ export class Blobs {
     private readonly limits = retention,
   ) {}
 
-  /** Changes whenever a blob is lost, so that whoever holds hashes knows that they may lead nowhere. */
+  /** Changes whenever a blob is lost, so that whoever holds hashes knows to check them. */
   get epoch(): string {
     return this.open().sql<{ id: string }>('SELECT id FROM epoch').get()?.id ?? '';
   }
@@ -38,7 +38,7 @@ export class Blobs {
     return hash;
   }
 
-  /** Counts a blob as used now, to within an hour, which spares most uses a write. Says whether it is there. */
+  /** Counts a blob as used now, to within an hour, so that most uses need no write. Says whether it is there. */
   keep(hash: string): boolean {
     const { sql } = this.open();
     const found = sql<{ used_at: number }>('SELECT used_at FROM blobs WHERE hash = ?').get(hash);
@@ -53,7 +53,7 @@ export class Blobs {
     return this.open().sql<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?').get(hash)?.bytes;
   }
 
-  /** Makes one write of all that `work` stores. */
+  /** Runs `work` in one transaction. */
   together<Result>(work: () => Result): Result {
     return this.open().database.transaction(work).immediate();
   }
@@ -82,7 +82,7 @@ export class Blobs {
 
   /** A damaged file costs the history of undo, and must not also stop every edit. */
   private open() {
-    this.opened ??= openExpendable(join(this.home, 'checkpoints.db'), migrations, (database) => ({
+    this.opened ??= openOrRecreate(join(this.home, 'checkpoints.db'), migrations, (database) => ({
       database,
       sql: statementsOf(database),
     }));

@@ -45,7 +45,7 @@ export class EventTable {
       .map((text) => JSON.parse(text));
   }
 
-  /** The events of some types in all of a workspace's sessions, by session and then in order. */
+  /** The events of some types in all of a project's sessions, by session and then in order. */
   ofTypes(workspace: string, types: SessionEvent['type'][]): { session: string; event: SessionEvent }[] {
     return this.sql<{ session: string; event: string }>(
       `SELECT session, event FROM sessions JOIN events ON events.session = sessions.id

@@ -65,7 +65,7 @@ export class SessionTable {
   }
 
   runsElsewhere(row: SessionRow): boolean {
-    return this.writers.isRival(row.writer);
+    return this.writers.runsElsewhere(row.writer);
   }
 
   /** Makes this process the session's one writer, or refuses. */

@@ -70,8 +70,8 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
   }
 }
 
-/** For what can be done without: if opening it or `read` finds damage, it is begun anew. */
-export function openExpendable<Result>(
+/** For data that may be lost: if opening it or `read` finds damage, the database is deleted and made again. */
+export function openOrRecreate<Result>(
   path: string,
   migrations: readonly string[],
   read: (database: Database) => Result,

@@ -26,7 +26,7 @@ function explained(error: unknown, path: string): unknown {
   return new Error(`${path} cannot be written (${messageOf(error)}). See whether its disk is full or read-only.`);
 }
 
-function openSound(home: string): Database {
+function openChecked(home: string): Database {
   const path = join(home, 'sessions.db');
   let database: Database | undefined;
   try {
@@ -50,7 +50,7 @@ export class Store {
   private readonly writers: Writers;
 
   constructor(private readonly home: string) {
-    this.database = openSound(home);
+    this.database = openChecked(home);
     this.sql = statementsOf(this.database);
     this.writers = new Writers(home);
     this.sessions = new SessionTable(this.database, this.sql, this.writers);

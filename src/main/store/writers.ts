@@ -16,7 +16,7 @@ function lock(path: string): Database {
 }
 
 /**
- * Tells a living writer from one that crashed. Each holds a file lock that the system lets go when
+ * Tells a running writer from one that crashed. Each holds a file lock that the system releases when
  * its process ends, which, unlike a process id, cannot be mistaken for another's.
  */
 export class Writers {
@@ -37,7 +37,7 @@ export class Writers {
   }
 
   /** Whether `writer` is another Tenon that is still running. */
-  isRival(writer: string | null): boolean {
+  runsElsewhere(writer: string | null): boolean {
     if (writer === null || writer === this.own?.id) return false;
     const path = join(this.folder, writer);
     if (!existsSync(path)) return false;

@@ -16,7 +16,7 @@ export function textsOf(before: Buffer | null, after: Buffer | null): [before: s
   return [file.text, after ? versionOf(file, after).text : ''];
 }
 
-/** Stores the change and draws it. A moved file is compared with what it was at its old place. */
+/** Stores the change and computes its diff. A moved file is compared with what it was at its old place. */
 export function describeChange(change: FileChange, all: FileChange[], blobs: Blobs): FileDiff {
   const { after, movedFrom } = change;
   const before = change.before ?? all.find(({ path }) => path === movedFrom)?.before ?? null;

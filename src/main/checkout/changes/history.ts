@@ -12,9 +12,9 @@ export interface Content {
   mode?: number;
 }
 
-const plainFile = 0o100644;
+const regularFileMode = 0o100644;
 
-/** Each file's changes in order. Those with nobody else's in between are joined into one. */
+/** Each file's changes in order. Two are joined into one if nobody else changed the file between them. */
 export function stepsOf(checkpoints: Checkpoint[]): Map<string, Step[]> {
   const byPath = new Map<string, Step[]>();
   for (const { files, uncertain } of checkpoints) {
@@ -50,11 +50,11 @@ export function foldersOf(checkpoints: Checkpoint[]): { remove: string[]; make: 
 }
 
 export interface TakenBack extends Content {
-  /** Later work that this would cost. */
+  /** Says which later work would be lost. */
   conflict?: string;
 }
 
-/** What a file would be without these steps, and with all else that has happened to it. Absent once pruned. */
+/** What a file would be without these steps, keeping all other changes. Absent if an old version was pruned. */
 export function takeBack(current: Content, steps: Step[], blobs: Blobs): TakenBack | undefined {
   let content: TakenBack | undefined = current;
   for (const step of steps.toReversed()) {
@@ -74,7 +74,7 @@ function stepBack({ bytes, mode }: Content, step: Step, blobs: Blobs): TakenBack
   if (target === undefined) return undefined;
   if (hash === after) return { bytes: target, mode: earlierMode };
 
-  const replaced = { bytes: target, mode: beforeMode ?? (isLinkMode(mode) ? plainFile : mode) };
+  const replaced = { bytes: target, mode: beforeMode ?? (isLinkMode(mode) ? regularFileMode : mode) };
   if (!bytes) return { ...replaced, conflict: 'It has been deleted since.' };
   if (!after) return { ...replaced, conflict: 'It has been created again since.' };
   if (!target || [mode, beforeMode, afterMode].some(isLinkMode)) {

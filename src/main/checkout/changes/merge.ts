@@ -33,18 +33,19 @@ export function mergeTexts(base: string, target: string, current: string): Merge
   const wanted = rewrites(lines, target);
   let clean = true;
   let first = 0;
-  const spared = rewrites(lines, current).filter((later) => {
+  const kept = rewrites(lines, current).filter((later) => {
     while ((wanted[first]?.to ?? Infinity) < later.from) first++;
-    const rival = wanted.slice(first, first + 2).find((own) => collide(own, later));
-    if (rival && (rival.from !== later.from || rival.to !== later.to || rival.text !== later.text)) clean = false;
-    return !rival;
+    const collision = wanted.slice(first, first + 2).find((own) => collide(own, later));
+    if (collision && (collision.from !== later.from || collision.to !== later.to || collision.text !== later.text))
+      clean = false;
+    return !collision;
   });
-  const all = [...wanted, ...spared].sort((a, b) => a.from - b.from || a.to - b.to);
+  const all = [...wanted, ...kept].sort((a, b) => a.from - b.from || a.to - b.to);
   const parts = all.map(({ from, text }, index) => lines.slice(all[index - 1]?.to ?? 0, from).join('') + text);
   return { result: parts.join('') + lines.slice(all.at(-1)?.to ?? 0).join(''), clean };
 }
 
-/** Merges the very bytes if it can, and else the texts, as when the file has other line endings or another encoding now. */
+/** Merges the bytes if it can. If the line endings or the encoding have changed, it merges the texts. */
 export function mergeFiles(base: Buffer, target: Buffer, current: Buffer): Merged<Buffer> {
   const replaced = { result: target, clean: false };
   if ([base, target, current].some(isBinary)) return replaced;

@@ -20,9 +20,9 @@ export async function netChanges(checkout: Checkout, checkpoints: Checkpoint[]):
   const contents = await filesOf(checkout).contents(paths);
   const uncovered = new Set(checkpoints.flatMap((checkpoint) => checkpoint.uncovered ?? []));
   const files: NetChange[] = [];
-  const breathe = pace();
+  const yieldIfDue = pace();
   for (const path of paths) {
-    await breathe();
+    await yieldIfDue();
     const steps = history.get(path) ?? [];
     const current = contents.get(path) ?? { bytes: null };
     const without = takeBack(current, steps, blobs);

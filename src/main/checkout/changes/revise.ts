@@ -11,7 +11,7 @@ export interface Revised {
   account?: string;
 }
 
-/** The changes as the user left them in review. The two halves of a move stand or fall together. */
+/** The changes as the user left them in review. The two halves of a move are kept or dropped together. */
 export function revise(proposed: FileChange[], revisions: Revisions = {}): Revised {
   const texts = new Map(Object.entries(revisions));
   for (const { path, movedFrom } of proposed) {

@@ -4,11 +4,11 @@ import { oneAtATime } from '../../../shared/queue.ts';
 import { hashOrNull } from '../../store/hash.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
+import { Unwatchable } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
-import { Unwatchable } from './survey.ts';
 import { checkpointOf, type Difference } from './versions.ts';
 
-/** In more time than this, the user may well have saved a file too. */
+/** During a longer interval, the user may have saved a file too. */
 const longMs = 2000;
 
 /** Something that runs and may change files. */
@@ -25,17 +25,17 @@ export interface Watch {
 }
 
 /**
- * Cuts a project's time into stretches, at the start and the end of each command, and gives what changed
- * in a stretch to whatever ran in it. What changes while nothing runs is the user's.
+ * Divides time into intervals, at the start and the end of each command, and records what changed
+ * in an interval for whatever ran in it. What changes while nothing runs is the user's.
  */
 class Checkpoints {
   private readonly snapshot: Snapshot;
   private readonly running = new Set<Actor>();
   private readonly jobs = new Map<Actor, Promise<unknown>>();
-  /** What the file tools and undo wrote in this stretch. They keep their own record. */
+  /** What the file tools and undo wrote in this interval. They keep their own record. */
   private written = new Map<string, string | null>();
-  private stretchStart?: number;
-  private hopeless?: Unwatchable;
+  private intervalStart?: number;
+  private unwatchable?: Unwatchable;
   private readonly inOrder = oneAtATime();
 
   constructor(private readonly checkout: Checkout) {
@@ -51,10 +51,10 @@ class Checkpoints {
 
   watch(actor: Actor, signal: AbortSignal): Promise<Watch> {
     return this.inOrder(async () => {
-      await this.cut(signal);
+      await this.endInterval(signal);
       // Reading a project for the first time can take so long that the user has worked on meanwhile.
-      const wasSlow = performance.now() - (this.stretchStart ?? Infinity) > longMs / 2;
-      if (wasSlow && !signal.aborted) await this.cut(signal);
+      const wasSlow = performance.now() - (this.intervalStart ?? Infinity) > longMs / 2;
+      if (wasSlow && !signal.aborted) await this.endInterval(signal);
       signal.throwIfAborted();
       this.running.add(actor);
       return { end: (job) => this.end(actor, job) };
@@ -63,14 +63,14 @@ class Checkpoints {
 
   /** Records what background jobs have changed so far. */
   async catchUp(): Promise<void> {
-    if (this.jobs.size > 0) await this.inOrder(() => this.cut());
+    if (this.jobs.size > 0) await this.inOrder(() => this.endInterval());
   }
 
   private end(actor: Actor, job?: Promise<unknown>): Promise<void> {
     return this.inOrder(async () => {
-      await this.cut().finally(() => this.running.delete(actor));
-      const last = () => this.inOrder(() => this.cut().finally(() => this.jobs.delete(actor)));
-      // Its session may be gone by then, and nobody is left to tell.
+      await this.endInterval().finally(() => this.running.delete(actor));
+      const last = () => this.inOrder(() => this.endInterval().finally(() => this.jobs.delete(actor)));
+      // Its session may be gone by then, so an error has nowhere to go.
       if (job)
         this.jobs.set(
           actor,
@@ -79,29 +79,29 @@ class Checkpoints {
     });
   }
 
-  private async cut(signal?: AbortSignal): Promise<void> {
+  private async endInterval(signal?: AbortSignal): Promise<void> {
     const all = [...this.running];
     const working = all.filter(({ call }) => !all.some(({ parent }) => parent === call));
     const job = [...this.jobs.keys()].at(-1);
-    const isLong = performance.now() - (this.stretchStart ?? 0) > longMs;
-    const checkpoint = await this.look(working.length > 0 || job !== undefined, signal);
+    const isLong = performance.now() - (this.intervalStart ?? 0) > longMs;
+    const checkpoint = await this.findChanges(working.length > 0 || job !== undefined, signal);
     if (!checkpoint) return;
     const marked = { ...checkpoint, ...((isLong || job || working.length > 1) && { uncertain: true }) };
     for (const actor of working) actor.record(marked);
     try {
       if (working.length === 0) job?.record(marked);
     } catch {
-      // The job's session was deleted, or runs elsewhere. That must not hold up another's command.
+      // The job's session was deleted, or runs elsewhere. That must not block another session's command.
     }
   }
 
-  private async look(wanted: boolean, signal?: AbortSignal): Promise<Checkpoint | undefined> {
+  private async findChanges(wanted: boolean, signal?: AbortSignal): Promise<Checkpoint | undefined> {
     const { written, snapshot } = this;
-    const hadBaseline = this.stretchStart !== undefined;
+    const hadBaseline = this.intervalStart !== undefined;
     this.written = new Map();
-    this.stretchStart = performance.now();
+    this.intervalStart = performance.now();
     try {
-      if (this.hopeless) throw this.hopeless;
+      if (this.unwatchable) throw this.unwatchable;
       const differences = await snapshot.advance(signal);
       if (!wanted) return undefined;
       if (!hadBaseline)
@@ -112,8 +112,8 @@ class Checkpoints {
       if (checkpoint) blobs.together(() => checkpoint.files.map(({ before }) => before && blobs.keep(before)));
       return checkpoint;
     } catch (error) {
-      if (error instanceof Unwatchable) this.hopeless = error;
-      this.stretchStart = undefined;
+      if (error instanceof Unwatchable) this.unwatchable = error;
+      this.intervalStart = undefined;
       return { files: [], uncovered: [`all files (${messageOf(error)})`] };
     }
   }

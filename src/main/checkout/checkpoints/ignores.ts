@@ -1,5 +1,5 @@
 import ignore from 'ignore';
-import type { Entry, HostFiles } from '../../host/files.ts';
+import type { FileEntry, HostFiles } from '../../host/files.ts';
 import { decode } from '../files/encoding.ts';
 
 export type IsIgnored = (path: string, isFolder: boolean) => boolean;
@@ -8,8 +8,8 @@ export const isIgnoreFile = (path: string) => path === '.gitignore' || path.ends
 
 export const parentOf = (path: string) => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
-/** The project's `.gitignore` files and `.git/info/exclude`. The nearest file that has a say decides. */
-export async function readIgnores(host: HostFiles, root: string, entries: Entry[]): Promise<IsIgnored> {
+/** The project's `.gitignore` files and `.git/info/exclude`. The nearest file with a matching rule decides. */
+export async function readIgnores(host: HostFiles, root: string, entries: FileEntry[]): Promise<IsIgnored> {
   const sources = [
     { folder: '', path: '.git/info/exclude' },
     ...entries.flatMap(({ path, kind }) =>

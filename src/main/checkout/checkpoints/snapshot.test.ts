@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { type Files, writeFiles } from '../../../../e2e/support/project.ts';
 import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
+import { removeStagedFiles } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
-import { sweep } from './survey.ts';
-import { type Caps, caps, checkpointOf } from './versions.ts';
+import { caps, checkpointOf, type SnapshotLimits } from './versions.ts';
 
 const many = (folder: string, length: number) =>
   Object.fromEntries(Array.from({ length }, (_, index) => [`${folder}/${index}`, `${index}`]));
 
-async function start(files: Files, limits: Partial<Caps> = {}) {
+async function start(files: Files, limits: Partial<SnapshotLimits> = {}) {
   const workspace = await openTestCheckout(files);
   const snapshot = new Snapshot(workspace, { ...caps, ...limits });
   await snapshot.advance();
@@ -29,7 +29,7 @@ async function start(files: Files, limits: Partial<Caps> = {}) {
 
 const nothing = { files: [], uncovered: [] };
 
-test('notices every write of the same size, however soon it follows the last, and no mere touch', async () => {
+test('notices every write of the same size, however soon it follows the last, but not a change of its time alone', async () => {
   const { change } = await start({ a: '00' });
   for (let round = 10; round < 40; round++) expect((await change({ a: String(round) })).files).toEqual(['a']);
   expect(await change({ a: '39' })).toEqual(nothing);
@@ -45,7 +45,7 @@ test('follows nested ignore files, and their changes', async () => {
   expect(await change({ 'out/x': 'now covered' })).toEqual({ files: ['out/x'], uncovered: [] });
 });
 
-test('stops entering an ignored folder that has grown large, and takes nothing in it for new or gone', async () => {
+test('stops entering an ignored folder that has grown large, and reports nothing in it as new or deleted', async () => {
   const { workspace, change } = await start({ '.gitignore': 'target\n' }, { ignoredEntries: 5 });
   expect(await change(many('target/debug', 10))).toEqual({ files: [], uncovered: ['target/ (ignored)'] });
   const scan = vi.spyOn(workspace.host, 'scan');
@@ -99,11 +99,11 @@ test('after a restart only the files that have changed are read', async () => {
   await expect.poll(readAtRestart).toEqual(['src/7']);
 });
 
-test('a file that a crash left staged is no change, and is swept once it is old', async () => {
+test('a file that a crash left staged is no change, and is removed once it is old', async () => {
   const staged = `.tenon-${'0'.repeat(16)}.tmp`;
   const { workspace, change } = await start({ a: '' });
   expect(await change({ [staged]: 'half' })).toEqual(nothing);
   const entries = (await workspace.host.scan(workspace.root)).filter(({ path }) => path === staged);
-  await sweep(workspace, entries, entries[0].ctimeMs + 60_000);
+  await removeStagedFiles(workspace, entries, entries[0].ctimeMs + 60_000);
   expect((await workspace.host.scan(workspace.root)).map(({ path }) => path)).toEqual(['a']);
 });

@@ -1,50 +1,57 @@
-import { type Entry, longestTickMs, sameStamp } from '../../host/files.ts';
+import { type FileEntry, longestTickMs, sameStamp } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
-import { capture } from './capture.ts';
+import { loadState, type SnapshotState, saveState } from './cache.ts';
 import { type IsIgnored, isIgnoreFile, parentOf, readIgnores } from './ignores.ts';
-import { type Knowledge, recall, save } from './saved.ts';
-import { closedGap, isBelow, isCache, isStaged, ownFolders, survey, sweep } from './survey.ts';
-import { type Caps, type Difference, caps as defaultCaps, type Gap, type Version, versionAt } from './versions.ts';
+import { closedGap, isBelow, isCache, isStaged, listEntries, ownFolders, removeStagedFiles } from './scan.ts';
+import { storeFiles } from './store-files.ts';
+import {
+  type Difference,
+  caps as defaultCaps,
+  type Gap,
+  type PathVersion,
+  type SnapshotLimits,
+  versionAt,
+} from './versions.ts';
 
 /** The project's files as they were last seen, with their contents in the blob store. */
 export class Snapshot {
-  private knowledge?: Knowledge;
+  private state?: SnapshotState;
   private isIgnored?: IsIgnored;
-  /** The folders that the last look did not enter. What turns up in them later is not new. */
+  /** The folders that the last scan did not enter. What is found in them later is not new. */
   private unentered = new Set<string>();
-  private entries?: Entry[];
+  private entries?: FileEntry[];
   private unwatched?: string[];
   private unsaved = false;
 
   constructor(
     private readonly checkout: Checkout,
-    private readonly caps: Caps = defaultCaps,
+    private readonly caps: SnapshotLimits = defaultCaps,
   ) {}
 
   /** Folders in which a change would go unnoticed although they are not ignored. */
   get blindSpots(): Gap[] {
-    const closed = [...(this.knowledge?.closed ?? [])];
+    const closed = [...(this.state?.closed ?? [])];
     return closed.flatMap(([path, why]) => (why === 'crowded' ? { path: `${path}/`, why } : []));
   }
 
-  /** Looks again, and returns what differs from the last look. Only files with a new stamp are read. */
+  /** Scans again, and returns what differs from the last scan. Only files with a new stamp are read. */
   async advance(signal?: AbortSignal): Promise<Difference[]> {
     const { checkout, caps } = this;
-    this.knowledge ??= await recall(checkout);
-    const { versions, closed } = this.knowledge;
+    this.state ??= await loadState(checkout);
+    const { versions, closed } = this.state;
     const { epoch } = checkout.blobs;
-    const mayBeLost = epoch !== this.knowledge.epoch;
+    const mayBeLost = epoch !== this.state.epoch;
     this.unwatched ??= await ownFolders(checkout);
-    const entries = await survey(checkout, { closed, unwatched: this.unwatched, previous: this.entries }, caps);
+    const entries = await listEntries(checkout, { closed, unwatched: this.unwatched, previous: this.entries }, caps);
     this.entries = entries;
 
-    let touched: Entry[] = [];
+    let touched: FileEntry[] = [];
     let [newest, stillThere] = [0, 0];
     for (const entry of entries) {
       const known = versions.get(entry.path);
       newest = Math.max(newest, entry.ctimeMs);
       if (known) stillThere++;
-      if (!known || !sameStamp(known, entry) || known.youngSince || known.gap?.why === 'late') touched.push(entry);
+      if (!known || !sameStamp(known, entry) || known.recentSince || known.gap?.why === 'late') touched.push(entry);
       else if (mayBeLost && known.hash && !checkout.blobs.keep(known.hash)) touched.push(entry);
     }
     const present = stillThere < versions.size ? new Set(entries.map(({ path }) => path)) : undefined;
@@ -57,7 +64,7 @@ export class Snapshot {
     }
     const next = this.classify(touched, this.isIgnored);
     await this.store([...next.values()], newest, signal);
-    await sweep(
+    await removeStagedFiles(
       checkout,
       touched.filter(({ path }) => isStaged(path)),
       newest,
@@ -66,7 +73,7 @@ export class Snapshot {
     const differences = this.compare(next, gone);
     for (const path of gone) versions.delete(path);
     for (const [path, version] of next) versions.set(path, version);
-    this.knowledge.epoch = epoch;
+    this.state.epoch = epoch;
     this.unsaved ||= next.size + gone.length > 0;
     this.unentered = new Set([...closed.keys()].filter((path) => versions.has(path)));
     if (differences.length > 0) this.reconsiderClosed(this.isIgnored);
@@ -74,18 +81,18 @@ export class Snapshot {
   }
 
   async save(): Promise<void> {
-    if (this.knowledge && this.unsaved) await save(this.checkout, this.knowledge);
+    if (this.state && this.unsaved) await saveState(this.checkout, this.state);
     this.unsaved = false;
   }
 
-  private get known(): Pick<Knowledge, 'versions' | 'closed'> {
-    return this.knowledge ?? { versions: new Map(), closed: new Map() };
+  private get known(): Pick<SnapshotState, 'versions' | 'closed'> {
+    return this.state ?? { versions: new Map(), closed: new Map() };
   }
 
-  /** Gives a gap to all that is not to be stored. A folder comes before its entries, which inherit its gap. */
-  private classify(entries: Entry[], isIgnored: IsIgnored): Map<string, Version> {
+  /** Gives a gap to each entry that will not be stored. A folder comes before its entries, which inherit its gap. */
+  private classify(entries: FileEntry[], isIgnored: IsIgnored): Map<string, PathVersion> {
     const { versions, closed } = this.known;
-    const next = new Map<string, Version>();
+    const next = new Map<string, PathVersion>();
     for (const entry of entries) {
       const { path, kind } = entry;
       if (kind === 'other' || isCache(path) || isStaged(path)) continue;
@@ -100,7 +107,7 @@ export class Snapshot {
     return next;
   }
 
-  private async store(next: Version[], newest: number, signal?: AbortSignal): Promise<void> {
+  private async store(next: PathVersion[], newest: number, signal?: AbortSignal): Promise<void> {
     const { checkout, caps } = this;
     const { versions } = this.known;
     const files = next.filter(({ kind, gap }) => kind !== 'folder' && !gap);
@@ -109,21 +116,21 @@ export class Snapshot {
     for (const { hash, size } of versions.values()) if (hash) bytes -= size;
 
     const now = performance.now();
-    const [fresh, backlog]: [Version[], Version[]] = [[], []];
+    const [fresh, backlog]: [PathVersion[], PathVersion[]] = [[], []];
     for (const file of files) {
       const known = versions.get(file.path);
       const same = known && sameStamp(known, file) ? known : undefined;
       // Until the file system's clock has moved on, a second write of the same size leaves the same stamp.
-      const since = same?.youngSince ?? now;
-      if (file.ctimeMs >= newest && now - since < longestTickMs) file.youngSince = since;
+      const since = same?.recentSince ?? now;
+      if (file.ctimeMs >= newest && now - since < longestTickMs) file.recentSince = since;
       if (known?.hash) bytes += known.size;
       (same?.gap?.why === 'late' ? backlog : fresh).push(file);
     }
-    bytes -= await capture(checkout, fresh, caps, { ms: caps.readingMs, bytes, signal });
-    await capture(checkout, backlog, caps, { ms: caps.backlogMs, bytes, signal });
+    bytes -= await storeFiles(checkout, fresh, caps, { ms: caps.readingMs, bytes, signal });
+    await storeFiles(checkout, backlog, caps, { ms: caps.backlogMs, bytes, signal });
   }
 
-  private compare(next: Map<string, Version>, gone: string[]): Difference[] {
+  private compare(next: Map<string, PathVersion>, gone: string[]): Difference[] {
     const { versions, closed } = this.known;
     const differs = ({ path, before, after }: Difference) => {
       if (!before || !after) return !isBelow(path, before ? closed : this.unentered);

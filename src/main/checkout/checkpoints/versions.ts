@@ -1,6 +1,6 @@
 import type { Checkpoint, FileVersions } from '../../../shared/changes.ts';
 import { count } from '../../../shared/format.ts';
-import type { Entry } from '../../host/files.ts';
+import type { FileEntry } from '../../host/files.ts';
 
 export const caps = {
   fileBytes: 8 * 2 ** 20,
@@ -9,11 +9,11 @@ export const caps = {
   /** An ignored folder with more than this is no longer entered. */
   ignoredEntries: 300,
   readingMs: 10_000,
-  /** What each later checkpoint spends on the files that an earlier one had no time for. */
+  /** What each later checkpoint spends on the files that an earlier one did not reach in time. */
   backlogMs: 250,
 };
 
-export type Caps = typeof caps;
+export type SnapshotLimits = typeof caps;
 
 const reasons = {
   ignored: 'ignored',
@@ -25,33 +25,33 @@ const reasons = {
   unreadable: 'unreadable',
 };
 
-/** Why something is not stored. All that lies in an ignored folder shares the gap of that folder. */
+/** Why something is not stored. Everything in an ignored folder shares the gap of that folder. */
 export interface Gap {
   path: string;
   why: keyof typeof reasons;
 }
 
 /** What is known of one path. A file has either a `hash` or a `gap`. */
-export interface Version extends Entry {
+export interface PathVersion extends FileEntry {
   hash?: string;
   gap?: Gap;
   /** When this stamp was first seen, for as long as another write could still leave the same one. */
-  youngSince?: number;
+  recentSince?: number;
 }
 
 /** All versions have one shape, which keeps the loop over a whole project quick. */
-export function versionAt(entry: Entry, { hash, gap }: Pick<Version, 'hash' | 'gap'>): Version {
+export function versionAt(entry: FileEntry, { hash, gap }: Pick<PathVersion, 'hash' | 'gap'>): PathVersion {
   const { path, kind, size, mtimeMs, ctimeMs, mode } = entry;
-  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap, youngSince: undefined };
+  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap, recentSince: undefined };
 }
 
 export interface Difference {
   path: string;
-  before?: Version;
-  after?: Version;
+  before?: PathVersion;
+  after?: PathVersion;
 }
 
-const mostNamed = 20;
+const maxNamed = 20;
 
 function describeGap({ path, why }: Gap): string {
   return `${path} (${reasons[why]})`;
@@ -59,10 +59,10 @@ function describeGap({ path, why }: Gap): string {
 
 export function fewOf(names: Iterable<string>): string[] {
   const all = [...new Set(names)];
-  return all.length > mostNamed ? [...all.slice(0, mostNamed), count(all.length - mostNamed, 'other')] : all;
+  return all.length > maxNamed ? [...all.slice(0, maxNamed), count(all.length - maxNamed, 'other')] : all;
 }
 
-/** Sorts differences into what can be taken back and what cannot. Absent if they come to nothing. */
+/** Sorts differences into what can be taken back and what cannot. Absent if nothing has changed. */
 export function checkpointOf(differences: Difference[], blindSpots: Gap[]): Checkpoint | undefined {
   const files: FileVersions[] = [];
   const folders = { made: [] as string[], removed: [] as string[] };

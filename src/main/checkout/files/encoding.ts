@@ -11,7 +11,7 @@ export interface Encoding {
   /** The length of the byte order mark. */
   bom: number;
   /** Other encodings that fit the bytes just as well. */
-  rivals?: string[];
+  alternatives?: string[];
 }
 
 const marks = Object.entries({ efbbbf: 'UTF-8', fffe0000: 'UTF-32LE', fffe: 'UTF-16LE', feff: 'UTF-16BE' });
@@ -25,10 +25,10 @@ export function encodingOf(bytes: Buffer): Encoding {
   const guesses = chardet()
     .analyse(bytes.subarray(start, start + 16_384))
     .filter(({ name, confidence }) => confidence > 0 && iconv().encodingExists(name));
-  const [name = 'windows-1252', ...rivals] = guesses
+  const [name = 'windows-1252', ...alternatives] = guesses
     .filter(({ confidence }) => confidence === guesses[0]?.confidence)
     .map(({ name }) => (name === 'ISO-8859-1' ? 'windows-1252' : name));
-  return { name, bom: 0, rivals };
+  return { name, bom: 0, alternatives };
 }
 
 export function decodeAs(bytes: Buffer, name: string): string {

@@ -11,7 +11,7 @@ const budget = limits.resultCharacters - 2000;
 const longestLine = 2000;
 const chunkBytes = 4 * 2 ** 20;
 
-/** A file whose start is in hand: all of it, unless it is huge. */
+/** A file whose start has been read. That is the whole file, unless it is huge. */
 export interface OpenFile {
   path: string;
   size: number;

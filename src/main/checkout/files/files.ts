@@ -36,8 +36,8 @@ const causes: Record<string, string> = {
 
 const mayLookAlike = /[ '"\P{ASCII}]/u;
 
-/** A name without what the eye misses: kinds of space, curly quotes, invisible marks and Unicode's normal forms. */
-function lookOf(name: string): string {
+/** A name without the differences that are hard to see: kinds of space, curly quotes, invisible marks and Unicode's normal forms. */
+function visibleForm(name: string): string {
   return name
     .normalize()
     .replace(/\p{Cf}/gu, '')
@@ -46,7 +46,7 @@ function lookOf(name: string): string {
     .replace(/[“”]/g, '"');
 }
 
-function spelledOut(name: string): string {
+function withEscapes(name: string): string {
   return JSON.stringify(name).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
@@ -55,7 +55,7 @@ export class Files {
   private readonly paths: PlatformPath;
   private readonly listeners = new Set<(changes: FileChange[]) => void>();
 
-  constructor(private readonly checkout: Checkout) {
+  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'>) {
     this.paths = pathsOf(checkout.host.machine.platform);
   }
 
@@ -141,7 +141,7 @@ export class Files {
     );
   }
 
-  /** Removes those of `remove` that are empty, then makes `make`. Returns the ones that were not so already. */
+  /** Removes those of `remove` that are empty, then makes `make`. Returns the folders that this changed. */
   async arrangeFolders(folders: { remove: string[]; make: string[] }): Promise<typeof folders> {
     const [present, absent] = await Promise.all([this.inPlace(folders.remove, 0), this.inPlace(folders.make, 0)]);
     const [remove, make] = [present.filter(({ stat }) => stat?.kind === 'folder'), absent.filter(({ stat }) => !stat)];
@@ -153,7 +153,7 @@ export class Files {
     return named('path');
   }
 
-  /** Hears of every write: edits, undo and revert. Returns the function that stops listening. */
+  /** The listener is called for every write: edits, undo and revert. Returns the function that stops listening. */
   onWrite(listener: (changes: FileChange[]) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -166,7 +166,7 @@ export class Files {
     return parts[0] === '..' || this.paths.isAbsolute(path) ? undefined : path || '.';
   }
 
-  /** Where nothing has that very name, takes the one that looks the same: nobody can see the difference, or type it. */
+  /** If no file has exactly that name, takes the one that looks the same, as nobody can see or type the difference. */
   private async find(path: string, range: Range): Promise<ProjectFile> {
     const file = await this.read(path, range);
     if (file.stat || !mayLookAlike.test(file.path)) return file;
@@ -174,7 +174,7 @@ export class Files {
     for (const name of file.path.split('/')) {
       const alike = mayLookAlike.test(name) ? await this.namesLike(name, found) : [];
       if (alike.length > 1 && !alike.includes(name)) {
-        throw new Error(`${file.path} could mean ${alike.map(spelledOut).join(' or ')}. Give one of them exactly.`);
+        throw new Error(`${file.path} could mean ${alike.map(withEscapes).join(' or ')}. Give one of them exactly.`);
       }
       found += `/${alike.length === 1 ? alike[0] : name}`;
     }
@@ -184,7 +184,7 @@ export class Files {
   private async namesLike(name: string, folder: string): Promise<string[]> {
     const { absolute, stat } = await this.read(folder, { length: 0 });
     const entries = stat?.kind === 'folder' ? await this.checkout.host.scan(absolute, { depth: 1 }) : [];
-    return entries.map(({ path }) => path).filter((other) => lookOf(other) === lookOf(name));
+    return entries.map(({ path }) => path).filter((other) => visibleForm(other) === visibleForm(name));
   }
 
   /** The reads of those paths that are readable and still real, with no symlink on the way to them. */

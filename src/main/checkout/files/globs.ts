@@ -8,18 +8,18 @@ export interface Glob {
   folder?: string;
 }
 
-const mostReadings = 256;
+const maxVariants = 256;
 
 /**
  * Routers and templates name folders `(shop)`, `[user-id]` or `{{name}}`. So each segment is read as a pattern,
  * with its brackets as plain characters, and with its braces too.
  */
-function readings(pattern: string): string[] {
+function variantsOf(pattern: string): string[] {
   let all: string[][] = [[]];
   for (const segment of pattern.split('/')) {
     const plain = [/(?<!\\)[()[\]+@!|]/g, /(?<!\\)[()[\]+@!|{}]/g].map((marks) => segment.replace(marks, '\\$&'));
     const forms = [...new Set([...plain, segment])];
-    all = all.flatMap((start) => forms.map((form) => [...start, form])).slice(0, mostReadings);
+    all = all.flatMap((start) => forms.map((form) => [...start, form])).slice(0, maxVariants);
   }
   return all.map((segments) => segments.join('/'));
 }
@@ -33,7 +33,7 @@ export function compileGlob(given: string, folder: string, root: string): Glob {
   if (/^(\.\.|~)\//.test(glob)) throw new Error(`${glob} is outside the project. Only paths inside it can be used.`);
   const excludes = /^!(?!\()/.test(glob);
   const pattern = (excludes ? glob.slice(1) : glob).replace(/^\.?\//, '').replace(/\/$/, '/**');
-  const test = picomatch(readings(glob.includes('/') ? pattern : `**/${pattern}`), { dot: true, windows: false });
+  const test = picomatch(variantsOf(glob.includes('/') ? pattern : `**/${pattern}`), { dot: true, windows: false });
   const fromFolder = (path: string) => folder !== '.' && path !== folder && test(path.slice(folder.length + 1));
   const matches = (path: string) => (test(path) || fromFolder(path)) !== excludes;
   if (excludes) return { matches };

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { count } from '../../../shared/format.ts';
-import type { Entry } from '../../host/files.ts';
+import type { FileEntry } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { savedOutputsOf } from '../saved-output.ts';
 import type { ProjectFile } from './files.ts';
@@ -9,7 +9,7 @@ import { compileGlob } from './globs.ts';
 const maxShown = 500;
 const maxScanned = 100_000;
 
-/** Listed, but too big and too dull to enter unasked. */
+/** Listed, but entered only on request: they are large and rarely of interest. */
 const bulkFolders = ['.git', '.hg', '.svn', 'node_modules', '.venv', '__pycache__'];
 
 export interface ListOptions {
@@ -25,7 +25,7 @@ export async function listFolder(checkout: Checkout, folder: ProjectFile, option
   const scanned = await checkout.host.scan(folder.absolute, { depth, limit: maxScanned, skip: bulkFolders });
   const glob = pattern ? compileGlob(pattern, folder.path, checkout.root) : undefined;
   const entries = scanned.filter(({ path }) => glob?.matches(posix.join(folder.path, path)) ?? true);
-  const depthOf = (entry: Entry) => entry.path.split('/').length;
+  const depthOf = (entry: FileEntry) => entry.path.split('/').length;
   const goesDeeper =
     (glob || recursive) && scanned.some((entry) => entry.kind === 'folder' && depthOf(entry) === depth);
   const notes = goesDeeper ? [`(Only ${count(depth, 'level')} deep. glob finds files at any depth.)`] : [];
@@ -36,9 +36,9 @@ export async function listFolder(checkout: Checkout, folder: ProjectFile, option
   }
 
   // A folder's entries come right after it, ahead of a neighbour such as `folder.txt`.
-  const key = ({ path }: Entry) => path.replaceAll('/', '\0');
-  const byName = (a: Entry, b: Entry) => (key(a) < key(b) ? -1 : 1);
-  const describe = ({ path, kind, mtimeMs }: Entry) => {
+  const key = ({ path }: FileEntry) => path.replaceAll('/', '\0');
+  const byName = (a: FileEntry, b: FileEntry) => (key(a) < key(b) ? -1 : 1);
+  const describe = ({ path, kind, mtimeMs }: FileEntry) => {
     const mark = { folder: '/', symlink: '@', file: '', other: '' }[kind];
     const time = sort === 'time' ? `  ${new Date(mtimeMs).toISOString().slice(0, 16)}Z` : '';
     return posix.join(folder.path, path) + mark + time;

@@ -12,7 +12,7 @@ export function withLineFeeds(text: string): string {
   return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
 }
 
-/** A file as plain text, and the way back: edits are spliced into its bytes, and no other byte is encoded anew. */
+/** A file as plain text. Edits are spliced into its bytes, so every other byte stays as it is. */
 export class TextFile {
   /** Without a byte order mark, and with `\n` for every line ending. */
   readonly text: string;
@@ -100,7 +100,7 @@ export class TextFile {
     const damaged = this.raw.includes('\uFFFD') && !/^UTF-(16|32)/.test(name);
     let [character, byte] = [0, bom];
     return (offset) => {
-      // An undecodable stretch has no known length, so count whole lines in the bytes themselves.
+      // Undecodable bytes have no known length, so count whole lines in the bytes themselves.
       for (let end = damaged ? this.raw.indexOf('\n', character) : -1; end >= 0 && end < offset; ) {
         [character, byte] = [end + 1, this.bytes.indexOf(0x0a, byte) + 1];
         end = this.raw.indexOf('\n', character);
@@ -117,27 +117,29 @@ export class TextFile {
   }
 
   private encode(text: string): Buffer {
-    const { name, rivals = [] } = this.encoding;
+    const { name, alternatives = [] } = this.encoding;
     const holds = (encoding: string, part: string) => decodeAs(encodeAs(part, encoding), encoding) === part;
     const unfit = holds(name, text) ? undefined : [...new Set(text)].find((character) => !holds(name, character));
-    const lost = unfit ?? (this.encoding.rivals && text.includes('\uFFFD') ? '\uFFFD' : undefined);
+    const lost = unfit ?? (this.encoding.alternatives && text.includes('\uFFFD') ? '\uFFFD' : undefined);
     if (lost) {
       const code = lost.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
       throw new Error(`The file is in ${name}, which cannot hold "${lost}" (U+${code}). Write it as an escape.`);
     }
     const bytes = encodeAs(text, name);
-    const rival = rivals.find((other) => holds(other, text) && !encodeAs(text, other).equals(bytes));
-    if (rival) {
-      throw new Error(`The file's encoding is uncertain (${name} or ${rival}), so only ASCII can be added to it.`);
+    const alternative = alternatives.find((other) => holds(other, text) && !encodeAs(text, other).equals(bytes));
+    if (alternative) {
+      throw new Error(
+        `The file's encoding is uncertain (${name} or ${alternative}), so only ASCII can be added to it.`,
+      );
     }
     return bytes;
   }
 }
 
-/** Another version of `file`. Two guesses at one legacy encoding may differ, so the first holds for both. */
+/** Another version of `file`. Two guesses at one legacy encoding may differ, so the first is used for both. */
 export function versionOf(file: TextFile, bytes: Buffer): TextFile {
   const own = encodingOf(bytes);
-  return new TextFile(bytes, own.rivals && file.encoding.rivals ? file.encoding : own);
+  return new TextFile(bytes, own.alternatives && file.encoding.alternatives ? file.encoding : own);
 }
 
 function applyEdits(text: string, edits: TextEdit[]): string {

@@ -4,15 +4,14 @@ import type { Checkout } from '../checkout.ts';
 import { follow } from '../shell/follow.ts';
 import { shellOf } from '../shell/shell.ts';
 import { findRepository } from './repository.ts';
-import { parseStatus, type Status, statusArguments } from './status.ts';
 
-export interface GitContext {
+interface GitContext {
   readonly checkout: Checkout;
   readonly settings: Settings;
   readonly signal: AbortSignal;
 }
 
-/** Reading needs no approval, so it starts none of the programs that git's settings name, save the filters it needs. */
+/** Reading needs no approval, so it starts no program that git's settings name, except the filters it needs. */
 const onlyReading = [
   '--no-optional-locks',
   ...['core.fsmonitor=false', 'core.quotePath=false', 'log.showSignature=false', 'color.ui=false'].flatMap(
@@ -41,7 +40,7 @@ export async function readGit({ checkout, settings, signal }: GitContext, args: 
   throw new Error(timedOut ? 'git took too long.' : output.trim());
 }
 
-export async function readStatus(context: GitContext, paths = ['.']): Promise<Status> {
+export async function readStatus(context: GitContext, paths = ['.']): Promise<GitStatus> {
   const { host, root } = context.checkout;
   const [printed, repository] = await Promise.all([
     readGit(context, [...statusArguments, '--', ...paths]),
@@ -52,8 +51,67 @@ export async function readStatus(context: GitContext, paths = ['.']): Promise<St
 }
 
 /** The user's git, never one that the project's Python environment brings. */
-export async function findGit({ host }: Checkout): Promise<string> {
+export async function findGit({ host }: Pick<Checkout, 'host'>): Promise<string> {
   const [git] = await host.which(['git']);
   if (!git) throw new Error('git is not installed, or not on the PATH.');
   return git;
+}
+
+export interface GitStatus {
+  /** Such as `main...origin/main [ahead 1]`. */
+  branch: string;
+  conflicts: string[];
+  staged: string[];
+  unstaged: string[];
+  untracked: string[];
+}
+
+const statusArguments = ['status', '--porcelain=v1', '--branch', '-z'];
+
+const conflictKinds = new Map([
+  ['UU', 'both modified'],
+  ['AA', 'both added'],
+  ['DD', 'both deleted'],
+  ['AU', 'added by us'],
+  ['UA', 'added by them'],
+  ['DU', 'deleted by us'],
+  ['UD', 'deleted by them'],
+]);
+
+/** Git names files from the top of the repository; `relative` turns that into a path from the project. */
+function parseStatus(printed: string, relative: (path: string) => string): GitStatus {
+  const status: GitStatus = { branch: '', conflicts: [], staged: [], unstaged: [], untracked: [] };
+  const records = printed.split('\0').values();
+  for (const record of records) {
+    const [code, rest] = [record.slice(0, 2), record.slice(3)];
+    if (code === '##') status.branch = rest;
+    if (code === '##' || !rest) continue;
+    const path = relative(rest);
+    const origin = /[RC]/.test(code) ? `${relative(records.next().value ?? '')} -> ` : '';
+    const conflict = conflictKinds.get(code);
+    if (conflict) status.conflicts.push(`${path} (${conflict})`);
+    else if (code === '??') status.untracked.push(path);
+    else {
+      if (code[0] !== ' ') status.staged.push(`${code[0]} ${origin}${path}`);
+      if (code[1] !== ' ') status.unstaged.push(`${code[1]} ${path}`);
+    }
+  }
+  return status;
+}
+
+const listedFiles = 100;
+
+export function section(title: string, lines: string[], listed = listedFiles): string[] {
+  const more = lines.length > listed ? [`… and ${lines.length - listed} more`] : [];
+  return lines.length > 0 ? [`${title}:`, ...[...lines.slice(0, listed), ...more].map((line) => `  ${line}`)] : [];
+}
+
+export function describeStatus({ branch, conflicts, staged, unstaged, untracked }: GitStatus, listed?: number): string {
+  const changes = [
+    ...section('Conflicts', conflicts, listed),
+    ...section('Staged', staged, listed),
+    ...section('Not staged', unstaged, listed),
+    ...section('Untracked', untracked, listed),
+  ];
+  return [`Branch: ${branch}`, ...(changes.length > 0 ? changes : ['The working tree is clean.'])].join('\n');
 }

@@ -32,7 +32,7 @@ export async function findRepository(host: Host, root: string): Promise<Reposito
   return dotGit.realPath === folder ? { top, gitFolder: folder, commonFolder: folder } : undefined;
 }
 
-/** A `.git` file is believed only if the folder that it names points back at it, as a worktree's or a submodule's does. */
+/** A `.git` file is trusted only if the folder that it names points back at it, as a worktree's or a submodule's does. */
 async function followLink(host: Host, top: string, link: string): Promise<Repository | undefined> {
   const { basename, dirname, join, resolve } = pathsOf(host.machine.platform);
   const named = resolve(top, /^gitdir: (.+)/.exec(link)?.[1] ?? '.git');

@@ -37,7 +37,7 @@ export async function startRunner(
 }
 
 /** Electron's own program is no use: a packaged app refuses to run as Node. */
-async function findNode({ host }: Checkout): Promise<string> {
+async function findNode({ host }: Pick<Checkout, 'host'>): Promise<string> {
   const [node] = host.remote || process.versions.electron ? await host.which(['node']) : [process.execPath];
   if (!node) throw new Error('eval needs Node.js, and there is no node on the PATH.');
   return node;

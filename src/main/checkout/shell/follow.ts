@@ -8,7 +8,7 @@ export interface FollowOptions {
   signal: AbortSignal;
   /** Two minutes by default. */
   timeoutMs?: number;
-  /** Gets output as it comes, in batches. A flood is thinned. */
+  /** Gets output as it comes, in batches. If there is too much, each batch has only the newest part. */
   onOutput?(text: string): void;
   /** Keeps standard output apart and whole, up to this many bytes, for a report that will be parsed. */
   stdoutBytes?: number;
@@ -27,7 +27,7 @@ export interface Followed extends Exit {
 const batchMs = 50;
 const drainMs = 1000;
 
-/** Waits for a command and for nothing that it left behind. On abort it resolves, once no process is left. */
+/** Waits for a command, but not for the processes that it left behind. On abort it resolves, once no process is left. */
 export async function follow(process: Process, options: FollowOptions): Promise<Followed> {
   const { signal, timeoutMs = 120_000, stdoutBytes, onOutput } = options;
   const output = new CommandOutput(options.createFile);

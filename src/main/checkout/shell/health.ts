@@ -18,7 +18,7 @@ export async function health(checkout: Checkout): Promise<Health[]> {
   ];
   if (python) lines.push({ name: 'Python environment', state: 'ok', detail: `${python.folder} (${python.kind})` });
   if (loginProblem) {
-    const remedy = 'Mend your shell profile, or start Tenon from a terminal.';
+    const remedy = 'Fix your shell profile, or start Tenon from a terminal.';
     lines.push({ name: 'Login PATH', state: 'broken', detail: loginProblem, remedy });
   }
   return lines;

@@ -1,6 +1,6 @@
 import { win32 } from 'node:path';
 import type { Host } from '../../host/host.ts';
-import type { Launch } from '../../host/processes.ts';
+import type { ProcessLaunch } from '../../host/processes.ts';
 
 /** The shell that reads command lines on a host. */
 export type Interpreter = { kind: 'bash' | 'sh' | 'powershell'; program: string; cat?: string };
@@ -52,7 +52,7 @@ export function lineArguments({ kind }: Interpreter, line: string): string[] {
  * `echo > /dev/stderr` fails on those. The `cat` outlives a SIGTERM, so that the last output is not lost.
  * It ignores the signal from its very start, as a short command can be over before the `cat` has had a turn to run.
  */
-export function throughOnePipe({ program, cat }: Interpreter, launch: Launch): Launch {
+export function throughOnePipe({ program, cat }: Interpreter, launch: ProcessLaunch): ProcessLaunch {
   if (!cat) return launch;
   const script = `trap '' TERM; exec > >(exec "$0") 2>&1; trap - TERM; exec "$@"`;
   return { ...launch, program, args: ['--norc', '-p', '-c', script, cat, launch.program, ...launch.args] };

@@ -5,8 +5,8 @@ import type { JobSummary } from '../../../shared/protocol/shell.ts';
 import type { Exit, Process } from '../../host/processes.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { drain, type FollowOptions } from './follow.ts';
-import { sandboxHint } from './hints.ts';
 import { CommandOutput, HeadAndTail, plainText } from './output.ts';
+import { sandboxHint } from './sandbox/messages.ts';
 import { isConfined, outputFileFor, type Started, shellOf } from './shell.ts';
 
 const maxRunning = 16;
@@ -15,9 +15,9 @@ const maxRemembered = 50;
 export class Job {
   readonly ended: Promise<void>;
   /** Resolves at its first output. */
-  readonly spoke: Promise<unknown>;
-  /** Whether the model has heard that it ended. */
-  endWasTold = false;
+  readonly firstOutput: Promise<unknown>;
+  /** Whether the model has been told that it ended. */
+  endReported = false;
   private readonly process: Process;
   private readonly recent = new HeadAndTail(0, 16_000);
   private unread: CommandOutput;
@@ -30,12 +30,12 @@ export class Job {
     /** The session that started it. */
     readonly session: string,
     readonly proposal: CommandProposal,
-    { process, settle }: Started,
+    { process, afterExit }: Started,
     private readonly createFile: FollowOptions['createFile'],
   ) {
     this.unread = new CommandOutput(createFile);
     this.process = process;
-    this.spoke = new Promise((resolve) => {
+    this.firstOutput = new Promise((resolve) => {
       for (const stream of [process.stdout, process.stderr]) {
         stream.on('data', (chunk: Buffer) => {
           this.unread.add(chunk);
@@ -44,7 +44,7 @@ export class Job {
         });
       }
     });
-    this.ended = this.watch(settle);
+    this.ended = this.watch(afterExit);
   }
 
   get summary(): JobSummary {
@@ -56,11 +56,11 @@ export class Job {
   read(): { output: string; hint?: string } {
     const output = this.unread.text();
     this.unread = new CommandOutput(this.createFile);
-    this.endWasTold = this.exit !== undefined;
+    this.endReported = this.exit !== undefined;
     return { output, hint: this.hint };
   }
 
-  /** The end of its output, for the user. This leaves the model's place alone. */
+  /** The end of its output, for the user. It does not change what the model reads next. */
   tail(): string {
     return plainText(this.recent.text()).trim();
   }
@@ -72,17 +72,17 @@ export class Job {
     await this.ended;
   }
 
-  private async watch(settle: Started['settle']): Promise<void> {
+  private async watch(afterExit: Started['afterExit']): Promise<void> {
     const exit = await this.process.exited.catch(() => ({ code: null }));
     await drain(this.process);
     const failedInside = exit.code !== 0 && !this.killed && isConfined(this.proposal);
     this.hint =
-      (await settle().catch(messageOf)) ?? (failedInside ? sandboxHint(this.tail(), this.proposal) : undefined);
+      (await afterExit().catch(messageOf)) ?? (failedInside ? sandboxHint(this.tail(), this.proposal) : undefined);
     this.exit = exit;
   }
 }
 
-/** A project's background commands. They outlive their turn unless it is stopped, and end with the project. */
+/** A checkout's background jobs. They outlive their turn unless it is stopped, and end with the checkout. */
 class Jobs {
   private readonly jobs = new Map<string, Job>();
   private started = 0;
@@ -109,7 +109,7 @@ class Jobs {
       this.changed();
     });
     const pause = (ms: number) => delay(ms, undefined, { ref: false });
-    await Promise.race([job.ended, job.spoke.then(() => pause(300)), pause(1500)]);
+    await Promise.race([job.ended, job.firstOutput.then(() => pause(300)), pause(1500)]);
     if (signal.aborted) await job.kill();
     return job;
   }
@@ -126,13 +126,13 @@ class Jobs {
     await this.jobs.get(id)?.ended;
   }
 
-  /** A session's jobs that have ended without its model hearing of it. Each is returned once. */
+  /** A session's jobs that have ended without the model being told. Each is returned once. */
   endedUntold(session: string): Job[] {
-    const untold = [...this.jobs.values()].filter(
-      (job) => job.session === session && job.summary.state !== 'running' && !job.endWasTold,
+    const unreported = [...this.jobs.values()].filter(
+      (job) => job.session === session && job.summary.state !== 'running' && !job.endReported,
     );
-    for (const job of untold) job.endWasTold = true;
-    return untold;
+    for (const job of unreported) job.endReported = true;
+    return unreported;
   }
 
   list(): JobSummary[] {

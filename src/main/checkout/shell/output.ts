@@ -55,7 +55,7 @@ export class CommandOutput {
   constructor(private readonly createFile?: () => SavedFile) {}
 
   add(chunk: Buffer): void {
-    // A flood that has filled its file is not worth the time.
+    // Once the file is full, more output is not worth cleaning up.
     if (this.file?.isFull && this.waitingBytes === 0) {
       this.shown.add(chunk);
       return;
@@ -65,7 +65,7 @@ export class CommandOutput {
     if (this.waitingBytes < batchBytes) return;
     const bytes = Buffer.concat(this.waiting);
     const linesEnd = bytes.lastIndexOf(lineFeed) + 1;
-    // The unfinished line may be drawn again, so it waits, without the states that it has left behind.
+    // The unfinished line may be drawn again, so it is held back, in its latest state only.
     const lastDrawn = bytes.lastIndexOf(carriageReturn, -3);
     const rest = bytes.subarray(Math.max(linesEnd, lastDrawn));
     const waits = rest.length < batchBytes && !this.file?.isFull;

@@ -1,6 +1,9 @@
 import { win32 } from 'node:path';
 import type { Host } from '../../host/host.ts';
 import { pathsOf } from '../../host/paths.ts';
+import type { Process } from '../../host/processes.ts';
+import { capture } from '../../host/processes.ts';
+import type { Checkout } from '../checkout.ts';
 
 export interface PythonEnvironment {
   kind: 'venv' | 'conda' | 'poetry' | 'pipenv';
@@ -10,7 +13,7 @@ export interface PythonEnvironment {
 }
 
 /** Runs one of the user's programs in the project and returns what it printed, or nothing if it failed. */
-export type Probe = (program: string, args: string[]) => Promise<string | undefined>;
+type Probe = (program: string, args: string[]) => Promise<string | undefined>;
 
 const folderNames = ['.venv', 'venv', '.conda', 'conda', 'env', '.env'];
 const manifests = ['pyproject.toml', 'poetry.lock', 'Pipfile', 'environment.yml', 'environment.yaml'];
@@ -18,7 +21,7 @@ const manifests = ['pyproject.toml', 'poetry.lock', 'Pipfile', 'environment.yml'
 const interpreters = ['bin/python', 'bin/python3', 'Scripts/python.exe', 'python.exe'];
 
 /** Looks in the project first, then asks the tool that the project is managed with. It starts no interpreter itself. */
-export async function findPython(host: Host, root: string, probe: Probe): Promise<PythonEnvironment | undefined> {
+async function findPython(host: Host, root: string, probe: Probe): Promise<PythonEnvironment | undefined> {
   const { join } = pathsOf(host.machine.platform);
   const names = [...folderNames, ...manifests];
   const files = await host.read(
@@ -78,4 +81,38 @@ export function activate(
     PATH: [dirname(python), ...more.map((path) => join(folder, path)), env.PATH].join(delimiter),
     ...(kind === 'conda' ? { CONDA_PREFIX: folder, CONDA_DEFAULT_ENV: basename(folder) } : { VIRTUAL_ENV: folder }),
   };
+}
+
+const probeTimeoutMs = 15_000;
+const probeCacheMs = 5 * 60_000;
+
+type Spawn = (options: { program: string; args: string[]; readOnly: true; userCaches: true }) => Promise<Process>;
+
+/** Looks at the project's folders every time, as a command may just have made one. Only outside probes are cached. */
+export class PythonFinder {
+  private readonly probes = new Map<string, { at: number; printed: Promise<string | undefined> }>();
+
+  constructor(
+    private readonly checkout: Pick<Checkout, 'host' | 'root'>,
+    private readonly spawn: Spawn,
+  ) {}
+
+  find(): Promise<PythonEnvironment | undefined> {
+    return findPython(this.checkout.host, this.checkout.root, (name, args) => {
+      const known = this.probes.get(name);
+      if (known && Date.now() - known.at < probeCacheMs) return known.printed;
+      const printed = this.probe(name, args).catch(() => undefined);
+      this.probes.set(name, { at: Date.now(), printed });
+      return printed;
+    });
+  }
+
+  /** Poetry loads a project's plugins, so even a query runs in the sandbox. */
+  private async probe(name: string, args: string[]): Promise<string | undefined> {
+    const [program] = await this.checkout.host.which([name]);
+    if (!program) return undefined;
+    const process = await this.spawn({ program, args, readOnly: true, userCaches: true });
+    const { code, stdout } = await capture(process, AbortSignal.timeout(probeTimeoutMs));
+    return code === 0 ? stdout : undefined;
+  }
 }

@@ -2,17 +2,15 @@ import { posix } from 'node:path';
 import { messageOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
-import type { Launch, Process } from '../../host/processes.ts';
+import { Memo } from '../../concurrency/memo.ts';
+import type { Process, ProcessLaunch } from '../../host/processes.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { savedOutputsOf } from '../saved-output.ts';
 import { type Followed, type FollowOptions, follow } from './follow.ts';
-import { defusedNote, sandboxHint } from './hints.ts';
 import { findInterpreter, lineArguments, throughOnePipe, unattended } from './interpreter.ts';
-import { Memo } from './memo.ts';
-import { activate, type PythonEnvironment } from './python.ts';
-import { PythonFinder } from './python-finder.ts';
-import { explain } from './sandbox/probe.ts';
+import { activate, type PythonEnvironment, PythonFinder } from './python.ts';
+import { explainUnavailable, sandboxHint, switchedOffNote } from './sandbox/messages.ts';
 import { type Confinement, Sandbox } from './sandbox/sandbox.ts';
 import { splitWords } from './words.ts';
 
@@ -23,7 +21,7 @@ export type CommandRequest = Pick<CommandProposal, 'line' | 'network' | 'unsandb
 };
 
 export interface StartOptions extends Omit<Confinement, 'network'> {
-  /** The program and arguments that the proposal's line spells. They are started directly, with no shell. */
+  /** The proposal's line as a program and its arguments. They are started directly, with no shell. */
   argv?: string[];
   /** `false` leaves the project's Python environment out. */
   python?: boolean;
@@ -34,11 +32,11 @@ export interface CommandResult extends Followed {
   hint?: string;
 }
 
-export interface SpawnOptions extends Confinement, Pick<Launch, 'program' | 'args' | 'stdin'> {
+export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program' | 'args' | 'stdin'> {
   cwd?: string;
   /** Puts the project's Python environment on the PATH. */
   python?: boolean;
-  /** Where the sandbox cannot start and was not asked for by name, run unconfined instead of rejecting. */
+  /** Where the sandbox cannot start and the settings do not require it, run unconfined instead of rejecting. */
   orUnconfined?: boolean;
   /** The session's, where there is one. */
   settings?: Settings;
@@ -47,7 +45,7 @@ export interface SpawnOptions extends Confinement, Pick<Launch, 'program' | 'arg
 export interface Started {
   process: Process;
   /** To be called once it has ended. Returns a note for the model if something had to be switched off. */
-  settle(): Promise<string | undefined>;
+  afterExit(): Promise<string | undefined>;
 }
 
 /** Runs project code: commands that were proposed and allowed, and long-lived programs such as language servers. */
@@ -56,7 +54,7 @@ class Shell {
   private readonly pythons: PythonFinder;
   private readonly interpreter = new Memo(() => findInterpreter(this.checkout.host));
   private backgroundJobs = 0;
-  private readonly told = new Set<string>();
+  private readonly warned = new Set<string>();
 
   constructor(private readonly checkout: Checkout) {
     this.sandbox = new Sandbox(checkout);
@@ -86,10 +84,10 @@ class Shell {
 
   /** Runs a proposal that was allowed. On abort it resolves too, once no process is left. */
   async run(proposal: CommandProposal, options: StartOptions & FollowOptions): Promise<CommandResult> {
-    const { process, settle } = await this.start(proposal, options, !options.stdoutBytes);
+    const { process, afterExit } = await this.start(proposal, options, !options.stdoutBytes);
     const result = await follow(process, { ...options, createFile: outputFileFor(this.checkout, proposal) });
     const failedInside = result.code !== 0 && isConfined(proposal);
-    const hint = (await settle()) ?? (failedInside ? sandboxHint(result.output, proposal) : undefined);
+    const hint = (await afterExit()) ?? (failedInside ? sandboxHint(result.output, proposal) : undefined);
     return { ...result, ...(hint && { hint }) };
   }
 
@@ -116,7 +114,10 @@ class Shell {
     const contained = confined && host.machine.platform === 'linux';
     const exited = process.exited.finally(() => (contained ? undefined : process.kill()));
     if (background && confined) this.countJob(exited);
-    return { process: { ...process, exited }, settle: async () => defusedNote((await confined?.settle()) ?? []) };
+    return {
+      process: { ...process, exited },
+      afterExit: async () => switchedOffNote((await confined?.afterExit()) ?? []),
+    };
   }
 
   /** Starts a program that needs no approval of its own, confined as the settings say. */
@@ -129,23 +130,23 @@ class Shell {
       const confined = await this.sandbox.confine(launch, { ...options, readable });
       const process = await host.spawn(confined.launch);
       void process.exited
-        .then(confined.settle)
-        .then(defusedNote, messageOf)
-        .then((note) => note && this.tell(note));
+        .then(confined.afterExit)
+        .then(switchedOffNote, messageOf)
+        .then((note) => note && this.warnOnce(note));
       return process;
     }
     const state = settings.shell || options.orUnconfined ? undefined : await this.sandbox.state();
-    if (state?.available === false) throw new Error(explain(state));
+    if (state?.available === false) throw new Error(explainUnavailable(state));
     return host.spawn(launch);
   }
 
-  /** Whether programs run in the sandbox. Rejects if it was asked for by name and cannot start. */
+  /** Whether programs run in the sandbox. Rejects if the settings require it and it cannot start. */
   async confines(settings = this.checkout.config.settings): Promise<boolean> {
     if (settings.shell === 'unsafe' || settings.shell === 'off') return false;
     const state = await this.sandbox.state();
     if (state.available) return true;
-    if (settings.shell) throw new Error(`${explain(state)} Until then, commands are refused.`);
-    this.tell(`${explain(state)} Until then, each command asks to run outside the sandbox.`);
+    if (settings.shell) throw new Error(`${explainUnavailable(state)} Until then, commands are refused.`);
+    this.warnOnce(`${explainUnavailable(state)} Until then, each command asks to run outside the sandbox.`);
     return false;
   }
 
@@ -160,7 +161,7 @@ class Shell {
       options.python ? this.python() : undefined,
       host.loginProblem?.(),
     ]);
-    if (problem) this.tell(problem);
+    if (problem) this.warnOnce(problem);
     // Beside NO_COLOR it would make every Node program print a warning.
     const { FORCE_COLOR: _, ...inherited } = python ? activate(python, user, host.machine.platform) : user;
     const env = { ...inherited, ...unattended, ...options.env };
@@ -172,9 +173,9 @@ class Shell {
     void Promise.allSettled([exited]).then(() => this.backgroundJobs--);
   }
 
-  private tell(text: string): void {
-    if (this.told.has(text)) return;
-    this.told.add(text);
+  private warnOnce(text: string): void {
+    if (this.warned.has(text)) return;
+    this.warned.add(text);
     this.checkout.notify('workspaces/notice', { workspace: this.checkout.id, level: 'warning', text });
   }
 }

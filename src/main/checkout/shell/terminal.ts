@@ -54,7 +54,7 @@ class UserTerminal {
     return terminal;
   }
 
-  /** A flood is slowed at its source, so that Ctrl+C still gets through. */
+  /** Fast output pauses the terminal, so that Ctrl+C still gets through. */
   private show(text: string): void {
     this.waiting += text;
     this.timer ??= setTimeout(() => this.flush(), frameMs);

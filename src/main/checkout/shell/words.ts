@@ -6,7 +6,7 @@ export interface Split {
 
 const piece = /[ \t]+|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^ \t\n'"\\|&;<>()`]+)/sy;
 
-/** Splits one program and its arguments by the shell's quoting rules. Anything more gives the character that was more. */
+/** Splits one program and its arguments by the shell's quoting rules. For other syntax, returns its first character. */
 export function splitWords(line: string): Split | { operator: string } {
   const text = line.replace(/^[ \t\n]+|(?<![\\ \t\n])[ \t\n]+$/g, '');
   const words: string[] = [];

@@ -4,7 +4,7 @@ import type { Settings } from '../../../shared/settings/index.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { type SavedFile, savedOutputsOf } from '../../checkout/saved-output.ts';
 import { type FollowOptions, follow } from '../../checkout/shell/follow.ts';
-import { sandboxHint } from '../../checkout/shell/hints.ts';
+import { sandboxHint } from '../../checkout/shell/sandbox/messages.ts';
 import { isConfined, outputFileFor, shellOf } from '../../checkout/shell/shell.ts';
 import type { Job } from './job.ts';
 import { readOutput } from './output/reader.ts';
@@ -60,7 +60,7 @@ export async function execute(
   await job.setUp?.();
   try {
     const readOnly = proposal.purpose === 'lint';
-    const { process, settle } = await shellOf(checkout).start(proposal, { env: job.env, readOnly }, false);
+    const { process, afterExit } = await shellOf(checkout).start(proposal, { env: job.env, readOnly }, false);
     for (const stream of ['stdout', 'stderr'] as const) {
       const decoder = new TextDecoder();
       process[stream].on('data', (chunk: Buffer) => output.write(decoder.decode(chunk, { stream: true }), stream));
@@ -78,7 +78,7 @@ export async function execute(
       onOutput: onOutput && (() => onOutput(tally.news())),
     });
     output.end();
-    const note = await settle();
+    const note = await afterExit();
     options.signal.throwIfAborted();
     const status = timedOut ? 'timeout' : statusOf(job, tally, code);
     const hint = job.kind === 'test' && code !== 0 && isConfined(proposal) && sandboxHint(tally.tail, proposal);

@@ -1,7 +1,7 @@
 import { codeOf, messageOf } from '../../../shared/errors.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { type SpawnOptions, shellOf } from '../../checkout/shell/shell.ts';
-import { type Captured, capture } from '../../host/capture.ts';
+import { type Captured, capture } from '../../host/processes.ts';
 
 /** A program that takes a file's text on standard input. */
 export interface Filter {

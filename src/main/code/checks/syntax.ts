@@ -2,8 +2,8 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import type { Diagnosis } from '../../../shared/views.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { parseApart } from '../../checkout/files/formats/parse-apart.ts';
 import { withLineFeeds } from '../../checkout/files/text-file.ts';
+import { parseInWorker } from '../../concurrency/worker-calls.ts';
 import { firstProblem } from './data-formats.ts';
 import { runFilter } from './filter.ts';
 import { type DataFormat, dataFormatOf, parserFor, scriptFile } from './parsers.ts';
@@ -59,7 +59,7 @@ async function checkData(path: string, format: DataFormat, text: string, options
   const [after, before] = [withLineFeeds(text), withLineFeeds(options.before ?? '')];
   try {
     const problem = await (Math.max(after.length, before.length) > quickCharacters
-      ? parseApart<typeof firstProblem>('data-formats', [format, after, before], options.signal)
+      ? parseInWorker<typeof firstProblem>('data-formats', [format, after, before], options.signal)
       : firstProblem(format, after, before));
     if (problem === 'template') return { state: 'unchecked', reason: 'it is a template' };
     return problem ? found(path, problem.line, problem.column, problem.message) : { state: 'checked', errors: [] };

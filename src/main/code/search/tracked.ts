@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { findRepository } from '../../checkout/git/repository.ts';
-import { capture } from '../../host/capture.ts';
+import { capture } from '../../host/processes.ts';
 
 /** An ignore file below the root is not watched, so a list is trusted for this long. */
 const freshMs = 60_000;

@@ -1,8 +1,22 @@
+import { mkdir, rmdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
+import type { HostFiles } from '../files.ts';
 import type { Host } from '../host.ts';
-import { localFiles } from './files.ts';
 import { localProcesses } from './processes.ts';
+import { read } from './read.ts';
+import { scan } from './scan.ts';
 import { localSearch } from './search.ts';
+import { write } from './write.ts';
+
+const localFiles: HostFiles = {
+  read,
+  scan,
+  write,
+  async arrangeFolders({ remove, make }) {
+    for (const folder of remove) await rmdir(folder).catch(() => {});
+    for (const folder of make) await mkdir(folder, { recursive: true }).catch(() => {});
+  },
+};
 
 export function localHost(env: NodeJS.ProcessEnv, tenonHome: string): Host {
   return {

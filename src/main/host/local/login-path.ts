@@ -1,7 +1,7 @@
 import { homedir, userInfo } from 'node:os';
 import { createInterface } from 'node:readline';
 import { messageOf } from '../../../shared/errors.ts';
-import type { Launch, Process } from '../processes.ts';
+import type { Process, ProcessLaunch } from '../processes.ts';
 
 export interface LoginPath {
   path: string;
@@ -24,11 +24,11 @@ export function mergePaths(inherited: string[], login: string[]): string[] {
 
 /**
  * A launcher gives an app only the system's PATH, so the user's own is read from a login shell.
- * That is spared where a shell or a script has started Tenon with a PATH of its own.
+ * That is skipped where a shell or a script has started Tenon with a PATH of its own.
  */
 export async function readLoginPath(
   env: Record<string, string>,
-  start: (launch: Launch) => Promise<Process>,
+  start: (launch: ProcessLaunch) => Promise<Process>,
   asCommand = false,
 ): Promise<LoginPath> {
   const path = env.PATH || '/usr/local/bin:/usr/bin:/bin';

@@ -1,13 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { type ProcessRow, processTable, send } from './process-table.ts';
+import { tenonHome } from '../../config/paths.ts';
+import { shortHash } from '../../store/hash.ts';
+import { type ProcessRow, processTable, send, startTime } from './process-table.ts';
 import { taskkill } from './windows.ts';
 
 const graceMs = 700;
 const giveUpMs = 5000;
 
-/** The name of a variable that all descendants inherit, and that finds those who leave their parent and group. */
+/** The name of a variable that all descendants inherit. It finds those that leave their parent and group. */
 export function newMark(): string {
   return `TENON_TREE_${randomUUID().slice(0, 8)}`;
 }
@@ -50,7 +52,7 @@ export class ProcessTree {
     if (!this.ending) running.delete(this);
   }
 
-  /** Asks politely, then insists. Resolves once no process is left. */
+  /** Sends SIGTERM, then SIGKILL. Resolves once no process is left. */
   end(): Promise<void> {
     this.ending ??= this.endAll().finally(() => running.delete(this));
     return this.ending;
@@ -77,5 +79,21 @@ export class ProcessTree {
     this.known = members(table, this.mark, this.known, numberReused ? undefined : this.leader);
     const spared = this.supervisor && signal === 'SIGTERM' ? this.leader : undefined;
     return this.known.filter((pid) => send(pid, pid === spared ? 0 : signal)).length;
+  }
+}
+
+const prefixOf = (env: NodeJS.ProcessEnv) => shortHash(tenonHome(env), 8);
+
+/** The value of a process's mark: the `TENON_HOME`, and the id and start time of the Tenon that started it. */
+export function ownerOf(env: NodeJS.ProcessEnv): string {
+  return `${prefixOf(env)}.${process.pid}.${startTime(process.pid)}`;
+}
+
+/** Ends what a Tenon with this `TENON_HOME` left running when it crashed. A sandbox needs none of this. */
+export function endLeftovers(env: NodeJS.ProcessEnv): void {
+  const mark = new RegExp(`TENON_TREE_\\w+=${prefixOf(env)}\\.(\\d+)\\.(\\d+)`);
+  for (const { pid, environment } of processTable(true)) {
+    const [, owner, started] = mark.exec(environment) ?? [];
+    if (owner && pid !== process.pid && startTime(Number(owner)) !== Number(started)) send(pid, 'SIGKILL');
   }
 }

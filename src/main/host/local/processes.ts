@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { accessSync, constants, existsSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { codeOf } from '../../../shared/errors.ts';
-import { withoutSecrets } from '../environment.ts';
-import type { Exit, HostProcesses, Launch, Process } from '../processes.ts';
-import { endLeftovers, ownerOf } from './leftovers.ts';
+import type { Exit, HostProcesses, Process, ProcessLaunch } from '../processes.ts';
+import { withoutSecrets } from '../processes.ts';
 import { type LoginPath, loginShell, readLoginPath } from './login-path.ts';
-import { newMark, ProcessTree } from './process-tree.ts';
+import { endLeftovers, newMark, ownerOf, ProcessTree } from './process-tree.ts';
 import { ptyTerminal } from './terminal.ts';
 import { executableNames, windowsLaunch, withUpperCasePath } from './windows.ts';
 
@@ -17,14 +16,14 @@ export function localProcesses(startEnv: NodeJS.ProcessEnv): HostProcesses {
   const env = windows ? withUpperCasePath(startEnv) : startEnv;
   const visible = withoutSecrets(env);
   const owner = ownerOf(env);
-  const start = (launch: Launch) => startProcess(launch, owner);
-  let swept = windows;
-  const sweep = () => {
-    if (!swept) endLeftovers(env);
-    swept = true;
+  const start = (launch: ProcessLaunch) => startProcess(launch, owner);
+  let leftoversEnded = windows;
+  const endLeftoversOnce = () => {
+    if (!leftoversEnded) endLeftovers(env);
+    leftoversEnded = true;
   };
-  // Off the way to the first model request, but before any server is started a second time.
-  setTimeout(sweep, 2000).unref();
+  // Delayed, so that it does not slow the first model request. Starting a server does it earlier.
+  setTimeout(endLeftoversOnce, 2000).unref();
   let login: Promise<LoginPath> | undefined;
   const loginPath = () => (login ??= readLoginPath(visible, start, !process.versions.electron));
   const environment = async () => ({ ...visible, PATH: (await loginPath()).path });
@@ -37,7 +36,7 @@ export function localProcesses(startEnv: NodeJS.ProcessEnv): HostProcesses {
       return programs.map((program) => findProgram(program, withPath));
     },
     async spawn(launch) {
-      if (launch.stdin) sweep();
+      if (launch.stdin) endLeftoversOnce();
       return start({ ...launch, env: launch.env ?? (await environment()) });
     },
     terminal(cwd, size, onOutput) {
@@ -65,7 +64,7 @@ function isExecutable(path: string): boolean {
   }
 }
 
-async function startProcess(launch: Launch, owner: string): Promise<Process> {
+async function startProcess(launch: ProcessLaunch, owner: string): Promise<Process> {
   const mark = newMark();
   const env = { ...launch.env, [mark]: owner };
   const found = /[\\/]/.test(launch.program) ? launch.program : findProgram(launch.program, env);
@@ -96,7 +95,7 @@ async function startProcess(launch: Launch, owner: string): Promise<Process> {
   return { pid, stdin, stdout, stderr, exited, kill: () => tree.end() };
 }
 
-function startError(error: Error, { program, cwd }: Launch): Error {
+function startError(error: Error, { program, cwd }: ProcessLaunch): Error {
   if (codeOf(error) !== 'ENOENT') return error;
   const message = existsSync(cwd) ? `${program} was not found` : 'The folder to run in is no longer there';
   return Object.assign(new Error(message), { code: 'ENOENT' });

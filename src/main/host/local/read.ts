@@ -2,16 +2,16 @@ import { closeSync, lstatSync, openSync, readlinkSync, readSync, realpathSync, t
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../../shared/errors.ts';
 import { pace } from '../../concurrency/timing.ts';
-import type { Entry, FileRead, ReadRequest, Stat } from '../files.ts';
+import type { FileEntry, FileRead, ReadRequest, Stat } from '../files.ts';
 
 const maxLinks = 40;
 
 export async function read(requests: ReadRequest[]): Promise<FileRead[]> {
-  const breathe = pace();
+  const yieldIfDue = pace();
   const reads: FileRead[] = [];
   for (const request of requests) {
     reads.push(readOne(request));
-    await breathe();
+    await yieldIfDue();
   }
   return reads;
 }
@@ -77,6 +77,6 @@ const kinds = new Map<number, Stat['kind']>([
   [0o120000, 'symlink'],
 ]);
 
-export function entryOf(path: string, { size, mtimeMs, ctimeMs, mode }: Stats): Entry {
+export function entryOf(path: string, { size, mtimeMs, ctimeMs, mode }: Stats): FileEntry {
   return { path, kind: kinds.get(mode & 0o170000) ?? 'other', size, mtimeMs, ctimeMs, mode };
 }

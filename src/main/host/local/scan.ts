@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { pace } from '../../concurrency/timing.ts';
-import { type Entry, longestTickMs, type ScanOptions, sameStamp } from '../files.ts';
+import { type FileEntry, longestTickMs, type ScanOptions, sameStamp } from '../files.ts';
 import { entryOf } from './read.ts';
 
 /** What a scan leaves for the next, which then lists only the folders that changed and makes little garbage. */
@@ -8,20 +8,20 @@ interface Node {
   name: string;
   path: string;
   absolute: string;
-  entry?: Entry;
+  entry?: FileEntry;
   children?: Node[];
   /** The folder's entry when `children` was listed, unless it was so young that a change might not show in it. */
-  listedAs?: Entry;
+  listedAs?: FileEntry;
 }
 
-const trees = new WeakMap<Entry[], Node>();
+const trees = new WeakMap<FileEntry[], Node>();
 
 /** Breadth first, so a limit cuts off the deepest entries. */
-export async function scan(root: string, options: ScanOptions = {}): Promise<Entry[]> {
+export async function scan(root: string, options: ScanOptions = {}): Promise<FileEntry[]> {
   const { depth = Infinity, limit = Infinity, previous } = options;
   const skip = new Set(options.skip);
-  const breathe = pace();
-  const entries: Entry[] = [];
+  const yieldIfDue = pace();
+  const entries: FileEntry[] = [];
   const top = (previous && trees.get(previous)) ?? { name: '', path: '', absolute: root };
   trees.set(entries, top);
   const started = Date.now();
@@ -32,7 +32,7 @@ export async function scan(root: string, options: ScanOptions = {}): Promise<Ent
       const stats = attempt<Stats>(lstatSync, node.absolute);
       if (!stats) continue;
       if (!node.entry || !sameStamp(node.entry, stats)) node.entry = entryOf(node.path, stats);
-      if (entries.push(node.entry) % 256 === 0) await breathe();
+      if (entries.push(node.entry) % 256 === 0) await yieldIfDue();
       if (node.entry.kind === 'folder' && level < depth && !skip.has(node.name) && !skip.has(`/${node.path}`)) {
         folders.push({ folder: node, level: level + 1 });
       }
@@ -53,7 +53,7 @@ function childrenOf(folder: Node, now: number): Node[] {
   return folder.children;
 }
 
-/** An entry may vanish or be forbidden in mid-scan. */
+/** An entry may disappear or become unreadable during the scan. */
 function attempt<Result>(call: (path: string) => Result, path: string): Result | undefined {
   try {
     return call(path);

@@ -33,9 +33,9 @@ export const localSearch: HostSearch = {
     yield* readHits(await ripgrep(query.root, lineArguments(query)), query);
   },
   async stamps(root, paths) {
-    const breathe = pace();
+    const yieldIfDue = pace();
     const stamps: (Stamp | undefined)[] = [];
-    for (const path of paths) if (stamps.push(stampOf(`${root}/${path}`)) % 256 === 0) await breathe();
+    for (const path of paths) if (stamps.push(stampOf(`${root}/${path}`)) % 256 === 0) await yieldIfDue();
     return stamps;
   },
 };

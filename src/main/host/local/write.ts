@@ -21,7 +21,7 @@ interface Staged extends Write {
 export async function write(writes: Write[]): Promise<string[]> {
   const made: string[] = [];
   const locked: Staged[] = [];
-  const breathe = pace();
+  const yieldIfDue = pace();
   let current = '';
   try {
     // One order for all writers, so that two of them never wait for each other.
@@ -29,7 +29,7 @@ export async function write(writes: Write[]): Promise<string[]> {
       current = one.path;
       if (one.bytes) makeFolder(dirname(one.path), made);
       await stage(one, locked);
-      await breathe();
+      await yieldIfDue();
     }
     swapIn(locked.map((staged) => ({ staged, old: verified(staged) })));
     return made;
@@ -147,7 +147,7 @@ function putBack(staged: Staged, old: Content): void {
   swap({ ...staged, ...old }, staged);
 }
 
-/** The file grows first, so a full disk strikes before an old byte is touched. A crash leaves the backup. */
+/** The file grows first, so a full disk fails the write before an old byte is changed. A crash leaves the backup. */
 function overwrite(path: string, old: Uint8Array, bytes: Uint8Array): void {
   const backup = `${path}.${Date.now()}.tenon-backup`;
   try {

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../shared/errors.ts';
 
-export interface Destination {
+export interface SshDestination {
   /** `[user@]host[:port]`, as it stands in the address. */
   name: string;
   user?: string;
@@ -15,7 +15,7 @@ const plainUser = /^[\p{L}\d_.][\p{L}\d_.@+-]*$/u;
 const plainHost = /^(?:[\p{L}\d_][\p{L}\d_.+-]*|\[[\da-f:.]+(?:%\w+)?\])$/iu;
 
 /** The path starts with `/`, or with `~` for the home folder there. */
-export function parseAddress(address: string): Destination & { path: string } {
+export function parseAddress(address: string): SshDestination & { path: string } {
   const [, user, host = '', port, path = '~'] = parts.exec(address.trim()) ?? [];
   if (user?.includes(':')) throw new UsageError('An SSH address cannot hold a password. Tenon asks for it.');
   if (!plainHost.test(host) || (user !== undefined && !plainUser.test(user)) || /\0|^~[^/]/.test(path)) {

@@ -1,16 +1,48 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { codeOf } from '../../../shared/errors.ts';
-import type { Client, Role } from './client.ts';
-import { ConnectError, explain, hostKeyChanged } from './failures.ts';
-import { type MarkListener, markFunction, splitAtMarks } from './marks.ts';
+import type { Role, SshClient } from './client.ts';
+import { ConnectError, explain, hostKeyChanged, LinkLost } from './failures.ts';
 
-const patienceSeconds = 30;
-const deaf: MarkListener = { data() {}, mark() {} };
+interface MarkListener {
+  data(bytes: Buffer): void;
+  mark(text: string): void;
+}
+
+/** The shell function that writes a mark: NUL, a token that no file or program can know, some text and a newline. */
+const markFunction = (token: string) => `mark() { printf '\\000%s%s\\n' ${token} "\${1-}"; }`;
+
+/** Separates a stream's own bytes from the marks in between. Only what may be the start of a mark is held back. */
+function splitAtMarks(stream: Readable, token: string, listener: MarkListener): void {
+  const opening = Buffer.from(`\0${token}`);
+  let held: Buffer = Buffer.alloc(0);
+  const release = (length: number) => {
+    if (length > 0) listener.data(held.subarray(0, length));
+    held = held.subarray(length);
+  };
+  stream.on('data', (chunk: Buffer) => {
+    held = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
+    for (let start = held.indexOf(opening); start >= 0; start = held.indexOf(opening)) {
+      release(start);
+      const end = held.indexOf('\n');
+      if (end < 0) return;
+      const text = held.toString('utf8', opening.length, end);
+      held = held.subarray(end + 1);
+      listener.mark(text);
+    }
+    const tail = held.subarray(Math.max(0, held.lastIndexOf(0)));
+    release(held.length - (tail.equals(opening.subarray(0, tail.length)) ? tail.length : 0));
+  });
+  stream.on('end', () => release(held.length));
+}
+
+const timeoutSeconds = 30;
+const ignoreOutput: MarkListener = { data() {}, mark() {} };
 
 /** A POSIX shell on the other machine, reading its commands from us. Its user sets the two listeners. */
-export interface Channel {
+export interface ShellChannel {
   readonly child: ChildProcessWithoutNullStreams;
   /** The shell's process id there. */
   readonly leader: string;
@@ -21,12 +53,12 @@ export interface Channel {
 }
 
 /** Resolves once the shell has answered on both streams. What a banner or a profile prints before that is dropped. */
-export function openChannel(client: Client, role: Role, shell: string, signal: AbortSignal): Promise<Channel> {
+export function openChannel(client: SshClient, role: Role, shell: string, signal: AbortSignal): Promise<ShellChannel> {
   signal.throwIfAborted();
   const token = randomBytes(12).toString('hex');
   const { child, stop } = client.start(client.arguments(role, ['-T'], `exec ${shell}`), token);
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
-  const channel = { child, stop, closed, leader: '', stdout: deaf, stderr: deaf };
+  const channel = { child, stop, closed, leader: '', stdout: ignoreOutput, stderr: ignoreOutput };
   const prompts = client.prompts();
   signal.addEventListener('abort', stop);
   void closed.then(() => signal.removeEventListener('abort', stop));
@@ -45,8 +77,8 @@ export function openChannel(client: Client, role: Role, shell: string, signal: A
     }
 
     function wait() {
-      const message = `Cannot connect to ${client.name}: no shell answered within ${patienceSeconds} s.`;
-      timer = setTimeout(() => fail(new ConnectError(message)), patienceSeconds * 1000).unref();
+      const message = `Cannot connect to ${client.name}: no shell answered within ${timeoutSeconds} s.`;
+      timer = setTimeout(() => fail(new ConnectError(message)), timeoutSeconds * 1000).unref();
     }
 
     async function answer(prompt: string, id: string, hint: string) {
@@ -55,9 +87,9 @@ export function openChannel(client: Client, role: Role, shell: string, signal: A
       else if (silentStreams > 0) wait();
     }
 
-    function greeted(stream: 'stdout' | 'stderr', text: string) {
+    function onReady(stream: 'stdout' | 'stderr', text: string) {
       channel.leader = text;
-      channel[stream] = deaf;
+      channel[stream] = ignoreOutput;
       if (--silentStreams > 0) return;
       // With StrictHostKeyChecking off, ssh only warns.
       if (hostKeyChanged.test(printed)) return fail();
@@ -66,7 +98,7 @@ export function openChannel(client: Client, role: Role, shell: string, signal: A
       resolve(channel);
     }
 
-    channel.stdout = { ...deaf, mark: (text) => greeted('stdout', text) };
+    channel.stdout = { ...ignoreOutput, mark: (text) => onReady('stdout', text) };
     channel.stderr = {
       data(bytes) {
         if (question === undefined) printed = (printed + bytes).slice(-20_000);
@@ -75,7 +107,7 @@ export function openChannel(client: Client, role: Role, shell: string, signal: A
       mark(text) {
         const [, id, hint = ''] = /^asked (\d+) (\w*)$/.exec(text) ?? [];
         if (id) answer(question ?? '', id, hint).catch(fail);
-        else if (text !== 'asking') greeted('stderr', text);
+        else if (text !== 'asking') onReady('stderr', text);
         question = text === 'asking' ? '' : undefined;
       },
     };
@@ -93,4 +125,47 @@ export function openChannel(client: Client, role: Role, shell: string, signal: A
     wait();
     child.stdin.write(`${markFunction(token)}; mark $$; mark $$ >&2\n`);
   });
+}
+
+/** What was printed up to a mark, and that mark's text. */
+export interface OutputField {
+  bytes: Buffer;
+  note: string;
+}
+
+/** Runs short scripts one after the other. None waits for the reply to the last, so each costs one round trip. */
+export class RemoteShell {
+  private readonly waiting: { resolve(fields: OutputField[]): void; reject(error: Error): void }[] = [];
+  private lost?: LinkLost;
+
+  constructor(
+    private readonly channel: ShellChannel,
+    name: string,
+  ) {
+    let chunks: Buffer[] = [];
+    let fields: OutputField[] = [];
+    channel.stdout = {
+      data: (bytes) => void chunks.push(bytes),
+      mark: (note) => {
+        fields.push({ bytes: Buffer.concat(chunks), note });
+        chunks = [];
+        if (note !== 'done') return;
+        this.waiting.shift()?.resolve(fields);
+        fields = [];
+      },
+    };
+    void channel.closed.then(() => {
+      this.lost = new LinkLost(name);
+      for (const { reject } of this.waiting.splice(0)) reject(this.lost);
+    });
+  }
+
+  /** The shell reads up to the closing brace before it runs anything, so a script that is cut off does nothing. */
+  run(script: string): Promise<OutputField[]> {
+    return new Promise((resolve, reject) => {
+      if (this.lost) return reject(this.lost);
+      this.waiting.push({ resolve, reject });
+      this.channel.child.stdin.write(`{ :\n${script}\n} </dev/null 2>/dev/null; mark done\n`);
+    });
+  }
 }

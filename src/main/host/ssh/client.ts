@@ -4,17 +4,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packagePath, unpackedPath } from '../../config/paths.ts';
 import { send } from '../local/process-table.ts';
-import type { Destination } from './address.ts';
+import type { SshDestination } from './address.ts';
 import { type Ask, Prompts } from './prompts.ts';
 
 /**
- * `master` makes the connection, and `shared` only rides on it. `any` rides on it if it can, and otherwise makes
+ * `master` makes the connection, and `shared` only reuses it. `any` reuses it if it can, and otherwise makes
  * one of its own: sshd allows ten sessions on a connection, and the ssh of Windows cannot share one at all.
  */
 export type Role = 'master' | 'shared' | 'any';
 
 export interface Login {
-  destination: Destination;
+  destination: SshDestination;
   env: NodeJS.ProcessEnv;
   ask: Ask;
   remembered: Map<string, string>;
@@ -28,8 +28,8 @@ const settings = [
   ...['ServerAliveInterval=5', 'ServerAliveCountMax=3', 'LogLevel=ERROR', 'EscapeChar=none'],
 ];
 
-/** The user's own `ssh` program, aimed at one connection. */
-export class Client {
+/** The user's own `ssh` program, set up for one connection. */
+export class SshClient {
   /** Only the user can enter it. A socket's path holds about a hundred bytes. */
   readonly folder = mkdtempSync(join(windows || /^[\w/.-]{1,60}$/.test(tmpdir()) ? tmpdir() : '/tmp', 'tenon-ssh-'));
   readonly name: string;

@@ -4,27 +4,26 @@ import { posix } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { abandonedAfterMs } from '../files.ts';
 import type { Machine } from '../host.ts';
-import { type Channel, openChannel } from './channel.ts';
-import { Client, type Login, type Role } from './client.ts';
+import { openChannel, RemoteShell, type ShellChannel } from './channel.ts';
+import { type Login, type Role, SshClient } from './client.ts';
 import { ConnectError, LinkLost } from './failures.ts';
-import { RemoteShell } from './remote-shell.ts';
 import { script } from './script.ts';
 
 const spareShells = 2;
-const goodbyeMs = 6000;
+const closeTimeoutMs = 6000;
 const tools = 'awk cat chmod cut find grep head ln mkdir mv readlink rm sed stat tail tr xargs';
 
 /** A shell that waits to become one program. `variable` is in its environment, and so in that of all it starts. */
 export interface Launcher {
-  channel: Channel;
+  channel: ShellChannel;
   variable: string;
 }
 
 /** One SSH connection, from signing in until it drops. */
-export class Connection {
+export class SshConnection {
   /** Starts the variable of every process that is started through it. */
   readonly prefix = `TENON_SSH_${randomBytes(8).toString('hex')}_`;
-  readonly client: Client;
+  readonly client: SshClient;
   readonly closed: Promise<unknown>;
   private readonly ending = new AbortController();
   private readonly spares: Promise<Launcher | undefined>[] = [];
@@ -36,7 +35,7 @@ export class Connection {
   env!: Record<string, string>;
 
   constructor(login: Login) {
-    this.client = new Client(login);
+    this.client = new SshClient(login);
     setMaxListeners(0, this.ending.signal);
     this.closed = new Promise((resolve) => this.ending.signal.addEventListener('abort', resolve));
   }
@@ -48,10 +47,10 @@ export class Connection {
       const library = [script('read'), script('write'), script('programs'), script('end')].join('\n');
       const setUp = `export LC_ALL=C; abandoned_after=${abandonedAfterMs / 1000}; cd /\n${library}`;
       const guard = `trap 'end_tree ${this.prefix} 2>/dev/null' EXIT; trap exit HUP PIPE TERM`;
-      this.replenish();
+      this.openSpares();
       [this.files] = await Promise.all([
         this.shell('any'),
-        this.introduce(),
+        this.readMachine(),
         this.control.run(`${setUp}\n${guard}\n${earlier ? `end_tree ${earlier}` : ''}`),
       ]);
       this.files.run(setUp).catch(() => {});
@@ -64,14 +63,14 @@ export class Connection {
   /** Opening a session takes round trips of its own, so a few are opened ahead. */
   async launcher(): Promise<Launcher> {
     const spare = this.spares.shift();
-    this.replenish();
+    this.openSpares();
     const ready = await spare;
     return ready?.channel.child.exitCode === null ? ready : this.openLauncher('any');
   }
 
   async close(): Promise<void> {
     const ended = this.control?.run(`end_tree ${this.prefix}`).catch(() => {});
-    await Promise.race([ended, delay(goodbyeMs, undefined, { ref: false })]);
+    await Promise.race([ended, delay(closeTimeoutMs, undefined, { ref: false })]);
     this.drop();
   }
 
@@ -86,7 +85,7 @@ export class Connection {
     return new RemoteShell(channel, this.client.name);
   }
 
-  private async introduce(): Promise<void> {
+  private async readMachine(): Promise<void> {
     const fields = await this.control.run(`uname -s; mark; env -0 || env | tr '\\n' '\\000'; mark
       for tool in ${tools}; do command -v $tool >/dev/null || echo $tool; done`);
     const [system = '', variables = '', missing = ''] = fields.map(({ bytes }) => bytes.toString().trim());
@@ -98,7 +97,7 @@ export class Connection {
     this.machine = { platform: system.toLowerCase() as NodeJS.Platform, home, tenonHome };
   }
 
-  private replenish(): void {
+  private openSpares(): void {
     while (this.spares.length < spareShells) this.spares.push(this.openLauncher('shared').catch(() => undefined));
   }
 

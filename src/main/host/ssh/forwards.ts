@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { Forward } from '../../../shared/protocol/ssh.ts';
-import type { Link } from './link.ts';
+import type { SshLink } from './link.ts';
 
 /** Ports of the other machine on this one's loopback. Tenon does the listening, so an address survives a dropped link. */
 export class Forwards {
-  private readonly servers = new Map<number, { server: Server; visitors: Set<Socket>; ready: Promise<unknown> }>();
+  private readonly servers = new Map<number, { server: Server; sockets: Set<Socket>; ready: Promise<unknown> }>();
 
   constructor(
-    private readonly link: Link,
+    private readonly link: SshLink,
     private readonly changed: () => void,
   ) {}
 
@@ -26,34 +26,34 @@ export class Forwards {
 
   close(ports = [...this.servers.keys()]): void {
     for (const port of ports) {
-      const { server, visitors = [] } = this.servers.get(port) ?? {};
+      const { server, sockets = [] } = this.servers.get(port) ?? {};
       server?.close();
-      for (const visitor of visitors) visitor.destroy();
+      for (const socket of sockets) socket.destroy();
       if (this.servers.delete(port)) this.changed();
     }
   }
 
   /** On the same number where that is free, since a dev server often writes its port into its pages. */
   private listen(port: number) {
-    const visitors = new Set<Socket>();
-    const server = createServer({ allowHalfOpen: true }, (visitor) => {
-      visitors.add(visitor);
-      visitor.on('error', () => {}).once('close', () => visitors.delete(visitor));
-      this.carry(visitor, port).catch(() => visitor.destroy());
+    const sockets = new Set<Socket>();
+    const server = createServer({ allowHalfOpen: true }, (socket) => {
+      sockets.add(socket);
+      socket.on('error', () => {}).once('close', () => sockets.delete(socket));
+      this.carry(socket, port).catch(() => socket.destroy());
     });
     const listenOn = (local: number) => once(server.listen(local, '127.0.0.1'), 'listening');
-    return { server, visitors, ready: listenOn(port).catch(() => listenOn(0)) };
+    return { server, sockets, ready: listenOn(port).catch(() => listenOn(0)) };
   }
 
-  private async carry(visitor: Socket, port: number): Promise<void> {
+  private async carry(socket: Socket, port: number): Promise<void> {
     const { client } = await this.link.connection();
-    if (visitor.destroyed) return;
+    if (socket.destroyed) return;
     const { child, stop } = client.start(client.arguments('shared', ['-W', `localhost:${port}`]));
     child.stderr.resume();
-    child.stdout.pipe(visitor).pipe(child.stdin);
-    visitor.once('close', stop);
+    child.stdout.pipe(socket).pipe(child.stdin);
+    socket.once('close', stop);
     await once(child, 'close');
-    visitor.destroySoon();
+    socket.destroySoon();
   }
 }
 

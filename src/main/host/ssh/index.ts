@@ -1,13 +1,14 @@
 import type { Notify } from '../../../shared/protocol/index.ts';
+import type { Health } from '../../../shared/workspace.ts';
 import type { Host } from '../host.ts';
-import type { Destination } from './address.ts';
+import type { HostProcesses } from '../processes.ts';
+import type { SshDestination } from './address.ts';
 import { Forwards } from './forwards.ts';
-import { health } from './health.ts';
-import { Link } from './link.ts';
+import { SshLink } from './link.ts';
 import { sshProcesses } from './processes.ts';
 import type { Ask } from './prompts.ts';
 import { read, scan } from './read.ts';
-import { sshSearch } from './search.ts';
+import { findRipgrep, sshSearch } from './search.ts';
 import { arrangeFolders, write } from './write.ts';
 
 /** How a host reaches the user. */
@@ -17,7 +18,7 @@ export interface Contact {
 }
 
 interface Shared {
-  link: Link;
+  link: SshLink;
   forwards: Forwards;
   services: Omit<Host, 'machine' | 'close'>;
   holders: number;
@@ -26,10 +27,10 @@ interface Shared {
 /** By the environment that Tenon was started with, which stands for one engine, and then by destination. */
 const machines = new WeakMap<NodeJS.ProcessEnv, Map<string, Shared>>();
 
-function share(destination: Destination, env: NodeJS.ProcessEnv, contact: Contact): Shared {
+function share(destination: SshDestination, env: NodeJS.ProcessEnv, contact: Contact): Shared {
   const { ask = async () => undefined, notify } = contact;
   const changed = () => notify?.('ssh/changed', status());
-  const link = new Link({ destination, env, ask, remembered: new Map() }, changed);
+  const link = new SshLink({ destination, env, ask, remembered: new Map() }, changed);
   const forwards = new Forwards(link, changed);
   const status = () => ({ ...link.state, host: link.name, forwards: forwards.list() });
   const processes = sshProcesses(link);
@@ -53,7 +54,7 @@ function share(destination: Destination, env: NodeJS.ProcessEnv, contact: Contac
 }
 
 /** The projects on one machine share its connection, which ends when the last of them is closed. */
-export async function sshHost(destination: Destination, env: NodeJS.ProcessEnv, contact: Contact): Promise<Host> {
+export async function sshHost(destination: SshDestination, env: NodeJS.ProcessEnv, contact: Contact): Promise<Host> {
   const known = machines.get(env) ?? new Map<string, Shared>();
   const shared = known.get(destination.name) ?? share(destination, env, contact);
   machines.set(env, known.set(destination.name, shared));
@@ -75,4 +76,20 @@ export async function sshHost(destination: Destination, env: NodeJS.ProcessEnv, 
     await close();
     throw error;
   }
+}
+
+export async function health(link: SshLink, processes: HostProcesses): Promise<Health[]> {
+  const ripgrep = await findRipgrep(link, processes);
+  const { control, machine } = await link.connection();
+  const started = performance.now();
+  await control.run('');
+  const roundTrip = Math.round(performance.now() - started);
+  const name = 'Search';
+  const remedy = `Install ripgrep 12 or later on ${link.name}.`;
+  return [
+    { name: 'Connection', state: 'ok', detail: `${link.name} (${machine.platform}), ${roundTrip} ms a round trip` },
+    ripgrep
+      ? { name, state: 'ok', detail: ripgrep }
+      : { name, state: 'missing', detail: 'no ripgrep there, so the slower grep is used', remedy },
+  ];
 }

@@ -1,20 +1,20 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../../shared/errors.ts';
 import type { LinkState } from '../../../shared/protocol/ssh.ts';
+import type { OutputField } from './channel.ts';
 import type { Login } from './client.ts';
-import { Connection } from './connection.ts';
+import { SshConnection } from './connection.ts';
 import { ConnectError, LinkLost } from './failures.ts';
-import type { Field } from './remote-shell.ts';
 
 const longestPauseMs = 15_000;
 const triesForACall = 4;
 
-/** The way to one machine. It outlives its connections: when one drops, it makes the next. */
-export class Link {
+/** The link to one machine. It outlives its connections: when one drops, it makes the next. */
+export class SshLink {
   state: LinkState = { state: 'connecting' };
   readonly name: string;
-  private newest?: Connection;
-  private current?: Promise<Connection>;
+  private newest?: SshConnection;
+  private current?: Promise<SshConnection>;
   /** The prefix of the last connection that worked. */
   private earlier?: string;
   private timer?: NodeJS.Timeout;
@@ -29,28 +29,28 @@ export class Link {
   }
 
   /** One try, or the one that is under way. */
-  connect(): Promise<Connection> {
+  connect(): Promise<SshConnection> {
     if (this.closed) return Promise.reject(new Error(`The connection to ${this.name} has been closed.`));
     this.current ??= this.attempt();
     return this.current;
   }
 
-  /** Rides out a gap of a few seconds. */
-  async connection(): Promise<Connection> {
+  /** Retries for a few seconds. */
+  async connection(): Promise<SshConnection> {
     const giveUp = performance.now() + 10_000;
     for (let tries = 1; ; tries++) {
       try {
         return await this.connect();
       } catch (error) {
-        const hopeless = this.closed || this.state.state === 'down';
-        if (hopeless || tries === triesForACall || performance.now() > giveUp) throw error;
+        const givesUp = this.closed || this.state.state === 'down';
+        if (givesUp || tries === triesForACall || performance.now() > giveUp) throw error;
         await delay(500 * tries);
       }
     }
   }
 
   /** For a script that changes nothing, and so may be sent again if the connection drops under it. */
-  async query(script: string): Promise<Field[]> {
+  async query(script: string): Promise<OutputField[]> {
     const send = async () => (await this.connection()).files.run(script);
     return send().catch((error) => (error instanceof LinkLost ? send() : Promise.reject(error)));
   }
@@ -61,10 +61,10 @@ export class Link {
     await this.newest?.close();
   }
 
-  private async attempt(): Promise<Connection> {
+  private async attempt(): Promise<SshConnection> {
     clearTimeout(this.timer);
     if (this.state.state !== 'reconnecting') this.change({ state: this.earlier ? 'reconnecting' : 'connecting' });
-    const connection = new Connection(this.login);
+    const connection = new SshConnection(this.login);
     this.newest = connection;
     try {
       await connection.open(this.earlier);
@@ -76,7 +76,7 @@ export class Link {
     this.change({ state: 'connected' });
     const since = performance.now();
     void connection.closed.then(() => {
-      // A connection that drops at once, again and again, is not made anew at full speed.
+      // A connection that drops at once, again and again, is retried after longer and longer pauses.
       if (performance.now() - since > longestPauseMs) this.failures = 0;
       this.failed(new LinkLost(this.name));
     });
@@ -86,9 +86,9 @@ export class Link {
   private failed(error: unknown): void {
     this.current = undefined;
     if (this.closed) return;
-    const hopeless = !this.earlier || (error instanceof ConnectError && error.needsUser);
-    this.change({ state: hopeless ? 'down' : 'reconnecting', problem: messageOf(error) });
-    if (hopeless) return;
+    const givesUp = !this.earlier || (error instanceof ConnectError && error.needsUser);
+    this.change({ state: givesUp ? 'down' : 'reconnecting', problem: messageOf(error) });
+    if (givesUp) return;
     const pauseMs = Math.min(250 * 2 ** this.failures++, longestPauseMs);
     this.timer = setTimeout(() => this.connect().catch(() => {}), pauseMs).unref();
   }
@@ -100,8 +100,8 @@ export class Link {
 }
 
 /** Makes something once for each connection, on first use. */
-export function perConnection<Value>(link: Link, create: (connection: Connection) => Promise<Value>) {
-  const values = new WeakMap<Connection, Promise<Value>>();
+export function perConnection<Value>(link: SshLink, create: (connection: SshConnection) => Promise<Value>) {
+  const values = new WeakMap<SshConnection, Promise<Value>>();
   return async (): Promise<Value> => {
     const connection = await link.connection();
     const value = values.get(connection) ?? create(connection);

@@ -1,10 +1,13 @@
-import { withoutSecrets } from '../environment.ts';
+import { constants } from 'node:os';
+import { PassThrough, type Readable } from 'node:stream';
 import { readLoginPath } from '../local/login-path.ts';
 import { ptyTerminal } from '../local/terminal.ts';
-import type { HostProcesses } from '../processes.ts';
-import { type Link, perConnection } from './link.ts';
-import { startProcess } from './process.ts';
-import { octal, quote } from './script.ts';
+import type { Exit, HostProcesses, Process, ProcessLaunch } from '../processes.ts';
+import { withoutSecrets } from '../processes.ts';
+import type { Launcher, SshConnection } from './connection.ts';
+import { LinkLost } from './failures.ts';
+import { perConnection, type SshLink } from './link.ts';
+import { octal, quote, script, words } from './script.ts';
 
 /** sshd hands this to the user's own shell, which may be fish or csh. They all read these quotes alike. */
 function loginShellIn(folder: string): string {
@@ -12,7 +15,7 @@ function loginShellIn(folder: string): string {
   return `exec /bin/sh -c 'cd "$(printf "${spelled}")"; COLORTERM=truecolor exec "\${SHELL:-/bin/sh}" -l'`;
 }
 
-export function sshProcesses(link: Link): HostProcesses {
+export function sshProcesses(link: SshLink): HostProcesses {
   // The socket of a forwarded agent is new with each connection.
   const login = perConnection(link, async ({ env }) => {
     const visible = withoutSecrets({ SHELL: '/bin/sh', ...env });
@@ -37,4 +40,116 @@ export function sshProcesses(link: Link): HostProcesses {
     },
     socketTable: async () => String((await link.query('cat /proc/net/unix'))[0]?.bytes),
   };
+}
+
+/** The variables are set by the shell itself, because arguments can be seen by every user of that machine. */
+function launchScript({ program, args, cwd, env = {}, stdin }: ProcessLaunch): string {
+  const variables = Object.entries(env).filter(([name]) => /^[a-z_]\w*$/i.test(name));
+  const setting = variables.map(([name, value]) => `command export ${name}=${quote(value)}\n`).join('');
+  const launch = `launch ${words([cwd, env.PATH ?? '', program, ...args])}${stdin ? '' : ' </dev/null'}`;
+  return `${script('programs')}\nset_environment() { :\n${setting}}\n{ ${launch}; exit; }\n`;
+}
+
+/** A program on the other machine, in a session of its own. */
+class RemoteProcess {
+  readonly stdout = new PassThrough({ highWaterMark: 2 ** 16 });
+  readonly stderr = new PassThrough({ highWaterMark: 2 ** 16 });
+  /** Resolves with the first mark of `launch`, or with nothing if the session ends before it. */
+  readonly started: Promise<string | undefined>;
+  readonly exited: Promise<Exit>;
+  private ending?: Promise<void>;
+
+  constructor(
+    private readonly link: SshLink,
+    private readonly connection: SshConnection,
+    private readonly launcher: Launcher,
+    private readonly supervisor = false,
+  ) {
+    const { channel } = launcher;
+    const stdout = this.pipe('stdout');
+    const stderr = this.pipe('stderr');
+    this.started = Promise.race([stdout.first, channel.closed.then(() => undefined)]);
+    const reported = Promise.all([stdout.exit, stderr.exit]).then(([code]) => code);
+    this.exited = Promise.race([reported, channel.closed]).then((code) =>
+      code === undefined ? this.vanished() : this.exitOf(code),
+    );
+    void Promise.all([this.exited, channel.closed]).then(() => {
+      this.stdout.end();
+      this.stderr.end();
+    });
+    // A stray child can keep the session open, and a connection has only so many.
+    const unread = [this.stdout, this.stderr].map((stream) => new Promise((done) => stream.once('close', done)));
+    void Promise.all([this.exited, ...unread]).then(channel.stop);
+  }
+
+  kill(): Promise<void> {
+    this.ending ??= this.end();
+    return this.ending;
+  }
+
+  private async end(): Promise<void> {
+    const { channel, variable } = this.launcher;
+    channel.child.stdout.resume();
+    channel.child.stderr.resume();
+    // A new connection begins by ending all that the last one had started.
+    await this.connection.control
+      .run(`end_tree ${variable} ${quote(channel.leader)} ${this.supervisor ? 1 : ''}`)
+      .catch(() => this.link.connection())
+      .catch(() => {});
+  }
+
+  private pipe(name: 'stdout' | 'stderr') {
+    const { channel } = this.launcher;
+    const [source, sink] = [channel.child[name] as Readable, this[name]];
+    const hear: { first?(text: string): void; exit?(code: number): void } = {};
+    channel[name] = {
+      data: (bytes) => {
+        if (!sink.destroyed && !sink.write(bytes) && !this.ending) source.pause();
+      },
+      mark: (text) => (text.startsWith('exit ') ? hear.exit?.(Number(text.slice(5))) : hear.first?.(text)),
+    };
+    for (const event of ['drain', 'close']) sink.on(event, () => source.resume());
+    return {
+      first: new Promise<string>((resolve) => Object.assign(hear, { first: resolve })),
+      exit: new Promise<number>((resolve) => Object.assign(hear, { exit: resolve })),
+    };
+  }
+
+  /** A shell reports a signal as a code past 128, which a program may also choose itself. */
+  private exitOf(code: number): Exit {
+    const signal = (['SIGTERM', 'SIGKILL'] as const).find((name) => constants.signals[name] === code - 128);
+    return this.ending && signal ? { code: null, signal } : { code };
+  }
+
+  private async vanished(): Promise<Exit> {
+    try {
+      await this.connection.control.run('');
+      return { code: null, signal: 'SIGKILL' };
+    } catch {
+      const note =
+        'It may have done part of its work, and was not run again. It is ended as soon as either side can do so.';
+      this.stderr.write(`\nThe connection to ${this.link.name} was lost while this ran. ${note}\n`);
+      return { code: null, signal: 'SIGHUP' };
+    }
+  }
+}
+
+export async function startProcess(link: SshLink, launch: ProcessLaunch): Promise<Process> {
+  const text = launchScript(launch);
+  const connection = await link.connection();
+  const launcher = await connection.launcher();
+  const process = new RemoteProcess(link, connection, launcher, launch.supervisor);
+  const { stdin } = launcher.channel.child;
+  stdin.write(text);
+  // Input must wait for this, or the shell would read it ahead as part of its script.
+  const outcome = await process.started;
+  if (outcome === 'started') {
+    const { stdout, stderr, exited } = process;
+    return { stdin: launch.stdin ? stdin : null, stdout, stderr, exited, kill: () => process.kill() };
+  }
+  if (!outcome)
+    throw new Error(`${new LinkLost(link.name).message} The command may have started, and was not run again.`);
+  const missing = `${launch.program} was not found${launch.program.includes('/') ? '' : ' on the PATH'}`;
+  const message = outcome === 'no-folder' ? 'The folder to run in is no longer there' : missing;
+  throw Object.assign(new Error(message), { code: 'ENOENT' });
 }

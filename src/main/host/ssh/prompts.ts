@@ -5,7 +5,7 @@ import type { SshQuestion } from '../../../shared/protocol/ssh.ts';
 export type Ask = (question: Omit<SshQuestion, 'id'>, signal: AbortSignal) => Promise<string | undefined>;
 
 const passphrase = /^Enter passphrase/i;
-/** Unlike a one-time code, these are as good the second time. */
+/** Unlike a one-time code, these can be used again. */
 const reusable = /^Enter passphrase|(?:'s |\) |^)password(?: for \S+)?:$/i;
 
 function kindOf(text: string, hint: string): SshQuestion['kind'] {
@@ -24,7 +24,7 @@ export class Prompts {
   constructor(
     private readonly host: string,
     private readonly ask: Ask,
-    /** Passwords and passphrases that have worked. They stay in memory, so that a dropped link mends itself. */
+    /** Passwords and passphrases that have worked. They stay in memory, so that Tenon can reconnect by itself. */
     private readonly remembered: Map<string, string>,
   ) {}
 

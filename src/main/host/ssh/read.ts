@@ -1,6 +1,6 @@
-import type { Entry, FileRead, ReadRequest, ScanOptions, Stat } from '../files.ts';
-import type { Link } from './link.ts';
-import type { Field } from './remote-shell.ts';
+import type { FileEntry, FileRead, ReadRequest, ScanOptions, Stat } from '../files.ts';
+import type { OutputField } from './channel.ts';
+import type { SshLink } from './link.ts';
 import { anyFolder, quote, words } from './script.ts';
 
 const batchSize = 250;
@@ -16,8 +16,8 @@ function milliseconds(time: string): number {
 }
 
 /** Reads `MODE|SIZE|MTIME|CTIME|PATH//`. No path holds two slashes in a row, whatever else it holds. */
-export function parseEntries(listing: Field | undefined): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
+export function parseEntries(listing: OutputField | undefined): Map<string, FileEntry> {
+  const entries = new Map<string, FileEntry>();
   for (const record of String(listing?.bytes).split('//\n').slice(0, -1)) {
     const [type = '', size, modified = '', changed = '', ...name] = record.split('|');
     const [path, mode] = [name.join('|').replace(/^\.\//, ''), Number.parseInt(type, 16)];
@@ -28,7 +28,7 @@ export function parseEntries(listing: Field | undefined): Map<string, Entry> {
 }
 
 /** The batches are sent together, so any number of files costs one round trip. */
-export async function read(link: Link, requests: ReadRequest[]): Promise<FileRead[]> {
+export async function read(link: SshLink, requests: ReadRequest[]): Promise<FileRead[]> {
   const batches: Promise<FileRead[]>[] = [];
   for (let at = 0; at < requests.length; at += batchSize) {
     batches.push(readBatch(link, requests.slice(at, at + batchSize)));
@@ -36,7 +36,7 @@ export async function read(link: Link, requests: ReadRequest[]): Promise<FileRea
   return (await Promise.all(batches)).flat();
 }
 
-function flawOf(path: string): string | undefined {
+function pathError(path: string): string | undefined {
   if (path.includes('\0')) return 'EINVAL';
   const tooLong = Buffer.byteLength(path) > 4095 || path.split('/').some((name) => Buffer.byteLength(name) > 255);
   return tooLong ? 'ENAMETOOLONG' : undefined;
@@ -59,13 +59,13 @@ function splitHeads(printed: Buffer, files: FileRead[], most: number): Buffer[] 
 const lengthOf = ({ length = Infinity }: ReadRequest) => Math.max(0, Math.min(length, longest));
 
 /** Files that are read from their start up to one length, as most are, share a process there. */
-async function readBatch(link: Link, requests: ReadRequest[], mayShare = requests.length > 4): Promise<FileRead[]> {
+async function readBatch(link: SshLink, requests: ReadRequest[], mayShare = requests.length > 4): Promise<FileRead[]> {
   const most = Math.max(...requests.map(lengthOf));
   const shares = (request: ReadRequest) => mayShare && !request.offset && lengthOf(request) === most;
   const fields = await link.query(
     [
       ...requests.map(
-        ({ path, keepLink }, at) => `resolve ${quote(flawOf(path) ? '/' : path)} ${keepLink ? 1 : ''}; r${at}=$real`,
+        ({ path, keepLink }, at) => `resolve ${quote(pathError(path) ? '/' : path)} ${keepLink ? 1 : ''}; r${at}=$real`,
       ),
       `later=''; entries ${requests.map((_, at) => `"$r${at}"`).join(' ')}`,
       ...requests.map(
@@ -77,7 +77,7 @@ async function readBatch(link: Link, requests: ReadRequest[], mayShare = request
   const stats = parseEntries(fields[requests.length]);
   const contents = fields.slice(requests.length + 1);
   const reads = requests.map(({ path }, at): FileRead => {
-    const error = flawOf(path) ?? fields[at]?.note;
+    const error = pathError(path) ?? fields[at]?.note;
     if (error) return { realPath: path, error };
     const realPath = String(fields[at]?.bytes);
     const [stat, { bytes, note } = {}] = [stats.get(realPath), contents[at]];
@@ -93,11 +93,11 @@ async function readBatch(link: Link, requests: ReadRequest[], mayShare = request
   return reads;
 }
 
-export async function scan(link: Link, folder: string, options: ScanOptions = {}): Promise<Entry[]> {
+export async function scan(link: SshLink, folder: string, options: ScanOptions = {}): Promise<FileEntry[]> {
   const { depth = deepest, limit = Infinity, skip = [] } = options;
   const bounds = [String(Math.min(depth, deepest)), Number.isFinite(limit) ? String(limit) : ''];
   const [listing] = await link.query(`scan ${words([folder, ...bounds, ...anyFolder(skip)])}`);
-  const levels: Entry[][] = [];
+  const levels: FileEntry[][] = [];
   for (const entry of parseEntries(listing).values()) {
     // A name that is not UTF-8 could not be asked for again.
     if (entry.path.includes('\uFFFD')) continue;

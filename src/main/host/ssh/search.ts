@@ -1,22 +1,22 @@
 import type { HostProcesses, Process } from '../processes.ts';
 import { fileArguments, lineArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
 import type { HostSearch } from '../search.ts';
-import { type Link, perConnection } from './link.ts';
+import { perConnection, type SshLink } from './link.ts';
 import { parseEntries } from './read.ts';
 import { quote, words } from './script.ts';
 
 /** The path of a ripgrep there that is new enough for our arguments. */
-export async function findRipgrep(link: Link, processes: HostProcesses): Promise<string | undefined> {
+export async function findRipgrep(link: SshLink, processes: HostProcesses): Promise<string | undefined> {
   const { PATH = '' } = await processes.environment();
   const works = `"$found" --no-config --engine=auto ${withoutGit} --version >/dev/null`;
   const [found] = await link.query(`locate rg ${quote(PATH)} && ${works} && printf %s "$found"`);
   return found?.bytes.toString() || undefined;
 }
 
-export function sshSearch(link: Link, processes: HostProcesses): HostSearch {
+export function sshSearch(link: SshLink, processes: HostProcesses): HostSearch {
   const ripgrep = perConnection(link, () => findRipgrep(link, processes));
 
-  /** A search leaves nothing behind, so one that has exited need not be hunted down. */
+  /** A search leaves nothing behind, so one that has exited need not be killed. */
   async function start(root: string, script: string, args: string[]): Promise<Process> {
     const process = await processes.spawn({ program: '/bin/sh', args: ['-c', script, 'sh', ...args], cwd: root });
     let exited = false;

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { hashOrNull, sha256 } from '../../store/hash.ts';
 import { isLinkMode, type Write, WriteError } from '../files.ts';
 import { LinkLost } from './failures.ts';
-import type { Link } from './link.ts';
+import type { SshLink } from './link.ts';
 import { read } from './read.ts';
 import { printing, quote, words } from './script.ts';
 
-/** The programs there report in words, which `LC_ALL=C` keeps in English. */
+/** The remote programs report errors as text, which `LC_ALL=C` keeps in English. */
 const codes = Object.entries({
   ENOSPC: /No space left/i,
   EDQUOT: /quota exceeded/i,
@@ -20,9 +20,9 @@ const codes = Object.entries({
   ENOENT: /No such file|Directory nonexistent/i,
 });
 
-function codeIn(complaint: string): string {
+function codeIn(stderr: string): string {
   // What comes before the last colon may be a file's name.
-  const cause = complaint.trim().split(/: |\n/).at(-1) || 'EIO';
+  const cause = stderr.trim().split(/: |\n/).at(-1) || 'EIO';
   return codes.find(([, wording]) => wording.test(cause))?.[0] ?? cause;
 }
 
@@ -62,7 +62,7 @@ function writeScript(writes: Write[]): string {
     fi )`;
 }
 
-export async function write(link: Link, unordered: Write[]): Promise<string[]> {
+export async function write(link: SshLink, unordered: Write[]): Promise<string[]> {
   if (unordered.length === 0) return [];
   // One order for all writers, so that two of them never wait for each other.
   const writes = unordered.toSorted((a, b) => (a.path < b.path ? -1 : 1));
@@ -76,7 +76,7 @@ export async function write(link: Link, unordered: Write[]): Promise<string[]> {
 }
 
 /** A write is never sent twice. If only its reply was lost, it has worked, and must be recorded so that it can be undone. */
-async function afterDrop(link: Link, writes: Write[], error: unknown): Promise<[]> {
+async function afterDrop(link: SshLink, writes: Write[], error: unknown): Promise<[]> {
   if (!(error instanceof LinkLost)) throw error;
   const now = await read(
     link,
@@ -86,7 +86,7 @@ async function afterDrop(link: Link, writes: Write[], error: unknown): Promise<[
   throw new Error(`${error.message} The change was made in full or not at all: read the files to see which.`);
 }
 
-export async function arrangeFolders(link: Link, { remove, make }: { remove: string[]; make: string[] }) {
+export async function arrangeFolders(link: SshLink, { remove, make }: { remove: string[]; make: string[] }) {
   const steps = [...remove.map((one) => `rmdir ${quote(one)}`), ...make.map((one) => `mkdir -p ${quote(one)}`)];
   await (await link.connection()).files.run(steps.join('\n'));
 }

@@ -3,8 +3,8 @@ import type { ResponseStreamEvent } from 'openai/resources/responses/responses';
 import type { ToolCall } from '../../../shared/messages.ts';
 import { whyDeclined } from '../failure.ts';
 import type { StreamListener } from '../model.ts';
-import { Speech } from '../wire/speech.ts';
-import type { Answer } from '../wire/wire.ts';
+import { ReplyText } from '../wire/reply-text.ts';
+import type { WireReply } from '../wire/wire.ts';
 import { type Replay, replayOf } from './replay.ts';
 
 /** The parts of vendors' own events that the library passes over. */
@@ -19,7 +19,7 @@ const notAVerdict = /^(end_turn|tool_use|tool_calls|stop|max_tokens|length|compl
 
 /** Puts one reply together from the library's events. */
 export class HostedReply {
-  private readonly speech: Speech;
+  private readonly replyText: ReplyText;
   /** By block: the text or the arguments that have been streamed. */
   private readonly streamed = new Map<number, string>();
   private readonly wholeCalls = new Set<number>();
@@ -28,15 +28,15 @@ export class HostedReply {
   private declined?: string;
 
   constructor(listener: StreamListener) {
-    this.speech = new Speech(listener);
+    this.replyText = new ReplyText(listener);
   }
 
   add(event: pi.AssistantMessageEvent): void {
     if ('delta' in event)
       this.streamed.set(event.contentIndex, (this.streamed.get(event.contentIndex) ?? '') + event.delta);
-    if (event.type === 'text_delta') this.speech.say(event.delta);
-    if (event.type === 'thinking_delta') this.speech.think(event.delta);
-    if (event.type === 'text_end' && !this.streamed.has(event.contentIndex)) this.speech.say(event.content);
+    if (event.type === 'text_delta') this.replyText.say(event.delta);
+    if (event.type === 'thinking_delta') this.replyText.think(event.delta);
+    if (event.type === 'text_end' && !this.streamed.has(event.contentIndex)) this.replyText.say(event.content);
     if (event.type === 'toolcall_end' && !event.toolCall.argumentsError) this.wholeCalls.add(event.contentIndex);
   }
 
@@ -68,7 +68,7 @@ export class HostedReply {
   }
 
   /** Nothing, if the request failed or the stream broke off. */
-  finish(message: pi.AssistantMessage): Answer<Replay> | undefined {
+  finish(message: pi.AssistantMessage): WireReply<Replay> | undefined {
     const { stopReason, rawStopReason: reason = '', usage } = message;
     const calls = this.callsIn(message);
     const failed = (stopReason === 'error' || stopReason === 'aborted') && !cutOff.test(reason);
@@ -78,7 +78,7 @@ export class HostedReply {
       (failed && reason && !notAVerdict.test(reason) ? `The server stopped the reply (${reason}).` : undefined);
     if (failed && !declined) return undefined;
     return {
-      ...this.speech.finish(),
+      ...this.replyText.finish(),
       calls,
       finish: stopReason === 'length' || cutOff.test(reason) ? 'length' : 'stop',
       usage: {

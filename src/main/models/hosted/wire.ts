@@ -1,13 +1,13 @@
 import type * as pi from '@earendil-works/pi-ai';
 import type { WireFormat } from '../../../shared/settings/models.ts';
-import { Failure, refused } from '../failure.ts';
+import { Failure, failureFrom } from '../failure.ts';
 import type { ModelRequest } from '../model.ts';
-import { endpoint, hostOf, type Server } from '../server.ts';
+import { endpoint, hostOf, type ModelServer } from '../server.ts';
 import type { Exchange, Wire, WireOptions } from '../wire/wire.ts';
 import { loadProvider } from './catalogue.ts';
-import { Connection } from './connection.ts';
 import { contextEncoder } from './messages.ts';
 import { HostedReply } from './reply.ts';
+import { HostedRequest } from './request.ts';
 
 type Model = pi.Model<pi.Api>;
 
@@ -26,7 +26,12 @@ const thinkingBudgets = { low: 2048, medium: 8192, high: 24_000 };
 const unsigned = 'skip_thought_signature_validator';
 
 /** A model that is not in the catalogue, or not at its vendor. It gets no feature that a gateway might refuse. */
-function unlistedModel(server: Server, api: pi.Api, provider: pi.Provider, { id, quirks, effort }: WireOptions): Model {
+function unlistedModel(
+  server: ModelServer,
+  api: pi.Api,
+  provider: pi.Provider,
+  { id, quirks, effort }: WireOptions,
+): Model {
   const namesake = provider.getModels().find((model) => model.id === id);
   const compats: Record<string, Model['compat']> = {
     'anthropic-messages': {
@@ -103,7 +108,7 @@ function finished(payload: Payload, model: Model, { quirks, effort, maxOutputTok
 /** Why a request failed that got no reply. Nothing, if its stream only broke off. */
 function failureOf(
   { errorMessage = '', diagnostics }: pi.AssistantMessage,
-  connection: Connection,
+  connection: HostedRequest,
   exchange: Exchange,
 ) {
   const { server } = exchange;
@@ -113,7 +118,7 @@ function failureOf(
   if (Number(aws?.status) >= 300 || aws?.errorCode) {
     const byName = /Throttling/i.test(errorMessage) ? 429 : /Validation/i.test(errorMessage) ? 400 : 500;
     const status = Number(aws?.status) >= 300 ? Number(aws?.status) : byName;
-    return refused({ status, headers: {}, text: errorMessage }, server, exchange);
+    return failureFrom({ status, headers: {}, text: errorMessage }, server, exchange);
   }
   if (connection.started) return undefined;
   const code = /\bE(CONN[A-Z]+|NOTFOUND|[A-Z]+UNREACH|AI_AGAIN|TIMEDOUT|PIPE)\b|socket hang up/.exec(errorMessage)?.[0];
@@ -123,7 +128,7 @@ function failureOf(
 
 /** A model that pi-ai calls: `listed` in the way that its vendor's catalogue says, any other in `format`. */
 export async function hostedWire(
-  server: Server,
+  server: ModelServer,
   format: WireFormat,
   listed: Model | undefined,
   options: WireOptions,
@@ -172,7 +177,7 @@ export async function hostedWire(
       return body;
     },
     async send(request, exchange) {
-      const connection = new Connection(exchange, listed ? undefined : path);
+      const connection = new HostedRequest(exchange, listed ? undefined : path);
       const reply = new HostedReply(exchange.listener);
       const onProviderStreamEvent = (event: unknown) => {
         exchange.heard();

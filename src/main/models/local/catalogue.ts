@@ -4,7 +4,7 @@ import { basename, join, resolve, sep } from 'node:path';
 import { UsageError } from '../../../shared/errors.ts';
 import { localModels } from '../../../shared/presets.ts';
 import type { ProviderView } from '../../../shared/protocol/models.ts';
-import type { Machine } from '../server.ts';
+import type { HomeAndEnv } from '../server.ts';
 
 export interface LocalFile {
   label: string;
@@ -16,7 +16,7 @@ export interface LocalFile {
 const hubFile = /^hf:(\w[\w.-]*\/\w[\w.-]*)\/((?:\w[\w.-]*\/)*\w[\w.-]*\.gguf)$/;
 
 /** What `local`, `local:NAME`, `local:hf:OWNER/REPO/FILE.gguf` or `local:PATH` means. */
-export function localFile(model: string, { home, env }: Machine): LocalFile {
+export function localFile(model: string, { home, env }: HomeAndEnv): LocalFile {
   const name = model.slice('local:'.length).trim();
   const known = name ? localModels.find((each) => each.name === name.toLowerCase()) : localModels[0];
   const [, repository, file] = hubFile.exec(known ? `hf:${known.file}` : name) ?? [];

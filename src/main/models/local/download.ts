@@ -19,7 +19,7 @@ interface Fetching {
 }
 
 const mostRedirects = 5;
-const patience = 60_000;
+const stallTimeoutMs = 60_000;
 
 /** Follows the hub's redirects to its storage. The token goes to the hub alone. */
 async function open(start: URL, range: string, { env, signal }: Fetching): Promise<HttpResponse & { sha256?: string }> {
@@ -73,7 +73,7 @@ async function fetchRest(
   advance: (bytes: number) => void,
 ) {
   const stalled = new AbortController();
-  const silence = setTimeout(() => stalled.abort(), patience);
+  const silence = setTimeout(() => stalled.abort(), stallTimeoutMs);
   try {
     const response = await open(url, `${from}-`, { env, signal: AbortSignal.any([signal, stalled.signal]) });
     // A server that ignores the range starts over.

@@ -2,11 +2,11 @@ import { parseJson } from '../../../shared/json.ts';
 import type { ToolCall } from '../../../shared/messages.ts';
 import type { ReasoningEffort } from '../../../shared/settings/models.ts';
 import { ModelError, type ModelRequest, type StreamListener } from '../model.ts';
+import { ReplyText } from '../wire/reply-text.ts';
 import { requiredCallSchema, withoutText, withRequiredCall } from '../wire/required-call.ts';
-import { Speech } from '../wire/speech.ts';
-import { type Answer, type AssistantMessage, contentOf, ownReplay } from '../wire/wire.ts';
+import { type AssistantMessage, contentOf, ownReplay, type WireReply } from '../wire/wire.ts';
 import { grammarSchema, withoutPlaceholders } from './grammar.ts';
-import type { Chat, Functions, HistoryItem, ResponsePart } from './llama.ts';
+import type { Functions, HistoryItem, ResponsePart, RuntimeChat } from './llama.ts';
 
 export interface Generation extends Omit<ModelRequest, 'signal'> {
   id: string;
@@ -58,11 +58,11 @@ export function historyOf({ system, messages, id }: Generation): HistoryItem[] {
 }
 
 export async function generate(
-  chat: Chat,
+  chat: RuntimeChat,
   generation: Generation,
   signal: AbortSignal,
   listener: StreamListener,
-): Promise<Answer> {
+): Promise<WireReply> {
   const { tools, mustCall, effort = 'medium', maxOutputTokens = 8192 } = generation;
   const history = historyOf(generation);
   const functions: Functions | undefined =
@@ -78,7 +78,7 @@ export async function generate(
     documentFunctionParams: true,
   });
   const input = state.contextText.tokenize(chat.model.tokenizer).length;
-  // Within the last tenth of the context, the runtime would drop the start of the conversation without a word.
+  // Within the last tenth of the context, the runtime would drop the start of the conversation silently.
   const room = Math.floor(chat.sequence.contextSize * 0.9) - input;
   if (room < shortestReply)
     throw new ModelError('overflow', `The conversation (${input} tokens) is too long for the model.`);
@@ -86,7 +86,7 @@ export async function generate(
   // The runtime takes either functions or a grammar.
   const grammar =
     mustCall && (await chat.model.llama.createGrammarForJsonSchema(grammarSchema(requiredCallSchema(mustCall))));
-  const speech = new Speech(mustCall ? withoutText(listener) : listener);
+  const replyText = new ReplyText(mustCall ? withoutText(listener) : listener);
   const { usedInputTokens, usedOutputTokens } = chat.sequence.tokenMeter;
   let unfinished: ToolCall | undefined;
   const { functionCalls = [], metadata } = await chat.generateResponse(history, {
@@ -112,7 +112,7 @@ export async function generate(
     signal,
     onResponseChunk({ text, segmentType }) {
       listener.heard?.();
-      return segmentType ? speech.think(text) : speech.say(text);
+      return segmentType ? replyText.think(text) : replyText.say(text);
     },
   });
 
@@ -122,8 +122,8 @@ export async function generate(
   });
   const cut = metadata.stopReason === 'maxTokens';
   const meter = chat.sequence.tokenMeter;
-  const answer: Answer = {
-    ...speech.finish(),
+  const answer: WireReply = {
+    ...replyText.finish(),
     calls: cut && unfinished ? [...calls, unfinished] : calls,
     finish: cut ? 'length' : 'stop',
     usage: {

@@ -47,7 +47,10 @@ function shapeOf(schema: Schema): Schema {
   return { type, items: grammarSchema(items), ...Object.fromEntries(bounds) };
 }
 
-/** A JSON Schema in the subset that the runtime makes a grammar of. There every property is required, so an optional one may be null. */
+/**
+ * A JSON Schema in the subset that the runtime makes a grammar of. There every property is required, so an optional
+ * one may be null.
+ */
 export function grammarSchema(schema: unknown): Schema {
   return isRecord(schema) ? { ...shapeOf(schema), description: schema.description } : anyValue();
 }

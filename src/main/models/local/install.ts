@@ -10,7 +10,7 @@ import { oneAtATime } from '../../../shared/queue.ts';
 import type { Progress } from '../../../shared/workspace.ts';
 import { localProcesses } from '../../host/local/processes.ts';
 import { ModelError } from '../model.ts';
-import type { Machine } from '../server.ts';
+import type { HomeAndEnv } from '../server.ts';
 import { localFile } from './catalogue.ts';
 import { bytesFetched, download, inspect } from './download.ts';
 
@@ -35,17 +35,17 @@ export function runtimeFolder(home: string): string {
 let login: Promise<Record<string, string>> | undefined;
 
 /** With the login PATH, where an app started from a launcher finds npm and Node. */
-export async function runtimeEnvironment({ env }: Machine): Promise<NodeJS.ProcessEnv> {
+export async function runtimeEnvironment({ env }: HomeAndEnv): Promise<NodeJS.ProcessEnv> {
   login ??= localProcesses(env).environment();
   return { ...env, PATH: (await login).PATH };
 }
 
-async function installRuntime(machine: Machine, signal: AbortSignal): Promise<void> {
+async function installRuntime(config: HomeAndEnv, signal: AbortSignal): Promise<void> {
   const platform = `${process.platform}-${process.arch}`;
   const packages = builds[platform]?.map((build) => `@node-llama-cpp/${build}`);
   if (!packages)
     throw new ModelError('rejected', `llama.cpp has no ready build for ${platform}. Use a model server instead.`);
-  const folder = runtimeFolder(machine.home);
+  const folder = runtimeFolder(config.home);
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(`${folder}.`);
   try {
@@ -54,7 +54,7 @@ async function installRuntime(machine: Machine, signal: AbortSignal): Promise<vo
     const flags = ['--omit=optional', '--omit=peer', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
     await promisify(execFile)('npm', ['install', '--prefix=.', ...flags], {
       cwd: draft,
-      env: await runtimeEnvironment(machine),
+      env: await runtimeEnvironment(config),
       signal,
       shell: process.platform === 'win32',
     });
@@ -72,18 +72,18 @@ async function installRuntime(machine: Machine, signal: AbortSignal): Promise<vo
   }
 }
 
-export async function planLocal(model: string, machine: Machine): Promise<LocalPlan> {
-  const { label, path, url } = localFile(model, machine);
+export async function planLocal(model: string, config: HomeAndEnv): Promise<LocalPlan> {
+  const { label, path, url } = localFile(model, config);
   const downloads: LocalPlan['downloads'] = [];
   if (url && !existsSync(path))
-    downloads.push({ label, bytes: (await inspect(url, machine.env)).bytes, done: await bytesFetched(path) });
-  if (!existsSync(runtimeFolder(machine.home)))
+    downloads.push({ label, bytes: (await inspect(url, config.env)).bytes, done: await bytesFetched(path) });
+  if (!existsSync(runtimeFolder(config.home)))
     downloads.push({ label: 'llama.cpp runtime', bytes: runtimeBytes, done: 0 });
   return { value: model, label, downloads };
 }
 
-export function isInstalled(model: string, machine: Machine): boolean {
-  return existsSync(localFile(model, machine).path) && existsSync(runtimeFolder(machine.home));
+export function isInstalled(model: string, config: HomeAndEnv): boolean {
+  return existsSync(localFile(model, config).path) && existsSync(runtimeFolder(config.home));
 }
 
 export function refuseUnlessAllowed(settings: { download: boolean }): void {
@@ -94,18 +94,18 @@ export function refuseUnlessAllowed(settings: { download: boolean }): void {
   );
 }
 
-async function install(model: string, machine: Machine, signal: AbortSignal, report: (progress: Progress) => void) {
-  const { label, path, url } = localFile(model, machine);
+async function install(model: string, config: HomeAndEnv, signal: AbortSignal, report: (progress: Progress) => void) {
+  const { label, path, url } = localFile(model, config);
   const id = 'local-model';
   try {
-    if (!existsSync(runtimeFolder(machine.home))) {
+    if (!existsSync(runtimeFolder(config.home))) {
       report({ id, label: "Installing llama.cpp's runtime" });
-      await installRuntime(machine, signal);
+      await installRuntime(config, signal);
     }
     if (!url || existsSync(path)) return;
-    const remote = await inspect(url, machine.env);
+    const remote = await inspect(url, config.env);
     let shown = -1;
-    await download(url, path, remote, { env: machine.env, signal }, (done) => {
+    await download(url, path, remote, { env: config.env, signal }, (done) => {
       const step = Math.floor((done / remote.bytes) * 200);
       if (step === shown) return;
       shown = step;
@@ -125,9 +125,9 @@ const inOrder = oneAtATime();
 /** Fetches whatever is missing. Installs take turns, so that two never write one file. */
 export function installLocal(
   model: string,
-  machine: Machine,
+  config: HomeAndEnv,
   signal: AbortSignal,
   report: (progress: Progress) => void,
 ): Promise<void> {
-  return inOrder(() => install(model, machine, signal, report), signal);
+  return inOrder(() => install(model, config, signal, report), signal);
 }

@@ -35,7 +35,7 @@ interface Sequence {
   tokenMeter: { usedInputTokens: number; usedOutputTokens: number };
 }
 
-export interface Chat {
+export interface RuntimeChat {
   sequence: Sequence;
   model: { tokenizer: unknown; llama: { createGrammarForJsonSchema(schema: unknown): Promise<unknown> } };
   chatWrapper: {
@@ -65,5 +65,5 @@ export interface LlamaModule {
       }): Promise<{ getSequence(): Sequence }>;
     }>;
   }>;
-  LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
+  LlamaChat: new (options: { contextSequence: Sequence }) => RuntimeChat;
 }

@@ -4,12 +4,12 @@ import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../../shared/errors.ts';
 import { ModelError } from '../model.ts';
 import { generate } from './generate.ts';
-import type { Chat, LlamaModule } from './llama.ts';
+import type { LlamaModule, RuntimeChat } from './llama.ts';
 import type { FromRuntime, Loading, ToRuntime } from './runtime.ts';
 
 const tell = (message: FromRuntime) => process.send?.(message);
 
-async function load({ folder, path, contextSize, threads }: Loading): Promise<Chat> {
+async function load({ folder, path, contextSize, threads }: Loading): Promise<RuntimeChat> {
   const entry = createRequire(join(folder, 'package.json')).resolve('node-llama-cpp');
   const { getLlama, LlamaChat }: LlamaModule = await import(pathToFileURL(entry).href);
   const llama = await getLlama({ build: 'never', progressLogs: false, logLevel: 'error', maxThreads: threads });
@@ -23,7 +23,7 @@ async function load({ folder, path, contextSize, threads }: Loading): Promise<Ch
   return chat;
 }
 
-let chat: Chat | undefined;
+let chat: RuntimeChat | undefined;
 let running = new AbortController();
 
 process.on('message', async (message: ToRuntime) => {

@@ -3,10 +3,10 @@ import { formatSize } from '../../../shared/format.ts';
 import type { Reply } from '../../../shared/messages.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { isSmallByName } from '../listing.ts';
-import { Memory } from '../memory.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from '../model.ts';
-import type { Machine } from '../server.ts';
-import { settleCalls } from '../wire/names.ts';
+import type { HomeAndEnv } from '../server.ts';
+import { ServerCache } from '../server-cache.ts';
+import { normaliseCalls } from '../wire/names.ts';
 import type { StoredReplay } from '../wire/wire.ts';
 import { withWrittenCalls } from '../wire/written-calls.ts';
 import { localFile } from './catalogue.ts';
@@ -25,19 +25,19 @@ const largestContext = 32_768;
 /** A GGUF file in the built-in runtime. The first request fetches whatever is missing. */
 export class LocalModel implements Model {
   private readonly path: string;
-  private readonly memory: Memory;
+  private readonly cache: ServerCache;
 
   constructor(
     private readonly name: string,
     private readonly settings: Settings,
-    private readonly machine: Machine,
+    private readonly config: HomeAndEnv,
   ) {
-    this.path = localFile(name, machine).path;
-    this.memory = new Memory(machine.home, this.path);
+    this.path = localFile(name, config).path;
+    this.cache = new ServerCache(config.home, this.path);
   }
 
   get contextWindow(): number {
-    return this.settings.contextWindow ?? this.memory.learned.window ?? largestContext;
+    return this.settings.contextWindow ?? this.cache.learned.window ?? largestContext;
   }
 
   async profile(): Promise<ModelProfile> {
@@ -45,36 +45,36 @@ export class LocalModel implements Model {
   }
 
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {
-    const { name, path, settings, machine } = this;
+    const { name, path, settings, config } = this;
     const { signal, ...conversation } = request;
-    if (!isInstalled(name, machine)) await this.install(signal, listener);
+    if (!isInstalled(name, config)) await this.install(signal, listener);
     const { contextWindow, localThreads: threads, reasoningEffort: effort, maxOutputTokens } = settings;
     const answer = await runLocally({
       loading: {
-        folder: runtimeFolder(machine.home),
+        folder: runtimeFolder(config.home),
         path,
         contextSize: contextWindow ?? { max: largestContext },
         threads,
       },
       generation: { ...conversation, id: path, effort, maxOutputTokens },
-      env: await runtimeEnvironment(machine),
+      env: await runtimeEnvironment(config),
       signal,
       listener,
-      loaded: (window) => contextWindow || this.memory.learn({ window }),
+      loaded: (window) => contextWindow || this.cache.learn({ window }),
     });
     const { calls, replay, ...rest } = withWrittenCalls(answer, request.tools);
     const kept: StoredReplay = { path: 'local', id: path, data: replay };
-    return { ...rest, calls: settleCalls(calls, request), model: name, replay: kept };
+    return { ...rest, calls: normaliseCalls(calls, request), model: name, replay: kept };
   }
 
   private async install(signal: AbortSignal, listener: StreamListener): Promise<void> {
     refuseUnlessAllowed(this.settings);
-    const { downloads } = await planLocal(this.name, this.machine);
+    const { downloads } = await planLocal(this.name, this.config);
     const parts = downloads.map(({ label, bytes, done }) => `${label} (${formatSize(bytes - done)})`);
     listener.notice?.({
       level: 'info',
-      text: `Downloading ${parts.join(' and ')} into ${this.machine.home}. If stopped, it resumes next time.`,
+      text: `Downloading ${parts.join(' and ')} into ${this.config.home}. If stopped, it resumes next time.`,
     });
-    await installLocal(this.name, this.machine, signal, (progress) => listener.progress?.(progress));
+    await installLocal(this.name, this.config, signal, (progress) => listener.progress?.(progress));
   }
 }

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { oneAtATime } from '../../../shared/queue.ts';
 import { unpackedPath, workerPath } from '../../config/paths.ts';
 import { ModelError, type StreamListener } from '../model.ts';
-import type { Answer } from '../wire/wire.ts';
+import type { WireReply } from '../wire/wire.ts';
 import type { Generation } from './generate.ts';
 
 export interface Loading {
@@ -21,10 +21,10 @@ export type FromRuntime =
   | { type: 'loaded'; window: number }
   | { type: 'text' | 'reasoning'; more: string }
   | { type: 'heard' }
-  | { type: 'answer'; answer: Answer }
+  | { type: 'answer'; answer: WireReply }
   | { type: 'failed'; overflow: boolean; message: string };
 
-export interface Job {
+export interface LocalRequest {
   loading: Loading;
   generation: Generation;
   env: NodeJS.ProcessEnv;
@@ -45,7 +45,7 @@ export function unload(): void {
   worker = undefined;
 }
 
-function workerFor({ loading, env }: Job) {
+function workerFor({ loading, env }: LocalRequest) {
   const holds = JSON.stringify(loading);
   if (worker?.holds === holds && worker.child.connected) return worker;
   unload();
@@ -61,10 +61,13 @@ function workerFor({ loading, env }: Job) {
   return worker;
 }
 
-function converse(child: ChildProcess, { loading, generation, listener, loaded, signal }: Job): Promise<Answer> {
+function converse(
+  child: ChildProcess,
+  { loading, generation, listener, loaded, signal }: LocalRequest,
+): Promise<WireReply> {
   const name = basename(loading.path);
   const bar = { id: 'local-model', label: `Loading ${name}` };
-  return new Promise<Answer>((resolve, reject) => {
+  return new Promise<WireReply>((resolve, reject) => {
     child.on('message', (message: FromRuntime) => {
       if (message.type === 'loading')
         listener.progress?.({ ...bar, fraction: message.fraction, done: message.fraction >= 1 });
@@ -83,11 +86,11 @@ function converse(child: ChildProcess, { loading, generation, listener, loaded, 
   }).finally(() => child.removeAllListeners('message').removeAllListeners('close'));
 }
 
-async function run(job: Job): Promise<Answer> {
+async function run(job: LocalRequest): Promise<WireReply> {
   const mine = workerFor(job);
   const { child } = mine;
   clearTimeout(mine.idle);
-  // The runtime hears of Stop only between batches, and a batch of a long prompt can take many seconds.
+  // The runtime notices Stop only between batches, and a batch of a long prompt can take many seconds.
   let deadline: NodeJS.Timeout | undefined;
   const stop = () => {
     child.send({ type: 'stop' } satisfies ToRuntime);
@@ -108,6 +111,6 @@ async function run(job: Job): Promise<Answer> {
 }
 
 /** One model is loaded at a time, and it answers one request at a time. */
-export function runLocally(job: Job): Promise<Answer> {
+export function runLocally(job: LocalRequest): Promise<WireReply> {
   return inOrder(() => run(job), job.signal);
 }

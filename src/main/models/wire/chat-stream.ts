@@ -1,10 +1,10 @@
 import type { CompletionUsage } from 'openai/resources/completions';
-import { noUsage, type Usage } from '../../../shared/messages.ts';
+import { parseJson } from '../../../shared/json.ts';
+import { noUsage, type ToolCall, type Usage } from '../../../shared/messages.ts';
 import { StreamError, whyDeclined } from '../failure.ts';
 import type { StreamListener } from '../model.ts';
-import { addFragment, type CallFragment, finishCalls, type OpenCall } from './chat-calls.ts';
-import { Speech } from './speech.ts';
-import type { Answer } from './wire.ts';
+import { ReplyText } from './reply-text.ts';
+import type { WireReply } from './wire.ts';
 
 export interface ChatReplay {
   /** The field that the reasoning came in. */
@@ -83,7 +83,7 @@ function addDetail(details: Detail[], more: Detail): void {
 }
 
 export class ChatAssembly {
-  private readonly speech: Speech;
+  private readonly replyText: ReplyText;
   private readonly calls: OpenCall[] = [];
   private readonly replay: ChatReplay = {};
   private usage = noUsage;
@@ -92,7 +92,7 @@ export class ChatAssembly {
   private refused = false;
 
   constructor(listener: StreamListener) {
-    this.speech = new Speech(listener);
+    this.replyText = new ReplyText(listener);
   }
 
   /** Throws a `StreamError` on a chunk that is an error. */
@@ -117,28 +117,28 @@ export class ChatAssembly {
     const field = delta.reasoning_content ? 'reasoning_content' : delta.reasoning ? 'reasoning' : undefined;
     if (field) {
       this.replay.field ??= field;
-      this.speech.think(delta[field]);
+      this.replyText.think(delta[field]);
     }
     for (const detail of delta.reasoning_details ?? []) {
       this.replay.details ??= [];
       addDetail(this.replay.details, detail);
-      if (!this.replay.field) this.speech.think(detail.text ?? detail.summary);
+      if (!this.replay.field) this.replyText.think(detail.text ?? detail.summary);
     }
     for (const { text, thinking } of Array.isArray(delta.content) ? delta.content : [{ text: delta.content ?? '' }]) {
-      this.speech.think(Array.isArray(thinking) ? thinking.map((part) => part.text ?? '').join('') : thinking);
-      this.speech.say(text);
+      this.replyText.think(Array.isArray(thinking) ? thinking.map((part) => part.text ?? '').join('') : thinking);
+      this.replyText.say(text);
     }
-    this.speech.say(delta.refusal);
+    this.replyText.say(delta.refusal);
     this.refused ||= Boolean(delta.refusal);
     for (const fragment of delta.tool_calls ?? []) addFragment(this.calls, fragment);
     if (delta.extra_content) addFragment(this.calls, { extra_content: delta.extra_content });
   }
 
-  /** Nothing, if the stream ended before the reply did. `sealed` is whether it ended with `[DONE]`. */
-  finish(sealed: boolean): Answer<ChatReplay> | undefined {
+  /** Nothing, if the stream ended before the reply did. `sawDone` is whether it ended with `[DONE]`. */
+  finish(sawDone: boolean): WireReply<ChatReplay> | undefined {
     const calls = finishCalls(this.calls);
-    const said = this.speech.finish();
-    if (!this.reason && !(sealed && (said.text || calls.length > 0))) return undefined;
+    const said = this.replyText.finish();
+    if (!this.reason && !(sawDone && (said.text || calls.length > 0))) return undefined;
     const extras = calls.map((call) => call.extra);
     return {
       ...said,
@@ -150,4 +150,66 @@ export class ChatAssembly {
       replay: { ...this.replay, ...(extras.some(Boolean) && { extras }) },
     };
   }
+}
+
+interface CallFragment {
+  index?: number | null;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown } | null;
+  extra_content?: unknown;
+}
+
+interface OpenCall extends ToolCall {
+  index?: number;
+  /** Gemini's thought signature. */
+  extra?: unknown;
+}
+
+/** The call that a fragment continues, if any. Neither `index` nor `id` can be relied on alone. */
+function continued(calls: OpenCall[], { index, id, function: part }: CallFragment): OpenCall | undefined {
+  const placed = calls.filter((call) => typeof index !== 'number' || call.index === index);
+  const latest = placed.at(-1);
+  if (!latest) return part?.name || part?.arguments ? undefined : calls.find((call) => call.id === id);
+  const call = id ? placed.findLast((each) => each.id === id) : latest;
+  // Under a new id, only a fragment that could not open a call goes on with the last.
+  if (!call)
+    return part?.name
+      ? latest.id || latest.name
+        ? undefined
+        : latest
+      : part?.arguments && latest.name && !isWhole(latest)
+        ? latest
+        : undefined;
+  // Whole calls can share an index and an id, or have neither.
+  const repeatsItself = id && part?.name === call.name && !part.arguments;
+  return part?.name && !repeatsItself && isWhole(call) ? undefined : call;
+}
+
+function isWhole(call: OpenCall): boolean {
+  return call.arguments.trimEnd().endsWith('}') && parseJson(call.arguments) !== undefined;
+}
+
+function addFragment(calls: OpenCall[], fragment: CallFragment): void {
+  let call = continued(calls, fragment);
+  if (!call) {
+    call = { index: fragment.index ?? undefined, id: '', name: '', arguments: '' };
+    calls.push(call);
+  }
+  const { name, arguments: more } = fragment.function ?? {};
+  call.id ||= fragment.id ?? '';
+  // A name comes in pieces from some servers, and again with every fragment from others.
+  if (name && name !== call.name) call.name += name;
+  if (more) call.arguments += typeof more === 'string' ? more : JSON.stringify(more);
+  call.extra ??= fragment.extra_content ?? undefined;
+}
+
+/** Drops the fragments that never became a call; a signature that came alone goes to the call before it. */
+function finishCalls(calls: OpenCall[]): OpenCall[] {
+  const real = calls.filter((call) => call.name || call.arguments);
+  for (const [index, stray] of calls.entries()) {
+    if (real.includes(stray)) continue;
+    const owner = calls.slice(0, index).findLast((call) => real.includes(call)) ?? real[0];
+    if (owner) owner.extra ??= stray.extra;
+  }
+  return real;
 }

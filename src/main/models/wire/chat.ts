@@ -1,18 +1,18 @@
 import { _iterSSEMessages } from 'openai/core/streaming';
 import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
-import { notAModelServer, refusalIn, refused, StreamError } from '../failure.ts';
+import { errorResponseOf, failureFrom, notAModelServer, StreamError } from '../failure.ts';
 import { type HttpResponse, isStream, readText, release, send } from '../http.ts';
-import { endpoint, headersFor, type Server } from '../server.ts';
+import { endpoint, headersFor, type ModelServer } from '../server.ts';
 import { chatEncoder, chatPath } from './chat-request.ts';
 import { ChatAssembly } from './chat-stream.ts';
-import type { Answer, Exchange, Wire, WireOptions } from './wire.ts';
+import type { Exchange, Wire, WireOptions, WireReply } from './wire.ts';
 
 async function readEvents(
   { body }: HttpResponse,
   assembly: ChatAssembly,
   heard: () => void,
-): Promise<Answer | undefined> {
+): Promise<WireReply | undefined> {
   async function* chunks() {
     for await (const chunk of body.iterator({ destroyOnReturn: false })) {
       heard();
@@ -32,7 +32,7 @@ async function readEvents(
   return assembly.finish(false);
 }
 
-async function readWhole(response: HttpResponse, assembly: ChatAssembly, server: Server): Promise<Answer> {
+async function readWhole(response: HttpResponse, assembly: ChatAssembly, server: ModelServer): Promise<WireReply> {
   const parsed = parseJson(await readText(response));
   if (isRecord(parsed)) assembly.add(parsed);
   const answer = assembly.finish(true);
@@ -40,17 +40,17 @@ async function readWhole(response: HttpResponse, assembly: ChatAssembly, server:
   throw notAModelServer(server);
 }
 
-async function post(body: string, exchange: Exchange): Promise<Answer | undefined> {
+async function post(body: string, exchange: Exchange): Promise<WireReply | undefined> {
   const { server, key, env, signal } = exchange;
   const response = await send(endpoint(server, chatPath), { headers: headersFor(server, key), body, env, signal });
   try {
-    if (response.status >= 300) throw refused({ ...response, text: await readText(response) }, server, exchange);
+    if (response.status >= 300) throw failureFrom({ ...response, text: await readText(response) }, server, exchange);
     const assembly = new ChatAssembly(exchange.listener);
     return await (isStream(response)
       ? readEvents(response, assembly, exchange.heard)
       : readWhole(response, assembly, server));
   } catch (error) {
-    throw error instanceof StreamError ? refused(refusalIn(error.body), server, exchange) : error;
+    throw error instanceof StreamError ? failureFrom(errorResponseOf(error.body), server, exchange) : error;
   } finally {
     release(response);
   }

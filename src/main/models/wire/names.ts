@@ -18,7 +18,7 @@ export function newCallId(): string {
 }
 
 /** Gives calls their tools' real names, and ids that are new to the conversation: some servers send none, or repeat them. */
-export function settleCalls(calls: ToolCall[], { tools, messages }: ModelRequest): ToolCall[] {
+export function normaliseCalls(calls: ToolCall[], { tools, messages }: ModelRequest): ToolCall[] {
   const taken = new Set(messages.map((message) => (message.role === 'tool' ? message.call : '')));
   return calls.map((call) => {
     const id = !call.id || taken.has(call.id) ? newCallId() : call.id;

@@ -1,7 +1,7 @@
 import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { StreamListener, ToolSpec } from '../model.ts';
-import type { Answer } from './wire.ts';
+import type { WireReply } from './wire.ts';
 
 /**
  * A reply that must be a call is asked for as JSON of this shape, which local servers enforce with a grammar.
@@ -23,7 +23,7 @@ export function withoutText(listener: StreamListener): StreamListener {
 }
 
 /** Turns such a reply into a call. A server that ignored the schema has answered in the ordinary way. */
-export function withRequiredCall(answer: Answer): Answer {
+export function withRequiredCall(answer: WireReply): WireReply {
   const name = answer.calls.length === 0 ? /^\s*\{.*?"name":\s*"([\w-]+)"/s.exec(answer.text)?.[1] : undefined;
   if (!name) return answer;
   const whole = parseJson(answer.text);

@@ -2,7 +2,7 @@ import type { Reply } from '../../../shared/messages.ts';
 import type { ReasoningEffort } from '../../../shared/settings/models.ts';
 import type { Image, Message, ModelRequest, StreamListener } from '../model.ts';
 import type { Quirks } from '../quirks.ts';
-import type { Credential, Server } from '../server.ts';
+import type { Credential, ModelServer } from '../server.ts';
 
 export interface WireOptions {
   id: string;
@@ -11,7 +11,7 @@ export interface WireOptions {
   maxOutputTokens?: number;
 }
 
-export type Answer<Replay = unknown> = Omit<Reply, 'model' | 'replay'> & {
+export type WireReply<Replay = unknown> = Omit<Reply, 'model' | 'replay'> & {
   replay?: Replay;
   /** The part of `usage.input` that was written to the cache, which has its own price. */
   cacheWritten?: number;
@@ -21,7 +21,7 @@ export type Answer<Replay = unknown> = Omit<Reply, 'model' | 'replay'> & {
 
 /** Where one request goes, and who waits for it. */
 export interface Exchange extends Credential {
-  server: Server;
+  server: ModelServer;
   env: NodeJS.ProcessEnv;
   /** Aborted by Stop, and when the server has been silent for too long. */
   signal: AbortSignal;
@@ -37,7 +37,7 @@ export interface Wire {
   /** The request as it would be sent. Each extends the last byte for byte, as far as the format allows. */
   encode(request: ModelRequest): string | Promise<string>;
   /** Nothing, if the stream ended early without saying why. Rejects with a `Failure` or the connection's error. */
-  send(request: ModelRequest, exchange: Exchange): Promise<Answer | undefined>;
+  send(request: ModelRequest, exchange: Exchange): Promise<WireReply | undefined>;
 }
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
-import { Speech } from './speech.ts';
+import { ReplyText } from './reply-text.ts';
 import { withWrittenCalls } from './written-calls.ts';
 
 const tools = [{ name: 'read_file' }, { name: 'write_file' }];
@@ -43,13 +43,13 @@ describe('a call that was left in the text', () => {
 describe('a closing think tag with no opening one', () => {
   function streamed(pieces) {
     const shown = { text: '', reasoning: '' };
-    const speech = new Speech({
+    const replyText = new ReplyText({
       text: (more) => Object.assign(shown, { text: shown.text + more }),
       reasoning: (more) => Object.assign(shown, { reasoning: shown.reasoning + more }),
       discard: () => Object.assign(shown, { text: '', reasoning: '' }),
     });
-    for (const piece of pieces) speech.say(piece);
-    return [{ reasoning: '', ...speech.finish() }, shown];
+    for (const piece of pieces) replyText.say(piece);
+    return [{ reasoning: '', ...replyText.finish() }, shown];
   }
 
   test('ends the reasoning, wherever the stream is split', () => {

@@ -2,7 +2,7 @@ import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { ToolSpec } from '../model.ts';
 import { wireName } from './names.ts';
-import type { Answer } from './wire.ts';
+import type { WireReply } from './wire.ts';
 
 interface WrittenCall {
   name: unknown;
@@ -68,7 +68,7 @@ function isInCode(before: string): boolean {
  * Recovers the calls that a server failed to parse and left in the text. They count only if they end the
  * reply, outside any code, and all name a tool on offer: a call that is merely quoted must not run.
  */
-export function withWrittenCalls(answer: Answer, tools: ToolSpec[]): Answer {
+export function withWrittenCalls(answer: WireReply, tools: ToolSpec[]): WireReply {
   if (answer.calls.length > 0) return answer;
   const start = [...answer.text.matchAll(opening)].find(({ index }) => !isInCode(answer.text.slice(0, index)))?.index;
   if (start === undefined) return answer;

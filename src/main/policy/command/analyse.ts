@@ -1,18 +1,18 @@
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import { splitWords } from '../../checkout/shell/words.ts';
-import { type Command, emptyScript, joinWords, programOf, type Script, type Word } from './script.ts';
+import { emptyScript, joinWords, programOf, type Script, type ShellCommand, type Word } from './script.ts';
 import { isAssignment, isShell, shellOperand, unwrap } from './wrappers.ts';
 
 /** One program that a line runs. A wrapper and what it wraps are a part each. */
-export interface Part extends Command {
-  /** It needs no allowance of its own, though ask and deny patterns still see it. */
+export interface CommandPart extends ShellCommand {
+  /** It is allowed along with its wrapper, but ask and deny patterns still apply to it. */
   implied?: boolean;
   /** The commands of the line that it came from, outermost first. */
-  origins: Command[];
+  origins: ShellCommand[];
 }
 
 export interface Analysis extends Omit<Script, 'commands'> {
-  parts: Part[];
+  parts: CommandPart[];
 }
 
 /** `plain` is one program with its arguments and no shell at all. */
@@ -31,7 +31,7 @@ export async function analyse(line: string, dialect: Dialect = 'bash'): Promise<
   const { commands: _, ...empty } = emptyScript();
   const analysis: Analysis = { ...empty, parts: [] };
 
-  async function addScript(script: Script, outer: Pick<Part, 'piped' | 'origins' | 'implied'>, depth: number) {
+  async function addScript(script: Script, outer: Pick<CommandPart, 'piped' | 'origins' | 'implied'>, depth: number) {
     analysis.writes.push(...script.writes);
     analysis.reads.push(...script.reads);
     analysis.forkBomb ||= script.forkBomb;
@@ -45,7 +45,7 @@ export async function analyse(line: string, dialect: Dialect = 'bash'): Promise<
     }
   }
 
-  async function addPart(part: Part, depth: number): Promise<void> {
+  async function addPart(part: CommandPart, depth: number): Promise<void> {
     const [name] = part.words;
     const tooMuch = depth > maxNesting || analysis.parts.push(part) > maxParts;
     if (tooMuch || (name?.dynamic && !/\/[\w.+-]+$/.test(name.text))) analysis.understood = false;
@@ -67,7 +67,7 @@ export async function analyse(line: string, dialect: Dialect = 'bash'): Promise<
 
 /** The grammar is loaded only for a line that is more than plain words. */
 async function parse(line: string, dialect: Dialect): Promise<Script> {
-  // PowerShell's backslash parts a path, and escapes nothing.
+  // PowerShell's backslash separates a path, and escapes nothing.
   if (dialect === 'powershell' && line.includes('\\')) {
     return { ...(await parse(line.replaceAll('\\', '/'), dialect)), understood: false };
   }
@@ -85,12 +85,12 @@ async function parse(line: string, dialect: Dialect): Promise<Script> {
   return { ...script, understood: script.understood && dialect === 'bash' };
 }
 
-function readsInput({ words }: Part): boolean {
+function readsInput({ words }: CommandPart): boolean {
   return shellOperand(words.slice(1)).kind === 'input';
 }
 
 /** The script that a shell gets on its input, as far as the line shows it. */
-function scriptOnInput(part: Part): { line: Word }[] {
+function scriptOnInput(part: CommandPart): { line: Word }[] {
   const program = programOf(part.words);
   if (!isShell(program) && program !== 'source' && program !== '.') return [];
   const { kind, word } = shellOperand(part.words.slice(1));

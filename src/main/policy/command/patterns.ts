@@ -1,6 +1,6 @@
 import { quoteWords, splitWords } from '../../checkout/shell/words.ts';
-import { wildcard } from '../wildcard.ts';
-import type { Part } from './analyse.ts';
+import { wildcard } from '../decide.ts';
+import type { CommandPart } from './analyse.ts';
 import { programOf, type Word } from './script.ts';
 import { isAssignment, isShell, unwrap } from './wrappers.ts';
 
@@ -22,8 +22,8 @@ function fits(pattern: string, line: string): boolean {
   return wildcard(pattern, line) || (pattern.endsWith(' *') && wildcard(pattern.slice(0, -2), line));
 }
 
-/** An allow pattern takes a command only as it is written. */
-export function allows(pattern: string, { variables, words }: Part): boolean {
+/** An allow pattern matches a command only as it is written. */
+export function allows(pattern: string, { variables, words }: CommandPart): boolean {
   if (pattern.trim() === '*') return true;
   // Any other variable in front has to be named by the pattern, as in `FOO=* npm test`.
   const [, prefix = '', wanted = ''] = /^((?:\w+=\* )*)(.*)$/s.exec(normalise(pattern)) ?? [];
@@ -31,8 +31,8 @@ export function allows(pattern: string, { variables, words }: Part): boolean {
   return variables.every(named) && fits(wanted, spell(textsOf(words)));
 }
 
-/** An ask or deny pattern also takes a command's other spellings. `maybe` means that it depends on an expansion. */
-export function catches(pattern: string, { words }: Part): boolean | 'maybe' {
+/** An ask or deny pattern also matches a command's other spellings. `maybe` means that it depends on an expansion. */
+export function restricts(pattern: string, { words }: CommandPart): boolean | 'maybe' {
   const wanted = normalise(pattern);
   const forms = [words, ...withoutLeadingOptions([{ text: programOf(words) }, ...words.slice(1)])];
   if (forms.some((form) => fits(wanted, spell(textsOf(form))))) return true;
@@ -66,7 +66,7 @@ const hasSubcommands =
   /^(?:git|gh|npm|pnpm|yarn|cargo|go|pip3?|uv|poetry|pipenv|conda|docker|kubectl|make|just|gradlew?|mvn|dotnet|bundle|gem|brew|apt(?:-get)?|composer|mix|ruff|terraform|aws|gcloud)$/;
 
 /** The pattern that a card offers as "always allow". It is never one that would let arbitrary code through. */
-export function suggest({ variables, words }: Pick<Part, 'variables' | 'words'>): string | undefined {
+export function suggest({ variables, words }: Pick<CommandPart, 'variables' | 'words'>): string | undefined {
   const program = programOf(words);
   const texts = textsOf(words);
   const prefixed = variables.some((name) => !harmlessVariable.test(name));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Analysis, Part } from './analyse.ts';
-import { braceAlternatives, onWindows, type Places, resolvePath } from './places.ts';
-import { type Command, programOf, type Word } from './script.ts';
+import type { Analysis, CommandPart } from './analyse.ts';
+import { braceAlternatives, type CommandFolders, onWindows, resolvePath } from './paths.ts';
+import { programOf, type ShellCommand, type Word } from './script.ts';
 import { isShell, shellOperand } from './wrappers.ts';
 
 const maxFolders = 5;
@@ -14,7 +14,7 @@ const harmlessDevices = /^\/dev\/(?:null|zero|full|u?random|tty|std(?:out|err)|f
 const disks = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|loop)/;
 
 /** Names what a line does that no mode and no rule allows. */
-export function refusal({ parts, writes, forkBomb }: Analysis, places: Places): string | undefined {
+export function refusal({ parts, writes, forkBomb }: Analysis, places: CommandFolders): string | undefined {
   if (forkBomb) return 'a fork bomb';
   if (writes.some(({ text }) => disks.test(posix.normalize(text)))) return 'writing to a disk device';
   const downloads = new Set(parts.flatMap(({ words, origins }) => (downloaders.test(programOf(words)) ? origins : [])));
@@ -40,7 +40,7 @@ export function refusal({ parts, writes, forkBomb }: Analysis, places: Places): 
 
 const isDevice = (path: string) => path.startsWith('/dev/') && !harmlessDevices.test(path);
 
-function removesAll(args: Word[], paths: (text: string) => string[], places: Places): boolean {
+function removesAll(args: Word[], paths: (text: string) => string[], places: CommandFolders): boolean {
   const fold = (path: string) => (onWindows(places) ? path.toLowerCase() : path);
   const home = fold(resolvePath('~', places));
   const texts = args.flatMap(({ text }) => braceAlternatives(text));
@@ -54,7 +54,7 @@ function removesAll(args: Word[], paths: (text: string) => string[], places: Pla
 }
 
 /** The commands whose output this part would run as code. */
-function codeSources({ words, piped, input }: Part): Command[] {
+function codeSources({ words, piped, input }: CommandPart): ShellCommand[] {
   const program = programOf(words);
   const args = words.slice(1);
   const onInput = [...piped, ...(input?.from ?? [])];

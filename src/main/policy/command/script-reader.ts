@@ -1,7 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { splitWords, unescapeQuoted } from '../../checkout/shell/words.ts';
-import { mayDisagree } from './disagreements.ts';
-import { ansiWord, type Command, emptyScript, joinWords, type Script, type Word } from './script.ts';
+import { ansiWord, emptyScript, joinWords, type Script, type ShellCommand, type Word } from './script.ts';
 
 const maxDepth = 200;
 const maxCommands = 1000;
@@ -25,13 +24,13 @@ export class ScriptReader {
   ) {}
 
   read(root: Node): Script {
-    this.distrustIf(mayDisagree(root, this.line));
+    this.markUnclearIf(mayDisagree(root, this.line));
     this.statement(root, []);
     return this.script;
   }
 
   /** Returns the commands in it. */
-  private statement(node: Node, piped: Command[]): Command[] {
+  private statement(node: Node, piped: ShellCommand[]): ShellCommand[] {
     const { commands } = this.script;
     const first = commands.length;
     if (this.depth < maxDepth && first < maxCommands) {
@@ -42,7 +41,7 @@ export class ScriptReader {
     return commands.slice(first);
   }
 
-  private visit(node: Node, piped: Command[]): void {
+  private visit(node: Node, piped: ShellCommand[]): void {
     const { type, namedChildren: children } = node;
     if (type === 'command') this.command(node, piped);
     else if (type === 'redirected_statement') this.redirected(node, piped);
@@ -54,13 +53,13 @@ export class ScriptReader {
     } else this.construct(node, piped);
   }
 
-  private pipeline(stages: Node[], piped: Command[]): void {
+  private pipeline(stages: Node[], piped: ShellCommand[]): void {
     let upstream = piped;
     for (const stage of stages) upstream = [...upstream, ...this.statement(stage, upstream)];
   }
 
   /** An assignment, a loop, a test or a function can change what other commands do, so it is a command itself. */
-  private construct(node: Node, piped: Command[]): void {
+  private construct(node: Node, piped: ShellCommand[]): void {
     const inner = this.nested(node, piped);
     const [head = ''] = node.text.split(/[;\n]/);
     this.script.commands.push({ variables: [], words: head.split(/\s+/).map((text) => ({ text })), piped: [] });
@@ -71,7 +70,7 @@ export class ScriptReader {
   }
 
   /** Finds the statements and substitutions inside something whose own meaning is not followed. */
-  private nested(node: Node, piped: Command[] = []): Command[] {
+  private nested(node: Node, piped: ShellCommand[] = []): ShellCommand[] {
     const first = this.script.commands.length;
     const waiting = [...node.namedChildren];
     for (const child of waiting) {
@@ -79,13 +78,13 @@ export class ScriptReader {
         structure.test(child.type) || /^command$|^pipeline$|_statement$|_redirect$|_substitution$/.test(child.type);
       if (holdsCommands) this.statement(child, piped);
       else if (child.namedChildCount > 0) waiting.push(...child.namedChildren);
-      else this.distrustIf(child.type !== 'raw_string' && /(?<!\\)(?:`|[$<>]\()/.test(child.text));
+      else this.markUnclearIf(child.type !== 'raw_string' && /(?<!\\)(?:`|[$<>]\()/.test(child.text));
     }
     return this.script.commands.slice(first);
   }
 
-  private command(node: Node, piped: Command[]): void {
-    const command: Command = { variables: [], words: [], piped };
+  private command(node: Node, piped: ShellCommand[]): void {
+    const command: ShellCommand = { variables: [], words: [], piped };
     const words: Node[] = [];
     this.checkGaps(node.children);
     for (const child of node.children) {
@@ -100,7 +99,7 @@ export class ScriptReader {
     for (const child of node.children) if (redirect.test(child.type)) this.redirect(child, [command]);
   }
 
-  private redirected(node: Node, piped: Command[]): void {
+  private redirected(node: Node, piped: ShellCommand[]): void {
     const body = node.childForFieldName('body');
     const commands = body ? this.statement(body, piped) : [];
     // The grammar drops the dash of `python - <<END`.
@@ -110,7 +109,7 @@ export class ScriptReader {
     for (const child of node.namedChildren) if (child.id !== body?.id) this.redirect(child, commands);
   }
 
-  private redirect(node: Node, commands: Command[]): void {
+  private redirect(node: Node, commands: ShellCommand[]): void {
     const last = commands.at(-1);
     if (node.type === 'heredoc_redirect') return void this.heredoc(node, commands);
     if (!redirect.test(node.type)) return void this.statement(node, commands);
@@ -121,7 +120,7 @@ export class ScriptReader {
     const target = operator.endsWith('-') ? undefined : words.shift();
     // The grammar takes all that follows a redirect for its target, but the rest are arguments.
     if (last) last.words.push(...words);
-    else this.distrustIf(words.length > 0);
+    else this.markUnclearIf(words.length > 0);
     if (!target) return;
     if (operator.startsWith('<'))
       for (const command of commands) command.piped = [...command.piped, ...(target.from ?? [])];
@@ -133,38 +132,38 @@ export class ScriptReader {
       this.script.writes.push(target);
   }
 
-  private heredoc(node: Node, commands: Command[]): void {
+  private heredoc(node: Node, commands: ShellCommand[]): void {
     const last = commands.at(-1);
     const marker = node.namedChildren.find(({ type }) => type === 'heredoc_start')?.text ?? '';
     const quoted = /['"\\]/.test(marker);
     const ending = marker.replace(/['"\\]/g, '');
-    this.distrustIf(!/^(['"]?)\\?[\w.-]+\1$/.test(marker));
+    this.markUnclearIf(!/^(['"]?)\\?[\w.-]+\1$/.test(marker));
     for (const child of node.namedChildren) {
       if (child.type === 'heredoc_body') {
         const from = quoted ? [] : this.expansionsIn(child);
         // The grammar takes a first line that starts with a backslash for an argument.
         const text = this.line.slice(this.line.indexOf('\n', node.startIndex) + 1, child.endIndex);
         if (last) last.input = { text, from };
-        this.distrustIf(child.text.split('\n').some((line) => line.trim() === ending));
+        this.markUnclearIf(child.text.split('\n').some((line) => line.trim() === ending));
       } else if (child.type === 'heredoc_end') {
         const before = this.line.slice(this.line.lastIndexOf('\n', child.startIndex) + 1, child.startIndex);
-        this.distrustIf(/[^\t]/.test(before) || /[^\n]/.test(this.line.charAt(child.endIndex)));
-      } else if (child.text.startsWith('\n')) this.distrustIf(true);
+        this.markUnclearIf(/[^\t]/.test(before) || /[^\n]/.test(this.line.charAt(child.endIndex)));
+      } else if (child.text.startsWith('\n')) this.markUnclearIf(true);
       else if (wordLike.test(child.type)) last?.words.push(this.word(child));
       else if (!/^(?:heredoc_start|file_descriptor)$/.test(child.type)) this.redirect(child, commands);
     }
   }
 
   /** The grammar does not see backquotes in a here-document, nor every `$(`. */
-  private expansionsIn(body: Node): Command[] {
+  private expansionsIn(body: Node): ShellCommand[] {
     const expansions = body.namedChildren.filter(({ type }) => type !== 'heredoc_content');
     const rest = expansions.reduce((text, child) => text.replace(child.text, ''), body.text);
-    this.distrustIf(/`|\$[([{]|\\\n/.test(rest.replace(/\\[^\n]/g, '')));
+    this.markUnclearIf(/`|\$[([{]|\\\n/.test(rest.replace(/\\[^\n]/g, '')));
     return expansions.flatMap((child) => this.word(child).from ?? []);
   }
 
   /** Neighbours with only a line continuation between them are one word. */
-  private words(nodes: Node[], writers: Command[]): Word[] {
+  private words(nodes: Node[], writers: ShellCommand[]): Word[] {
     const words: Word[] = [];
     for (const [index, node] of nodes.entries()) {
       const gap = this.line.slice(nodes[index - 1]?.endIndex ?? 0, node.startIndex);
@@ -176,11 +175,11 @@ export class ScriptReader {
     return words;
   }
 
-  private word(node: Node, writers: Command[] = []): Word {
+  private word(node: Node, writers: ShellCommand[] = []): Word {
     const { type, text, namedChildren: children } = node;
     if (type === 'raw_string') return { text: text.slice(1, -1) };
     if (type === 'string_content') {
-      this.distrustIf(/`|\$[([{]/.test(text.replace(/\\./gs, '')));
+      this.markUnclearIf(/`|\$[([{]/.test(text.replace(/\\./gs, '')));
       return { text: unescapeQuoted(text) };
     }
     if (type === 'ansi_c_string') return ansiWord(text);
@@ -201,19 +200,46 @@ export class ScriptReader {
     }
     const split = splitWords(text);
     const [only] = 'words' in split && split.words.length === 1 && !/^\s/.test(text) ? split.words : [];
-    this.distrustIf(only === undefined);
+    this.markUnclearIf(only === undefined);
     return { text: only ?? text, dynamic: /[$*?[{]/.test(text.replace(/\\./gs, '')) };
   }
 
   private checkGaps(nodes: Node[]): void {
     for (const [index, node] of nodes.slice(1).entries()) {
-      this.distrustIf(!/^(?:[ \t]|\\\n)*$/.test(this.line.slice(nodes[index]?.endIndex, node.startIndex)));
+      this.markUnclearIf(!/^(?:[ \t]|\\\n)*$/.test(this.line.slice(nodes[index]?.endIndex, node.startIndex)));
     }
   }
 
-  private distrustIf(doubtful: boolean): void {
+  private markUnclearIf(doubtful: boolean): void {
     if (doubtful) this.script.understood = false;
   }
 }
 
 const joined = (pieces: Word[]) => joinWords(pieces, '');
+
+const quoted = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
+
+/** The kinds of node that bash may read otherwise than the grammar does, each with the test for when. */
+const doubts: Record<string, (node: Node, line: string) => boolean> = {
+  // The grammar takes an escaped space or line break for a gap, but after one `#` is part of a word.
+  comment: ({ startIndex }, line) => /(?:[^ \t\n;&|(]|\\.)$/s.test(line.slice(0, startIndex).slice(-2)),
+  variable_assignment: ({ text }) => /^[^=]*=\\?\s/.test(text),
+  // Bash finds the closing backquote and removes escapes first, and only then reads what is between.
+  command_substitution: ({ text }) => text.endsWith('`') && /`|\\[$"\\\n]/.test(text.slice(text.indexOf('`') + 1, -1)),
+  // To bash, `[` is a program like any other, so an operator or a line break ends it. In `[[`, `<(` runs a command.
+  test_command: ({ text }) => (text.startsWith('[[') ? /[<>]\(/ : /[\n;&|<>]|\s#/).test(text.replace(quoted, '')),
+  // To bash, a `$` before a space is only a dollar sign.
+  simple_expansion: ({ text }) => /\$[\s\\]/.test(text),
+  // Within double quotes, the single ones in `${a:-'…'}` quote nothing.
+  expansion: ({ text }) => /[<>]\(/.test(text) || (text.includes("'") && /`|\$\(/.test(text)),
+  // The grammar reads a first line that starts with a backslash as more of the command.
+  heredoc_redirect: ({ text }) => /^[^\n]*\n\\/.test(text),
+  // Bash expands the target of `>&` twice.
+  file_redirect: ({ text }) => /^\d*>&.*[$`(]/s.test(text),
+};
+
+/** The grammar is made for editors and accepts much. This is true where a real shell could run something else. */
+function mayDisagree(root: Node, line: string): boolean {
+  if (root.hasError || /[^\P{Cc}\n\t]/u.test(line)) return true;
+  return root.descendantsOfType(Object.keys(doubts)).some((node) => doubts[node.type]?.(node, line));
+}

@@ -4,22 +4,22 @@ export interface Word {
   /** Its value is known only when the line runs. */
   dynamic?: boolean;
   /** The commands whose output becomes part of it. */
-  from?: Command[];
+  from?: ShellCommand[];
 }
 
-export interface Command {
+export interface ShellCommand {
   /** The names of the variables that are set in front of it. */
   variables: string[];
   words: Word[];
   /** The commands whose output reaches its standard input. */
-  piped: Command[];
+  piped: ShellCommand[];
   /** A here-document or a here-string. */
   input?: Word;
 }
 
 /** All that a command line would run and open, wherever in a chain, pipe or substitution it stands. */
 export interface Script {
-  commands: Command[];
+  commands: ShellCommand[];
   writes: Word[];
   reads: Word[];
   forkBomb: boolean;
@@ -50,7 +50,7 @@ export function ansiWord(quoted: string): Word {
   return text.includes('\0') ? { text: quoted, dynamic: true } : { text };
 }
 
-/** A command's program without its folder, as a case-blind file system would find it. */
+/** A command's program without its folder, as a case-insensitive file system would find it. */
 export function programOf(words: Word[]): string {
   return (words[0]?.text ?? '')
     .replace(/^.*[/\\]/s, '')

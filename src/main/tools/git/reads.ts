@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
-import { readGit, readStatus } from '../../checkout/git/git.ts';
-import { describeStatus, type Status } from '../../checkout/git/status.ts';
+import { describeStatus, type GitStatus, readGit, readStatus } from '../../checkout/git/git.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { defineTool, type Prepared, type ToolContext } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
@@ -18,7 +17,7 @@ async function nothing(answer: string, path: string, { checkout }: ToolContext):
 }
 
 /** The uncommitted work that this kind of diff does not show. */
-function notInDiff({ staged, unstaged, untracked }: Status, ofStaged?: boolean, ref?: string): string[] {
+function notInDiff({ staged, unstaged, untracked }: GitStatus, ofStaged?: boolean, ref?: string): string[] {
   if (ref?.includes('..')) return [];
   const names = untracked.slice(0, 5).join(', ') + (untracked.length > 5 ? ', …' : '');
   const parts = [

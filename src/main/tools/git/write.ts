@@ -1,5 +1,4 @@
-import { findGit, readStatus } from '../../checkout/git/git.ts';
-import { section } from '../../checkout/git/status.ts';
+import { findGit, readStatus, section } from '../../checkout/git/git.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { quoteWords } from '../../checkout/shell/words.ts';
 import type { Prepared, ToolContext } from '../tool.ts';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { readStatus } from '../../checkout/git/git.ts';
-import { describeStatus } from '../../checkout/git/status.ts';
+import { describeStatus, readStatus } from '../../checkout/git/git.ts';
 import { defineTool } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
 import { listBranches } from './reads.ts';

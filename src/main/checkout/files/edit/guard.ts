@@ -74,7 +74,7 @@ function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
   const had = new Set(old.map((line) => line.trim()));
   const isNewPlaceholder = (line: string) => !had.has(line.trim()) && isPlaceholder(line);
   if (!next.some(isNewPlaceholder)) return;
-  // Blank lines and lone brackets match anywhere, and would part a comment from the lines that it replaces.
+  // Blank lines and lone brackets match anywhere, and would separate a comment from the lines that it replaces.
   const [oldText = [], nextText = []] = [old, next].map((lines) =>
     lines.filter((line) => /[\p{L}\p{N}.…]/u.test(line)),
   );
@@ -95,7 +95,7 @@ export function textFileAt(path: string, bytes: Buffer): TextFile {
   return new TextFile(bytes);
 }
 
-/** The text that an edit works on, and the way from that text's edited bytes to those of the file. */
+/** The text that an edit works on, and a function that turns the edited text into the file's bytes. */
 export interface Editable {
   file: TextFile;
   save(edited: Buffer): Buffer;

@@ -1,5 +1,5 @@
+import { parseInWorker } from '../../../concurrency/worker-calls.ts';
 import type { fit } from './image.worker.ts';
-import { parseApart } from './parse-apart.ts';
 
 export interface FittedImage {
   mediaType: string;
@@ -20,9 +20,9 @@ const fitted = new WeakSet<object>();
 
 export const isFitted = (image: object) => fitted.has(image);
 
-/** An image as model servers take it: whole, upright, small enough and of the type that it says. Rejects with why not. */
+/** An image as model servers take it: whole, upright, small enough with the right media type. Rejects with the reason. */
 export async function fitImage(bytes: Uint8Array, signal?: AbortSignal): Promise<FittedImage> {
-  const image = await parseApart<typeof fit>('image', [bytes], signal);
+  const image = await parseInWorker<typeof fit>('image', [bytes], signal);
   fitted.add(image);
   return image;
 }

@@ -27,7 +27,7 @@ export const emptyNotebook = Buffer.from(
   `${JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 }, null, 1)}\n`,
 );
 
-/** A Jupyter notebook as text, each cell's source under a header line, and the way back to its JSON. */
+/** A Jupyter notebook as text, each cell's source under a header line, which can be written back as JSON. */
 export class Notebook {
   /** Starts a header. It grows until no line of a cell can be taken for one. */
   readonly mark: string = '# %%';

@@ -1,6 +1,6 @@
 import { count } from '../../../../shared/format.ts';
 import { limits } from '../../../../shared/limits.ts';
-import { parseApart } from './parse-apart.ts';
+import { parseInWorker } from '../../../concurrency/worker-calls.ts';
 import type { pagesOf } from './pdf.worker.ts';
 
 const budget = limits.resultCharacters - 2000;
@@ -20,7 +20,7 @@ export interface PageRange {
 
 /** As many pages as a result holds, and then how to go on. */
 export async function pdfText(bytes: Buffer, { first, most, skip }: PageRange, signal: AbortSignal) {
-  const { pages, total } = await parseApart<typeof pagesOf>('pdf', [bytes, first, most, budget + skip], signal);
+  const { pages, total } = await parseInWorker<typeof pagesOf>('pdf', [bytes, first, most, budget + skip], signal);
   const description = `PDF, ${count(total, 'page')}`;
   if (pages.length === 0) throw new Error(`it has only ${count(total, 'page')}, and offset counts pages`);
 

@@ -8,7 +8,7 @@ import { TextFile } from '../text-file.ts';
 import { placeChunks } from './chunks.ts';
 import type { Operation, Update } from './parse.ts';
 
-/** The changes that a patch comes to, with a line for the model on each operation. Nothing is written. */
+/** The changes that a patch would make, with a line for the model on each operation. Nothing is written. */
 export async function planPatch(operations: Operation[], files: Files, known: KnownFiles) {
   const plan = new Plan(files, known);
   const report: string[] = [];

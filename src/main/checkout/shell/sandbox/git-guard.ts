@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
+import type { FileRead, Write } from '../../../host/files.ts';
 import type { Host } from '../../../host/host.ts';
+import { sha256 } from '../../../store/hash.ts';
 import { findRepository } from '../../git/repository.ts';
-import { type Wish, wishes } from './layout.ts';
+import { rulesFor, type UnresolvedRule } from './layout.ts';
 
-/** What git runs, or reads to learn what to run, later on and outside the sandbox. */
+/** Git's control files: what it later runs outside the sandbox, or reads to learn what to run. */
 const controls = ['config', 'config.worktree', 'hooks', 'commondir', 'gitdir'];
 
 /** Git can write its objects, references and index, here and in submodules, but none of its controls. */
-export async function gitWishes(host: Host, root: string, access: Wish['access']): Promise<Wish[]> {
+export async function gitRules(host: Host, root: string, access: UnresolvedRule['access']): Promise<UnresolvedRule[]> {
   const repository = await findRepository(host, root);
   if (!repository) return [];
   const { top, gitFolder, commonFolder } = repository;
@@ -16,9 +18,70 @@ export async function gitWishes(host: Host, root: string, access: Wish['access']
   const inner = entries.filter(({ path }) => /^(?:modules|worktrees)\/.*\/HEAD$/.test(path));
   const folders = [commonFolder, gitFolder, ...inner.map(({ path }) => posix.join(commonFolder, path, '..'))];
   return [
-    ...wishes('read', top, ['.', '.git']),
+    ...rulesFor('read', top, ['.', '.git']),
     // A folder that has a rule of its own cannot be renamed, and so cannot be swapped for a copy.
-    ...wishes(access, commonFolder, folders),
-    ...folders.flatMap((folder) => wishes('read', folder, controls)),
+    ...rulesFor(access, commonFolder, folders),
+    ...folders.flatMap((folder) => rulesFor('read', folder, controls)),
+  ];
+}
+
+const watchedControls = ['.git', '.git/hooks', '.git/config', '.git/config.worktree', '.git/commondir'];
+
+const plainSection = /^\[(?:core|user|extensions|init|(?:remote|branch) "[^"\\]*")\]$/i;
+const plainSetting =
+  /^(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|objectformat|refstorage|defaultbranch|name|email|url|fetch|remote|merge)\s*=(?!.*::)[^\\]*$/i;
+
+/** Comments out every line of a git settings file that is not known to be plain data. */
+function withoutUnsafeSettings(text: string): string {
+  return text.replace(/[^\n]+/g, (line) =>
+    [/^(?:[#;]|$)/, plainSection, plainSetting].some((kind) => kind.test(line.trim())) ? line : `# ${line}`,
+  );
+}
+
+/**
+ * What does not exist cannot be made read-only, and neither can a symlink. The function that this returns
+ * switches off the git controls that have appeared since, and names them. Nothing is deleted.
+ */
+export async function watchGitControls(host: Host, root: string): Promise<() => Promise<string[]>> {
+  const look = (names: string[]) => host.read(names.map((name) => ({ path: `${root}/${name}`, keepLink: true })));
+  const before = await look(watchedControls);
+
+  return async () => {
+    const after = await look(watchedControls);
+    const found = watchedControls.flatMap((name, at) =>
+      isNew(before[at], after[at]) ? { name, file: after[at] } : [],
+    );
+    // A link leads to another folder, whose content must not be changed.
+    const suspects = after[0]?.stat?.kind === 'folder' ? found : found.filter(({ name }) => name === '.git');
+    if (suspects.some(({ name, file }) => name === '.git/hooks' && file?.stat?.kind === 'folder')) {
+      const entries = await host.scan(`${root}/.git/hooks`, { depth: 1 });
+      const hooks = entries.flatMap(({ path }) => (path.includes('.') ? [] : `.git/hooks/${path}`));
+      const files = await look(hooks);
+      suspects.push(...hooks.map((name, at) => ({ name, file: files[at] })));
+    }
+    const changes = suspects
+      .map(({ name, file }) => ({ name, writes: switchOff(`${root}/${name}`, file) }))
+      .filter(({ writes }) => writes.length > 0);
+    if (changes.length > 0) await host.write(changes.flatMap(({ writes }) => writes));
+    return changes.map(({ name }) => name);
+  };
+}
+
+function isNew(before: FileRead | undefined, after: FileRead | undefined): boolean {
+  if (!after?.stat || !before?.stat) return Boolean(after?.stat);
+  return before.stat.kind === 'symlink' && String(before.bytes) !== String(after.bytes);
+}
+
+function switchOff(path: string, file: FileRead | undefined): Write[] {
+  if (!file?.bytes || !file.stat) return [];
+  const { bytes, stat } = file;
+  const expected = sha256(bytes);
+  if (stat.kind === 'file' && /\/config(?:\.worktree)?$/.test(path)) {
+    const safe = withoutUnsafeSettings(bytes.toString());
+    return safe === bytes.toString() ? [] : [{ path, bytes: Buffer.from(safe), expected, mode: stat.mode }];
+  }
+  return [
+    { path, bytes: null, expected },
+    { path: `${path}.${Date.now()}.disabled`, bytes, expected: null, mode: stat.mode },
   ];
 }

@@ -22,10 +22,14 @@ export interface Layout {
   cwd: string;
 }
 
-/** A rule for a path that may be a symlink, or missing. */
-export type Wish = Omit<PathRule, 'folder'>;
+/** A rule whose path has not been looked up yet, and so may be a symlink or missing. */
+export type UnresolvedRule = Omit<PathRule, 'folder'>;
 
-export function wishes(access: Wish['access'], folder: string, paths: (string | undefined)[]): Wish[] {
+export function rulesFor(
+  access: UnresolvedRule['access'],
+  folder: string,
+  paths: (string | undefined)[],
+): UnresolvedRule[] {
   return paths.flatMap((path) => (path ? { access, path: posix.resolve(folder, path) } : []));
 }
 
@@ -42,23 +46,27 @@ const credentials = [
 const credentialVariables = ['KUBECONFIG', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR', 'AWS_CONFIG_FILE', 'GNUPGHOME'];
 
 /** Credentials are hidden. What a download or a push needs comes back together with the network. */
-export function homeWishes({ home, tenonHome }: Machine, env: Record<string, string>, network: boolean): Wish[] {
+export function homeRules(
+  { home, tenonHome }: Machine,
+  env: Record<string, string>,
+  network: boolean,
+): UnresolvedRule[] {
   return [
-    ...wishes('hidden', home, [...credentials, ...credentialVariables.map((name) => env[name]), tenonHome]),
-    ...wishes('read', tenonHome, ['downloads']),
+    ...rulesFor('hidden', home, [...credentials, ...credentialVariables.map((name) => env[name]), tenonHome]),
+    ...rulesFor('read', tenonHome, ['downloads']),
     ...(network
-      ? wishes('read', home, ['.ssh/known_hosts', env.SSH_AUTH_SOCK, '/etc/resolv.conf'])
-      : wishes('hidden', home, ['.npmrc', env.SSH_AUTH_SOCK])),
+      ? rulesFor('read', home, ['.ssh/known_hosts', env.SSH_AUTH_SOCK, '/etc/resolv.conf'])
+      : rulesFor('hidden', home, ['.npmrc', env.SSH_AUTH_SOCK])),
   ];
 }
 
 /** The places where services listen. `/tmp` is replaced as a whole, so it is not among them. */
-export function serviceWishes(env: Record<string, string>, socketTable: string): Wish[] {
+export function serviceRules(env: Record<string, string>, socketTable: string): UnresolvedRule[] {
   const sockets = new Set(socketTable.match(/(?<=\d )\/.*$/gm));
   return [
-    ...wishes('hidden', '/', ['/run', env.XDG_RUNTIME_DIR]),
-    ...wishes('read', '/run', ['current-system', 'opengl-driver']),
-    ...wishes(
+    ...rulesFor('hidden', '/', ['/run', env.XDG_RUNTIME_DIR]),
+    ...rulesFor('read', '/run', ['current-system', 'opengl-driver']),
+    ...rulesFor(
       'hidden',
       '/',
       [...sockets].filter((path) => !isWithin(path, '/run')),
@@ -67,18 +75,18 @@ export function serviceWishes(env: Record<string, string>, socketTable: string):
 }
 
 /** Toolchains stay readable where they lie in a place that is replaced or hidden, such as `/tmp`. */
-export function toolchainWishes(home: string, env: Record<string, string>): Wish[] {
+export function toolchainRules(home: string, env: Record<string, string>): UnresolvedRule[] {
   const folders = (env.PATH ?? '').split(':').filter((folder) => /^\/(?:tmp|run)\/./.test(folder));
   // A program in `bin` usually needs the `lib` beside it.
   const prefixes = folders.map((folder) => folder.replace(/(?<=^\/tmp\/.+)\/\.?bin\/?$/, ''));
-  return wishes('read', '/', [home, ...prefixes]).filter(({ path }) => /^\/(?:tmp|run)\/./.test(path));
+  return rulesFor('read', '/', [home, ...prefixes]).filter(({ path }) => /^\/(?:tmp|run)\/./.test(path));
 }
 
-/** The rules for those of the wished paths that exist. `found` has what the host says of each. */
-export function rulesFor(wished: Wish[], found: FileRead[], root: string): PathRule[] {
-  const rules = wished.flatMap(({ access, path }, index) => {
+/** Keeps the rules whose paths exist, with their real paths. `found` has the host's read of each path. */
+export function resolveRules(unresolved: UnresolvedRule[], found: FileRead[], root: string): PathRule[] {
+  const rules = unresolved.flatMap(({ access, path }, index) => {
     const file = found[index];
-    // A symlink that a command could have made must not decide what else comes into view.
+    // A symlink that a command could have made must not decide what else becomes visible.
     const redirected = file && access !== 'hidden' && isWithin(path, root) && !isWithin(file.realPath, root);
     return !file?.stat || redirected ? [] : { access, path: file.realPath, folder: file.stat.kind === 'folder' };
   });
@@ -87,7 +95,7 @@ export function rulesFor(wished: Wish[], found: FileRead[], root: string): PathR
 
 /**
  * Orders the rules from the outside in; of two for one path the later wins.
- * Hiding what is out of sight already is dropped, as it would give the name away.
+ * A rule that hides something in a hidden folder is dropped, because its mount point would reveal the name.
  */
 export function arrange(rules: PathRule[]): PathRule[] {
   const byPath = new Map(rules.map((rule) => [rule.path, rule]));

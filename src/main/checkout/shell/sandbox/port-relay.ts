@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { packagePath } from '../../../config/paths.ts';
 import type { Host } from '../../../host/host.ts';
-import type { Launch } from '../../../host/processes.ts';
+import type { ProcessLaunch } from '../../../host/processes.ts';
 import { sha256 } from '../../../store/hash.ts';
 
 /** Puts the relay on the host, and returns how to start it. It needs Node.js there. */
@@ -24,7 +24,7 @@ export interface RelayRoles {
   visit?: boolean;
 }
 
-export function throughRelay<Full extends Launch>(
+export function throughRelay<Full extends ProcessLaunch>(
   [node, script]: [string, string],
   roles: RelayRoles,
   launch: Full,

@@ -1,19 +1,17 @@
 import type { SandboxState } from '../../../../shared/protocol/shell.ts';
+import { Memo } from '../../../concurrency/memo.ts';
 import { packagePath } from '../../../config/paths.ts';
-import { capture } from '../../../host/capture.ts';
 import { isWithin } from '../../../host/paths.ts';
-import type { Launch } from '../../../host/processes.ts';
+import type { ProcessLaunch } from '../../../host/processes.ts';
+import { capture } from '../../../host/processes.ts';
 import type { Checkout } from '../../checkout.ts';
 import { settingsEntries } from '../../settings-folder.ts';
-import { Memo } from '../memo.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
-import { cacheSetup, cacheVariables } from './caches.ts';
-import { watchGitControls } from './defuse.ts';
-import { gitWishes } from './git-guard.ts';
-import { homeWishes, rulesFor, serviceWishes, toolchainWishes, type Wish, wishes } from './layout.ts';
+import { gitRules, watchGitControls } from './git-guard.ts';
+import { homeRules, resolveRules, rulesFor, serviceRules, toolchainRules, type UnresolvedRule } from './layout.ts';
+import { failedSandbox, noSandbox } from './messages.ts';
 import { installRelay, type RelayRoles, throughRelay } from './port-relay.ts';
-import { type PrivateFolders, privateFolders } from './private-folders.ts';
-import { failedSandbox, noSandbox } from './probe.ts';
+import { cacheSetup, cacheVariables, type PrivateFolders, privateFolders } from './private-folders.ts';
 import { seatbeltArguments } from './seatbelt.ts';
 
 export interface Confinement {
@@ -31,14 +29,14 @@ export interface Confinement {
 }
 
 export interface Confined {
-  launch: Launch;
+  launch: ProcessLaunch;
   /** To be called once the program has ended. Returns the git controls that it made and that were switched off. */
-  settle(): Promise<string[]>;
+  afterExit(): Promise<string[]>;
 }
 
-interface Survey {
+interface HostState {
   folders: PrivateFolders;
-  git: Wish[];
+  git: UnresolvedRule[];
   sockets: string;
 }
 
@@ -50,7 +48,7 @@ export class Sandbox {
   private program = '';
   private readonly seatbelt: boolean;
 
-  constructor(private readonly checkout: Checkout) {
+  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'>) {
     this.seatbelt = checkout.host.machine.platform === 'darwin';
   }
 
@@ -72,23 +70,28 @@ export class Sandbox {
     return this.state();
   }
 
-  async confine(plain: Launch & { env: Record<string, string> }, confinement: Confinement): Promise<Confined> {
+  async confine(plain: ProcessLaunch & { env: Record<string, string> }, confinement: Confinement): Promise<Confined> {
     const { host, root } = this.checkout;
     const { network = false, readOnly, userCaches, ports = {} } = confinement;
-    const [folders, git, sockets, settle, relay] = await Promise.all([
+    const [folders, git, sockets, afterExit, relay] = await Promise.all([
       privateFolders(this.checkout),
-      gitWishes(host, root, readOnly ? 'read' : 'write'),
+      gitRules(host, root, readOnly ? 'read' : 'write'),
       host.socketTable(),
       readOnly ? async () => [] : watchGitControls(host, root),
       ports.share || ports.visit ? this.relay.get() : undefined,
     ]);
-    const wished = this.wishes(plain.env, confinement, { folders, git, sockets });
+    const unresolved = this.rules(plain.env, confinement, { folders, git, sockets });
     const asked = [`${folders.cache}/cargo/registry`, (network && plain.env.SSH_AUTH_SOCK) || '/'];
     const [crates, agent, ...found] = await host.read(
-      [...asked, ...wished.map(({ path }) => path)].map((path) => ({ path, length: 0 })),
+      [...asked, ...unresolved.map(({ path }) => path)].map((path) => ({ path, length: 0 })),
     );
     const launch = relay ? throughRelay(relay, ports, plain) : plain;
-    const layout = { rules: rulesFor(wished, found, root), temporary: folders.temporary, network, cwd: launch.cwd };
+    const layout = {
+      rules: resolveRules(unresolved, found, root),
+      temporary: folders.temporary,
+      network,
+      cwd: launch.cwd,
+    };
     const options = this.seatbelt
       ? seatbeltArguments({ ...layout, agent: agent?.stat?.kind === 'other' ? agent.realPath : undefined })
       : bubblewrapArguments(layout);
@@ -100,26 +103,30 @@ export class Sandbox {
       ...confinement.env,
     };
     const args = [...options, launch.program, ...launch.args];
-    return { launch: { ...launch, program: this.program, args, env, supervisor: !this.seatbelt }, settle };
+    return { launch: { ...launch, program: this.program, args, env, supervisor: !this.seatbelt }, afterExit };
   }
 
-  /** Of two wishes for one path, the later wins. */
-  private wishes(env: Record<string, string>, confinement: Confinement, { folders, git, sockets }: Survey): Wish[] {
+  /** Of two rules for one path, the later wins. */
+  private rules(
+    env: Record<string, string>,
+    confinement: Confinement,
+    { folders, git, sockets }: HostState,
+  ): UnresolvedRule[] {
     const { host, root } = this.checkout;
     const { network = false, readOnly, readable = [], writable = [] } = confinement;
     const ours = [root, folders.temporary];
     return [
-      ...toolchainWishes(host.machine.home, env),
-      ...wishes('read', root, [...(host.remote ? [] : [packagePath()]), ...readable]).filter(
+      ...toolchainRules(host.machine.home, env),
+      ...rulesFor('read', root, [...(host.remote ? [] : [packagePath()]), ...readable]).filter(
         ({ path }) => !isWithin(path, root),
       ),
-      ...serviceWishes(env, sockets).filter(({ path }) => !ours.some((folder) => isWithin(path, folder))),
-      ...homeWishes(host.machine, env, network),
-      ...wishes('read', root, ['.git']),
+      ...serviceRules(env, sockets).filter(({ path }) => !ours.some((folder) => isWithin(path, folder))),
+      ...homeRules(host.machine, env, network),
+      ...rulesFor('read', root, ['.git']),
       ...git,
-      ...wishes(readOnly ? 'read' : 'write', root, ['.']),
-      ...wishes('write', root, [folders.temporary, folders.cache, ...writable]),
-      ...wishes('read', root, settingsEntries),
+      ...rulesFor(readOnly ? 'read' : 'write', root, ['.']),
+      ...rulesFor('write', root, [folders.temporary, folders.cache, ...writable]),
+      ...rulesFor('read', root, settingsEntries),
     ];
   }
 

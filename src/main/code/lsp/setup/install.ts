@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { capture } from '../../../host/capture.ts';
 import type { Host } from '../../../host/host.ts';
+import { capture } from '../../../host/processes.ts';
 import { shortHash } from '../../../store/hash.ts';
 import type { ServerSpec } from './language.ts';
 

@@ -4,7 +4,7 @@ import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
 import { filesOf } from '../../../checkout/files/files.ts';
 import type { PythonEnvironment } from '../../../checkout/shell/python.ts';
 import { shellOf } from '../../../checkout/shell/shell.ts';
-import { capture } from '../../../host/capture.ts';
+import { capture } from '../../../host/processes.ts';
 import { installedPrograms } from './install.ts';
 import type { ServerSpec } from './language.ts';
 import { foldersUp } from './roots.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type Database, openExpendable } from '../../../store/sqlite.ts';
+import { type Database, openOrRecreate } from '../../../store/sqlite.ts';
 import type { FileIndex } from './file-index.ts';
 
 export type Omission = 'binary' | 'large' | 'minified' | 'unreadable';
@@ -27,7 +27,7 @@ export class IndexStore {
 
   static open(file: string): { store: IndexStore; entries: Entry[] } {
     mkdirSync(dirname(file), { recursive: true });
-    return openExpendable(file, migrations, (database) => ({
+    return openOrRecreate(file, migrations, (database) => ({
       store: new IndexStore(database),
       entries: Array.from(database.prepare<[], Row>('SELECT * FROM files').iterate(), entryOf),
     }));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-export interface Places {
+export interface CommandFolders {
   home: string;
   /** The folder that a command runs in. */
   cwd: string;
@@ -8,10 +8,10 @@ export interface Places {
 
 const homeVariable = /^(?:~[\w-]*(?=\/|$)|\$(?:env:)?(?:HOME|USERPROFILE)\b|\$\{(?:HOME|USERPROFILE)(?:[:?-][^}]*)?\})/;
 
-export const onWindows = ({ home }: Places) => /^[a-z]:/i.test(home);
+export const onWindows = ({ home }: CommandFolders) => /^[a-z]:/i.test(home);
 
 /** The path that a word of a command line names. On Windows it is spelled as Git Bash would: `C:\a` is `/c/a`. */
-export function resolvePath(text: string, places: Places): string {
+export function resolvePath(text: string, places: CommandFolders): string {
   const spell = (path: string) =>
     onWindows(places)
       ? path.replaceAll('\\', '/').replace(/^([a-z]):/i, (_, drive) => `/${drive.toLowerCase()}`)

@@ -4,7 +4,7 @@ import { writeWhole } from '../config/folder.ts';
 import { isRecord } from '../config/jsonc.ts';
 import type { Quirks } from './quirks.ts';
 
-/** What one model's server has shown of itself. */
+/** What has been learned about one model's server. */
 export interface Learned {
   quirks?: Quirks;
   window?: number;
@@ -13,7 +13,7 @@ export interface Learned {
 }
 
 /** Keeps what was learned across restarts. It is only a cache, so trouble with its file is no error. */
-export class Memory {
+export class ServerCache {
   private readonly file: string;
   learned: Learned;
 

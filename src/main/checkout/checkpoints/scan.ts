@@ -1,10 +1,10 @@
 import { count } from '../../../shared/format.ts';
-import { abandonedAfterMs, type Entry, stagedName } from '../../host/files.ts';
+import { abandonedAfterMs, type FileEntry, stagedName } from '../../host/files.ts';
 import { sha256 } from '../../store/hash.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
 import { type IsIgnored, parentOf, readIgnores } from './ignores.ts';
-import type { Caps, Gap } from './versions.ts';
+import type { Gap, SnapshotLimits } from './versions.ts';
 
 const repositories = ['.git', '.hg', '.svn'];
 const packages = ['node_modules', '.venv'];
@@ -27,7 +27,7 @@ export function isStaged(path: string): boolean {
 }
 
 /** The gap of an entry that is listed but never looked into. */
-export function closedGap({ path, kind }: Entry, closed: Closed): Gap | undefined {
+export function closedGap({ path, kind }: FileEntry, closed: Closed): Gap | undefined {
   if (path === reflog || repositories.includes(nameOf(path))) {
     return { path: path === reflog ? '.git' : path, why: 'repository' };
   }
@@ -56,11 +56,15 @@ interface Scope {
   closed: Closed;
   /** Folders that are neither entered nor listed. */
   unwatched: string[];
-  previous?: Entry[];
+  previous?: FileEntry[];
 }
 
-/** Lists the project, and adds to `closed` until the list is whole: a list cut short would read as deletions. */
-export async function survey({ host, root }: Checkout, scope: Scope, caps: Caps): Promise<Entry[]> {
+/** Lists the project, and adds to `closed` until the list is complete: missing entries would look like deletions. */
+export async function listEntries(
+  { host, root }: Pick<Checkout, 'host' | 'root'>,
+  scope: Scope,
+  caps: SnapshotLimits,
+): Promise<FileEntry[]> {
   const { closed, unwatched, previous } = scope;
   for (let tries = 0; tries < 4; tries++) {
     const skip = [
@@ -85,7 +89,7 @@ export async function survey({ host, root }: Checkout, scope: Scope, caps: Caps)
 }
 
 /** Ignored folders go first. Of the others, the largest at the top go until half the limit is left. */
-function closeLargest(entries: Entry[], isIgnored: IsIgnored, closed: Closed, caps: Caps): void {
+function closeLargest(entries: FileEntry[], isIgnored: IsIgnored, closed: Closed, caps: SnapshotLimits): void {
   const owners = new Map<string, { path: string; ignored: boolean; size: number }>();
   for (const { path, kind } of entries) {
     const above = owners.get(parentOf(path));
@@ -105,8 +109,12 @@ function closeLargest(entries: Entry[], isIgnored: IsIgnored, closed: Closed, ca
   }
 }
 
-/** Removes the files that a crash in mid-write left beside their targets. */
-export async function sweep({ host, root }: Checkout, staged: Entry[], now: number): Promise<void> {
+/** Removes the files that a crash during a write left beside their targets. */
+export async function removeStagedFiles(
+  { host, root }: Pick<Checkout, 'host' | 'root'>,
+  staged: FileEntry[],
+  now: number,
+): Promise<void> {
   const paths = staged.filter(({ ctimeMs }) => now - ctimeMs > abandonedAfterMs).map(({ path }) => `${root}/${path}`);
   if (paths.length === 0) return;
   const reads = await host.read(paths.map((path) => ({ path, keepLink: true })));

@@ -7,7 +7,7 @@ const closing = '</think>';
  * Gathers and streams a reply's text and reasoning. A reply that opens with `<think>` has its reasoning in the text.
  * So has one with only the closing tag, because the chat template has put the opening one in the prompt.
  */
-export class Speech {
+export class ReplyText {
   private text = '';
   private reasoning = '';
   private state: 'start' | 'thinking' | 'after' | 'text' = 'start';

@@ -1,25 +1,25 @@
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Checkout } from '../checkout.ts';
-import type { Closed } from './survey.ts';
-import { type Version, versionAt } from './versions.ts';
+import type { Closed } from './scan.ts';
+import { type PathVersion, versionAt } from './versions.ts';
 
-/** What a snapshot knows. Its hashes are good only in the blob store's `epoch`. */
-export interface Knowledge {
+/** What a snapshot knows. Its hashes are valid only in the blob store's `epoch`. */
+export interface SnapshotState {
   epoch: string;
-  versions: Map<string, Version>;
+  versions: Map<string, PathVersion>;
   closed: Closed;
 }
 
 type Row = [path: string, size: number, mtimeMs: number, ctimeMs: number, mode: number, hash: string];
 
-const fileOf = ({ dataFolder }: Checkout) => join(dataFolder, 'snapshot.json');
+const fileOf = ({ dataFolder }: Pick<Checkout, 'dataFolder'>) => join(dataFolder, 'snapshot.json');
 
-/** Spares the next start from reading every file again. It is only a cache: each stamp is checked before use. */
-export async function save(checkout: Checkout, { epoch, versions, closed }: Knowledge): Promise<void> {
+/** With this, the next start need not read every file again. It is only a cache: each stamp is checked before use. */
+export async function saveState(checkout: Checkout, { epoch, versions, closed }: SnapshotState): Promise<void> {
   const rows: Row[] = [];
-  for (const [path, { kind, size, mtimeMs, ctimeMs, mode, hash, youngSince }] of versions) {
-    if (kind === 'file' && hash && !youngSince) rows.push([path, size, mtimeMs, ctimeMs, mode, hash]);
+  for (const [path, { kind, size, mtimeMs, ctimeMs, mode, hash, recentSince }] of versions) {
+    if (kind === 'file' && hash && !recentSince) rows.push([path, size, mtimeMs, ctimeMs, mode, hash]);
   }
   const path = fileOf(checkout);
   await mkdir(checkout.dataFolder, { recursive: true });
@@ -27,7 +27,7 @@ export async function save(checkout: Checkout, { epoch, versions, closed }: Know
   await rename(`${path}.new`, path);
 }
 
-export async function recall(checkout: Checkout): Promise<Knowledge> {
+export async function loadState(checkout: Checkout): Promise<SnapshotState> {
   try {
     const { epoch, closed, rows } = JSON.parse(await readFile(fileOf(checkout), 'utf8'));
     const versions = (rows as Row[]).map(

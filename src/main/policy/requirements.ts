@@ -3,16 +3,16 @@ import type { ApprovalMode } from '../../shared/modes.ts';
 import type { ChangesProposal, OutsideProposal, Proposal } from '../../shared/proposal.ts';
 import { routineReasons } from '../../shared/wording.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
-import type { Need } from './decide.ts';
-import { type Action, type Caller, tablePolicy } from './table.ts';
-import { wildcard } from './wildcard.ts';
+import type { Requirement } from './decide.ts';
+import { wildcard } from './decide.ts';
+import { type ActionKind, type Caller, tablePolicy } from './table.ts';
 
-export interface Asker extends Caller {
+export interface CallerWithApproval extends Caller {
   approval: ApprovalMode;
 }
 
 /** The keys that cover an action whichever tool proposes it. */
-const actionKeys: Partial<Record<Action, Need['keys']>> = {
+const actionKeys: Partial<Record<ActionKind, Requirement['keys']>> = {
   edit: [{ key: 'edit', rank: 1 }],
   delete: [
     { key: 'delete_file', rank: 2 },
@@ -22,7 +22,11 @@ const actionKeys: Partial<Record<Action, Need['keys']>> = {
 };
 
 /** A row of the table, with the rules of the tool and its group. */
-export function ordinaryNeed({ tool, group, approval }: Asker, action: Action, more: Partial<Need> = {}): Need {
+export function baseRequirement(
+  { tool, group, approval }: CallerWithApproval,
+  action: ActionKind,
+  more: Partial<Requirement> = {},
+): Requirement {
   const own = [
     { key: tool, rank: 2 },
     { key: group, rank: 1 },
@@ -38,7 +42,7 @@ export function ordinaryNeed({ tool, group, approval }: Asker, action: Action, m
 }
 
 /** A pattern without a slash goes by the file's name, and one that names a folder covers what is in it. */
-export function pathMatcher(path: string): Need['matches'] {
+export function pathMatcher(path: string): Requirement['matches'] {
   return (pattern, policy) => {
     const glob = pattern.trim().replace(/^\.?\/|\/$/g, '');
     const anywhere = pattern.includes('/') ? glob : `**/${glob}`;
@@ -56,7 +60,7 @@ function isProtected(path: string): boolean {
   );
 }
 
-function protectedNeed(path: string, reason: string): Need {
+function protectedRequirement(path: string, reason: string): Requirement {
   return {
     keys: [{ key: 'protected', rank: 2 }],
     matches: pathMatcher(path),
@@ -66,52 +70,63 @@ function protectedNeed(path: string, reason: string): Need {
   };
 }
 
-export function secretNeeds(paths: string[]): Need[] {
-  return paths.filter(isSecretFile).map((path) => protectedNeed(path, `${path} may hold secrets.`));
+export function secretRequirements(paths: string[]): Requirement[] {
+  return paths.filter(isSecretFile).map((path) => protectedRequirement(path, `${path} may hold secrets.`));
 }
 
-export function settingsNeeds(paths: string[]): Need[] {
-  return paths.filter(isProtected).map((path) => protectedNeed(path, `${path} controls what git or Tenon runs.`));
+export function settingsRequirements(paths: string[]): Requirement[] {
+  return paths
+    .filter(isProtected)
+    .map((path) => protectedRequirement(path, `${path} controls what git or Tenon runs.`));
 }
 
-function changeNeeds(asker: Asker, { files }: ChangesProposal): Need[] {
+function changeRequirements(caller: CallerWithApproval, { files }: ChangesProposal): Requirement[] {
   const moved = new Set(files.flatMap(({ movedFrom }) => movedFrom ?? []));
   const deleted = files.flatMap(({ path, after }) => (after === null && !moved.has(path) ? path : []));
   const paths = [...new Set([...files.map(({ path }) => path), ...moved])];
-  const need = (path: string) =>
-    ordinaryNeed(asker, deleted.includes(path) ? 'delete' : 'edit', { matches: pathMatcher(path) });
-  return [...settingsNeeds(paths), ...(paths.length > 0 ? paths.map(need) : [ordinaryNeed(asker, 'edit')])];
+  const requirement = (path: string) =>
+    baseRequirement(caller, deleted.includes(path) ? 'delete' : 'edit', { matches: pathMatcher(path) });
+  return [
+    ...settingsRequirements(paths),
+    ...(paths.length > 0 ? paths.map(requirement) : [baseRequirement(caller, 'edit')]),
+  ];
 }
 
-function outsideNeeds(asker: Asker, { service, target, privateAddress }: OutsideProposal): Need[] {
+function outsideRequirements(
+  caller: CallerWithApproval,
+  { service, target, privateAddress }: OutsideProposal,
+): Requirement[] {
   const host = (text: string) => text.trim().toLowerCase().replace(/\.$/, '');
-  const need = ordinaryNeed(asker, service === 'web' ? 'web' : 'extension', {
+  const requirement = baseRequirement(caller, service === 'web' ? 'web' : 'extension', {
     matches: (pattern) => wildcard(host(pattern), host(target)),
-    remedy: { key: asker.tool, ...(service === 'web' && { pattern: target }), safe: true },
+    remedy: { key: caller.tool, ...(service === 'web' && { pattern: target }), safe: true },
   });
-  if (!privateAddress) return [need];
-  const byName: Need = {
-    ...need,
-    keys: need.keys.map((key) => ({ ...key, patternsOnly: true })),
+  if (!privateAddress) return [requirement];
+  const byName: Requirement = {
+    ...requirement,
+    keys: requirement.keys.map((key) => ({ ...key, patternsOnly: true })),
     matches: (pattern) => host(pattern) === host(target),
     fallback: 'ask',
     reason: `${target} is on this computer or a private network.`,
   };
-  return [byName, need];
+  return [byName, requirement];
 }
 
-export function needsOf(asker: Asker, proposal: Exclude<Proposal, { kind: 'command' }>): Need[] {
+export function requirementsOf(
+  caller: CallerWithApproval,
+  proposal: Exclude<Proposal, { kind: 'command' }>,
+): Requirement[] {
   switch (proposal.kind) {
     case 'read': {
       const paths = proposal.paths ?? [];
-      const each = paths.map((path) => ordinaryNeed(asker, 'read', { matches: pathMatcher(path) }));
-      return [...secretNeeds(paths), ...(each.length > 0 ? each : [ordinaryNeed(asker, 'read')])];
+      const each = paths.map((path) => baseRequirement(caller, 'read', { matches: pathMatcher(path) }));
+      return [...secretRequirements(paths), ...(each.length > 0 ? each : [baseRequirement(caller, 'read')])];
     }
     case 'changes':
-      return changeNeeds(asker, proposal);
+      return changeRequirements(caller, proposal);
     case 'outside':
-      return outsideNeeds(asker, proposal);
+      return outsideRequirements(caller, proposal);
     case 'eval':
-      return [ordinaryNeed(asker, 'eval')];
+      return [baseRequirement(caller, 'eval')];
   }
 }

@@ -1,20 +1,25 @@
 import type { Checkout } from '../checkout.ts';
-import type { Caps, Version } from './versions.ts';
+import type { PathVersion, SnapshotLimits } from './versions.ts';
 
-/** Small enough to keep memory flat and to notice the deadline, large enough to spare round trips. */
+/** Small enough to keep memory flat and to notice the deadline, large enough to save round trips. */
 const batch = { files: 500, bytes: 8 * 2 ** 20 };
 
-interface Allowance {
+interface Budget {
   ms: number;
   bytes: number;
   signal?: AbortSignal;
 }
 
 /** Stores files, the smallest first, and gives each its `hash` or its `gap`. Returns the bytes that it stored. */
-export async function capture(checkout: Checkout, files: Version[], caps: Caps, allowed: Allowance): Promise<number> {
+export async function storeFiles(
+  checkout: Checkout,
+  files: PathVersion[],
+  caps: SnapshotLimits,
+  allowed: Budget,
+): Promise<number> {
   const { host, root, blobs } = checkout;
   const deadline = performance.now() + allowed.ms;
-  const batches: Version[][] = [];
+  const batches: PathVersion[][] = [];
   let [total, batchStart] = [0, 0];
   for (const file of files.toSorted((a, b) => a.size - b.size)) {
     const why = file.size > caps.fileBytes ? 'huge' : total + file.size > allowed.bytes ? 'full' : 'late';

@@ -2,7 +2,7 @@ import type { StreamOptions } from '@earendil-works/pi-ai';
 import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import { isLoopback } from '../../network/proxy.ts';
-import { Failure, notAModelServer, refusalIn, refused } from '../failure.ts';
+import { errorResponseOf, Failure, failureFrom, notAModelServer } from '../failure.ts';
 import { type HttpResponse, isStream, readText, release, send } from '../http.ts';
 import { endpoint, headersFor } from '../server.ts';
 import type { Exchange } from '../wire/wire.ts';
@@ -17,7 +17,7 @@ const googleLoginHeaders = /^(authorization|x-goog-user-project)$/;
  * One request of the library's, made with our own HTTP code. So it follows no redirect, takes the proxy, carries no key
  * but this address's own, and its error is known as the server sent it.
  */
-export class Connection {
+export class HostedRequest {
   /** Why the request failed, if it did so below the library. */
   error?: unknown;
   started = false;
@@ -106,10 +106,11 @@ export class Connection {
       signal,
     });
     this.response = response;
-    if (response.status >= 300) throw refused({ ...response, text: await readText(response) }, server, this.exchange);
+    if (response.status >= 300)
+      throw failureFrom({ ...response, text: await readText(response) }, server, this.exchange);
     if (!isStream(response)) {
       const error = errorIn(await readText(response));
-      throw error ? refused(refusalIn(error), server, this.exchange) : notAModelServer(server);
+      throw error ? failureFrom(errorResponseOf(error), server, this.exchange) : notAModelServer(server);
     }
     const chunks = response.body.iterator({ destroyOnReturn: false });
     const body = new ReadableStream<Uint8Array>({
@@ -131,7 +132,7 @@ export class Connection {
   streamFailure(): Failure | undefined {
     const lines = Buffer.concat(this.received).toString().split('\n');
     const error = lines.map((line) => errorIn(line.replace(/^data:/, ''))).find(Boolean);
-    return error ? refused(refusalIn(error), this.exchange.server, this.exchange) : undefined;
+    return error ? failureFrom(errorResponseOf(error), this.exchange.server, this.exchange) : undefined;
   }
 
   close(): void {
