@@ -2,7 +2,7 @@
  * What `test_run` costs beyond the tests themselves. Needs a fresh build, and bubblewrap for the sandboxed figures.
  *
  * - Overhead: a whole call through the engine (detection, policy, checkpoint, sandbox, parsing, log) against the same
- *   command spawned bare from this process, in turns; the median of 15 differences, on Node's own runner.
+ *   command spawned bare from this process, alternating; the median of 15 differences, on Node's own runner.
  * - Floods: real runs with 5,000 failures, and with 100 MB and 300 MB of output. Memory is the growth of this process's
  *   resident set, sampled every 10 ms; it is flat if three times the output takes no more.
  */

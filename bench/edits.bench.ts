@@ -12,6 +12,7 @@ import { setTimeout } from 'node:timers/promises';
 import { type Files, makeProject, testEnv, writeFiles } from '../e2e/support/project.ts';
 import { describeChange } from '../src/main/checkout/changes/diff.ts';
 import { Snapshot } from '../src/main/checkout/checkpoints/snapshot.ts';
+import { KnownFiles } from '../src/main/checkout/files/edit/known-files.ts';
 import { filesOf } from '../src/main/checkout/files/files.ts';
 import { createEngine } from '../src/main/engine/engine.ts';
 import { sha256 } from '../src/main/store/hash.ts';
@@ -32,10 +33,11 @@ async function rounds(round: (index: number) => Promise<number[]>): Promise<numb
 async function edits(length: number) {
   const line = (index: number) => `${'  '.repeat(index % 4)}const value${index} = compute(${index}, 'text');`;
   const text = `${Array.from({ length }, (_, index) => line(index)).join('\n')}\n`;
-  const workspace = await engine.workspace(makeProject({ 'big.ts': text }));
-  const seen = new Map([['big.ts', sha256(Buffer.from(text))]]);
+  const checkout = await engine.workspace(makeProject({ 'big.ts': text }));
+  const seen = { 'big.ts': sha256(Buffer.from(text)) };
+  const known = () => new KnownFiles([{ type: 'user', text: '', seen, seq: 1, at: 0 }]);
   const prepare = async (old_string: string, new_string: string) =>
-    editFile.prepare({ path: 'big.ts', old_string, new_string }, { workspace, seen } as unknown as ToolContext);
+    editFile.prepare({ path: 'big.ts', old_string, new_string }, { checkout, known } as ToolContext);
 
   const [exact, written, miss] = await rounds(async (index) => {
     const old = line(length - 50 + index);
@@ -45,10 +47,10 @@ async function edits(length: number) {
     });
     const { changes } = prepared;
     const writing = await timed(() => {
-      describeChange(changes[0], changes, workspace.blobs);
-      return filesOf(workspace).write(changes);
+      describeChange(changes[0], changes, checkout.blobs);
+      return filesOf(checkout).write(changes);
     });
-    seen.set('big.ts', sha256(changes[0].after));
+    seen['big.ts'] = sha256(changes[0].after);
     const wrong = [line(100), line(101).replace('compute', 'invent'), line(102)].join('\n');
     const miss = await timed(() =>
       prepare(wrong, 'x').then(
@@ -70,7 +72,7 @@ async function checkpoints(length: number) {
   for (let index = 0; index < length; index++) files[pathOf(index)] = `export const value${index} = 1;\n`.repeat(30);
   const root = makeProject(files);
   const git = (line: string) => execFileSync('git', ['-c', 'gc.auto=0', ...line.split(' ')], { cwd: root });
-  // Git reads again every file that is as young as its index.
+  // Git rereads every file that is not older than its index.
   await setTimeout(1100);
   for (const line of ['init -q', 'add .', '-c user.name=B -c user.email=b@example.invalid commit -qm Start']) git(line);
 

@@ -40,12 +40,12 @@ async function measure(name: string, location: string, path: string, [good, bad]
   const start = await timed(() => warmUp(20));
   await call('read_file', {}, /./);
   const delay = monitorEventLoopDelay({ resolution: 1 });
-  const [breaking, mending, references]: [number[], number[], number[]] = [[], [], []];
+  const [breaking, fixing, references]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < 5; round++) {
     breaking.push(
       await timed(() => call('edit_file', { old_string: good, new_string: bad }, /\d new error|not checked yet/)),
     );
-    mending.push(
+    fixing.push(
       await timed(() => call('edit_file', { old_string: bad, new_string: good }, /No new errors|not checked yet/)),
     );
     references.push(await timed(() => call('lsp_references', { symbol }, /lsp_used: true/)));
@@ -53,7 +53,7 @@ async function measure(name: string, location: string, path: string, [good, bad]
   }
   const ms = (values: number[]) => `${median(values).toFixed(0)} ms`;
   console.log(
-    `${name}: first diagnostics ${ms([start])}; an edit that breaks ${ms(breaking)}, one that mends ${ms(mending)}`,
+    `${name}: first diagnostics ${ms([start])}; an edit that breaks ${ms(breaking)}, one that fixes ${ms(fixing)}`,
   );
   console.log(`  references ${ms(references)}; main thread blocked ${ms([delay.max / 1e6])} at most`);
   console.log(`  ${late} of 10 edits were not checked in time`);

@@ -1,7 +1,7 @@
 /**
  * Search on real trees: Go's own sources (`go env GOROOT`) and Django (fetched once with pip). Needs a fresh build.
  *
- * - grep: the tool against bare ripgrep, spawned from this process, in turns; medians of 31.
+ * - grep: the tool against bare ripgrep, spawned from this process, alternating; medians of 31.
  * - Index: the first query on an empty data folder, with the process's peak memory; then medians of warm queries,
  *   each with its refresh. Growth is the time for each megabyte on the whole tree, over that on one folder of it.
  * - Blocking: the longest delay of the main thread's event loop during all index and syntax work.
@@ -34,8 +34,8 @@ const half = process.argv.includes('--tune') ? 'tune' : 'report';
 const user = new UserLayers({ env: testEnv() });
 const open = async (path: string) =>
   openProject(await locate(path, user), { user, blobs: new Blobs(user.home), notify() {} });
-const ask = (workspace: Checkout, query: string, expand = true) =>
-  codeIndexOf(workspace).search(query, { expand, limit: 10 });
+const ask = (checkout: Checkout, query: string, expand = true) =>
+  codeIndexOf(checkout).search(query, { expand, limit: 10 });
 
 function django() {
   const folder = join(process.env.TOOLS ?? join(homedir(), '.cache', 'tenon-tools'), 'bench', 'django');
@@ -54,13 +54,13 @@ function django() {
   return folder;
 }
 
-async function raceGrep(name: string, workspace: Checkout, pattern: string) {
+async function raceGrep(name: string, checkout: Checkout, pattern: string) {
   const [bare, ours]: [number[], number[]] = [[], []];
   for (let round = 0; round < 31; round++) {
-    bare.push(await timed(() => promisify(execFile)(rgPath, ['-n', pattern, '.'], { cwd: workspace.root })));
+    bare.push(await timed(() => promisify(execFile)(rgPath, ['-n', pattern, '.'], { cwd: checkout.root })));
     ours.push(
       await timed(async () => {
-        const prepared = await grep.prepare({ pattern }, { workspace } as ToolContext);
+        const prepared = await grep.prepare({ pattern }, { checkout } as ToolContext);
         return 'apply' in prepared && prepared.apply();
       }),
     );
@@ -71,8 +71,8 @@ async function raceGrep(name: string, workspace: Checkout, pattern: string) {
   );
 }
 
-async function megabytesIn(workspace: Checkout) {
-  const sizes = (await searchOf(workspace).files()).map((path) => statSync(join(workspace.root, path)).size);
+async function megabytesIn(checkout: Checkout) {
+  const sizes = (await searchOf(checkout).files()).map((path) => statSync(join(checkout.root, path)).size);
   return sizes.filter((size) => size <= 2 ** 20).reduce((a, b) => a + b) / 1e6;
 }
 
@@ -99,13 +99,13 @@ async function measureIndex(go: Checkout, part: Checkout) {
 }
 
 /** Each file's count of each word, for the two baselines. */
-async function baselines(workspace: Checkout, questions: string[]) {
+async function baselines(checkout: Checkout, questions: string[]) {
   const keywords = questions.map((question) => [
     ...new Set(queryTerms(question).flatMap(({ word }) => word.toLowerCase().split(' '))),
   ]);
   const wanted = new Set(keywords.flat());
-  const files = (await searchOf(workspace).files()).map((path) => {
-    const text = readFileSync(join(workspace.root, path), 'latin1').toLowerCase();
+  const files = (await searchOf(checkout).files()).map((path) => {
+    const text = readFileSync(join(checkout.root, path), 'latin1').toLowerCase();
     const words = text.includes('\0') ? [] : (text.match(/\w+/g) ?? []);
     const whole = new Map<string, number>();
     for (const word of words) if (wanted.has(word)) whole.set(word, (whole.get(word) ?? 0) + 1);
@@ -133,15 +133,14 @@ async function baselines(workspace: Checkout, questions: string[]) {
 
 async function scoreRanking(trees: Record<string, Checkout>) {
   const places: Record<string, number[]> = {};
-  for (const [name, workspace] of Object.entries(trees)) {
+  for (const [name, checkout] of Object.entries(trees)) {
     const questions = questionSets[half].filter(([tree]) => tree === name);
     const others = await baselines(
-      workspace,
+      checkout,
       questions.map(([, question = '']) => question),
     );
     for (const [index, [, question = '', ...right]] of questions.entries()) {
-      const paths = async (expand: boolean) =>
-        (await ask(workspace, question, expand)).passages.map(({ path }) => path);
+      const paths = async (expand: boolean) => (await ask(checkout, question, expand)).passages.map(({ path }) => path);
       const rankings = {
         code_search: await paths(false),
         'code_search with expand': await paths(true),

@@ -1,7 +1,7 @@
 /**
  * What running a command costs. Needs bubblewrap.
  *
- * - Overhead: whole `run_command` calls of `true` through the engine, sandboxed and unsafe in turns, in a repository;
+ * - Overhead: whole `run_command` calls of `true` through the engine, sandboxed and unsafe alternating, in a repository;
  *   medians of 60. The difference is the sandbox's.
  * - Stop: from the request to its answer, which comes once no process is left; the median of 7. Stubborn processes
  *   ignore SIGTERM and leave their process group.

@@ -4,7 +4,7 @@
  * - A call is timed inside a turn, from the scripted model's reply to its next request, so it includes policy,
  *   checkpoint and log. Each figure is the median of 7, through a relay that adds 50 ms to each round trip.
  * - Round trips: the same turn is run again with 350 ms added. The difference in time, over that in delay, is the
- *   number of round trips that the call waited for. The long delay drowns the noise of a busy machine.
+ *   number of round trips that the call waited for. The long delay outweighs the noise of a busy machine.
  */
 import { call, startModelServer } from '../e2e/support/model-server.ts';
 import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
@@ -25,7 +25,7 @@ const edit = (path: string) => call('edit_file', { path, old_string: 'old', new_
 
 const calls = {
   'a read (target 2)': (at: number) => read(pathOf(at * 40)),
-  'a read in a new folder, with the look for its AGENTS.md': (at: number) => read(pathOf(at + 1)),
+  'a read in a new folder, with the search for its AGENTS.md': (at: number) => read(pathOf(at + 1)),
   'an edit (target 4)': (at: number) => edit(pathOf(at * 40)),
   'a new Python file, with its syntax check in the sandbox': (at: number) =>
     call('write_file', { path: `new${at}.py`, content: 'x = 1\n' }),

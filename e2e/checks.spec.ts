@@ -7,7 +7,7 @@ import { sums } from './support/sums.ts';
 
 const writeSum = (operator: string) => call('write_file', { path: 'sum.js', content: sums.source(operator) });
 
-test('the gate sends a broken test back until it is mended, or until the cap', async ({ launch }) => {
+test('the gate sends a broken test back until it is fixed, or until the cap', async ({ launch }) => {
   const { page, send, button, model, env } = await launch({
     files: sums.files,
     settings: { approval: 'scoped', disable: ['lsp'], gate: { checkers: ['test'] } },
@@ -25,13 +25,13 @@ test('the gate sends a broken test back until it is mended, or until the cap', a
     await expect(page.getByText('Checks passed')).toHaveCount(1);
   });
 
-  await test.step('a turn breaks a test, is sent back, mends it and ends green', async () => {
+  await test.step('a turn breaks a test, is sent back, fixes it and ends green', async () => {
     await button('This session').click();
     model.push(call('read_file', { path: 'sum.js' }), writeSum('-'), 'Tidied.');
-    model.push(call('write_file', { path: 'sum.js', content: `// Adds.\n${sums.source('+')}` }), 'Mended.');
+    model.push(call('write_file', { path: 'sum.js', content: `// Adds.\n${sums.source('+')}` }), 'Fixed.');
     await send('Tidy sum.js.');
     await expect(page.getByText('Failures sent back, 1 of 3')).toBeVisible();
-    await expect(page.getByText('Mended.')).toBeVisible();
+    await expect(page.getByText('Fixed.')).toBeVisible();
     await expect(button('Send')).toBeVisible();
     await expect(page.getByText('Checks passed').last()).toBeInViewport();
     await expect(gate.getByRole('button', { name: 'Tests · full: passed' })).toBeVisible();

@@ -17,26 +17,19 @@ const readA = call('read_file', { path: 'a.txt' });
 const editA = call('edit_file', { path: 'a.txt', old_string: 'one', new_string: 'two' });
 
 describe('tenon run', () => {
-  test('mends a published package and sees its tests pass', async () => {
+  test('fixes a published package and sees its tests pass', async () => {
     const { root, source, good, bad, testCommand } = brokenMinimist();
     const runTests = call('run_command', { command: testCommand });
     const edit = call('edit_file', { path: 'index.js', old_string: bad, new_string: good });
     const { model, tenon } = await setUp(
-      [
-        runTests,
-        call('grep', { pattern: '0x\\[' }),
-        call('read_file', { path: 'index.js' }),
-        edit,
-        runTests,
-        'Mended.',
-      ],
+      [runTests, call('grep', { pattern: '0x\\[' }), call('read_file', { path: 'index.js' }), edit, runTests, 'Fixed.'],
       root,
     );
-    const { code, stdout } = await tenon(['run', 'Mend the tests', '--approval', 'auto', '--output', 'json']);
+    const { code, stdout } = await tenon(['run', 'Fix the tests', '--approval', 'auto', '--output', 'json']);
 
     expect(JSON.parse(stdout)).toMatchObject({
       status: 'done',
-      text: 'Mended.',
+      text: 'Fixed.',
       steps: 6,
       changed_files: ['index.js'],
       usage: { output: 120 },

@@ -30,7 +30,7 @@ async function setUp(script: Script = [], root = makeProject(), webhook = '') {
   return { model, telegram, root, env, start, said, user: telegram.person(7) };
 }
 
-test('mends a real bug, with approvals as buttons, and takes it back', async () => {
+test('fixes a real bug, with approvals as buttons, and takes it back', async () => {
   const fix = bugFix();
   const { model, user, start } = await setUp(fix.script, fix.root);
   await start();
@@ -41,8 +41,8 @@ test('mends a real bug, with approvals as buttons, and takes it back', async () 
   expect(await user.press(used)).toBe('That is no longer waiting.');
   await user.tap('Approve');
   await user.tap('Approve');
-  await user.reads(/Mended\.\n\nChanged 1 file · Not checked$/);
-  fix.expectMended(model);
+  await user.reads(/Fixed\.\n\nChanged 1 file · Not checked$/);
+  fix.expectFixed(model);
   expect(user.labels()).toEqual([]);
 
   user.write('/undo');

@@ -1,15 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from './support/app.ts';
-import { endlessCommand } from './support/endless.ts';
 import { call, textOf } from './support/model-server.ts';
+import { endlessCommand } from './support/processes.ts';
 import { brokenMinimist } from './support/project.ts';
 import { expectAccessible } from './support/screen.ts';
 
 const size = { width: 900, height: 600 };
 
 for (const surface of ['desktop', 'browser'] as const) {
-  test(`a bug in minimist is found, reviewed and mended, and its tests turn green (${surface})`, async ({ launch }) => {
+  test(`a bug in minimist is found, reviewed and fixed, and its tests turn green (${surface})`, async ({ launch }) => {
     const { root, source, good, bad, testCommand } = brokenMinimist();
     const script = [
       call('run_command', { command: testCommand }),

@@ -81,15 +81,15 @@ test('the example in the docs compiles strictly and runs', async () => {
   expect(advertised).not.toContain('run_command');
 });
 
-test('mends a published package, asking before each command and edit', async () => {
-  const { root, script, expectMended } = bugFix();
+test('fixes a published package, asking before each command and edit', async () => {
+  const { root, script, expectFixed } = bugFix();
   const { model, tenon } = await setUp(script, { workspace: root });
   const asked = [];
-  const result = await tenon.run('Mend the tests', { onApproval: ({ proposal }) => asked.push(proposal.kind) > 0 });
+  const result = await tenon.run('Fix the tests', { onApproval: ({ proposal }) => asked.push(proposal.kind) > 0 });
 
-  expect(result).toMatchObject({ status: 'done', text: 'Mended.', steps: 6, changedFiles: ['index.js'] });
+  expect(result).toMatchObject({ status: 'done', text: 'Fixed.', steps: 6, changedFiles: ['index.js'] });
   expect(asked).toEqual(['command', 'changes', 'command']);
-  expectMended(model);
+  expectFixed(model);
 });
 
 test("a turn's handler beats the instance's, and turns that run at once keep to their own", async () => {

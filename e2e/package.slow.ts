@@ -50,7 +50,7 @@ test.runIf(process.platform === 'linux' && available('Electron and a display', e
     const page = context.pages()[0] ?? (await context.waitForEvent('page'));
     const button = (name: string) => page.getByRole('button', { name, exact: true });
 
-    await page.getByRole('textbox', { name: 'Message' }).fill('Mend it');
+    await page.getByRole('textbox', { name: 'Message' }).fill('Fix it');
     await button('Send').click();
     await button('Approve').click();
     await page.getByRole('article', { name: 'Waiting for approval' }).getByText('cat sum.py').first().waitFor();

@@ -18,14 +18,14 @@ async function serving(root: string, options?: SshdOptions, env = {}) {
 }
 
 describe.runIf(hasSshd())('the command line over SSH', () => {
-  it('mends a real bug, in the sandbox there', async () => {
-    const { root, script, expectMended } = bugFix();
+  it('fixes a real bug, in the sandbox there', async () => {
+    const { root, script, expectFixed } = bugFix();
     const model = await startModelServer(script);
     onTestFinished(model.close);
     const { server, here } = await serving(root, {}, model.env);
     const ran = await runCli(['run', 'Fix the test.', '--approval=auto', '--shell=sandboxed', '--output=json'], here);
     expect(JSON.parse(ran.stdout)).toMatchObject({ status: 'done', changed_files: ['index.js'] });
-    expectMended(model);
+    expectFixed(model);
     expect([server.relay.connections, existsSync(join(server.home, '.tenon', 'sandbox'))]).toEqual([1, true]);
   });
 

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from './support/app.ts';
-import { endlessCommand } from './support/endless.ts';
 import { call, textOf } from './support/model-server.ts';
+import { endlessCommand } from './support/processes.ts';
 import { expectAccessible } from './support/screen.ts';
 
 const size = { width: 900, height: 600 };

@@ -86,12 +86,12 @@ test('a crashed window, a killed app and a damaged database lose nothing', async
 
   await revived.close();
   writeSync(openSync(join(app.env.TENON_HOME, 'sessions.db'), 'r+'), Buffer.alloc(4096), 0, 4096, 4096);
-  const mended = await revived.restart();
-  await expect(mended.page.getByText('The session database was damaged')).toBeVisible();
-  await expectAccessible(mended.page);
-  await mended.button('Recover sessions').click();
-  await mended.page.getByTitle('Write', { exact: true }).click();
-  await expect(mended.page.getByText('Done.', { exact: true })).toBeVisible();
+  const recovered = await revived.restart();
+  await expect(recovered.page.getByText('The session database was damaged')).toBeVisible();
+  await expectAccessible(recovered.page);
+  await recovered.button('Recover sessions').click();
+  await recovered.page.getByTitle('Write', { exact: true }).click();
+  await expect(recovered.page.getByText('Done.', { exact: true })).toBeVisible();
 });
 
 test('a second start hands its folder to the first, and the window keeps its place', async ({ launch }) => {

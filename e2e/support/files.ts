@@ -1,12 +1,11 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Direction } from '../../src/shared/undo.ts';
-import { restoreWith } from '../../src/shared/undo.ts';
+import { type Direction, restoreWith } from '../../src/shared/undo.ts';
 import { call } from './model-server.ts';
 import { type Files, writeFiles } from './project.ts';
 import { startTenon, type TenonOptions } from './tenon.ts';
 
-/** Bytes, spelled one to a character. */
+/** Bytes, written as one character each. */
 export const raw = (text: string) => Buffer.from(text, 'latin1');
 
 /** All that is in a folder: each file's mode and bytes, each link's target and each folder. */
@@ -33,7 +32,7 @@ export async function startEditing(files: Files = {}, options: TenonOptions = {}
     text,
     bytes: (path: string) => readFileSync(join(root, path)),
     tree: () => treeOf(root),
-    /** As the user would, behind the model's back. */
+    /** Saves files as the user would, without the model knowing. */
     save: (saved: Files) => writeFiles(root, saved),
     /** `edit_file` after a read. */
     async edit(path: string, old: string, next: string, more = {}) {
@@ -50,7 +49,7 @@ export async function startEditing(files: Files = {}, options: TenonOptions = {}
       return tenon.events.findLast(({ type }) => type === 'turn_started')?.seq as number;
     },
     restore,
-    /** On a busy machine any command may count as long, so this takes uncertain files back too. */
+    /** On a busy machine any command may count as long, so this restores uncertain files too. */
     undo: (turn?: number) => restore('undo', { uncertain: true }, turn),
     redo: (turn?: number) => restore('redo', {}, turn),
   };

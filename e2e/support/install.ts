@@ -15,7 +15,7 @@ const run = promisify(execFile);
 /** The PATH on which `node` is the program `name`, such as `node24`. */
 const pathWith = (name: string) => dirname(realpathSync(findProgram(name) as string)) + delimiter + process.env.PATH;
 
-/** A repository with the checkout's files as they are now, and nothing installed or built. */
+/** A repository with Tenon's files as they are now, and nothing installed or built. */
 export function bareCopy() {
   const copy = tempFolder('tenon');
   const paths = git(packagePath(), 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0');
@@ -40,14 +40,14 @@ export async function install(from: 'tarball' | 'git', node: string) {
   return { prefix, PATH, folder: join(prefix, 'lib/node_modules/tenon') };
 }
 
-/** Uses an installed Tenon in each of its four ways, from outside the checkout. */
+/** Uses an installed Tenon in each of its four ways, from outside its repository. */
 export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<typeof install>>) {
   const model = await startModelServer([
     call('grep', { pattern: 'one' }),
     call('read_file', { path: 'a.txt' }),
     call('edit_file', { path: 'a.txt', old_string: 'one', new_string: 'two' }),
     call('run_command', { command: 'cat a.txt' }),
-    'Mended.',
+    'Fixed.',
     'From the library.',
   ]);
   onTestFinished(model.close);
@@ -55,7 +55,7 @@ export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<
   const env = testEnv({ ...model.env, PATH });
   const tenon = join(prefix, 'bin/tenon');
 
-  expect((await run(tenon, ['run', 'Mend it', '--approval', 'auto'], { cwd, env })).stdout).toBe('Mended.\n');
+  expect((await run(tenon, ['run', 'Fix it', '--approval', 'auto'], { cwd, env })).stdout).toBe('Fixed.\n');
   expect(model.results()).toEqual(['a.txt', 'one', 'a.txt', 'two'].map((text) => expect.stringContaining(text)));
   expect(readFileSync(join(cwd, 'a.txt'), 'utf8')).toBe('two\n');
 

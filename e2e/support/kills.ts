@@ -38,7 +38,7 @@ async function killedRun(cwd, env, events, delay) {
   return finished().map((line) => JSON.parse(line));
 }
 
-/** Kills `tenon run` at seeded moments. Each time the session must reopen whole, as interrupted, and go on. */
+/** Kills `tenon run` at seeded moments. Each time the session must reopen whole, as interrupted, and continue. */
 export async function surviveKills(times: number, seed: number) {
   const model = await startModelServer(script);
   const env = testEnv(model.env);

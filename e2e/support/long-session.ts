@@ -29,7 +29,7 @@ function turnOf(turn: number): EventBody[] {
   ];
 }
 
-/** Stores "A long day": 3,000 messages and 300 diffs, with a summary standing in for them before the model. */
+/** Stores "A long day": 3,000 messages and 300 diffs, with a summary that the model gets instead. */
 export function storeLongSession(home: string, workspace: string) {
   const store = new Store(home);
   const { id } = store.sessions.create(workspace);
@@ -40,7 +40,7 @@ export function storeLongSession(home: string, workspace: string) {
   store.close();
 }
 
-/** A step of the scripted model that streams words at a steady rate until the client goes. */
+/** A step of the scripted model that streams words at a steady rate until the client disconnects. */
 export function streamForEver(chunksPerSecond: number) {
   return (_: unknown, response: ServerResponse) => {
     const started = performance.now();

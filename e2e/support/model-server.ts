@@ -21,7 +21,7 @@ export interface ScriptedReply {
   calls?: { name: string; args?: unknown; id?: string }[];
   finish?: string;
   usage?: Record<string, unknown>;
-  /** Keeps the stream open after the text, until the promise settles or the client goes. */
+  /** Keeps the stream open after the text, until the promise settles or the client disconnects. */
   hold?: Promise<unknown> | true;
   /** Answers with this status and body instead. */
   error?: { status: number; body?: unknown; headers?: Record<string, string> };
@@ -41,7 +41,7 @@ export const call = (name: string, args: unknown = {}): ScriptedReply => ({ call
 export const textOf = ({ content }: WireMessage) =>
   Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
 
-/** What a real server would refuse this conversation for, if anything. */
+/** Why a real server would reject this conversation, if it would. */
 export function objection({ messages }: WireRequest) {
   let unanswered: string[] = [];
   for (const message of messages) {

@@ -35,7 +35,7 @@ export function needs(...programs: string[]) {
   return programs.every((program) => available(program, findProgram(program) !== undefined));
 }
 
-/** A folder of public test data that is kept beside the checkout, if it is there. */
+/** A folder of public test data that is kept beside the repository, if it is there. */
 export function sharedData(path: string) {
   const folder = packagePath('..', 'shared', 'data', path);
   if (existsSync(folder)) return folder;

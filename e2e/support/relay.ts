@@ -27,7 +27,7 @@ export async function startRelay(target: number, delayMs = 0) {
   const relay = {
     port: (server.address() as AddressInfo).port,
     connections: 0,
-    /** While set, every new connection is hung up on. */
+    /** While set, every new connection is closed at once. */
     down: false,
     /** Called before a chunk is passed on, so a `drop` from here loses that chunk. */
     onData: undefined as ((direction: 'up' | 'down', bytes: number) => void) | undefined,

@@ -41,7 +41,7 @@ export const withPrograms = (scripts: Record<string, string>) => ({
   TERM: 'dumb',
 });
 
-/** A loop that makes the file `name` grow for a minute, deaf to polite signals. */
+/** A loop that makes the file `name` grow for a minute, and ignores SIGTERM, SIGINT and SIGHUP. */
 export const heartbeat = (name: string) =>
   `sh -c 'trap "" TERM INT HUP; for i in $(seq 3000); do echo >> ${name}; sleep 0.02; done'`;
 
@@ -49,7 +49,7 @@ export async function beating(root: string, ...names: string[]) {
   await expect.poll(() => names.every((name) => existsSync(join(root, name))), { interval: 10 }).toBe(true);
 }
 
-/** Whether none of the files grows over many beats' time. */
+/** Whether none of the files grows for 200 ms, which is ten beats. */
 export async function isStill(root: string, ...names: string[]) {
   const sizes = () => names.map((name) => statSync(join(root, name)).size).join();
   const before = sizes();

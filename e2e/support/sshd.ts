@@ -23,7 +23,7 @@ export interface SshdOptions {
   known?: boolean;
   passphrase?: string;
   delayMs?: number;
-  /** Lines that overrule the usual settings. */
+  /** Lines that override the usual settings. */
   server?: string[];
   client?: string[];
 }
@@ -47,7 +47,7 @@ export function confinedSessions(mounts = '') {
   return `ForceCommand exec bwrap --dev-bind / / --new-session --cap-drop ALL ${mounts} sh -c "$SSH_ORIGINAL_COMMAND"`;
 }
 
-/** Another program may take the port between our look and sshd's start. */
+/** Another program may take the port between our probe and sshd's start. */
 async function listen(settings: string, tries = 5) {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');

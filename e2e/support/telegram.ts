@@ -52,7 +52,7 @@ export function objection({ text = '', entities = [], parse_mode, reply_markup }
   return Object.entries(faults).find(([, found]) => found)?.[0];
 }
 
-/** A stand-in for Telegram's Bot API on loopback, and the people who write to the bot. */
+/** A mock of Telegram's Bot API on loopback, and the people who write to the bot. */
 export async function startTelegram({ webhook = '' } = {}) {
   const messages: BotMessage[] = [];
   const refused: string[] = [];

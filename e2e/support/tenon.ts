@@ -13,7 +13,7 @@ import { placeFor, type WorkspaceOptions } from './workspace.ts';
 export interface TenonOptions extends WorkspaceOptions {
   files?: Files;
   script?: Script;
-  /** The id of a session to go on with. Give the first start's `env` and `location` too. */
+  /** The id of a session to continue. Give the first start's `env` and `location` too. */
   session?: string;
 }
 

@@ -10,7 +10,7 @@ const alphabets = {
   shift_jis: '表ソ日本',
 };
 
-/** A file as people save them: any of the encodings, with or without a mark, and with any mix of line endings. */
+/** A file as people save them: any of the encodings, with or without a byte order mark, and with any mix of line endings. */
 export const savedFiles = fc
   .record({ encoding: fc.constantFrom(...Object.keys(alphabets)), marked: fc.boolean() })
   .chain(({ encoding, marked }) => {
