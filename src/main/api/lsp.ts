@@ -1,8 +1,8 @@
 import { UsageError } from '../../shared/errors.ts';
 import { lspRequests } from '../../shared/protocol/lsp.ts';
-import { forgetSupport } from '../code/lsp/client/support.ts';
-import { installationsOf } from '../code/lsp/installations.ts';
+import { forgetUnsupportedMethods } from '../code/lsp/client/unsupported.ts';
 import { serversOf } from '../code/lsp/servers.ts';
+import { installationsOf } from '../code/lsp/setup/install.ts';
 import { choiceFor, status } from '../code/lsp/status.ts';
 import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
@@ -25,9 +25,9 @@ export default subject(lspRequests, {
     const { workspace, language } = await languageIn(params, engine);
     await Promise.all(
       serversOf(workspace)
-        .keepers(language.id)
-        .map((keeper) => keeper.stop()),
+        .supervisors(language.id)
+        .map((supervisor) => supervisor.stop()),
     );
-    forgetSupport(engine.home, language.id);
+    forgetUnsupportedMethods(engine.home, language.id);
   },
 });

@@ -1,5 +1,5 @@
 import type { CheckResult } from '../../shared/checks.ts';
-import type { Target } from '../code/checks/job.ts';
+import type { CheckTarget } from '../code/checks/job.ts';
 import type { Run } from '../pipeline/run.ts';
 import type { ChangedFile } from './changes.ts';
 
@@ -9,7 +9,7 @@ export interface Subject {
   /** The turn's changes under the checker's `path`. */
   changes: ChangedFile[];
   /** Set when the scope is the workspace: the checker's `path`, or the whole project. */
-  everything?: Target;
+  everything?: CheckTarget;
   /** The user has just asked for this round. */
   requested?: boolean;
   /** Aborts at the checker's timeout, too. */

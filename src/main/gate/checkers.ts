@@ -4,7 +4,7 @@ import type { Finding } from '../../shared/views.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSource } from '../code/checks/detect.ts';
 import { listedFindings } from '../code/checks/report.ts';
-import { isTestable } from '../code/checks/tests/naming.ts';
+import { isTestable } from '../code/checks/test-files.ts';
 import { untested } from '../code/checks/untested.ts';
 import { searchOf } from '../code/search/search.ts';
 import { isWithin } from '../host/paths.ts';

@@ -1,7 +1,7 @@
 import type { CommandProposal } from '../../shared/proposal.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { execute, type JobResult, proposeJob } from '../code/checks/execute.ts';
-import type { Job } from '../code/checks/job.ts';
+import type { CheckJob } from '../code/checks/job.ts';
 import { lintJobs, testJobs } from '../code/checks/plan.ts';
 import { semgrepJob } from '../code/checks/semgrep.ts';
 import { trackEffects } from '../pipeline/apply.ts';
@@ -19,7 +19,7 @@ export interface Ran {
   refusals: string[];
 }
 
-async function jobsFor(checker: ProgramChecker, { run, changes, everything }: Subject): Promise<Job[]> {
+async function jobsFor(checker: ProgramChecker, { run, changes, everything }: Subject): Promise<CheckJob[]> {
   const { checkout, settings } = run;
   const { test, lint, sast } = settings.gate;
   const deleted = new Set(changes.filter(({ after }) => after === null).map(({ path }) => path));
@@ -62,7 +62,7 @@ export async function runPrograms(checker: ProgramChecker, subject: Subject): Pr
   const deadline = Date.now() + settings.gate[checker].timeout * 1000;
   const ran: Ran = { results: [], refusals: [] };
 
-  async function attempt(job: Job): Promise<void> {
+  async function attempt(job: CheckJob): Promise<void> {
     const proposal = await proposeJob(checkout, job, settings);
     const refused = await refusal(checker, proposal, subject);
     if (refused && job.offline) return attempt(job.offline);

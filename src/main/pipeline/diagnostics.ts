@@ -1,13 +1,12 @@
 import { messageOf } from '../../shared/errors.ts';
 import type { Diagnosis } from '../../shared/views.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
-import type { Diagnosed } from '../code/lsp/diagnose/changes.ts';
-import type { Stage } from '../code/lsp/diagnose/introduced.ts';
+import type { ChangeStage, Diagnosed } from '../code/lsp/diagnose/changes.ts';
 import { changedFiles } from '../gate/changes.ts';
 import type { Run } from './run.ts';
 
 /** Never rejects: a change is not undone by trouble with its check. */
-async function ask(changes: FileChange[], stage: Stage, run: Run, wanted: boolean): Promise<Diagnosed> {
+async function ask(changes: FileChange[], stage: ChangeStage, run: Run, wanted: boolean): Promise<Diagnosed> {
   const uncovered = changes.map(({ path }) => path);
   if (!wanted || run.settings.disable.includes('lsp')) return { text: '', uncovered };
   try {
@@ -20,7 +19,7 @@ async function ask(changes: FileChange[], stage: Stage, run: Run, wanted: boolea
 }
 
 /** The errors that changes bring in: before they are written, for the card, and after, for the model. */
-export function diagnose(changes: FileChange[], stage: Stage, run: Run): Promise<Diagnosed> {
+export function diagnose(changes: FileChange[], stage: ChangeStage, run: Run): Promise<Diagnosed> {
   return ask(changes, stage, run, run.settings.diagnostics);
 }
 

@@ -3,7 +3,7 @@ import { readStatus } from '../../checkout/git/git.ts';
 import { currentBranch } from '../../checkout/git/repository.ts';
 import { findInterpreter } from '../../checkout/shell/interpreter.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
-import { type Folder, has, packageOf, surveyOf } from '../../code/checks/folders.ts';
+import { type Folder, folderReader, has, packageJsonOf } from '../../code/checks/folders.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
 import { openModel } from '../../models/open.ts';
 import type { Run } from '../../pipeline/run.ts';
@@ -39,7 +39,7 @@ function testCommands(folder: Folder): string[] {
     has(folder, /^pytest\.ini$|(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$/) ||
     folder.manifest('pyproject.toml').includes('pytest');
   const commands = {
-    [`${manager} test`]: Boolean(packageOf(folder).testScript),
+    [`${manager} test`]: Boolean(packageJsonOf(folder).testScript),
     [`${runner}python -m pytest`]: usesPytest,
     'go test ./...': has(folder, /^go\.mod$/),
     'cargo test': has(folder, /^Cargo\.toml$/),
@@ -54,7 +54,7 @@ function testCommands(folder: Folder): string[] {
 async function topLevel({ checkout }: Run) {
   const [entries, folder] = await Promise.all([
     checkout.host.scan(checkout.root, { depth: 1, limit: 2000 }),
-    surveyOf(checkout).folder('.'),
+    folderReader(checkout).folder('.'),
   ]);
   const names = entries
     .filter(({ path }) => path !== '.git')

@@ -3,7 +3,7 @@ import type { EventOf } from '../../../shared/events.ts';
 import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import type { ToolCall } from '../../../shared/messages.ts';
 import { TextFile } from '../../checkout/files/text-file.ts';
-import { isTestFile } from '../../code/checks/tests/naming.ts';
+import { isTestFile } from '../../code/checks/test-files.ts';
 import { searchOf } from '../../code/search/search.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { ModelProfile, ToolSpec } from '../../models/model.ts';

@@ -91,19 +91,19 @@ function dialectOf(format: DataFormat, before: string): DataFormat {
   return !json(before, true) ? 'jsonc' : !jsonLines(before) ? 'jsonLines' : format;
 }
 
-/** The first syntax error of a data file. `before`, its text before an edit, shows what the file is meant to be. */
+/** The first syntax error of a data file. `before` is its text before the edit, which shows the dialect. */
 export async function firstProblem(format: DataFormat, text: string, before = '') {
   const check = checks[dialectOf(format, before)];
   const problem = text.trim() || before.trim() ? await check(text) : undefined;
   if (!problem) return undefined;
-  const former = before.trim() ? await check(before) : undefined;
+  const oldProblem = before.trim() ? await check(before) : undefined;
   if (text.replace(quoted, '').search(templateTag) >= 0) {
-    // Tags that only stand for values can be filled in. One on a line of its own may add or remove anything.
+    // A tag inside a line stands for a value, so it can be replaced. A tag on its own line may produce anything.
     const filled = text.replace(templateTag, 'tag');
-    const isSure = before.trim() && !former && !/^\s*tag\s*$/m.test(filled) && (await check(filled));
+    const isSure = before.trim() && !oldProblem && !/^\s*tag\s*$/m.test(filled) && (await check(filled));
     if (!isSure) return 'template';
   }
   const lineOf = (whole: string, { line }: SyntaxProblem) => whole.split('\n')[line - 1];
-  const isOld = former?.message === problem.message && lineOf(before, former) === lineOf(text, problem);
+  const isOld = oldProblem?.message === problem.message && lineOf(before, oldProblem) === lineOf(text, problem);
   return isOld ? { ...problem, message: `${problem.message} (it was there before this edit)` } : problem;
 }

@@ -1,17 +1,17 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../host/paths.ts';
-import { type Folder, type Survey, upFrom } from './folders.ts';
-import { type Program, sources, type Target } from './job.ts';
+import { type Folder, type FolderReader, upFrom } from './folders.ts';
+import { type CheckProgram, type CheckTarget, sources } from './job.ts';
 
 /** A program, the folder to run it in, and what to narrow it to. No targets means the whole folder. */
-export interface Assignment<Kind extends Program> {
+export interface Assignment<Kind extends CheckProgram> {
   program: Kind;
   folder: Folder;
-  targets: Target[];
+  targets: CheckTarget[];
 }
 
 /** The programs that a folder uses. */
-export type Choose<Kind extends Program> = (folder: Folder) => Kind[];
+export type ProgramsIn<Kind extends CheckProgram> = (folder: Folder) => Kind[];
 
 const sourceFile = Object.values(sources).filter((pattern) => pattern !== sources.any);
 
@@ -19,26 +19,30 @@ export function isSource(path: string): boolean {
   return sourceFile.some((pattern) => pattern.test(path));
 }
 
-/** A source file belongs to the nearest project of its own language; anything else to the nearest of any. */
-async function above<Kind extends Program>(survey: Survey, target: Target, choose: Choose<Kind>) {
-  const start = await survey.folder(target.isFolder ? target.path : posix.dirname(target.path));
+/** A source file belongs to the nearest package of its own language. Any other path belongs to the nearest package. */
+async function ownersOf<Kind extends CheckProgram>(
+  reader: FolderReader,
+  target: CheckTarget,
+  programsIn: ProgramsIn<Kind>,
+) {
+  const start = await reader.folder(target.isFolder ? target.path : posix.dirname(target.path));
   const ownLanguage = !target.isFolder && isSource(target.path);
   for (const folder of upFrom(start)) {
-    const programs = choose(folder).filter((program) => !ownLanguage || program.sources.test(target.path));
+    const programs = programsIn(folder).filter((program) => !ownLanguage || program.sources.test(target.path));
     if (programs.length > 0) return programs.map((program) => ({ program, folder }));
   }
   return [];
 }
 
-/** The projects inside a folder that no outer run covers. Go modules never cover each other. */
-async function below<Kind extends Program>(
-  survey: Survey,
+/** The packages inside a folder that no run of an outer package covers. A Go module never covers another. */
+async function packagesInside<Kind extends CheckProgram>(
+  reader: FolderReader,
   path: string,
-  choose: Choose<Kind>,
+  programsIn: ProgramsIn<Kind>,
   outer: Assignment<Kind>[],
 ) {
   const found = [...outer];
-  for (const folder of await survey.projectsUnder(path)) {
+  for (const folder of await reader.packagesUnder(path)) {
     const covering = found.filter((each) => isWithin(folder.path, each.folder.path));
     const covered = (program: Kind) =>
       covering.some(
@@ -47,31 +51,33 @@ async function below<Kind extends Program>(
           (each.program === program && (program.sources !== sources.go || each.folder === folder)) ||
           (program.sources === sources.any && each.folder === folder),
       );
-    for (const program of choose(folder)) if (!covered(program)) found.push({ program, folder, targets: [] });
+    for (const program of programsIn(folder)) if (!covered(program)) found.push({ program, folder, targets: [] });
   }
   return found.slice(outer.length);
 }
 
 /**
  * Gives each target to the programs of the nearest manifest. A folder with no manifest at or above it
- * stands for the projects inside it; with `nested`, those are looked for in any case.
+ * stands for the packages inside it. With `nested`, every folder includes the packages inside it.
  */
-export async function assign<Kind extends Program>(
-  survey: Survey,
-  targets: Target[],
-  choose: Choose<Kind>,
+export async function assign<Kind extends CheckProgram>(
+  reader: FolderReader,
+  targets: CheckTarget[],
+  programsIn: ProgramsIn<Kind>,
   nested = false,
 ): Promise<Assignment<Kind>[]> {
   const assignments = new Map<string, Assignment<Kind>>();
   const whole = new Set<string>();
-  const owners = await Promise.all(targets.map((target) => above(survey, target, choose)));
+  const owners = await Promise.all(targets.map((target) => ownersOf(reader, target, programsIn)));
   for (const [index, target] of targets.entries()) {
     const outer = (owners[index] ?? []).map((owner) => ({
       ...owner,
       targets: target.path === owner.folder.path ? [] : [target],
     }));
     const inner =
-      target.isFolder && (nested || outer.length === 0) ? await below(survey, target.path, choose, outer) : [];
+      target.isFolder && (nested || outer.length === 0)
+        ? await packagesInside(reader, target.path, programsIn, outer)
+        : [];
     for (const each of [...outer, ...inner]) {
       const key = `${each.program.name} ${each.folder.path}`;
       if (each.targets.length === 0) whole.add(key);
@@ -84,8 +90,8 @@ export async function assign<Kind extends Program>(
 }
 
 /** Where to run a program that was asked for by name although no manifest mentions it. */
-export async function nearestProject(survey: Survey, { path, isFolder }: Target): Promise<Folder> {
-  const folders = upFrom(await survey.folder(isFolder ? path : posix.dirname(path)));
+export async function nearestPackage(reader: FolderReader, { path, isFolder }: CheckTarget): Promise<Folder> {
+  const folders = upFrom(await reader.folder(isFolder ? path : posix.dirname(path)));
   const manifest = /^(package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml)$/;
-  return folders.find(({ names }) => names.some((name) => manifest.test(name))) ?? survey.folder('.');
+  return folders.find(({ names }) => names.some((name) => manifest.test(name))) ?? reader.folder('.');
 }

@@ -6,16 +6,16 @@ import { type SavedFile, savedOutputsOf } from '../../checkout/saved-output.ts';
 import { type FollowOptions, follow } from '../../checkout/shell/follow.ts';
 import { sandboxHint } from '../../checkout/shell/sandbox/messages.ts';
 import { isConfined, outputFileFor, shellOf } from '../../checkout/shell/shell.ts';
-import type { Job } from './job.ts';
+import type { CheckJob } from './job.ts';
 import { readOutput } from './output/reader.ts';
-import { type Breakage, Tally } from './output/tally.ts';
+import { type LoadError, Tally } from './output/tally.ts';
 
-/** `broken` is a linter that failed in itself, as on a bad settings file. */
-export type Status = 'passed' | 'failed' | Breakage | 'timeout' | 'no_tests' | 'missing' | 'broken';
+/** `broken` means that the linter itself failed, for example on a bad settings file. */
+export type JobStatus = 'passed' | 'failed' | LoadError | 'timeout' | 'no_tests' | 'missing' | 'broken';
 
 export interface JobResult {
-  job: Job;
-  status: Status;
+  job: CheckJob;
+  status: JobStatus;
   code: number | null;
   tally: Tally;
   /** Saves all that the program printed, and returns the note that says where. */
@@ -26,7 +26,7 @@ export interface JobResult {
 
 const notInstalled = /No module named '?pytest'?$|no such command: .clippy|is not installed for the toolchain/m;
 
-export function proposeJob(checkout: Checkout, job: Job, settings: Settings): Promise<CommandProposal> {
+export function proposeJob(checkout: Checkout, job: CheckJob, settings: Settings): Promise<CommandProposal> {
   const { line, folder, network, given, kind } = job;
   return shellOf(checkout).propose({ line, folder, network, ...(!given && { purpose: kind }) }, settings);
 }
@@ -36,10 +36,10 @@ export function countedFindings({ job, tally }: Pick<JobResult, 'job' | 'tally'>
   return tally.totals.error + (job.strict ? tally.totals.warning : 0);
 }
 
-function statusOf(job: Job, tally: Tally, code: number | null): Status {
+function statusOf(job: CheckJob, tally: Tally, code: number | null): JobStatus {
   const reported = tally.findings.length + tally.elsewhere > 0;
   if (code !== 0 && !reported && !job.given && (code === 127 || notInstalled.test(tally.tail))) return 'missing';
-  if (tally.breakage) return tally.breakage;
+  if (tally.loadError) return tally.loadError;
   if (countedFindings({ job, tally }) > 0 || tally.tests?.failed) return 'failed';
   if (job.kind === 'lint' && (job.given || job.script)) return code === 0 || tally.elsewhere > 0 ? 'passed' : 'failed';
   if (job.kind === 'lint') return code === 0 || reported ? 'passed' : 'broken';
@@ -50,7 +50,7 @@ function statusOf(job: Job, tally: Tally, code: number | null): Status {
 /** Runs a job that was allowed. A linter that Tenon chose cannot write to the project. */
 export async function execute(
   checkout: Checkout,
-  job: Job,
+  job: CheckJob,
   proposal: CommandProposal,
   options: FollowOptions,
 ): Promise<JobResult> {
@@ -75,7 +75,7 @@ export async function execute(
           file = createFile();
           return file;
         }),
-      onOutput: onOutput && (() => onOutput(tally.news())),
+      onOutput: onOutput && (() => onOutput(tally.takeNewLines())),
     });
     output.end();
     const note = await afterExit();

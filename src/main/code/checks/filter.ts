@@ -11,7 +11,7 @@ export interface Filter {
 
 const timeoutMs = 20_000;
 
-/** Runs a parser or a formatter, to which the project is read-only. */
+/** Runs a parser or a formatter. It cannot write to the checkout. */
 export async function runFilter(
   checkout: Checkout,
   { program, args }: Filter,
@@ -23,9 +23,9 @@ export async function runFilter(
     const launch = { program, args, stdin: true, readOnly: true, orUnconfined: true };
     const process = await shellOf(checkout).spawn({ ...options, ...launch });
     process.stdin?.on('error', () => {}).end(text);
-    const ran = await capture(process, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]));
-    if (ran.code === null) return { problem: `${program} did not finish` };
-    return ran.code === 127 || /^(bwrap|sandbox-exec): execvp/.test(ran.stderr) ? missing : ran;
+    const result = await capture(process, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]));
+    if (result.code === null) return { problem: `${program} did not finish` };
+    return result.code === 127 || /^(bwrap|sandbox-exec): execvp/.test(result.stderr) ? missing : result;
   } catch (error) {
     return codeOf(error) === 'ENOENT' ? missing : { problem: messageOf(error) };
   }

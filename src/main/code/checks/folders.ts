@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { parseJson } from '../../../shared/json.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 
-/** A folder of the project, as far as detection needs to know it. */
+/** What the detection of test runners, linters and formatters needs to know about a folder. */
 export interface Folder {
-  /** Relative to the project; `.` for the project itself. */
+  /** Relative to the checkout's root, which is `.`. */
   path: string;
   parent?: Folder;
-  /** What is directly in it, and in its folders of tests. */
+  /** The names directly in it, and the paths of the entries of its `listedFolders`. */
   names: string[];
   /** The text of one of its manifests, or '' if there is none. */
   manifest(name: Manifest): string;
@@ -18,11 +18,11 @@ const manifests = ['package.json', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'go
 type Manifest = (typeof manifests)[number];
 
 const listedFolders = ['test', 'tests', 'bin', 'script', 'node_modules/.bin'];
-const notProjects = ['node_modules', '.git', '.venv', 'venv', 'target', 'vendor', 'dist', 'testdata', 'fixtures'];
+const skippedFolders = ['node_modules', '.git', '.venv', 'venv', 'target', 'vendor', 'dist', 'testdata', 'fixtures'];
 const manifestBytes = 2 ** 20;
 
-/** Reads each folder once. It is made anew for every run, as a turn may add a manifest. */
-export function surveyOf({ host, root }: Checkout) {
+/** Reads each folder once. Make a new one for every run, because a turn may add a manifest. */
+export function folderReader({ host, root }: Pick<Checkout, 'host' | 'root'>) {
   const known = new Map<string, Promise<Folder>>();
 
   async function list(path: string, inner: string): Promise<string[]> {
@@ -53,12 +53,12 @@ export function surveyOf({ host, root }: Checkout) {
 
   /** The paths of the files under a folder, without dependencies and build output. */
   async function filesUnder(path: string): Promise<string[]> {
-    const entries = await host.scan(posix.join(root, path), { depth: 6, limit: 50_000, skip: notProjects });
+    const entries = await host.scan(posix.join(root, path), { depth: 6, limit: 50_000, skip: skippedFolders });
     return entries.filter(({ kind }) => kind === 'file').map((entry) => posix.join(path, entry.path));
   }
 
   /** The folders under `path` that have a manifest, outermost first. */
-  async function projectsUnder(path: string): Promise<Folder[]> {
+  async function packagesUnder(path: string): Promise<Folder[]> {
     const found = (await filesUnder(path))
       .filter(
         (file) =>
@@ -69,10 +69,10 @@ export function surveyOf({ host, root }: Checkout) {
     return Promise.all([...new Set(found)].sort().map(folder));
   }
 
-  return { folder, filesUnder, projectsUnder };
+  return { folder, filesUnder, packagesUnder };
 }
 
-export type Survey = ReturnType<typeof surveyOf>;
+export type FolderReader = ReturnType<typeof folderReader>;
 
 /** The folder and those above it, nearest first. */
 export function upFrom(folder: Folder): Folder[] {
@@ -83,8 +83,8 @@ export function has(folder: Folder, name: RegExp): boolean {
   return folder.names.some((each) => name.test(each));
 }
 
-/** A project path as an argument for a program that runs in `folder`; never one that reads as an option. */
-export function argument(folder: Folder, path: string): string {
+/** A path of the checkout as an argument for a program that runs in `folder`. It never looks like an option. */
+export function pathArgument(folder: Folder, path: string): string {
   const relative = posix.relative(`/${folder.path}`, `/${path}`) || '.';
   return /^[-@]/.test(relative) ? `./${relative}` : relative;
 }
@@ -93,14 +93,14 @@ export function argument(folder: Folder, path: string): string {
 export function nodeProgram(folder: Folder, name: string): string {
   const bin = `node_modules/.bin/${name}`;
   const owner = upFrom(folder).find(({ names }) => names.includes(bin));
-  return owner ? argument(folder, posix.join(owner.path, bin)) : name;
+  return owner ? pathArgument(folder, posix.join(owner.path, bin)) : name;
 }
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const packageSchema = z.looseObject({ scripts: table, dependencies: table, devDependencies: table });
 
 /** A package.json that does not parse declares nothing; the program that needs it will say what is wrong. */
-export function packageOf(folder: Folder) {
+export function packageJsonOf(folder: Folder) {
   const declared = packageSchema.safeParse(parseJson(folder.manifest('package.json'))).data ?? packageSchema.parse({});
   const { test, lint } = declared.scripts;
   return {

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Checkout } from '../../checkout/checkout.ts';
 import type { Filter } from './filter.ts';
-import { argument, type Folder, has, nodeProgram, packageOf, surveyOf, upFrom } from './folders.ts';
+import { type Folder, folderReader, has, nodeProgram, packageJsonOf, pathArgument, upFrom } from './folders.ts';
 import { sources } from './job.ts';
 import { biome } from './linters/biome.ts';
-import { cargoRoot } from './tests/cargo.ts';
+import { cargoRoot } from './runners/cargo.ts';
 
 interface Formatter {
   files: RegExp;
@@ -25,8 +25,8 @@ const formatters: Formatter[] = [
     files: /\.([cm]?[jt]sx?|vue|jsonc?|s?css|less|html|md|ya?ml|graphql)$/,
     usedIn: (folder) =>
       has(folder, /^(\.prettierrc(\.\w+)?|prettier\.config\.\w+)$/) ||
-      packageOf(folder).configures('prettier') ||
-      (packageOf(folder).dependsOn('prettier') && !biome.usedIn(folder)),
+      packageJsonOf(folder).configures('prettier') ||
+      (packageJsonOf(folder).dependsOn('prettier') && !biome.usedIn(folder)),
     filter: (folder, path) => ({ program: nodeProgram(folder, 'prettier'), args: [`--stdin-filepath=${path}`] }),
   },
   {
@@ -64,14 +64,14 @@ const formatters: Formatter[] = [
 
 /** The formatter that the project has chosen for a file, and the folder to run it in. */
 export async function formatterFor(
-  checkout: Checkout,
+  checkout: Pick<Checkout, 'host' | 'root'>,
   path: string,
 ): Promise<(Filter & { folder: string }) | undefined> {
   const candidates = formatters.filter(({ files }) => files.test(path));
   if (candidates.length === 0) return undefined;
-  for (const folder of upFrom(await surveyOf(checkout).folder(posix.dirname(path)))) {
+  for (const folder of upFrom(await folderReader(checkout).folder(posix.dirname(path)))) {
     const formatter = candidates.find(({ usedIn }) => usedIn(folder));
-    if (formatter) return { ...formatter.filter(folder, argument(folder, path)), folder: folder.path };
+    if (formatter) return { ...formatter.filter(folder, pathArgument(folder, path)), folder: folder.path };
   }
   return undefined;
 }

@@ -3,17 +3,17 @@ import type { Health } from '../../../shared/workspace.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { assign } from './detect.ts';
-import { type Folder, nodeProgram, surveyOf } from './folders.ts';
-import type { Program } from './job.ts';
+import { type Folder, folderReader, nodeProgram } from './folders.ts';
+import type { CheckProgram } from './job.ts';
 import { frameworks, frameworksIn, linters, lintersIn, wholeProject } from './plan.ts';
 import { installSemgrep } from './semgrep.ts';
 
 /** The test runners and linters that the project uses, each with its folder. Nothing is started. */
-export async function programsInUse(checkout: Checkout) {
-  const survey = surveyOf(checkout);
+export async function programsInUse(checkout: Pick<Checkout, 'host' | 'root'>) {
+  const reader = folderReader(checkout);
   const [tests, lint] = await Promise.all([
-    assign(survey, wholeProject, frameworksIn, true),
-    assign(survey, wholeProject, lintersIn, true),
+    assign(reader, wholeProject, frameworksIn, true),
+    assign(reader, wholeProject, lintersIn, true),
   ]);
   return { tests, lint };
 }
@@ -29,8 +29,8 @@ async function isInstalled(checkout: Checkout, name: string, folder: Folder): Pr
 
 /** A line for each program that the project uses, and for semgrep. One line names the others that are installed. */
 export async function health(checkout: Checkout): Promise<Health[]> {
-  const [{ tests, lint }, root] = await Promise.all([programsInUse(checkout), surveyOf(checkout).folder('.')]);
-  const known: Pick<Program, 'name' | 'install'>[] = [
+  const [{ tests, lint }, root] = await Promise.all([programsInUse(checkout), folderReader(checkout).folder('.')]);
+  const known: Pick<CheckProgram, 'name' | 'install'>[] = [
     ...frameworks,
     ...linters,
     { name: 'semgrep', install: installSemgrep },

@@ -1,9 +1,11 @@
-import type { Folder } from './folders.ts';
-import type { Reader } from './output/reader.ts';
+import type { LinterName } from '../../../shared/checks.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import { type Folder, pathArgument } from './folders.ts';
+import type { OutputReader } from './output/reader.ts';
 import type { Tally } from './output/tally.ts';
 
 /** A file or folder of the project that a run is narrowed to. */
-export interface Target {
+export interface CheckTarget {
   path: string;
   isFolder: boolean;
 }
@@ -16,8 +18,8 @@ export interface Invocation {
   base?: string;
 }
 
-/** One run of one check program, worked out but not started. */
-export interface Job extends Omit<Invocation, 'argv'> {
+/** One run of a test runner or a linter, planned but not started. */
+export interface CheckJob extends Omit<Invocation, 'argv'> {
   kind: 'test' | 'lint';
   /** The framework or linter. */
   name: string;
@@ -34,26 +36,26 @@ export interface Job extends Omit<Invocation, 'argv'> {
   noTestsCode?: number;
   /** Warnings count as failures. */
   strict?: boolean;
-  /** What to run instead when the network is not to be had. */
-  offline?: Job;
-  /** Puts in place what the program needs outside the project. */
+  /** What to run instead when the network cannot be reached. */
+  offline?: CheckJob;
+  /** Writes the files that the program needs outside the checkout. */
   setUp?(): Promise<void>;
   /** Findings in other files are left out. */
   wanted?(file: string): boolean;
-  read(tally: Tally): Reader;
+  read(tally: Tally): OutputReader;
 }
 
 /** A test runner or a linter. */
-export interface Program {
+export interface CheckProgram {
   name: string;
   install?: string;
-  /** The files that it is about. Programs with the same ones are alternatives or companions. */
+  /** The files that it checks. Programs for the same language share one pattern from `sources`. */
   sources: RegExp;
-  /** Whether the folder is the root of a project that uses it. */
+  /** Whether the folder is the root of a package that uses it. */
   usedIn(folder: Folder): boolean;
   /** Recognises it in a command line. */
   command?: RegExp;
-  read(tally: Tally, folder: Folder): Reader;
+  read(tally: Tally, folder: Folder): OutputReader;
 }
 
 export const sources = {
@@ -63,3 +65,48 @@ export const sources = {
   script: /\.([cm]?[jt]sx?|vue|svelte|astro)$/,
   any: /^/,
 };
+
+export interface TestOptions {
+  /** Empty for all of the folder's tests. */
+  targets: CheckTarget[];
+  /** The targets are changed sources, and the tests to run are those related to them. */
+  related?: boolean;
+  config?: string;
+  /** The paths of the files under a folder. */
+  filesUnder(path: string): Promise<string[]>;
+  /** The project has a Python environment of its own. */
+  ownPython(): Promise<boolean>;
+  env: Record<string, string>;
+}
+
+export interface Framework extends CheckProgram {
+  noTestsCode?: number;
+  invoke(folder: Folder, options: TestOptions): Invocation | Promise<Invocation>;
+}
+
+export interface LintOptions {
+  checkout: Pick<Checkout, 'host' | 'root'>;
+  /** Empty for the whole folder. */
+  targets: CheckTarget[];
+  config?: string;
+  /** A folder that can be written while the project is read-only. */
+  cache: string;
+}
+
+export interface Linter extends CheckProgram {
+  name: LinterName;
+  invoke(folder: Folder, options: LintOptions): Invocation | Promise<Invocation>;
+}
+
+/** More paths could make the command line too long. Then the whole folder is checked, and the findings are filtered. */
+const mostNamedTargets = 200;
+
+export function pathArguments(folder: Folder, targets: CheckTarget[]): string[] {
+  return targets.length > 0 && targets.length <= mostNamedTargets
+    ? targets.map(({ path }) => pathArgument(folder, path))
+    : ['.'];
+}
+
+export function configOption(option: string, folder: Folder, config: string | undefined): string[] {
+  return config ? [`${option}=${pathArgument(folder, config)}`] : [];
+}

@@ -5,28 +5,28 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { quoteWords } from '../../checkout/shell/words.ts';
 import { isWithin } from '../../host/paths.ts';
-import { type Assignment, assign, nearestProject } from './detect.ts';
-import { type Folder, surveyOf } from './folders.ts';
-import type { Invocation, Job, Program, Target } from './job.ts';
+import { type Assignment, assign, isSource, nearestPackage } from './detect.ts';
+import { type Folder, folderReader, packageJsonOf, upFrom } from './folders.ts';
+import { type CheckJob, type CheckProgram, type CheckTarget, type Framework, type Invocation, sources } from './job.ts';
 import { biome } from './linters/biome.ts';
 import { clippy } from './linters/clippy.ts';
 import { eslint } from './linters/eslint.ts';
 import { golangci } from './linters/golangci.ts';
+import { readPrinted } from './linters/printed.ts';
 import { ruff } from './linters/ruff.ts';
-import { cargo } from './tests/cargo.ts';
-import type { Framework } from './tests/framework.ts';
-import { go } from './tests/go.ts';
-import { jest, vitest } from './tests/jest.ts';
-import { node } from './tests/node.ts';
-import { pytest } from './tests/pytest.ts';
-import { script } from './tests/scripts.ts';
+import { cargo } from './runners/cargo.ts';
+import { go } from './runners/go.ts';
+import { jest, vitest } from './runners/jest.ts';
+import { node } from './runners/node.ts';
+import { pytest } from './runners/pytest.ts';
+import { script } from './runners/script.ts';
 
 export const frameworks = [go, pytest, cargo, vitest, jest, node];
 export const linters = [golangci, eslint, biome, ruff, clippy];
 
-export const wholeProject: Target[] = [{ path: '.', isFolder: true }];
+export const wholeProject: CheckTarget[] = [{ path: '.', isFolder: true }];
 
-/** A folder has at most one runner for a language, and its own script only if it has no runner that is known. */
+/** A folder has at most one runner for each language. Its test script is used only if it has no known runner. */
 export function frameworksIn(folder: Folder): Framework[] {
   const used = frameworks.filter((framework) => framework.usedIn(folder));
   const known = used.filter((each) => used.find(({ sources }) => sources === each.sources) === each);
@@ -35,53 +35,57 @@ export function frameworksIn(folder: Folder): Framework[] {
 
 export const lintersIn = (folder: Folder) => linters.filter((linter) => linter.usedIn(folder));
 
-export interface Selection {
-  targets: Target[];
-  /** Also the projects inside a target that is a project itself. */
+export interface JobSelection {
+  targets: CheckTarget[];
+  /** Include the packages inside a target that is itself a package. */
   nested?: boolean;
   config?: string;
 }
 
-async function select<Kind extends Program>(
-  checkout: Checkout,
-  { targets, nested }: Selection,
+async function select<Kind extends CheckProgram>(
+  checkout: Pick<Checkout, 'host' | 'root'>,
+  { targets, nested }: JobSelection,
   detect: (folder: Folder) => Kind[],
   named: Kind[],
 ): Promise<Assignment<Kind>[]> {
-  const survey = surveyOf(checkout);
-  if (named.length === 0) return assign(survey, targets, detect, nested);
+  const reader = folderReader(checkout);
+  if (named.length === 0) return assign(reader, targets, detect, nested);
   const each = named.map(async (program) => {
     const own = targets.filter(({ path, isFolder }) => isFolder || targets.length === 1 || program.sources.test(path));
-    const found = await assign(survey, own, (folder) => (program.usedIn(folder) ? [program] : []), nested);
+    const found = await assign(reader, own, (folder) => (program.usedIn(folder) ? [program] : []), nested);
     if (found.length > 0 || !own[0]) return found;
-    const folder = own.length === 1 ? await nearestProject(survey, own[0]) : await survey.folder('.');
+    const folder = own.length === 1 ? await nearestPackage(reader, own[0]) : await reader.folder('.');
     return [{ program, folder, targets: own.filter(({ path }) => path !== folder.path) }];
   });
   return (await Promise.all(each)).flat();
 }
 
-function jobOf(kind: Job['kind'], { program, folder }: Assignment<Program>, { argv, ...rest }: Invocation): Job {
+function jobOf(
+  kind: CheckJob['kind'],
+  { program, folder }: Assignment<CheckProgram>,
+  { argv, ...rest }: Invocation,
+): CheckJob {
   const { name, install } = program;
-  const read: Job['read'] = (tally) => program.read(tally, folder);
+  const read: CheckJob['read'] = (tally) => program.read(tally, folder);
   return { ...rest, kind, name, install, folder: folder.path, line: quoteWords(argv), read };
 }
 
-export interface TestSelection extends Selection {
+export interface TestSelection extends JobSelection {
   framework?: Framework;
-  /** The targets are changed files: run the tests that bear on them, or with `suites` all of their projects'. */
+  /** The targets are changed files: run the tests related to them, or with `suites` all tests of their packages. */
   changed?: 'related' | 'suites';
-  /** Changed files that are gone. What depended on them cannot be told, so their suites run whole. */
+  /** Changed files that were deleted. What depended on them is unknown, so all tests of their packages run. */
   deleted?: ReadonlySet<string>;
 }
 
-export async function testJobs(checkout: Checkout, selection: TestSelection): Promise<Job[]> {
+export async function testJobs(checkout: Checkout, selection: TestSelection): Promise<CheckJob[]> {
   const { framework, changed, deleted, config } = selection;
   const [assignments, env] = await Promise.all([
     select(checkout, selection, frameworksIn, framework ? [framework] : []),
     checkout.host.environment(),
   ]);
   const ownPython = async () => (await shellOf(checkout).python()) !== undefined;
-  const { filesUnder } = surveyOf(checkout);
+  const { filesUnder } = folderReader(checkout);
   return Promise.all(
     assignments.map(async (assignment) => {
       const { program, folder } = assignment;
@@ -94,25 +98,25 @@ export async function testJobs(checkout: Checkout, selection: TestSelection): Pr
   );
 }
 
-/** What a confined program has stored is never run unconfined, so each kind of run has its own cache. */
+/** Code that a sandboxed program has cached must never run outside the sandbox, so the two have separate caches. */
 export async function cacheFolder(checkout: Checkout, settings: Settings): Promise<string> {
   const shell = shellOf(checkout);
   if (await shell.confines(settings)) return (await shell.sandbox.folders()).cache;
   return posix.join(checkout.host.machine.tenonHome, 'cache');
 }
 
-export function within(targets: Target[]): (file: string) => boolean {
+export function isInTargets(targets: CheckTarget[]): (file: string) => boolean {
   const files = new Set(targets.map(({ path }) => path));
   const folders = targets.filter(({ isFolder }) => isFolder);
   return (file) => files.has(file) || folders.some(({ path }) => isWithin(file, path));
 }
 
-export interface LintSelection extends Selection {
+export interface LintSelection extends JobSelection {
   linters?: readonly LinterName[];
   strict: boolean;
 }
 
-export async function lintJobs(checkout: Checkout, selection: LintSelection, settings: Settings): Promise<Job[]> {
+export async function lintJobs(checkout: Checkout, selection: LintSelection, settings: Settings): Promise<CheckJob[]> {
   const { config, strict } = selection;
   const named = linters.filter(({ name }) => selection.linters?.includes(name));
   const [assignments, cache] = await Promise.all([
@@ -126,8 +130,55 @@ export async function lintJobs(checkout: Checkout, selection: LintSelection, set
     return Promise.resolve(program.invoke(folder, { checkout, targets, config, cache })).then((invocation) => ({
       ...jobOf('lint', assignment, invocation),
       strict,
-      ...(targets.length > 0 && { wanted: within(targets) }),
+      ...(targets.length > 0 && { wanted: isInTargets(targets) }),
     }));
   });
   return Promise.all(jobs);
+}
+
+/** The caller's own command line. Its output is read as that of the program it names, or else of the package's runner. */
+export async function commandJob(
+  checkout: Pick<Checkout, 'host' | 'root'>,
+  kind: CheckJob['kind'],
+  line: string,
+  target: CheckTarget,
+  named?: CheckProgram,
+): Promise<CheckJob> {
+  const folder = await nearestPackage(folderReader(checkout), target);
+  const programs: CheckProgram[] = kind === 'test' ? frameworks : linters;
+  const recognised = named ?? programs.find(({ command }) => command?.test(line));
+  const reader = recognised ?? (kind === 'test' ? frameworksIn(folder)[0] : undefined);
+  const noTestsCode = frameworks.find((each) => each === reader)?.noTestsCode;
+  const read: CheckJob['read'] = (tally) => {
+    const own = reader?.read(tally, folder) ?? {};
+    if (kind === 'test') return own;
+    const printed = readPrinted(tally);
+    return { ...own, line: (text, stream) => own.line?.(text, stream) || void printed(text) };
+  };
+  return { kind, name: recognised?.name ?? 'command', folder: folder.path, line, given: true, noTestsCode, read };
+}
+
+/** The `lint` script of the nearest package that has one, unless it runs a linter that is among the `planned` jobs. */
+export async function lintScriptJob(
+  checkout: Pick<Checkout, 'host' | 'root'>,
+  target: CheckTarget,
+  planned: CheckJob[],
+): Promise<CheckJob | undefined> {
+  if (!target.isFolder && isSource(target.path) && !sources.script.test(target.path)) return undefined;
+  const nearest = await nearestPackage(folderReader(checkout), target);
+  const folder = upFrom(nearest).find((each) => packageJsonOf(each).lintScript);
+  if (!folder) return undefined;
+  const { lintScript } = packageJsonOf(folder);
+  if (linters.some(({ name, command }) => command?.test(lintScript) && planned.some((job) => job.name === name))) {
+    return undefined;
+  }
+  return {
+    ...{ kind: 'lint', name: 'npm run lint', folder: folder.path, line: 'npm run --silent lint', script: true },
+    install: "Install the project's dependencies",
+    ...(target.path !== folder.path && { wanted: isInTargets([target]) }),
+    read(tally) {
+      const printed = readPrinted(tally);
+      return { line: (text) => void printed(text) };
+    },
+  };
 }

@@ -63,14 +63,14 @@ export function worstFirst(findings: Finding[]): Finding[] {
   return findings.toSorted((a, b) => severityOrder.indexOf(a.severity) - severityOrder.indexOf(b.severity));
 }
 
-/** The end of the output of the runs that it says something about, and what the sandbox has to add. */
+/** The last output of each run that its counts and findings do not explain, followed by any hints about the sandbox. */
 export function tailOf(results: JobResult[]): string {
-  const telling = results.filter(({ job, status, tally }) => {
+  const unexplained = results.filter(({ job, status, tally }) => {
     if (status === 'passed') return job.kind === 'test' ? !tally.tests : job.given || job.script;
     return status !== 'missing' && (job.kind === 'test' || tally.findings.length === 0 || job.script);
   });
-  const tails = telling.map(({ tally }) => {
-    const room = tailCharacters[tally.findings.length > 0 ? 'besideFindings' : 'alone'] / telling.length;
+  const tails = unexplained.map(({ tally }) => {
+    const room = tailCharacters[tally.findings.length > 0 ? 'besideFindings' : 'alone'] / unexplained.length;
     const { tail } = tally;
     return tail.length > room ? tail.slice(-room).replace(/^.*\n/, '') : tail;
   });
@@ -78,8 +78,8 @@ export function tailOf(results: JobResult[]): string {
   return [...tails, ...hints].filter(Boolean).join('\n');
 }
 
-/** Whether a result says less than the run printed about a failure. */
-export function isAbridged(result: JobResult, tail: string): boolean {
+/** Whether the report leaves out some of what the run printed about a failure. */
+export function isShortened(result: JobResult, tail: string): boolean {
   const { status, tally } = result;
   if (status === 'missing' || (status === 'passed' && !tailOf([result]))) return false;
   const tailIsCut = tailOf([result]) !== '' && (tally.tailIsCut || !tail.includes(tally.tail));

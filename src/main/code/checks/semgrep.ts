@@ -7,12 +7,11 @@ import { filesOf } from '../../checkout/files/files.ts';
 import { quoteWords } from '../../checkout/shell/words.ts';
 import { packagePath } from '../../config/paths.ts';
 import { sha256 } from '../../store/hash.ts';
-import { argument, type Folder, surveyOf } from './folders.ts';
-import type { Job } from './job.ts';
-import { pathArguments } from './linters/linter.ts';
-import type { Reader } from './output/reader.ts';
+import { type Folder, folderReader, pathArgument } from './folders.ts';
+import { type CheckJob, pathArguments } from './job.ts';
+import type { OutputReader } from './output/reader.ts';
 import type { Tally } from './output/tally.ts';
-import { cacheFolder, type Selection, within } from './plan.ts';
+import { cacheFolder, isInTargets, type JobSelection } from './plan.ts';
 
 export const installSemgrep = 'pipx install semgrep';
 
@@ -31,7 +30,7 @@ function severityOf(word: string) {
   return /^(WARNING|MEDIUM)$/.test(word) ? 'warning' : 'info';
 }
 
-export function readSemgrep(tally: Tally): Reader {
+export function readSemgrep(tally: Tally): OutputReader {
   return {
     json: {
       opens: /\{"(version|errors|results)": ?["[]/,
@@ -48,7 +47,7 @@ export function readSemgrep(tally: Tally): Reader {
 }
 
 /** Tenon's rules are copied to the host, where semgrep runs, under a name that changes with their text. */
-async function bundledRules({ host }: Checkout, names: string[]) {
+async function bundledRules({ host }: Pick<Checkout, 'host'>, names: string[]) {
   const files = await Promise.all(
     names.map(async (name) => {
       const bytes = await readFile(packagePath('resources', 'semgrep', `${name}.yml`));
@@ -66,7 +65,7 @@ async function bundledRules({ host }: Checkout, names: string[]) {
 
 async function localConfig(checkout: Checkout, root: Folder, config: string): Promise<string | undefined> {
   const file = await filesOf(checkout).resolve(config);
-  if (file.stat) return `./${argument(root, file.path)}`;
+  if (file.stat) return `./${pathArgument(root, file.path)}`;
   if (registryConfig.test(config)) return undefined;
   throw new Error(
     `There are no semgrep rules at ${config}. Name a file or folder, or a registry pack such as p/python.`,
@@ -76,15 +75,15 @@ async function localConfig(checkout: Checkout, root: Folder, config: string): Pr
 /** Uses the network only for a `config` from the registry. Otherwise the rules are Tenon's and the project's. */
 export async function semgrepJob(
   checkout: Checkout,
-  { targets, config, deep }: Selection & { deep: boolean },
+  { targets, config, deep }: JobSelection & { deep: boolean },
   settings: Settings,
-): Promise<Job> {
+): Promise<CheckJob> {
   const [root, cache, bundled] = await Promise.all([
-    surveyOf(checkout).folder('.'),
+    folderReader(checkout).folder('.'),
     cacheFolder(checkout, settings),
     bundledRules(checkout, deep ? ['quick', 'deep'] : ['quick']),
   ]);
-  const job = (name: string, configs: string[]): Job => ({
+  const job = (name: string, configs: string[]): CheckJob => ({
     ...{ kind: 'lint', name, folder: '.', strict: true, install: installSemgrep },
     line: quoteWords([
       ...['semgrep', 'scan', '--json', '--metrics=off', '--disable-version-check', '--no-rewrite-rule-ids'],
@@ -95,7 +94,7 @@ export async function semgrepJob(
       SEMGREP_SETTINGS_FILE: posix.join(cache, 'semgrep', 'settings.yml'),
       SEMGREP_LOG_FILE: posix.join(cache, 'semgrep', 'semgrep.log'),
     },
-    wanted: within(targets),
+    wanted: isInTargets(targets),
     read: readSemgrep,
   });
   const own = projectRules.filter((name) => root.names.includes(name));

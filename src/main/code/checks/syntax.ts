@@ -12,7 +12,7 @@ const maxCharacters = 2 ** 20;
 /** A longer data file is parsed in a worker. */
 const quickCharacters = 20_000;
 
-function found(file: string, line: number, column: number, message: string): Diagnosis {
+function syntaxError(file: string, line: number, column: number, message: string): Diagnosis {
   return {
     state: 'checked',
     errors: [{ file, line, ...(column > 0 && { column }), rule: 'syntax', severity: 'error', message }],
@@ -43,7 +43,7 @@ async function checkScript(path: string, text: string): Promise<Diagnosis> {
     const [, message, line, column] =
       (error instanceof SyntaxError && /^(.*) \((\d+):(\d+)\)/s.exec(error.message)) || [];
     return message
-      ? found(path, Number(line), Number(column) + 1, message)
+      ? syntaxError(path, Number(line), Number(column) + 1, message)
       : { state: 'unchecked', reason: String(error) };
   }
 }
@@ -62,7 +62,9 @@ async function checkData(path: string, format: DataFormat, text: string, options
       ? parseInWorker<typeof firstProblem>('data-formats', [format, after, before], options.signal)
       : firstProblem(format, after, before));
     if (problem === 'template') return { state: 'unchecked', reason: 'it is a template' };
-    return problem ? found(path, problem.line, problem.column, problem.message) : { state: 'checked', errors: [] };
+    return problem
+      ? syntaxError(path, problem.line, problem.column, problem.message)
+      : { state: 'checked', errors: [] };
   } catch (error) {
     return { state: 'unchecked', reason: messageOf(error) };
   }
@@ -83,14 +85,15 @@ export async function checkSyntax(
   if (!parser) return { state: 'unchecked', reason: 'there is no syntax check for this kind of file' };
   // Version managers choose a program by files in the working folder, which an untrusted project must not decide.
   const { trusted } = checkout.config;
-  const ran = await runFilter(checkout, parser, text, {
+  const result = await runFilter(checkout, parser, text, {
     ...options,
     cwd: trusted ? checkout.root : '/',
     python: trusted,
   });
-  if ('problem' in ran) return { state: 'unchecked', reason: ran.problem };
-  if (ran.code === 0) return { state: 'checked', errors: [] };
-  const { line, column, message } = parser.error.exec(ran.stderr)?.groups ?? {};
-  if (!message) return { state: 'unchecked', reason: `${parser.program} failed: ${ran.stderr.trim().split('\n')[0]}` };
-  return found(path, Math.min(Number(line), text.trimEnd().split('\n').length), Number(column), message);
+  if ('problem' in result) return { state: 'unchecked', reason: result.problem };
+  if (result.code === 0) return { state: 'checked', errors: [] };
+  const { line, column, message } = parser.error.exec(result.stderr)?.groups ?? {};
+  if (!message)
+    return { state: 'unchecked', reason: `${parser.program} failed: ${result.stderr.trim().split('\n')[0]}` };
+  return syntaxError(path, Math.min(Number(line), text.trimEnd().split('\n').length), Number(column), message);
 }

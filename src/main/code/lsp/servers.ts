@@ -2,27 +2,26 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
-import { installationsOf } from './installations.ts';
-import { Keeper } from './keeper.ts';
-import { obstacleTo } from './obstacle.ts';
-import { choose } from './setup/choose.ts';
+import { choose, whyUnavailable } from './setup/choose.ts';
+import { installationsOf } from './setup/install.ts';
 import { type Language, Unavailable } from './setup/language.ts';
-import { type Plan, planFor } from './setup/plan.ts';
+import { planFor, type ServerPlan } from './setup/plan.ts';
 import { rootOf } from './setup/roots.ts';
-import { languageOf, readTable, type Table } from './setup/table.ts';
+import { type LanguageTable, languageOf, readTable } from './setup/table.ts';
+import { Supervisor } from './supervisor.ts';
 
 /** Files that one server answers for. */
-export interface Group {
+export interface ServerGroup {
   language: Language;
-  keeper: Keeper;
+  supervisor: Supervisor;
   paths: string[];
 }
 
-/** A project's language servers, which all its sessions and sub-agents share. */
+/** A checkout's language servers, which all its sessions and sub-agents share. */
 class Servers {
-  private readonly kept = new Map<string, Keeper>();
-  private readonly told = new Set<string>();
-  private known?: Promise<Table>;
+  private readonly byRoot = new Map<string, Supervisor>();
+  private readonly notified = new Set<string>();
+  private known?: Promise<LanguageTable>;
   private closed = false;
 
   constructor(private readonly checkout: Checkout) {
@@ -30,47 +29,48 @@ class Servers {
     checkout.onClose(async () => {
       this.closed = true;
       unwatch();
-      await Promise.all(this.keepers().map((keeper) => keeper.stop()));
+      await Promise.all(this.supervisors().map((supervisor) => supervisor.stop()));
     });
   }
 
-  table(): Promise<Table> {
+  table(): Promise<LanguageTable> {
     this.known ??= readTable(this.checkout.config);
     return this.known;
   }
 
-  keepers(language?: string): Keeper[] {
-    return [...this.kept.values()].filter((keeper) => !language || keeper.language === language);
+  supervisors(language?: string): Supervisor[] {
+    return [...this.byRoot.values()].filter((supervisor) => !language || supervisor.language === language);
   }
 
   /** Sorts files by their server, the largest group first. Those in no known language are left out. */
-  async group(paths: string[]): Promise<Group[]> {
+  async group(paths: string[]): Promise<ServerGroup[]> {
     const table = await this.table();
     const roots = new Map<string, Promise<string>>();
-    const placing = paths.flatMap((path) => {
+    const assigning = paths.flatMap((path) => {
       const language = languageOf(table, path);
       if (!language) return [];
       const key = `${language.id}:${posix.dirname(path)}`;
       const root = roots.get(key) ?? rootOf(this.checkout, language, posix.dirname(path));
       roots.set(key, root);
-      return root.then((folder) => ({ path, language, keeper: this.keeper(language.id, folder) }));
+      return root.then((folder) => ({ path, language, supervisor: this.supervisor(language.id, folder) }));
     });
-    const groups = new Map<Keeper, Group>();
-    for (const { path, language, keeper } of await Promise.all(placing)) {
-      groups.set(keeper, { language, keeper, paths: [...(groups.get(keeper)?.paths ?? []), path] });
+    const groups = new Map<Supervisor, ServerGroup>();
+    for (const { path, language, supervisor } of await Promise.all(assigning)) {
+      groups.set(supervisor, { language, supervisor, paths: [...(groups.get(supervisor)?.paths ?? []), path] });
     }
     return [...groups.values()].sort((a, b) => b.paths.length - a.paths.length);
   }
 
-  private keeper(language: string, root: string): Keeper {
+  private supervisor(language: string, root: string): Supervisor {
     const key = `${language}:${root}`;
-    const keeper =
-      this.kept.get(key) ?? new Keeper(this.checkout, language, root, (signal) => this.plan(language, root, signal));
-    this.kept.set(key, keeper);
-    return keeper;
+    const supervisor =
+      this.byRoot.get(key) ??
+      new Supervisor(this.checkout, language, root, (signal) => this.plan(language, root, signal));
+    this.byRoot.set(key, supervisor);
+    return supervisor;
   }
 
-  private async plan(id: string, root: string, signal: AbortSignal, mayInstall = true): Promise<Plan> {
+  private async plan(id: string, root: string, signal: AbortSignal, mayInstall = true): Promise<ServerPlan> {
     const { checkout } = this;
     const { languages, broken } = await this.table();
     if (this.closed) throw new Error('The project was closed');
@@ -83,43 +83,43 @@ class Servers {
       );
     }
     const { program, ...choice } = await choose(checkout, language, root);
-    const obstacle = await obstacleTo(checkout, { ...choice, program });
-    if (obstacle) throw this.mention(obstacle, language);
+    const unavailable = await whyUnavailable(checkout, { ...choice, program });
+    if (unavailable) throw this.notifyOnce(unavailable, language);
     if (program) return planFor(checkout, language, root, { ...choice, program });
     if (!mayInstall) throw new Error(`${choice.server.name} was installed, but it does not run here`);
-    // A failure is the next plan's obstacle.
+    // If it fails, the next plan reports that.
     const installed = Promise.allSettled([installationsOf(checkout).install(choice.server)]);
-    const keeper = this.keeper(id, root);
-    keeper.installing = true;
+    const supervisor = this.supervisor(id, root);
+    supervisor.installing = true;
     await unlessAborted(installed, signal).finally(() => {
-      keeper.installing = false;
+      supervisor.installing = false;
     });
     return this.plan(id, root, signal, false);
   }
 
-  /** The user hears once of what only they can mend. */
-  private mention(obstacle: Unavailable, { title }: Language): Unavailable {
+  /** Tells the user once about a problem that only they can fix. */
+  private notifyOnce(unavailable: Unavailable, { title }: Language): Unavailable {
     const { id, config, notify } = this.checkout;
-    const text = `No language server for ${title}: ${obstacle.message}`;
-    const expected = obstacle.state === 'missing' && !config.settings.download;
-    if (!expected && !this.told.has(text)) notify('workspaces/notice', { workspace: id, level: 'info', text });
-    this.told.add(text);
-    return obstacle;
+    const text = `No language server for ${title}: ${unavailable.message}`;
+    const expected = unavailable.state === 'missing' && !config.settings.download;
+    if (!expected && !this.notified.has(text)) notify('workspaces/notice', { workspace: id, level: 'info', text });
+    this.notified.add(text);
+    return unavailable;
   }
 
-  /** Stops the servers whose entry has changed, or that relied on a trust which is gone. */
+  /** Stops the servers whose entry has changed, or that need trust which was taken back. */
   private async reload(): Promise<void> {
     const { config, id, notify } = this.checkout;
     this.known = undefined;
     const { languages } = await this.table();
-    const outdated = this.keepers().filter(({ running }) => {
+    const outdated = this.supervisors().filter(({ running }) => {
       if (!running) return false;
       const { language, server, program } = running.plan;
       const neededTrust = server.runsProjectCode || program.source === 'project';
       const off = config.settings.disable.includes('lsp') || (neededTrust && !config.trusted);
       return off || !languages.some((each) => isDeepStrictEqual(each, language));
     });
-    await Promise.all(outdated.map((keeper) => keeper.stop()));
+    await Promise.all(outdated.map((supervisor) => supervisor.stop()));
     notify('lsp/changed', { workspace: id });
   }
 }

@@ -4,19 +4,17 @@ import { type LanguageStatus, type LanguagesStatus, sourceNames } from '../../..
 import type { Health } from '../../../shared/workspace.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { searchOf } from '../search/search.ts';
-import { installationsOf } from './installations.ts';
-import { obstacleTo } from './obstacle.ts';
 import { serversOf } from './servers.ts';
-import { choose } from './setup/choose.ts';
-import { installerFor } from './setup/install.ts';
+import { choose, whyUnavailable } from './setup/choose.ts';
+import { installationsOf, installerFor } from './setup/install.ts';
 import { extensionOf, type Language } from './setup/language.ts';
 import { rootOf } from './setup/roots.ts';
 
-const mostSurveyed = 20_000;
+const mostListed = 20_000;
 
 /** A file of the project for each extension. */
 async function samples(checkout: Checkout): Promise<Map<string, string>> {
-  const { results } = await searchOf(checkout).glob({ limit: mostSurveyed });
+  const { results } = await searchOf(checkout).glob({ limit: mostListed });
   return new Map(results.map((path) => [extensionOf(path), path]));
 }
 
@@ -30,22 +28,23 @@ export async function choiceFor(checkout: Checkout, language: Language, known?: 
 
 async function statusOf(checkout: Checkout, language: Language, files: Map<string, string>): Promise<LanguageStatus> {
   const { id, title, disabled } = language;
-  const keepers = serversOf(checkout).keepers(id);
-  const roots = keepers.filter(({ running }) => running).map(({ root }) => root);
+  const supervisors = serversOf(checkout).supervisors(id);
+  const roots = supervisors.filter(({ running }) => running).map(({ root }) => root);
   const choice = await choiceFor(checkout, language, files);
   const { server, program, used } = choice;
   const installable = !program && (await installerFor(checkout.host, server)) !== undefined;
   const status = { id, title, used, roots, installable, server: server.name, source: program?.source };
   if (disabled) return { ...status, state: 'disabled' };
   if (installationsOf(checkout).isRunning(server)) return { ...status, state: 'installing' };
-  const obstacle = await obstacleTo(checkout, choice);
-  if (obstacle) return { ...status, state: obstacle.state, problem: obstacle.cause, remedy: obstacle.remedy };
-  const failure = keepers.find((keeper) => keeper.failure)?.failure;
+  const unavailable = await whyUnavailable(checkout, choice);
+  if (unavailable)
+    return { ...status, state: unavailable.state, problem: unavailable.cause, remedy: unavailable.remedy };
+  const failure = supervisors.find((supervisor) => supervisor.failure)?.failure;
   if (failure) return { ...status, state: 'failed', problem: `${failure}.` };
   if (roots.length > 0) return { ...status, state: 'running' };
   return {
     ...status,
-    state: !program ? 'available' : keepers.some(({ starting }) => starting) ? 'starting' : 'installed',
+    state: !program ? 'available' : supervisors.some(({ starting }) => starting) ? 'starting' : 'installed',
   };
 }
 

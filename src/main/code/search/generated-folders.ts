@@ -13,7 +13,7 @@ const insideEnvironment = /\/(pyvenv\.cfg$|(bin|Scripts|Lib|lib64|[iI]nclude|sha
 
 /**
  * Tells one search which of its results are build output that git does not track, or part of a virtual environment.
- * A folder is looked into only once a result lies in it, so most searches pay nothing for this.
+ * A folder is examined only when a result is in it, so most searches pay nothing for this.
  */
 export class GeneratedFolders {
   private readonly untracked = new Map<string, boolean>();
@@ -21,26 +21,27 @@ export class GeneratedFolders {
   private readonly marks = new Map<string, boolean>();
 
   constructor(
-    private readonly checkout: Checkout,
+    private readonly checkout: Pick<Checkout, 'host' | 'root'>,
     private readonly start: string,
     /** Gets the build folders whose results were dropped. */
     private readonly leftOut: Set<string>,
   ) {}
 
-  /** The paths that are neither. */
-  async others(paths: string[]): Promise<Set<string>> {
-    const doubtful = paths.filter((path) => path.search(insideEnvironment) >= 0 || path.search(buildFolder) >= 0);
+  /** The paths that are neither build output nor part of a virtual environment. */
+  async withoutGenerated(paths: string[]): Promise<Set<string>> {
+    const candidates = paths.filter((path) => path.search(insideEnvironment) >= 0 || path.search(buildFolder) >= 0);
     await this.lookFor(
-      doubtful.flatMap((path) => [
+      candidates.flatMap((path) => [
         ...this.environmentMarks(path),
         ...this.buildFolders(path).flatMap((folder) => this.repositoryMarks(folder)),
       ]),
     );
-    const others = new Set(paths);
-    for (const path of doubtful) {
-      if (this.anyExists(this.environmentMarks(path)) || (await this.isBuildOutput(path))) others.delete(path);
+    const withoutGenerated = new Set(paths);
+    for (const path of candidates) {
+      if (this.anyExists(this.environmentMarks(path)) || (await this.isBuildOutput(path)))
+        withoutGenerated.delete(path);
     }
-    return others;
+    return withoutGenerated;
   }
 
   private belowStart(folders: string[]): string[] {

@@ -10,7 +10,7 @@ import { inBatches } from './sources.ts';
 import { trackedButIgnoredOf } from './tracked.ts';
 
 export interface SearchOptions {
-  /** A file or folder as `filesOf(workspace).resolve` gave it. The whole project by default. */
+  /** A file or folder as `filesOf(checkout).resolve` gave it. The whole project by default. */
   path?: string;
   glob?: string;
   /** The search ends once it has found more than this. */
@@ -23,7 +23,7 @@ export interface SearchOptions {
 export interface LeftOut {
   /** Build folders that had results, but that git does not track. */
   generated: Set<string>;
-  /** Secret files whose name matched. Whether their content does is never told. */
+  /** Secret files whose name matched. Whether their content matches is never revealed. */
   secret: Set<string>;
   /** Ignored or binary files that match. `unknown` if there was no time to find out. */
   ignored?: string[] | 'unknown';
@@ -33,7 +33,7 @@ export interface LeftOut {
   unreadable?: boolean;
 }
 
-export interface Found<Result> {
+export interface SearchResults<Result> {
   /** In order of path. */
   results: Result[];
   /** False when the search ended at its limit. */
@@ -64,27 +64,27 @@ class Search {
 
   /** The same paths, unsorted and as they are found. */
   walk(options: SearchOptions): AsyncIterable<string[]> {
-    return this.sift(options, this.findFiles, nothingLeftOut());
+    return this.filtered(options, this.findFiles, nothingLeftOut());
   }
 
-  glob(options: SearchOptions): Promise<Found<string>> {
-    return this.gather(options, this.findFiles);
+  glob(options: SearchOptions): Promise<SearchResults<string>> {
+    return this.collect(options, this.findFiles);
   }
 
-  async grep(pattern: string, options: SearchOptions & LineOptions = {}): Promise<Found<Hit>> {
+  async grep(pattern: string, options: SearchOptions & LineOptions = {}): Promise<SearchResults<Hit>> {
     const { firstOnly, context, limit = Number.POSITIVE_INFINITY } = options;
     const query = { pattern, firstOnly, context };
-    const [found, foreign] = await Promise.all([
-      this.gather(options, this.findLines(query)),
+    const [found, otherEncoding] = await Promise.all([
+      this.collect(options, this.findLines(query)),
       beyondAscii.test(pattern) ? this.filesNotInUtf8(options) : ([] as string[]),
     ]);
     const garbled = found.results.filter(({ text }) => text.includes('\uFFFD')).map(pathOf);
-    const files = [...new Set([...(foreign ?? []), ...garbled])];
-    if (!foreign) return { ...found, leftOut: { ...found.leftOut, undecoded: 'unknown' } };
+    const files = [...new Set([...(otherEncoding ?? []), ...garbled])];
+    if (!otherEncoding) return { ...found, leftOut: { ...found.leftOut, undecoded: 'unknown' } };
     if (files.length === 0) return found;
     const { hits, searched, undecoded } = await this.grepDecoded(files, query, options.signal);
     const results = [...found.results.filter(({ path }) => !searched.has(path)), ...hits];
-    const leftOut = { ...found.leftOut, undecoded: undecoded.filter((path) => foreign.includes(path)) };
+    const leftOut = { ...found.leftOut, undecoded: undecoded.filter((path) => otherEncoding.includes(path)) };
     const all = upTo(limit, results);
     return { results: all.results, complete: found.complete && all.complete, leftOut };
   }
@@ -96,7 +96,7 @@ class Search {
   }
 
   private async filesNotInUtf8({ path, glob, signal }: SearchOptions): Promise<string[] | undefined> {
-    const found = this.gather({ path, glob, signal }, this.findLines({ pattern: notUtf8, firstOnly: true }));
+    const found = this.collect({ path, glob, signal }, this.findLines({ pattern: notUtf8, firstOnly: true }));
     // BusyBox's grep cannot look for a byte.
     return found.then(({ results }) => results.map(pathOf)).catch(() => undefined);
   }
@@ -127,15 +127,15 @@ class Search {
     return { hits, searched, undecoded: files.filter((file) => !searched.has(file)) };
   }
 
-  private async gather<Result extends Hit | string>(
+  private async collect<Result extends Hit | string>(
     options: SearchOptions,
     find: Find<Result>,
-  ): Promise<Found<Result>> {
+  ): Promise<SearchResults<Result>> {
     const { limit = Number.POSITIVE_INFINITY } = options;
     const leftOut = nothingLeftOut();
     const results: Result[] = [];
     let matches = 0;
-    for await (const batch of this.sift(options, find, leftOut)) {
+    for await (const batch of this.filtered(options, find, leftOut)) {
       for (const result of batch) results.push(result);
       matches += batch.filter(isMatch).length;
       if (matches > limit) break;
@@ -149,7 +149,7 @@ class Search {
     const unfiltered: Find<Result> = (scope) => find({ ...scope, unfiltered: true });
     const paths = new Set<string>();
     try {
-      for await (const batch of this.sift({ ...options, signal }, unfiltered, leftOut)) {
+      for await (const batch of this.filtered({ ...options, signal }, unfiltered, leftOut)) {
         for (const result of batch) paths.add(pathOf(result));
         if (paths.size > 5) break;
       }
@@ -160,7 +160,7 @@ class Search {
     return [...paths];
   }
 
-  private async *sift<Result extends Hit | string>(
+  private async *filtered<Result extends Hit | string>(
     { path, glob, signal }: SearchOptions,
     find: Find<Result>,
     leftOut: LeftOut,
@@ -170,7 +170,8 @@ class Search {
       ? (await import('../../checkout/files/globs.ts')).compileGlob(glob, path || '.', root)
       : undefined;
     const given = path || '.';
-    const [start = given] = given === '.' && filter?.folder ? await this.inPlace([filter.folder], 'folder') : [];
+    const [start = given] =
+      given === '.' && filter?.folder ? await this.withoutSymlinks([filter.folder], 'folder') : [];
     const skip = dependencyFolders.filter((folder) => glob?.startsWith('!') || !glob?.split('/').includes(folder));
     const onUnreadable = () => {
       leftOut.unreadable = true;
@@ -181,7 +182,7 @@ class Search {
     for await (const batch of this.withTracked(scope, find, wanted)) {
       const paths = [...new Set(batch.map(pathOf))].filter(wanted);
       if (typeof batch[0] === 'string') for (const file of paths.filter(isSecretFile)) leftOut.secret.add(file);
-      const kept = await generated.others(paths.filter((file) => !isSecretFile(file)));
+      const kept = await generated.withoutGenerated(paths.filter((file) => !isSecretFile(file)));
       yield batch.filter((result) => kept.has(pathOf(result)));
     }
   }
@@ -204,13 +205,13 @@ class Search {
       isWithin(file, scope.path) && !below(file).some((one) => scope.skip.includes(one));
     const tracked = [...new Set(await listing)].filter((file) => !done.has(file) && entered(file) && wanted(file));
     for (const batch of inBatches(tracked, filesPerRun)) {
-      const files = await this.inPlace(batch, 'file');
+      const files = await this.withoutSymlinks(batch, 'file');
       if (files.length > 0) yield* find({ ...scope, files });
     }
   }
 
   /** Those of the paths that are of this kind, with no symlink on the way to them. */
-  private async inPlace(paths: string[], kind: 'file' | 'folder'): Promise<string[]> {
+  private async withoutSymlinks(paths: string[], kind: 'file' | 'folder'): Promise<string[]> {
     const { host, root } = this.checkout;
     const reads = await host.read(paths.map((path) => ({ path: posix.join(root, path), length: 0 })));
     const slashed = (path = '') => path.replaceAll('\\', '/');

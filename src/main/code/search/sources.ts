@@ -6,12 +6,12 @@ import { filesOf } from '../../checkout/files/files.ts';
 export const largestSource = 2 ** 20;
 
 /** What a worker gets of a file. Without bytes, it is too large, gone or unreadable. */
-export interface Source {
+export interface SourceFile {
   path: string;
   bytes?: Uint8Array;
 }
 
-export async function readSources(checkout: Checkout, paths: string[]): Promise<Source[]> {
+export async function readSources(checkout: Checkout, paths: string[]): Promise<SourceFile[]> {
   const { host, root } = checkout;
   const files = await host.read(paths.map((path) => ({ path: posix.join(root, path), length: largestSource })));
   return paths.map((path, index) => {

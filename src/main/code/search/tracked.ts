@@ -7,7 +7,11 @@ import { capture } from '../../host/processes.ts';
 const freshMs = 60_000;
 
 /** `git ls-files` in a folder of the project. Without git or a repository, nothing is tracked. */
-export async function listTracked({ host, root }: Checkout, folder: string, options: string[] = []): Promise<string[]> {
+export async function listTracked(
+  { host, root }: Pick<Checkout, 'host' | 'root'>,
+  folder: string,
+  options: string[] = [],
+): Promise<string[]> {
   // A repository's settings can name a program as its file monitor.
   const args = ['-c', 'core.fsmonitor=false', '-C', posix.join(root, folder), 'ls-files', '-z', ...options];
   try {
@@ -22,7 +26,7 @@ export async function listTracked({ host, root }: Checkout, folder: string, opti
 class TrackedButIgnored {
   private known?: { at: number; index?: string; stamp?: string; paths?: Promise<string[]> };
 
-  constructor(private readonly checkout: Checkout) {}
+  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'>) {}
 
   async paths(): Promise<string[]> {
     const { host, root } = this.checkout;

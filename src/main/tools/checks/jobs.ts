@@ -5,9 +5,9 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { execute, type JobResult, proposeJob } from '../../code/checks/execute.ts';
-import type { Job, Target } from '../../code/checks/job.ts';
+import type { CheckJob, CheckTarget } from '../../code/checks/job.ts';
 import {
-  isAbridged,
+  isShortened,
   listedFindings,
   listFindings,
   rowOf,
@@ -21,7 +21,7 @@ const defaultSeconds = 600;
 
 export const timeoutArgument = z.number().positive().max(86_400).optional();
 
-export async function targetOf(path: string | undefined, { checkout }: ToolContext): Promise<Target> {
+export async function targetOf(path: string | undefined, { checkout }: ToolContext): Promise<CheckTarget> {
   const file = await filesOf(checkout).resolve(path || '.');
   if (!file.stat) throw new Error(`${file.path} does not exist.`);
   return { path: file.path, isFolder: file.stat.kind === 'folder' };
@@ -58,17 +58,17 @@ export function outcomeOf(results: JobResult[], checkout: Checkout): Outcome {
     rows.push(`[The whole list: ${savedOutputsOf(checkout).save(all.map(rowOf).join('\n'))}]`);
   if (tail) rows.push('', 'End of the output:', tail);
   for (const result of results) {
-    if (result.saveOutput && isAbridged(result, tail)) rows.push(`[The whole output: ${result.saveOutput()}]`);
+    if (result.saveOutput && isShortened(result, tail)) rows.push(`[The whole output: ${result.saveOutput()}]`);
   }
   return { text: rows.join('\n'), view: { kind: 'findings', summary, passed, findings } };
 }
 
 /** The first job is the call's proposal. Each further one, as in a monorepo, is judged when its time comes. */
-export async function prepareJobs(first: Job, more: Job[], context: ToolContext, seconds = defaultSeconds) {
+export async function prepareJobs(first: CheckJob, more: CheckJob[], context: ToolContext, seconds = defaultSeconds) {
   const { checkout, settings, signal } = context;
   const options = { signal, timeoutMs: seconds * 1000, onOutput: (text: string) => context.output(text) };
 
-  async function run(job: Job, allowed?: CommandProposal): Promise<JobResult> {
+  async function run(job: CheckJob, allowed?: CommandProposal): Promise<JobResult> {
     const proposal = allowed ?? (await proposeJob(checkout, job, settings));
     if (!allowed) await context.propose(proposal);
     const result = await execute(checkout, job, proposal, options);

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { linterNames, submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
-import { givenJob, lintScriptJob } from '../../code/checks/given.ts';
-import { linters, lintJobs } from '../../code/checks/plan.ts';
+import { commandJob, linters, lintJobs, lintScriptJob } from '../../code/checks/plan.ts';
 import { defineTool } from '../tool.ts';
 import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
@@ -22,7 +21,7 @@ export const lintRun = defineTool({
     const strict = (submode ?? settings.gate.lint.submode) === 'strict';
     const named = linters.find(({ name }) => name === linter);
     const jobs = command?.trim()
-      ? [{ ...(await givenJob(checkout, 'lint', command, target, named)), strict }]
+      ? [{ ...(await commandJob(checkout, 'lint', command, target, named)), strict }]
       : await lintJobs(checkout, { targets: [target], linters: linter && [linter], strict }, settings);
     const script = command?.trim() || linter ? undefined : await lintScriptJob(checkout, target, jobs);
     const [first, ...more] = script ? [{ ...script, strict }, ...jobs] : jobs;

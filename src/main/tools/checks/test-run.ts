@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { givenJob } from '../../code/checks/given.ts';
-import { frameworks, testJobs } from '../../code/checks/plan.ts';
-import { isTestable } from '../../code/checks/tests/naming.ts';
+import { commandJob, frameworks, testJobs } from '../../code/checks/plan.ts';
+import { isTestable } from '../../code/checks/test-files.ts';
 import { defineTool } from '../tool.ts';
 import { answer, prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
@@ -26,7 +25,7 @@ export const testRun = defineTool({
     const framework = frameworks.find((each) => each.name === word);
     const underTest = !target.isFolder && isTestable(target.path);
     const [first, ...more] = command?.trim()
-      ? [await givenJob(checkout, 'test', command, target, framework)]
+      ? [await commandJob(checkout, 'test', command, target, framework)]
       : await testJobs(checkout, { targets: [target], framework, changed: underTest ? 'related' : undefined });
     if (word && word !== 'auto' && !framework && !first?.given && first?.name !== 'script') {
       throw new Error(`${name} is not a framework that Tenon knows (${names}). Pass its command line as command.`);

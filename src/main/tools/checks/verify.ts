@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { filesOf } from '../../checkout/files/files.ts';
-import { surveyOf } from '../../code/checks/folders.ts';
-import type { Job } from '../../code/checks/job.ts';
+import { folderReader } from '../../code/checks/folders.ts';
+import type { CheckJob } from '../../code/checks/job.ts';
 import { frameworksIn } from '../../code/checks/plan.ts';
 import { listFindings } from '../../code/checks/report.ts';
+import { testScriptIn } from '../../code/checks/runners/script.ts';
 import { checkSyntax } from '../../code/checks/syntax.ts';
-import { testScriptIn } from '../../code/checks/tests/scripts.ts';
 import { defineTool, type Outcome, type ToolContext } from '../tool.ts';
 import { prepareJobs, targetOf } from './jobs.ts';
 
@@ -23,9 +23,12 @@ export const verify = defineTool({
   description: "Check a file's syntax, then run bin/test or script/test if there is one. Stops at the first failure.",
   schema: z.object({ path: z.string() }),
   async prepare(args, context) {
-    const [{ path }, root] = await Promise.all([targetOf(args.path, context), surveyOf(context.checkout).folder('.')]);
+    const [{ path }, root] = await Promise.all([
+      targetOf(args.path, context),
+      folderReader(context.checkout).folder('.'),
+    ]);
     const line = testScriptIn(root);
-    const read: Job['read'] = (tally) => frameworksIn(root)[0]?.read(tally, root) ?? {};
+    const read: CheckJob['read'] = (tally) => frameworksIn(root)[0]?.read(tally, root) ?? {};
     const tests = line && (await prepareJobs({ kind: 'test', name: line, folder: '.', line, read }, [], context));
     return {
       proposal: tests ? tests.proposal : { kind: 'read', activity: 'other', summary: `Checked ${path}`, paths: [path] },

@@ -3,7 +3,7 @@ import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
-import { findingLine, type Report, uncheckedLine } from '../../code/lsp/diagnose/report.ts';
+import { type DiagnosticsReport, findingLine, uncheckedLine } from '../../code/lsp/diagnose/report.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const mostFiles = 40;
@@ -22,7 +22,7 @@ export const lspDiagnostics = defineTool({
     return {
       proposal: { kind: 'read', activity: 'other', summary, paths: isFolder ? [] : [path] },
       async apply() {
-        const { currentFindings, sourcesUnder } = await import('../../code/lsp/diagnose/current.ts');
+        const { currentFindings, sourcesUnder } = await import('../../code/lsp/diagnose/files.ts');
         const paths = isFolder ? await sourcesUnder(checkout, path, signal) : [path];
         const report = await currentFindings(checkout, paths.slice(0, mostFiles), signal);
         signal.throwIfAborted();
@@ -34,7 +34,7 @@ export const lspDiagnostics = defineTool({
   },
 });
 
-function outcomeOf({ checked, unchecked, ...report }: Report, leftOut: number, checkout: Checkout): Outcome {
+function outcomeOf({ checked, unchecked, ...report }: DiagnosticsReport, leftOut: number, checkout: Checkout): Outcome {
   if (checked.length === 0) return { text: [...unchecked.map(uncheckedLine), 'lsp_used: false'].join('\n') };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const warnings = report.findings.filter(({ severity }) => severity !== 'error');

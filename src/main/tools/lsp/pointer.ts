@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
-import type { Target } from '../../code/lsp/navigate/target.ts';
+import type { SymbolTarget } from '../../code/lsp/navigate/target.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
-const counted = z.number().int().min(1).optional();
+const fromOne = z.number().int().min(1).optional();
 
-export const pointer = z.object({
+export const symbolArguments = z.object({
   path: z.string(),
   symbol: z.string().trim().min(1).max(500).optional().describe('A name in that file, such as total or Cart.total'),
-  line: counted,
-  column: counted.describe('With line, instead of symbol'),
+  line: fromOne,
+  column: fromOne.describe('With line, instead of symbol'),
 });
 
 type Lookups = typeof import('../../code/lsp/navigate/lookups.ts');
@@ -20,7 +20,7 @@ interface Lookup {
   description: string;
   /** What the card says before the name. */
   summary: string;
-  answer(lookups: Lookups, ...about: [Checkout, Target, AbortSignal]): Promise<Outcome>;
+  answer(lookups: Lookups, ...about: [Checkout, SymbolTarget, AbortSignal]): Promise<Outcome>;
 }
 
 /** A tool that asks about one name in one file. */
@@ -28,7 +28,7 @@ export function defineLookup({ name, description, summary, answer }: Lookup) {
   return defineTool({
     name,
     description,
-    schema: pointer,
+    schema: symbolArguments,
     parallel: true,
     async prepare(args, { checkout, signal }) {
       const { path } = await filesOf(checkout).resolve(args.path);

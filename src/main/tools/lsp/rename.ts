@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import { sha256 } from '../../store/hash.ts';
 import { defineTool } from '../tool.ts';
-import { pointer } from './pointer.ts';
+import { symbolArguments } from './pointer.ts';
 
 const listed = 30;
 
@@ -11,7 +11,7 @@ const some = (paths: string[]) => paths.slice(0, listed).join(', ') + (paths.len
 export const lspRename = defineTool({
   name: 'lsp_rename',
   description: 'Rename a symbol in every file that uses it.',
-  schema: pointer.extend({
+  schema: symbolArguments.extend({
     new_name: z
       .string()
       .trim()
@@ -24,13 +24,15 @@ export const lspRename = defineTool({
     const target = await targetOf(checkout, args);
     if (target.name === newName) throw new Error(`It is already named ${newName}.`);
     const { value, source } = await rename(checkout, target, newName, signal);
-    const { changes, places, spared } = value;
+    const { changes, places, unchanged } = value;
     const paths = changes
       .filter(({ after }) => after)
       .map(({ path, movedFrom }) => (movedFrom ? `${path} (was ${movedFrom})` : path));
     const report = [
       `Renamed ${target.name} to ${newName} in ${count(places, 'place')} of ${count(paths.length, 'file')}: ${some(paths)}`,
-      ...(spared.length > 0 ? [`These also have the word ${target.name}, and were left alone: ${some(spared)}`] : []),
+      ...(unchanged.length > 0
+        ? [`These also have the word ${target.name}, and were left alone: ${some(unchanged)}`]
+        : []),
       source,
     ];
     const knownFiles = known();

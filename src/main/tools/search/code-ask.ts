@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Match } from '../../../shared/views.ts';
-import type { Passage } from '../../code/search/ranked/passage.ts';
+import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
 import { coverageNote } from './coverage.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Passage } from '../../code/search/ranked/passage.ts';
+import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
 import { coverageNote } from './coverage.ts';
 

@@ -1,5 +1,5 @@
 import { has, nodeProgram } from '../folders.ts';
-import { configOption, type Linter, pathArguments } from './linter.ts';
+import { configOption, type Linter, pathArguments } from '../job.ts';
 
 const annotation =
   /^::(error|warning|notice) title=([^,]*),file=(.*?),line=(\d+),endLine=\d+,col=(\d+),endColumn=\d+::(.*)/;

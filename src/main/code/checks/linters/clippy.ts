@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { sources } from '../job.ts';
+import { type Linter, sources } from '../job.ts';
 import { jsonLine } from '../output/reader.ts';
-import { cargoRoot, cargoScope } from '../tests/cargo.ts';
-import type { Linter } from './linter.ts';
+import { cargoRoot, cargoScope } from '../runners/cargo.ts';
 
 const span = z.object({
   file_name: z.string(),

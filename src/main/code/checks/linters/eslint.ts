@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { has, nodeProgram, packageOf } from '../folders.ts';
-import { sources } from '../job.ts';
-import { configOption, type Linter, pathArguments } from './linter.ts';
+import { has, nodeProgram, packageJsonOf } from '../folders.ts';
+import { configOption, type Linter, pathArguments, sources } from '../job.ts';
 
 const problem = z.object({
   ruleId: z.string().nullish(),
@@ -17,7 +16,7 @@ export const eslint: Linter = {
   sources: sources.script,
   command: /\beslint\b/,
   usedIn: (folder) =>
-    has(folder, /^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$/) || packageOf(folder).configures('eslintConfig'),
+    has(folder, /^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$/) || packageJsonOf(folder).configures('eslintConfig'),
   invoke: (folder, { targets, config }) => ({
     argv: [
       ...[nodeProgram(folder, 'eslint'), '--format=json', '--no-error-on-unmatched-pattern'],

@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { Checkout } from '../../../checkout/checkout.ts';
-import { sources } from '../job.ts';
-import { goPackages } from '../tests/go.ts';
-import { configOption, type Linter } from './linter.ts';
+import { configOption, type Linter, sources } from '../job.ts';
+import { goPackages } from '../runners/go.ts';
 
 const issue = z.object({
   FromLinter: z.string(),
@@ -14,7 +13,7 @@ const issue = z.object({
 });
 
 /** Versions 1 and 2 spell their options differently, and some builds do not know their own version. */
-async function reportOptions({ host }: Checkout): Promise<string[]> {
+async function reportOptions({ host }: Pick<Checkout, 'host'>): Promise<string[]> {
   const help = await host
     .spawn({ program: 'golangci-lint', args: ['run', '--help'], cwd: '/' })
     .then(async (child) => (await Promise.all([text(child.stdout), child.exited]))[0])

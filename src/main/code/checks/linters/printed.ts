@@ -8,7 +8,7 @@ const aboveArrow = /^(?:(error|warning)(?:\[(\w+)\])?:|([A-Z]+\d+|[a-z-]+(?=:)):
 const severityOf = (level: string | undefined) => (level === 'warning' ? level : 'error');
 
 /**
- * Reads what linters print for people, for a command line that is not Tenon's: `file:line: message`, ESLint's rows
+ * Reads what linters print for people, when Tenon did not write the command line: `file:line: message`, ESLint's rows
  * under a file's name, and the arrow of rustc and ruff under a message.
  */
 export function readPrinted(tally: Tally): (text: string) => void {

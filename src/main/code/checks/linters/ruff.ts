@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { has } from '../folders.ts';
-import { sources } from '../job.ts';
+import { configOption, type Linter, pathArguments, sources } from '../job.ts';
 import { jsonLine } from '../output/reader.ts';
-import { isPythonProject } from '../tests/pytest.ts';
-import { configOption, type Linter, pathArguments } from './linter.ts';
+import { isPythonProject } from '../runners/pytest.ts';
 
 const problem = z.object({
   filename: z.string(),

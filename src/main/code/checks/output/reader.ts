@@ -3,7 +3,7 @@ import { JSONParser } from '@streamparser/json';
 import { parseJson } from '../../../../shared/json.ts';
 import type { Tally } from './tally.ts';
 
-export type Stream = 'stdout' | 'stderr';
+export type StreamName = 'stdout' | 'stderr';
 
 /** A JSON report on standard output, of which only the parts at `paths` are ever held. */
 export interface JsonReport {
@@ -15,15 +15,15 @@ export interface JsonReport {
 }
 
 /** Understands one program's output. */
-export interface Reader {
+export interface OutputReader {
   /** Returns true for a line that is meant for programs, which keeps it out of the tail. */
-  line?(text: string, stream: Stream): boolean | undefined;
+  line?(text: string, stream: StreamName): boolean | undefined;
   json?: JsonReport;
   end?(): void;
 }
 
-export interface Output {
-  write(text: string, stream: Stream): void;
+export interface OutputSink {
+  write(text: string, stream: StreamName): void;
   end(): void;
 }
 
@@ -33,18 +33,18 @@ const lineCharacters = 64_000;
 const openingCharacters = 64;
 
 /** Feeds a program's output to `reader` as it arrives, in memory that does not grow with it. */
-export function readOutput(reader: Reader, tally: Tally): Output {
+export function readOutput(reader: OutputReader, tally: Tally): OutputSink {
   const unfinished = { stdout: '', stderr: '' };
   let report: JSONParser | undefined;
 
-  function finishLine(stream: Stream) {
+  function finishLine(stream: StreamName) {
     const raw = unfinished[stream].trimEnd();
     unfinished[stream] = '';
     const line = raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw;
     if (!reader.line?.(line, stream)) tally.echo(line);
   }
 
-  function splitLines(text: string, stream: Stream) {
+  function splitLines(text: string, stream: StreamName) {
     for (const [index, piece] of text.split('\n').entries()) {
       if (index > 0) finishLine(stream);
       unfinished[stream] += piece.slice(0, lineCharacters - unfinished[stream].length);

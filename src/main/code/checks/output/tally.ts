@@ -6,16 +6,16 @@ const messageCharacters = 500;
 const tailLines = 30;
 const tailLineCharacters = 300;
 const dependencyFolder = /(^|\/)(node_modules|site-packages|vendor)\//;
-const foreignFrame = /^[#\s]+(at|❯) .*(node_modules\/|node:|<anonymous>\)$)/;
+const dependencyFrame = /^[#\s]+(at|❯) .*(node_modules\/|node:|<anonymous>\)$)/;
 
-export interface Place {
+export interface SourcePlace {
   file: string;
   line: number;
   column?: number;
 }
 
-/** Why tests could not be loaded. */
-export type Breakage = 'compile_error' | 'import_error';
+/** Why the tests could not be loaded. */
+export type LoadError = 'compile_error' | 'import_error';
 
 /** Copies, because a slice of a string keeps the whole chunk that it was cut from in memory. */
 function clip(text: string, length: number): string {
@@ -26,7 +26,7 @@ function clip(text: string, length: number): string {
 export class Tally {
   /** Absent until the output has been recognised as a test report. */
   tests?: { passed: number; failed: number; skipped: number };
-  breakage?: Breakage;
+  loadError?: LoadError;
   readonly findings: Finding[] = [];
   readonly totals = { error: 0, warning: 0, info: 0 };
   /** Findings in files that were not asked about. */
@@ -58,14 +58,14 @@ export class Tally {
     return relative === '..' || relative.startsWith('../') || dependencyFolder.test(relative) ? undefined : relative;
   }
 
-  place(path = '', line: string | number = 1, column?: string | number): Place | undefined {
+  place(path = '', line: string | number = 1, column?: string | number): SourcePlace | undefined {
     const file = this.file(path);
     if (!file) return undefined;
     return { file, line: Number(line) || 1, ...(Number(column) > 0 && { column: Number(column) }) };
   }
 
-  /** A repeat is dropped: compilers report a fault once for each target that it is built into. */
-  add(place: Place | undefined, rule: string, message: string, severity: Finding['severity'] = 'error'): void {
+  /** A repeat is dropped: compilers report an error once for each target that it is built into. */
+  add(place: SourcePlace | undefined, rule: string, message: string, severity: Finding['severity'] = 'error'): void {
     if (place && !this.wanted(place.file)) this.elsewhere += 1;
     else if (this.totals[severity] >= keptFindings) this.totals[severity] += 1;
     else {
@@ -86,14 +86,14 @@ export class Tally {
   }
 
   /** A file of tests, or the code under test, that could not be loaded. */
-  addBreakage(breakage: Breakage, place: Place | undefined, message: string): void {
-    this.breakage ??= breakage;
-    this.add(place, breakage.replace('_', ' '), message);
+  addLoadError(loadError: LoadError, place: SourcePlace | undefined, message: string): void {
+    this.loadError ??= loadError;
+    this.add(place, loadError.replace('_', ' '), message);
   }
 
   /** Adds a line to the tail, unless it is empty or a stack frame of a dependency. */
   echo(line: string): void {
-    if (!line || foreignFrame.test(line)) return;
+    if (!line || dependencyFrame.test(line)) return;
     this.echoed++;
     this.unshown = Math.min(this.unshown + 1, tailLines);
     if (this.recent.push(line) > 2 * tailLines) this.recent = this.recent.slice(-tailLines);
@@ -108,7 +108,7 @@ export class Tally {
   }
 
   /** The lines of the tail that have come since this was last called. */
-  news(): string {
+  takeNewLines(): string {
     const lines = this.lastLines(this.unshown);
     this.unshown = 0;
     return lines.map((line) => `${line}\n`).join('');
@@ -119,7 +119,7 @@ export class Tally {
     return lines.map((line) => clip(line, tailLineCharacters));
   }
 
-  /** For a name alone, as some runners name a suite by its file. Messages and output are left as they were printed. */
+  /** Only for a test's name, because some runners name a suite by its file. Messages and output stay as printed. */
   private withoutRoot(text: string): string {
     return text
       .replaceAll(`file://${encodeURI(this.root)}/`, '')
@@ -133,7 +133,7 @@ function decodeBytes(escapes: string): string {
 }
 
 /** Adds a line to a message that is being gathered, until there is more than can be shown. */
-export function extend(message: string, line: string): string {
+export function appendLine(message: string, line: string): string {
   if (message.length > 2 * messageCharacters) return message;
   return message ? `${message}\n${line}` : line;
 }

@@ -14,20 +14,20 @@ import type { Checkout } from '../../../checkout/checkout.ts';
 import { shellOf } from '../../../checkout/shell/shell.ts';
 import { Deadline, unlessAborted } from '../../../concurrency/timing.ts';
 import type { Process } from '../../../host/processes.ts';
-import type { Plan } from '../setup/plan.ts';
+import type { ServerPlan } from '../setup/plan.ts';
 
 /** `ContentModified` and `ServerCancelled`. */
-const askAgain: unknown[] = [-32801, -32802];
+const retryCodes: unknown[] = [-32801, -32802];
 
-export interface Listener {
+export interface MessageHandlers {
   request(method: string, params: unknown): unknown;
   notification(method: string, params: unknown): void;
-  /** Gets all that passes, for the debug log. */
+  /** Gets every message in both directions, for the debug log. */
   trace(entry: object): void;
 }
 
 /** Starts a server in the sandbox, without the network. Only one that runs project code may write to the project. */
-export async function spawnServer(checkout: Checkout, { server, program, root, data, readable }: Plan) {
+export async function spawnServer(checkout: Checkout, { server, program, root, data, readable }: ServerPlan) {
   await checkout.host.arrangeFolders({ remove: [], make: [data] });
   return shellOf(checkout).spawn({
     ...{ program: program.path, args: server.command.slice(1), env: server.env, readable, stdin: true },
@@ -38,19 +38,19 @@ export async function spawnServer(checkout: Checkout, { server, program, root, d
 }
 
 /** JSON-RPC with a server's process. */
-export class Connection {
+export class ServerConnection {
   private readonly end = new AbortController();
-  /** Aborts, with the cause, once the server is gone. */
+  /** Aborts with the cause when the server has ended. */
   readonly ended = this.end.signal;
   private readonly rpc: MessageConnection;
-  private complaints = '';
+  private stderrTail = '';
 
   constructor(
     private readonly name: string,
     private readonly process: Process,
-    listener: Listener,
+    handlers: MessageHandlers,
   ) {
-    // A server that has stopped reading is noticed by its exit. Through this, no write can fail.
+    // A server that has stopped reading is noticed by its exit. Writes to this stream never fail.
     const input = new PassThrough();
     if (process.stdin) input.pipe(process.stdin.on('error', () => {}));
     const reader = new StreamMessageReader(process.stdout);
@@ -58,28 +58,28 @@ export class Connection {
     const writer = new StreamMessageWriter(input);
     const [listen, write] = [reader.listen.bind(reader), writer.write.bind(writer)];
     reader.listen = (handle) =>
-      listen((heard) => {
-        listener.trace({ heard });
-        handle(heard);
+      listen((message) => {
+        handlers.trace({ heard: message });
+        handle(message);
       });
     writer.write = (sent) => {
-      listener.trace({ sent });
+      handlers.trace({ sent });
       return write(sent);
     };
     this.rpc = createMessageConnection(reader, writer);
-    this.rpc.onRequest((method, params) => listener.request(method, params));
-    this.rpc.onNotification((method, params) => listener.notification(method, params));
-    this.rpc.onUnhandledProgress((progress) => listener.notification('$/progress', progress));
+    this.rpc.onRequest((method, params) => handlers.request(method, params));
+    this.rpc.onNotification((method, params) => handlers.notification(method, params));
+    this.rpc.onUnhandledProgress((progress) => handlers.notification('$/progress', progress));
     this.rpc.onError(() => this.close('wrote something that is not the language server protocol'));
     this.rpc.listen();
     process.stderr.setEncoding('utf8').on('data', (text) => {
-      listener.trace({ stderr: text });
-      this.complaints = (this.complaints + text).slice(-2000);
+      handlers.trace({ stderr: text });
+      this.stderrTail = (this.stderrTail + text).slice(-2000);
     });
     process.exited.then(
-      // Its last words may still be in the pipe.
+      // Its last output may still be in the pipe.
       ({ code, signal }) =>
-        delay(20).then(() => this.close(`stopped (${signal ?? `exit code ${code}`})${this.lastWords()}`)),
+        delay(20).then(() => this.close(`stopped (${signal ?? `exit code ${code}`})${this.lastError()}`)),
       (error) => this.close(`could not start: ${messageOf(error)}`),
     );
   }
@@ -96,7 +96,7 @@ export class Connection {
         return await unlessAborted(sent, signal);
       } catch (error) {
         if (outer.aborted && !this.ended.aborted) cancellation.cancel();
-        if (!askAgain.includes(codeOf(error))) throw error;
+        if (!retryCodes.includes(codeOf(error))) throw error;
         await delay(100);
       }
     }
@@ -110,14 +110,14 @@ export class Connection {
     }
   }
 
-  /** Asks it to shut down, and then sees to it. Resolves once no process is left. */
+  /** Asks the server to shut down, and then kills it. Resolves once no process is left. */
   async stop(): Promise<void> {
     const grace = new Deadline(0.3, 'It did not shut down');
-    const politely = this.request('shutdown', undefined, grace.signal).then(() => {
+    const shutdown = this.request('shutdown', undefined, grace.signal).then(() => {
       this.notify('exit');
       return this.process.exited;
     });
-    await grace.within(politely).catch(() => {});
+    await grace.within(shutdown).catch(() => {});
     this.close('was stopped');
     await this.process.kill();
   }
@@ -129,11 +129,11 @@ export class Connection {
     void this.process.kill();
   }
 
-  private lastWords(): string {
-    const lines = stripVTControlCharacters(this.complaints)
+  private lastError(): string {
+    const lines = stripVTControlCharacters(this.stderrTail)
       .trim()
       .split(/\s*\n\s*/);
-    const telling = lines.findLast((line) => /error|exception|panic|fatal/i.test(line)) ?? lines.at(-1);
-    return telling ? `: ${telling.slice(0, 300)}` : '';
+    const error = lines.findLast((line) => /error|exception|panic|fatal/i.test(line)) ?? lines.at(-1);
+    return error ? `: ${error.slice(0, 300)}` : '';
   }
 }

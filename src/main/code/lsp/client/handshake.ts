@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isRecord } from '../../../config/jsonc.ts';
-import type { Plan } from '../setup/plan.ts';
+import type { ServerPlan } from '../setup/plan.ts';
 
 const everySymbol = { valueSet: Array.from({ length: 26 }, (_, index) => index + 1) };
 
@@ -28,14 +28,14 @@ const capabilities = {
   experimental: { serverStatusNotification: true },
 };
 
-export interface Introduction {
+export interface InitializeResult {
   capabilities?: { diagnosticProvider?: unknown; textDocumentSync?: { save?: unknown } };
   serverInfo?: { name?: string; version?: string };
 }
 
-export function initializeParams({ server, root }: Plan, rootUri: string) {
+export function initializeParams({ server, root }: ServerPlan, rootUri: string) {
   return {
-    // Tenon's process cannot be seen from a sandbox or another machine, and a server that misses it exits.
+    // Tenon's process cannot be seen from a sandbox or another machine, and a server exits if it cannot find it.
     processId: null,
     clientInfo: { name: 'Tenon' },
     rootUri,
@@ -46,7 +46,7 @@ export function initializeParams({ server, root }: Plan, rootUri: string) {
 }
 
 /** The answer to a server's own request. A server never gets to write a file or to show anything. */
-export function answerTo(method: string, params: unknown, plan: Plan, rootUri: string): unknown {
+export function answerTo(method: string, params: unknown, plan: ServerPlan, rootUri: string): unknown {
   if (method === 'workspace/workspaceFolders') return initializeParams(plan, rootUri).workspaceFolders;
   if (method === 'workspace/applyEdit') return { applied: false };
   if (method === 'window/showDocument') return { success: false };

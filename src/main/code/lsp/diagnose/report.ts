@@ -3,7 +3,7 @@ import type { Finding } from '../../../../shared/views.ts';
 import { Unavailable } from '../setup/language.ts';
 
 /** A file's text on both sides of a change. A side without text has no file. */
-export interface Revision {
+export interface TextChange {
   path: string;
   before?: string;
   after?: string;
@@ -11,20 +11,20 @@ export interface Revision {
 }
 
 /** What the servers said about some files. A file in no known language is in none of the lists. */
-export interface Report {
+export interface DiagnosticsReport {
   findings: Finding[];
   checked: string[];
-  /** `absent` means that there is no server for them, and not that one failed. */
-  unchecked: { paths: string[]; reason: string; absent: boolean }[];
+  /** `noServer` is false when there is a server for them, and it failed. */
+  unchecked: { paths: string[]; reason: string; noServer: boolean }[];
 }
 
-export function unchecked(paths: string[], error: unknown): Report {
+export function unchecked(paths: string[], error: unknown): DiagnosticsReport {
   const reason = messageOf(error).replace(/\.$/, '');
-  return { findings: [], checked: [], unchecked: [{ paths, reason, absent: error instanceof Unavailable }] };
+  return { findings: [], checked: [], unchecked: [{ paths, reason, noServer: error instanceof Unavailable }] };
 }
 
-export function joined(reports: Report[]): Report {
-  const byReason = new Map<string, Report['unchecked'][number]>();
+export function mergeReports(reports: DiagnosticsReport[]): DiagnosticsReport {
+  const byReason = new Map<string, DiagnosticsReport['unchecked'][number]>();
   for (const gap of reports.flatMap((report) => report.unchecked)) {
     byReason.set(gap.reason, { ...gap, paths: [...(byReason.get(gap.reason)?.paths ?? []), ...gap.paths] });
   }
@@ -43,6 +43,6 @@ export function fileList(paths: string[]): string {
   return paths.length > 3 ? `${paths.slice(0, 2).join(', ')} and ${paths.length - 2} more files` : paths.join(', ');
 }
 
-export function uncheckedLine({ paths, reason }: Report['unchecked'][number]): string {
+export function uncheckedLine({ paths, reason }: DiagnosticsReport['unchecked'][number]): string {
   return `${fileList(paths)}: not checked yet for errors (${reason}).`;
 }

@@ -1,9 +1,8 @@
 import { type DocumentSymbol, type Position, type SymbolInformation, SymbolKind } from 'vscode-languageserver-types';
 import { outline } from '../../search/syntax/syntax.ts';
-import { positionAt } from '../client/positions.ts';
-import { uriOf } from '../client/uris.ts';
-import type { Asking } from './query.ts';
-import { occurrences, qualifiedParts } from './words.ts';
+import { positionAt, uriOf } from '../client/convert.ts';
+import { occurrences, qualifiedParts } from '../names.ts';
+import type { QueryContext } from './query.ts';
 
 /** A symbol that a file defines. `position` is that of its name. */
 export interface Declaration {
@@ -29,7 +28,7 @@ function nameFrom(lines: string[], name: string, start: Position): Position {
   return next ? { line: start.line + next.line, character: next.character } : start;
 }
 
-export async function askDeclarations({ server, signal }: Asking, path: string): Promise<Declaration[]> {
+export async function askDeclarations({ server, signal }: QueryContext, path: string): Promise<Declaration[]> {
   const lines = server.documents.textOf(path)?.split('\n') ?? [];
   const flatten = (symbols: (DocumentSymbol | SymbolInformation)[], within: string[], local: boolean): Declaration[] =>
     symbols.flatMap((symbol) => {
@@ -59,7 +58,7 @@ export async function askDeclarations({ server, signal }: Asking, path: string):
 const declaring =
   /^\s*(?:[\w@]+\s+){0,4}?(class|struct|enum|interface|trait|module|defmodule|object|type|data|record|function|func|fun|fn|defn|defp|def|sub|proc)[!*-]?\s+(?:[\w]+[.:])*([\p{L}_$][\p{L}\p{N}_$-]*[?!]?)|^\s*([\w-]+)\s*\(\)\s*\{/u;
 
-/** Without a server: from the syntax tree, or in a language that has no grammar here, from the look of each line. */
+/** Without a server: from the syntax tree, or in a language that has no grammar here, by matching each line. */
 export async function guessDeclarations(path: string, text: string): Promise<{ items: Declaration[]; method: string }> {
   const lines = text.split('\n');
   const symbols = await outline(path, text);

@@ -7,35 +7,42 @@ import type {
 } from 'vscode-languageserver-types';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { searchDefinition, searchReferences } from './fallback.ts';
-import { inOrder, placesOf, spotsOf } from './places.ts';
-import { askServer, orElse, orFail } from './query.ts';
-import { openCompanions, pinpoint, type Target } from './target.ts';
+import { inOrder, readLocations, serverLocationsOf } from './locations.ts';
+import { askServer, withFallback, withoutFallback } from './query.ts';
+import { openFilesWithName, positionParams, type SymbolTarget } from './target.ts';
 
 const longestHover = 4000;
 
-function locations(checkout: Checkout, target: Target, signal: AbortSignal, method: string, more = {}) {
-  return askServer(checkout, target.path, signal, async (asking) => {
-    await openCompanions(asking, target);
-    const params = { ...(await pinpoint(asking, target)), ...more };
-    return placesOf(checkout, inOrder(spotsOf(await asking.server.ask<Location[]>(method, params, asking.signal))));
+function askLocations(checkout: Checkout, target: SymbolTarget, signal: AbortSignal, method: string, more = {}) {
+  return askServer(checkout, target.path, signal, async (context) => {
+    await openFilesWithName(context, target);
+    const params = { ...(await positionParams(context, target)), ...more };
+    return readLocations(
+      checkout,
+      inOrder(serverLocationsOf(await context.server.ask<Location[]>(method, params, context.signal))),
+    );
   });
 }
 
-export function definition(checkout: Checkout, target: Target, signal: AbortSignal) {
-  const asked = locations(checkout, target, signal, 'textDocument/definition');
-  return orElse(asked, signal, () => searchDefinition(checkout, target, signal));
+export function definition(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
+  const asked = askLocations(checkout, target, signal, 'textDocument/definition');
+  return withFallback(asked, signal, () => searchDefinition(checkout, target, signal));
 }
 
-export function references(checkout: Checkout, target: Target, signal: AbortSignal) {
-  const asked = locations(checkout, target, signal, 'textDocument/references', {
+export function references(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
+  const asked = askLocations(checkout, target, signal, 'textDocument/references', {
     context: { includeDeclaration: true },
   });
-  return orElse(asked, signal, () => searchReferences(checkout, target, signal));
+  return withFallback(asked, signal, () => searchReferences(checkout, target, signal));
 }
 
-export function hover(checkout: Checkout, target: Target, signal: AbortSignal) {
-  const asked = askServer(checkout, target.path, signal, async (asking) => {
-    const found = await asking.server.ask<Hover>('textDocument/hover', await pinpoint(asking, target), asking.signal);
+export function hover(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
+  const asked = askServer(checkout, target.path, signal, async (context) => {
+    const found = await context.server.ask<Hover>(
+      'textDocument/hover',
+      await positionParams(context, target),
+      context.signal,
+    );
     const parts = [found?.contents ?? []].flat().map((part) => (typeof part === 'string' ? part : part.value));
     return parts
       .join('\n')
@@ -43,16 +50,17 @@ export function hover(checkout: Checkout, target: Target, signal: AbortSignal) {
       .trim()
       .slice(0, longestHover);
   });
-  return orFail(asked, 'Use lsp_definition and read the code there.');
+  return withoutFallback(asked, 'Use lsp_definition and read the code there.');
 }
 
 /** A direction that the server cannot follow is absent. */
-export function calls(checkout: Checkout, target: Target, signal: AbortSignal) {
-  const asked = askServer(checkout, target.path, signal, async (asking) => {
-    const ask = <Result>(method: string, params: object) => asking.server.ask<Result[]>(method, params, asking.signal);
-    await openCompanions(asking, target);
+export function calls(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
+  const asked = askServer(checkout, target.path, signal, async (context) => {
+    const ask = <Result>(method: string, params: object) =>
+      context.server.ask<Result[]>(method, params, context.signal);
+    await openFilesWithName(context, target);
     const [item] =
-      (await ask<CallHierarchyItem>('textDocument/prepareCallHierarchy', await pinpoint(asking, target))) ?? [];
+      (await ask<CallHierarchyItem>('textDocument/prepareCallHierarchy', await positionParams(context, target))) ?? [];
     if (!item) return undefined;
     const incoming = await ask<CallHierarchyIncomingCall>('callHierarchy/incomingCalls', { item });
     const outgoing = await ask<CallHierarchyOutgoingCall>('callHierarchy/outgoingCalls', { item }).then(
@@ -68,9 +76,9 @@ export function calls(checkout: Checkout, target: Target, signal: AbortSignal) {
     );
     const callees = outgoing?.map(({ to }) => ({ uri: to.uri, position: to.selectionRange.start, label: to.name }));
     return {
-      callers: await placesOf(checkout, inOrder(callers)),
-      callees: callees && (await placesOf(checkout, inOrder(callees))),
+      callers: await readLocations(checkout, inOrder(callers)),
+      callees: callees && (await readLocations(checkout, inOrder(callees))),
     };
   });
-  return orFail(asked, 'Use lsp_references.');
+  return withoutFallback(asked, 'Use lsp_references.');
 }

@@ -2,78 +2,78 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../../../shared/errors.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { Deadline } from '../../../concurrency/timing.ts';
-import type { Server } from '../client/server.ts';
-import type { Keeper } from '../keeper.ts';
+import type { LanguageServer } from '../client/server.ts';
 import { serversOf } from '../servers.ts';
+import type { Supervisor } from '../supervisor.ts';
 
-const arrivalSeconds = 120;
+const startSeconds = 120;
 const installingMs = 4000;
 const answerSeconds = 30;
 const indexingMs = 15_000;
 
-/** A server, for the length of one question. */
-export interface Asking {
-  server: Server;
+/** The server and the time limit of one query. */
+export interface QueryContext {
+  server: LanguageServer;
   signal: AbortSignal;
 }
 
-export interface Answer<Value> {
+export interface QueryResult<Value> {
   value: Value;
   /** The last line of a result, which says where it came from. */
   source: string;
 }
 
-/** The caller must say more, whoever answers. */
+/** The name fits several symbols. The fallback cannot help, so the caller must be more exact. */
 export class Ambiguous extends Error {}
 
-/** Waits for a server to start, but only briefly for one that is being installed. That work goes on. */
-async function arrival(keeper: Keeper, outer: AbortSignal): Promise<Server> {
-  const server = keeper.server();
-  const impatience = new AbortController();
+/** Waits for a server to start, but only briefly for one that is being installed. The installation continues. */
+async function waitForServer(supervisor: Supervisor, outer: AbortSignal): Promise<LanguageServer> {
+  const server = supervisor.server();
+  const giveUp = new AbortController();
   const timer = setInterval(() => {
-    if (!keeper.installing || performance.now() - keeper.since < installingMs) return;
-    impatience.abort(new Error('the language server is still being installed, so ask again in a minute'));
+    if (!supervisor.installing || performance.now() - supervisor.since < installingMs) return;
+    giveUp.abort(new Error('the language server is still being installed, so ask again in a minute'));
   }, 200);
-  const signal = AbortSignal.any([outer, impatience.signal]);
-  const deadline = new Deadline(arrivalSeconds, 'the language server has not started yet', signal);
+  const signal = AbortSignal.any([outer, giveUp.signal]);
+  const deadline = new Deadline(startSeconds, 'the language server has not started yet', signal);
   return deadline.within(server).finally(() => clearInterval(timer));
 }
 
-/** Puts a question to the server of a file, which is open by then. Rejects with the reason if there is no answer. */
+/** Opens a file in its server and runs a query. Rejects with the reason if there is no answer. */
 export async function askServer<Value>(
   checkout: Checkout,
   path: string,
   outer: AbortSignal,
-  question: (asking: Asking) => Promise<Value>,
-): Promise<Answer<Value>> {
+  query: (context: QueryContext) => Promise<Value>,
+): Promise<QueryResult<Value>> {
   const [group] = await serversOf(checkout).group([path]);
   if (!group) throw new Error(`no language server is known for ${path}; lsp.yaml can add one`);
-  const { keeper } = group;
-  const fresh = !keeper.running;
-  const server = await arrival(keeper, outer);
+  const { supervisor } = group;
+  const fresh = !supervisor.running;
+  const server = await waitForServer(supervisor, outer);
   const value = await server.use(outer, async () => {
     const { signal } = new Deadline(answerSeconds, `${server.name} did not answer within ${answerSeconds} s`, outer);
-    await server.until(() => server.signs.ready, signal);
+    await server.until(() => server.state.ready, signal);
     await server.documents.show([path]);
-    const patientUntil = Math.max(keeper.since + indexingMs, performance.now() + 1000);
-    await server.until(() => !server.signs.busy || performance.now() > patientUntil, signal);
-    const answer = await question({ server, signal });
+    const waitUntil = Math.max(supervisor.since + indexingMs, performance.now() + 1000);
+    await server.until(() => !server.state.busy || performance.now() > waitUntil, signal);
+    const answer = await query({ server, signal });
     // A server that has only just started may answer with nothing before it has read the file.
-    const hasty = fresh && Array.isArray(answer) && answer.length === 0;
-    return hasty ? delay(500).then(() => question({ server, signal })) : answer;
+    const tooEarly = fresh && Array.isArray(answer) && answer.length === 0;
+    return tooEarly ? delay(500).then(() => query({ server, signal })) : answer;
   });
-  return { value, source: `lsp_used: true (${server.name}${server.signs.busy ? ', which is still indexing' : ''})` };
+  return { value, source: `lsp_used: true (${server.name}${server.state.busy ? ', which is still indexing' : ''})` };
 }
 
 export const withoutServer = (error: unknown, method?: string) =>
   `lsp_used: false (${method ? `${method}; ` : ''}${messageOf(error).replace(/\.$/, '')})`;
 
 /** The server's answer, or if that fails or is empty, the fallback's. `method` says how that was found. */
-export async function orElse<Item>(
-  asked: Promise<Answer<Item[]>>,
+export async function withFallback<Item>(
+  asked: Promise<QueryResult<Item[]>>,
   signal: AbortSignal,
   fallback: () => Promise<{ items: Item[]; method: string }>,
-): Promise<Answer<Item[]>> {
+): Promise<QueryResult<Item[]>> {
   const [outcome] = await Promise.allSettled([asked]);
   const answer = outcome.status === 'fulfilled' ? outcome.value : undefined;
   if (answer?.value.length) return answer;
@@ -86,7 +86,7 @@ export async function orElse<Item>(
 }
 
 /** For a question that only a server can answer. `instead` says what else to try. */
-export function orFail<Value>(asked: Promise<Value>, instead: string): Promise<Value> {
+export function withoutFallback<Value>(asked: Promise<Value>, instead: string): Promise<Value> {
   return asked.catch((error) => {
     if (error instanceof Ambiguous) throw error;
     throw new Error(`${messageOf(error).replace(/\.$/, '')}. ${instead}\nlsp_used: false`);

@@ -2,12 +2,12 @@ import type { SymbolInformation, WorkspaceSymbol } from 'vscode-languageserver-t
 import { literal } from '../../../../shared/escape.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { isWithin } from '../../../host/paths.ts';
-import { filesWith } from '../mentions.ts';
-import { type Group, serversOf } from '../servers.ts';
+import { filesWith } from '../names.ts';
+import { type ServerGroup, serversOf } from '../servers.ts';
 import { askDeclarations, type Declaration, guessDeclarations, kindName } from './declarations.ts';
-import { declaredIn, placeOf } from './fallback.ts';
-import { type Place, placesOf } from './places.ts';
-import { type Answer, askServer, orElse, withoutServer } from './query.ts';
+import { declaredIn, locationOf } from './fallback.ts';
+import { type CodeLocation, readLocations } from './locations.ts';
+import { askServer, type QueryResult, withFallback, withoutServer } from './query.ts';
 import { readSource } from './target.ts';
 
 const mostOpened = 20;
@@ -21,16 +21,16 @@ export async function symbolsIn(
   file: string,
   query: string,
   signal: AbortSignal,
-): Promise<Answer<Place[]>> {
+): Promise<QueryResult<CodeLocation[]>> {
   const { path, text } = await readSource(checkout, file);
-  const asked = askServer(checkout, path, signal, (asking) => askDeclarations(asking, path));
-  const { value, source } = await orElse(asked, signal, () => guessDeclarations(path, text));
+  const asked = askServer(checkout, path, signal, (context) => askDeclarations(context, path));
+  const { value, source } = await withFallback(asked, signal, () => guessDeclarations(path, text));
   const lines = text.split('\n');
   const wanted = ({ name, local }: Declaration) => (query ? fits(name, query) : !local);
   return {
     value: value
       .filter(wanted)
-      .map((each) => ({ ...placeOf(path, lines, each), depth: query ? 0 : each.within.length })),
+      .map((each) => ({ ...locationOf(path, lines, each), depth: query ? 0 : each.within.length })),
     source,
   };
 }
@@ -41,34 +41,36 @@ export async function findSymbols(
   folder: string,
   query: string,
   signal: AbortSignal,
-): Promise<Answer<Place[]>> {
+): Promise<QueryResult<CodeLocation[]>> {
   const paths = await filesWith(checkout, `(?i)${literal(query)}`, { path: folder, limit: 2000, signal });
   const groups = await serversOf(checkout).group(paths);
   const guess = (files: string[]) => declaredIn(checkout, files, (all) => all.filter(({ name }) => fits(name, query)));
-  const ask = ({ paths: files }: Group) =>
+  const ask = ({ paths: files }: ServerGroup) =>
     askServer(checkout, files[0] ?? '', signal, async ({ server, signal }) => {
       await server.documents.show(files.slice(0, mostOpened));
       const found = await server.ask<(SymbolInformation | WorkspaceSymbol)[]>('workspace/symbol', { query }, signal);
-      const spots = (found ?? [])
+      const matching = (found ?? [])
         .filter(({ name }) => fits(name, query))
         .map(({ name, kind, location }) => ({
           uri: location.uri,
           position: 'range' in location ? location.range.start : { line: 0, character: 0 },
           label: `${kindName(kind)} ${name}`,
         }));
-      return (await placesOf(checkout, spots)).filter(({ path, outside }) => !outside && isWithin(path, folder));
+      return (await readLocations(checkout, matching)).filter(
+        ({ path, outside }) => !outside && isWithin(path, folder),
+      );
     });
 
   // A word in a script or a manifest is no reason to download and start a server for it.
-  const asked = groups.filter(({ keeper }, index) => index === 0 || keeper.running).slice(0, mostServers);
-  const answers = await Promise.all(asked.map((group) => orElse(ask(group), signal, () => guess(group.paths))));
+  const asked = groups.filter(({ supervisor }, index) => index === 0 || supervisor.running).slice(0, mostServers);
+  const answers = await Promise.all(asked.map((group) => withFallback(ask(group), signal, () => guess(group.paths))));
   const rest = await guess(groups.filter((group) => !asked.includes(group)).flatMap((group) => group.paths));
   if (rest.items.length > 0 || answers.length === 0) {
     const reason =
       answers.length > 0 ? 'for the languages whose server is not running' : 'no source file has that text';
     answers.push({ value: rest.items, source: withoutServer(reason, rest.method) });
   }
-  const isExact = ({ label }: Place) => Number(label?.endsWith(` ${query}`));
+  const isExact = ({ label }: CodeLocation) => Number(label?.endsWith(` ${query}`));
   return {
     value: answers
       .flatMap(({ value }) => value)

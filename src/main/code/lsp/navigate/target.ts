@@ -3,18 +3,15 @@ import { count } from '../../../../shared/format.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { filesOf } from '../../../checkout/files/files.ts';
 import { Deadline } from '../../../concurrency/timing.ts';
-import { positionAt } from '../client/positions.ts';
-import { sourceText } from '../client/texts.ts';
-import { uriOf } from '../client/uris.ts';
-import { filesWith, globOf, wordPattern } from '../mentions.ts';
+import { positionAt, sourceText, uriOf } from '../client/convert.ts';
+import { filesWith, globOf, occurrences, qualifiedParts, wordAt, wordPattern } from '../names.ts';
 import { askDeclarations, guessDeclarations, named } from './declarations.ts';
-import { spotsOf } from './places.ts';
-import { Ambiguous, type Asking } from './query.ts';
-import { occurrences, qualifiedParts, wordAt } from './words.ts';
+import { serverLocationsOf } from './locations.ts';
+import { Ambiguous, type QueryContext } from './query.ts';
 
-const mostCompanions = 40;
+const mostOpened = 40;
 
-export interface Pointer {
+export interface SymbolArguments {
   path: string;
   line?: number;
   column?: number;
@@ -22,13 +19,13 @@ export interface Pointer {
 }
 
 /** The name that a call is about. */
-export interface Target {
+export interface SymbolTarget {
   path: string;
   text: string;
   name: string;
   /** As the caller spelled it, if it was given without a line. */
   symbol?: string;
-  /** Where it may be meant. */
+  /** The positions that the caller may mean. */
   candidates: [Position, ...Position[]];
 }
 
@@ -41,33 +38,36 @@ export async function readSource(checkout: Checkout, spelled: string): Promise<{
   return { path, text };
 }
 
-export async function targetOf(checkout: Checkout, { line, column, symbol, ...pointer }: Pointer): Promise<Target> {
-  const { path, text } = await readSource(checkout, pointer.path);
+export async function targetOf(
+  checkout: Checkout,
+  { line, column, symbol, ...args }: SymbolArguments,
+): Promise<SymbolTarget> {
+  const { path, text } = await readSource(checkout, args.path);
   const lines = text.split('\n');
   const length = lines.length - Number(text.endsWith('\n'));
   if (line && line > length) throw new Error(`${path} has only ${count(length, 'line')}.`);
-  const itReads = line ? ` That line is: ${lines[line - 1]?.slice(0, 200)}` : '';
+  const lineNote = line ? ` That line is: ${lines[line - 1]?.slice(0, 200)}` : '';
   const position = line && column ? positionAt(lines, { line, column }) : undefined;
   const word = position && wordAt(lines, position);
   const name = symbol && (qualifiedParts(symbol).at(-1) ?? symbol);
   if (position && word && (!name || name === word)) return { path, text, name: word, candidates: [position] };
   if (!name)
     throw new Error(
-      position ? `There is no name at ${path}:${line}:${column}.${itReads}` : 'Give symbol, or line and column.',
+      position ? `There is no name at ${path}:${line}:${column}.${lineNote}` : 'Give symbol, or line and column.',
     );
   const [first, ...others] = occurrences(lines, name).filter((each) => !line || each.line === line - 1);
   if (first) return { path, text, name, symbol: line ? undefined : symbol, candidates: [first, ...others] };
   throw new Error(
-    `${name} does not occur in ${path}${line ? `:${line}.${itReads}` : '. lsp_symbols with a query finds its file.'}`,
+    `${name} does not occur in ${path}${line ? `:${line}.${lineNote}` : '. lsp_symbols with a query finds its file.'}`,
   );
 }
 
 /** The parameters that name the target to a server: its declaration in the file, or else its first use in code. */
-export async function pinpoint(asking: Asking, { path, text, name, symbol, candidates }: Target) {
-  const { server, signal } = asking;
+export async function positionParams(context: QueryContext, { path, text, name, symbol, candidates }: SymbolTarget) {
+  const { server, signal } = context;
   const at = (position: Position) => ({ textDocument: { uri: uriOf(server.checkout, path) }, position });
   if (!symbol || candidates.length === 1) return at(candidates[0]);
-  const declarations = await askDeclarations(asking, path).catch(
+  const declarations = await askDeclarations(context, path).catch(
     async () => (await guessDeclarations(path, text)).items,
   );
   const fitting = named(declarations, symbol);
@@ -84,14 +84,14 @@ export async function pinpoint(asking: Asking, { path, text, name, symbol, candi
       `${symbol} could be ${choices.slice(0, 10).join(' or ')}. Give its whole name, or its line too.`,
     );
   }
-  const namesakes = fitting.length === 0 ? named(declarations, name) : [];
-  if (namesakes.length > 1)
+  const sameName = fitting.length === 0 ? named(declarations, name) : [];
+  if (sameName.length > 1)
     throw new Ambiguous(`${path} has several ${name}, and none is ${symbol}. Give its line too.`);
   const declared = exact ?? fitting[0];
   if (declared) return at(declared.position);
   for (const position of candidates.slice(0, 10)) {
     const found = await server.ask<Location[]>('textDocument/definition', at(position), signal).catch(() => null);
-    if (spotsOf(found).length > 0) return at(position);
+    if (serverLocationsOf(found).length > 0) return at(position);
   }
   return at(candidates[0]);
 }
@@ -100,8 +100,11 @@ export async function pinpoint(asking: Asking, { path, text, name, symbol, candi
  * Opens the other files that have the name, and returns them all. In a project without a build file, a server
  * knows only the files that are open and those that they import.
  */
-export async function openCompanions(asking: Asking, { path, name }: Pick<Target, 'path' | 'name'>): Promise<string[]> {
-  const { server, signal } = asking;
+export async function openFilesWithName(
+  context: QueryContext,
+  { path, name }: Pick<SymbolTarget, 'path' | 'name'>,
+): Promise<string[]> {
+  const { server, signal } = context;
   const { checkout, plan, documents } = server;
   const paths = await filesWith(checkout, wordPattern([name]), {
     path: plan.root,
@@ -109,10 +112,10 @@ export async function openCompanions(asking: Asking, { path, name }: Pick<Target
     limit: 500,
     signal,
   });
-  const unopened = paths.filter((each) => documents.textOf(each) === undefined).slice(0, mostCompanions);
+  const unopened = paths.filter((each) => documents.textOf(each) === undefined).slice(0, mostOpened);
   await documents.show([...unopened, path]);
   // The answer for a file shows that the server has read it.
-  const reading = new Deadline(5, 'It reads on', signal);
+  const reading = new Deadline(5, 'The server is still reading the files', signal);
   await Promise.allSettled(unopened.map((each) => askDeclarations({ server, signal: reading.signal }, each)));
   return paths;
 }

@@ -5,7 +5,7 @@ import { inFile, textFileAt } from '../../../checkout/files/edit/guard.ts';
 import { filesOf } from '../../../checkout/files/files.ts';
 import { withLineFeeds } from '../../../checkout/files/text-file.ts';
 import { dependencyFolders } from '../../search/generated-folders.ts';
-import { pathOf } from '../client/uris.ts';
+import { pathOf } from '../client/convert.ts';
 
 type Step = NonNullable<WorkspaceEdit['documentChanges']>[number];
 
@@ -33,7 +33,7 @@ function edited(path: string, bytes: Buffer, edits: TextEdit[]): Buffer {
   return inFile(path, () => file.splice(spans));
 }
 
-/** Plays a server's edit through in memory. Nothing comes of it if any step cannot be taken. */
+/** Applies a server's edit in memory. Rejects if any of its steps is not possible. */
 export async function changesOf(checkout: Checkout, steps: Step[]): Promise<FileChange[]> {
   const files = new Map<string, FileChange & { mode?: number }>();
   async function fileAt(uri: string) {

@@ -15,21 +15,22 @@ async function withEntry(entry: object, env = {}) {
   mock.configure({ command: ['mock-ls'], ...entry });
   const tenon = await startLanguages({ 'a.ts': 'ok\n' }, { env: { ...mock.env, ...env } });
   const bars: object[] = [];
-  tenon.client.on('workspaces/progress', ({ label, done }) => bars.push({ label, done }));
+  tenon.client.on('workspaces/progress', ({ workspace, label, done }) => bars.push({ workspace, label, done }));
   const trust = (trusted: boolean) =>
     tenon.client.request('workspaces/setTrust', { workspace: tenon.workspace, trusted });
   return { ...tenon, mock, bars, trust, downloads: join(mock.env.TENON_HOME, 'downloads', 'language-servers') };
 }
 
-describe.runIf(needs('npm'))('installing on first need', () => {
+describe.runIf(needs('npm'))('installing on first use', () => {
   const allowed = { TENON_NO_DOWNLOAD: '', npm_config_offline: 'true' };
 
   test('happens once, with one progress bar', async () => {
-    const { text, status, bars } = await withEntry({ install: { npm: [fixture] } }, allowed);
+    const { text, status, bars, workspace } = await withEntry({ install: { npm: [fixture] } }, allowed);
     expect(await status('typescript')).toMatchObject({ state: 'available', used: true });
     expect(await text(...ask)).toContain('lsp_used: true (mock-ls)');
     expect(await text(...ask)).toContain('lsp_used: true (mock-ls)');
-    expect(bars).toEqual([{ label: 'Installing mock-ls' }, { label: 'Installing mock-ls', done: true }]);
+    const bar = { workspace, label: 'Installing mock-ls' };
+    expect(bars).toEqual([bar, { ...bar, done: true }]);
     expect(await status('typescript')).toMatchObject({ state: 'running', source: 'tenon' });
   });
 

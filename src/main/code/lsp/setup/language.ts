@@ -32,13 +32,13 @@ const serverFields = z
     chosenBy: z.string(),
     /** Files under `node_modules` that it loads. Each key becomes a variable for that file's folder. */
     libraries: z.record(z.string(), z.string()),
-    /** How to ask for them where pushes come in stages: by the usual request, or by typescript-language-server's command. */
+    /** For a server that publishes in stages: ask by the usual request, or by typescript-language-server's command. */
     diagnostics: z.enum(['pull', 'tsserver']),
-    /** For a server that is silent about a clean file: text that it objects to, so that it has to take the objection back. */
+    /** For a server that is silent about a clean file: invalid text, which is added and removed to force an answer. */
     canary: z.string(),
-    /** How a message starts that only repeats an error of another file. */
+    /** The start of a message that only repeats an error of another file. */
     echo: z.string(),
-    /** The program without which it calls every file clean. */
+    /** A program that it needs. Without it, it reports no error in any file. */
     checksWith: z.string(),
     /** The notification before which its answers are incomplete. */
     ready: z.strictObject({ method: z.string(), params: anything.optional() }),
@@ -48,16 +48,16 @@ const serverFields = z
   })
   .partial();
 
-/** One language in the bundled table or in `lsp.yaml`. A server's fields at this level hold for each of `servers`. */
+/** One language in the bundled table or in `lsp.yaml`. A server's fields at this level apply to each of `servers`. */
 export const entrySchema = z
   .strictObject({
     ...serverFields.shape,
     title: z.string(),
     disabled: z.boolean(),
     extensions: z.union([words, z.record(z.string(), z.string())], { error: 'expected a list of file extensions' }),
-    /** Marks of a server's root. An earlier one wins over a nearer one. */
+    /** Files that mark a server's root. One that is earlier in the list wins over one that is nearer. */
     roots: words,
-    /** Other files whose changes the server hears of. */
+    /** Other files whose changes are sent to the server. */
     watch: words,
     /** Paths whose change a running server would miss. */
     restartOn: words,
@@ -68,11 +68,12 @@ export const entrySchema = z
   })
   .partial();
 
-export type Entry = z.output<typeof entrySchema>;
+export type LanguageEntry = z.output<typeof entrySchema>;
 
 export type ServerSpec = z.output<typeof serverFields> & { name: string; command: string[] };
 
-export interface Language extends Required<Pick<Entry, 'title' | 'roots' | 'watch' | 'restartOn' | 'idleMinutes'>> {
+export interface Language
+  extends Required<Pick<LanguageEntry, 'title' | 'roots' | 'watch' | 'restartOn' | 'idleMinutes'>> {
   id: string;
   disabled: boolean;
   python?: boolean;
@@ -86,7 +87,7 @@ export const programName = ([program = '']: string[]) => win32.basename(program)
 
 export const extensionOf = (path: string) => posix.extname(path).toLowerCase();
 
-/** A server cannot be had, for a reason that is no failure of its own. */
+/** There is no server to start. This is not a failure of a server. */
 export class Unavailable extends Error {
   constructor(
     readonly state: 'disabled' | 'missing' | 'untrusted',

@@ -4,26 +4,25 @@ import type { PythonEnvironment } from '../../../checkout/shell/python.ts';
 import { shellOf } from '../../../checkout/shell/shell.ts';
 import { isRecord } from '../../../config/jsonc.ts';
 import { shortHash } from '../../../store/hash.ts';
-import type { Choice } from './choose.ts';
-import { activation } from './install.ts';
+import type { ServerChoice, ServerProgram } from './choose.ts';
+import { condaEnvironment } from './install.ts';
 import type { Language, ServerSpec } from './language.ts';
-import type { Program } from './programs.ts';
 import { findUp } from './roots.ts';
 
 /** All that a server is started with. A running one is replaced when its plan is no longer the same. */
-export interface Plan {
+export interface ServerPlan {
   language: Language;
   /** Relative to the project. */
   root: string;
   /** With its variables filled in. */
   server: ServerSpec;
-  program: Program;
+  program: ServerProgram;
   /** What the sandbox must show besides the project. */
   readable: string[];
   /** The server's own folder for caches and indexes. */
   data: string;
-  /** The state of what it reads only once. */
-  surroundings: unknown[];
+  /** The state of the settings and files that the server reads only when it starts. */
+  startState: unknown[];
 }
 
 type Variables = Record<string, string | undefined>;
@@ -41,7 +40,7 @@ function filled(value: unknown, variables: Variables): unknown {
 
 const withItsModules = (path: string) => /^.*?\/node_modules(?=\/)/.exec(path)?.[0] ?? path;
 
-async function sitePackages({ host }: Checkout, { folder }: PythonEnvironment) {
+async function sitePackages({ host }: Pick<Checkout, 'host'>, { folder }: PythonEnvironment) {
   const versions = (await host.scan(`${folder}/lib`, { depth: 1 })).filter(({ path }) => /^py/.test(path));
   const paths = ['Lib', ...versions.map(({ path }) => `lib/${path}`)].map((lib) => `${folder}/${lib}/site-packages`);
   return (await host.read(paths.map((path) => ({ path, length: 0 })))).find(({ stat }) => stat);
@@ -51,7 +50,7 @@ export async function planFor(
   checkout: Checkout,
   language: Language,
   root: string,
-  choice: Choice & { program: Program },
+  choice: ServerChoice & { program: ServerProgram },
 ) {
   const { config } = checkout;
   const { program, python, libraries = {} } = choice;
@@ -59,7 +58,7 @@ export async function planFor(
     shellOf(checkout).sandbox.folders(),
     python && sitePackages(checkout, python),
     findUp(checkout, root, language.restartOn),
-    program.source === 'tenon' ? activation(checkout.host, program.path) : {},
+    program.source === 'tenon' ? condaEnvironment(checkout.host, program.path) : {},
   ]);
   const name = shortHash(`${language.id}:${root}`, 12);
   const data = posix.join(cache, 'language-servers', name);
@@ -76,6 +75,6 @@ export async function planFor(
     ...{ language, root, program, data },
     server: filled({ ...program.server, env: { ...env, ...program.server.env } }, variables) as ServerSpec,
     readable: [...loaded.map(withItsModules), ...(python ? [python.folder] : [])],
-    surroundings: [config.settings.shell, packages?.stat?.mtimeMs, ...marks.map(({ stat }) => stat.mtimeMs)],
-  } satisfies Plan;
+    startState: [config.settings.shell, packages?.stat?.mtimeMs, ...marks.map(({ stat }) => stat.mtimeMs)],
+  } satisfies ServerPlan;
 }

@@ -10,7 +10,7 @@ export function foldersUp(folder: string): string[] {
 }
 
 /** Those of `names` that exist in a folder of the project or above it: by name, then nearest first. */
-export async function findUp({ host, root }: Checkout, start: string, names: string[]) {
+export async function findUp({ host, root }: Pick<Checkout, 'host' | 'root'>, start: string, names: string[]) {
   const places = names.flatMap((name) => foldersUp(start).map((folder) => ({ folder, name })));
   const requests = places.map(({ folder, name }) => ({ path: posix.join(root, folder, name), length: 0 }));
   const reads = requests.length > 0 ? await host.read(requests) : [];
@@ -21,6 +21,10 @@ export async function findUp({ host, root }: Checkout, start: string, names: str
 }
 
 /** The folder that the server for a file in `folder` works in, relative to the project. */
-export async function rootOf(checkout: Checkout, language: Language, folder: string): Promise<string> {
+export async function rootOf(
+  checkout: Pick<Checkout, 'host' | 'root'>,
+  language: Language,
+  folder: string,
+): Promise<string> {
   return (await findUp(checkout, folder, language.roots))[0]?.folder ?? '.';
 }

@@ -4,50 +4,57 @@ import { messageOf } from '../../../../shared/errors.ts';
 import type { Config } from '../../../config/config.ts';
 import { isRecord, merge, parseJsonc } from '../../../config/jsonc.ts';
 import { packagePath } from '../../../config/paths.ts';
-import { type Entry, entrySchema, extensionOf, type Language, programName, type ServerSpec } from './language.ts';
+import {
+  entrySchema,
+  extensionOf,
+  type Language,
+  type LanguageEntry,
+  programName,
+  type ServerSpec,
+} from './language.ts';
 
 const fileNames = ['lsp.json', 'lsp.yaml'];
 
-export interface Table {
-  /** Where two claim an extension, the later has it. */
+export interface LanguageTable {
+  /** If two list the same extension, the later one gets it. */
   languages: Language[];
   problems: string[];
   /** A file that cannot be read may have switched any server off, so none starts. */
   broken?: string;
 }
 
-export function languageOf({ languages }: Table, path: string): Language | undefined {
-  const claimants = languages.filter(({ extensions }) => extensionOf(path) in extensions);
-  return claimants.findLast(({ disabled }) => !disabled) ?? claimants[0];
+export function languageOf({ languages }: LanguageTable, path: string): Language | undefined {
+  const matching = languages.filter(({ extensions }) => extensionOf(path) in extensions);
+  return matching.findLast(({ disabled }) => !disabled) ?? matching[0];
 }
 
 /** The bundled table, changed by the user's files and then by the project's. An untrusted project can only disable. */
-export async function readTable(config: Config): Promise<Table> {
+export async function readTable(config: Config): Promise<LanguageTable> {
   const layers = [
     { file: 'language-servers.json', text: readFileSync(packagePath('resources', 'language-servers.json'), 'utf8') },
     ...fileNames.map((name) => ({ file: join(config.home, name), text: config.userFiles.get(name) })),
     ...fileNames.map((name) => ({ file: name, text: config.projectFiles.get(name), untrusted: !config.trusted })),
   ];
   const languages = new Map<string, Language>();
-  const table: Omit<Table, 'languages'> = { problems: [] };
+  const table: Omit<LanguageTable, 'languages'> = { problems: [] };
   for (const { file, text, ...layer } of layers) {
     try {
       for (const [id, entry] of text === undefined ? [] : await entriesIn(text, file)) {
         const known = languages.get(id);
-        if (!('untrusted' in layer && layer.untrusted)) languages.set(id, changed(known, id, entry, file));
+        if (!('untrusted' in layer && layer.untrusted)) languages.set(id, withEntry(known, id, entry, file));
         else if (!entry.disabled)
           table.problems.push(`${file}: ${id} will apply once the project is trusted (--trust).`);
         else if (known) languages.set(id, { ...known, disabled: true });
       }
     } catch (error) {
-      table.broken = `${messageOf(error)}. No language server starts until that is mended.`;
+      table.broken = `${messageOf(error)}. No language server starts until that is fixed.`;
       table.problems.push(table.broken);
     }
   }
   return { ...table, languages: [...languages.values()] };
 }
 
-async function entriesIn(text: string, file: string): Promise<[string, Entry][]> {
+async function entriesIn(text: string, file: string): Promise<[string, LanguageEntry][]> {
   const values = file.endsWith('.yaml') ? await parseYaml(text, file) : parseJsonc(text, file);
   return Object.entries(values).map(([id, value]) => {
     const parsed = entrySchema.safeParse(typeof value === 'boolean' ? { disabled: !value } : (value ?? {}));
@@ -68,10 +75,10 @@ async function parseYaml(text: string, file: string): Promise<Record<string, unk
   }
 }
 
-function changed(known: Language | undefined, id: string, entry: Entry, file: string): Language {
+function withEntry(known: Language | undefined, id: string, entry: LanguageEntry, file: string): Language {
   const { title, disabled, extensions, roots, watch, restartOn, python, idleMinutes, servers, ...shared } = entry;
   const listed = (servers ?? (shared.command ? [{}] : known?.servers) ?? []).map((server) => merge(server, shared));
-  const [first, ...others] = listed.flatMap((server) => overKnown(server, known) ?? []);
+  const [first, ...others] = listed.flatMap((server) => withKnownOptions(server, known) ?? []);
   const byExtension = extensions ? languageIds(extensions, id, known) : known?.extensions;
   if (!first || !byExtension) {
     throw new Error(`${file}: ${id} is not a built-in language, so it needs "command" and "extensions"`);
@@ -85,8 +92,8 @@ function changed(known: Language | undefined, id: string, entry: Entry, file: st
   };
 }
 
-/** A command that names a known server keeps its options. Any other starts from nothing but the need for trust. */
-function overKnown(server: Partial<ServerSpec>, known: Language | undefined): ServerSpec | undefined {
+/** A command that names a known server keeps its options. Any other inherits only `runsProjectCode`. */
+function withKnownOptions(server: Partial<ServerSpec>, known: Language | undefined): ServerSpec | undefined {
   if (!server.command) return undefined;
   const name = programName(server.command);
   const base = known?.servers.find((each) => each.name === name) ?? {

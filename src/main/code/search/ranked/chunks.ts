@@ -1,5 +1,8 @@
+import type { Hit } from '../../../host/search.ts';
+import { keyOf, queryTerms, scanWords, wordsOf } from './terms.ts';
+
 /** Lines `start` up to but not including `end`, counted from 0. */
-export interface Chunk {
+export interface CodeChunk {
   start: number;
   end: number;
   symbol?: string;
@@ -25,11 +28,11 @@ const preamble = /^\s*(\/\/|\/\*|\*|#|@|--|\[)/;
 
 /**
  * Cuts a file where a symbol begins, so that each chunk is one symbol with the comment above it.
- * It goes by the look of a line: that covers every language, and costs a fraction of parsing.
+ * It matches single lines, which works for every language and is much faster than parsing.
  */
-export function chunksOf(lines: string[], prose: boolean): Chunk[] {
-  const chunks: Chunk[] = [];
-  let current: Omit<Chunk, 'end'> = { start: 0 };
+export function chunksOf(lines: string[], prose: boolean): CodeChunk[] {
+  const chunks: CodeChunk[] = [];
+  let current: Omit<CodeChunk, 'end'> = { start: 0 };
   let defined = -1;
   const cut = (start: number, symbol?: string) => {
     if (start > current.start) chunks.push({ ...current, end: start });
@@ -61,4 +64,39 @@ function symbolAt(line: string, next: string | undefined): string | undefined {
   return opensBlock && !notSignature.test(line) && !/=>|function ?\(|func\(/.test(line)
     ? bySignature.exec(line)?.[1]
     : undefined;
+}
+
+/** A chunk that answers a query. `line` and `text` are those of its best matching line. */
+export interface Passage extends Hit {
+  symbol?: string;
+  /** The query's words that the chunk or its path has. */
+  matched: string[];
+  firstLine: number;
+  lines: string[];
+}
+
+const longestLine = 200;
+
+export function passageOf(path: string, lines: string[], chunk: number, query: string): Passage {
+  const { start, end, symbol } = chunksOf(lines, isProse(path))[chunk - 1] ?? { start: 0, end: 1 };
+  const wanted = queryTerms(query);
+  const matchesIn = (text: string) => {
+    const present = new Set<number>();
+    scanWords(text, { term: (key) => present.add(key >>> 0), call() {} });
+    return wanted.filter(({ term }) => present.has(keyOf(term)));
+  };
+  const body = lines.slice(start, end);
+  const scores = body.map((line) => matchesIn(line).length);
+  const best = scores.indexOf(Math.max(...scores));
+  const shown = body.map((line) => (line.length > longestLine ? `${line.slice(0, longestLine)}…` : line));
+  const words = matchesIn([path, ...body].join('\n')).flatMap(({ word }) => word.split(' '));
+  return {
+    path,
+    line: start + best + 1,
+    text: shown[best]?.trim() ?? '',
+    symbol,
+    matched: [...new Set(wordsOf(query))].filter((word) => words.includes(word)),
+    firstLine: start + 1,
+    lines: shown,
+  };
 }

@@ -5,16 +5,16 @@ import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
 import { WorkerCalls } from '../../../concurrency/worker-calls.ts';
 import { searchOf } from '../search.ts';
 import { inBatches, readSources } from '../sources.ts';
+import type { Passage } from './chunks.ts';
 import type { IndexWorker } from './code-index.worker.ts';
-import type { Coverage, Listed } from './corpus.ts';
-import type { Passage } from './passage.ts';
+import type { Coverage, ListedFile } from './corpus.ts';
 
-export const mostFiles = 100_000;
+const mostFiles = 100_000;
 
 /** The number goes up whenever terms or chunks are made differently. */
 const indexName = 'code-index-1.db';
 const batch = { files: 128, bytes: 4 * 2 ** 20 };
-/** Fewer files than this are done before a bar could be read. */
+/** Fewer files are indexed too quickly to need a progress bar. */
 const worthProgress = 200;
 
 export interface Ranking {
@@ -36,7 +36,7 @@ class CodeIndex {
   search(query: string, options: { expand: boolean; limit: number; signal?: AbortSignal }): Promise<Ranking> {
     return this.inOrder(async () => {
       const search = () => this.worker.call('search', query, options.expand, options.limit);
-      // The worker ranks while the files are listed. Usually none has changed, and that answer stands.
+      // The worker ranks while the files are listed. Usually none has changed, and that ranking is used.
       await Promise.all([search(), this.refresh(options.signal)]);
       const { hits, coverage } = await search();
       const sources = await readSources(
@@ -50,7 +50,7 @@ class CodeIndex {
 
   private async refresh(signal?: AbortSignal): Promise<void> {
     const { host, root } = this.checkout;
-    const listed: Listed[] = [];
+    const listed: ListedFile[] = [];
     for await (const paths of searchOf(this.checkout).walk({ signal })) {
       const stamps = await host.stamps(root, paths);
       for (const [index, path] of paths.entries()) {
@@ -62,7 +62,7 @@ class CodeIndex {
     await this.read(await this.worker.call('settle', mostFiles), signal);
   }
 
-  private async read(stale: Listed[], signal?: AbortSignal): Promise<void> {
+  private async read(stale: ListedFile[], signal?: AbortSignal): Promise<void> {
     const report = (fraction: number, done?: boolean) => {
       if (stale.length < worthProgress) return;
       const label = `Indexing ${count(stale.length, 'file')}`;
@@ -91,7 +91,7 @@ class CodeIndex {
   }
 }
 
-function* batchesOf(files: Listed[]): Iterable<string[]> {
+function* batchesOf(files: ListedFile[]): Iterable<string[]> {
   let paths: string[] = [];
   let bytes = 0;
   for (const [path, size] of files) {

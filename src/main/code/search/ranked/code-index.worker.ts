@@ -1,9 +1,9 @@
 import { workerData } from 'node:worker_threads';
 import { answerCalls } from '../../../concurrency/worker-calls.ts';
-import type { Source } from '../sources.ts';
+import type { SourceFile } from '../sources.ts';
+import { passageOf } from './chunks.ts';
 import { Corpus } from './corpus.ts';
 import { linesOf } from './file-index.ts';
-import { passageOf } from './passage.ts';
 
 const corpus = new Corpus(workerData);
 
@@ -12,7 +12,7 @@ const methods = {
   settle: corpus.settle.bind(corpus),
   add: corpus.add.bind(corpus),
   search: corpus.search.bind(corpus),
-  passages: (query: string, hits: (Source & { chunk: number })[]) =>
+  passages: (query: string, hits: (SourceFile & { chunk: number })[]) =>
     hits.map(({ path, bytes, chunk }) => passageOf(path, linesOf(bytes), chunk, query)),
 };
 

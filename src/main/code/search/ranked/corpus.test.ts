@@ -6,7 +6,7 @@ import { chunksOf } from './chunks.ts';
 import { Corpus } from './corpus.ts';
 import { termsOf, wordsOf } from './terms.ts';
 
-test('identifiers are split at their humps and joints, and ideographs are paired', () => {
+test('identifiers are split at capitals and underscores, and ideographs are paired', () => {
   const terms = (text) => wordsOf(text).flatMap(termsOf).join(' ');
   expect(terms('readHTTPHeader2 max_IDs side-bar')).toBe('read http header2 readhttpheader2 max id maxid side bar');
   expect(terms('getユーザー名。한국어 Größe')).toBe('get ユー ーザ ザー ー名 한국 국어 größe');

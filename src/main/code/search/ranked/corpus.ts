@@ -1,12 +1,12 @@
 import { isBinary } from '../../../checkout/files/encoding.ts';
-import { largestSource, type Source } from '../sources.ts';
+import { largestSource, type SourceFile } from '../sources.ts';
 import { isProse } from './chunks.ts';
 import { indexFile, linesOf } from './file-index.ts';
-import { type Entry, IndexStore, type Omission } from './index-store.ts';
+import { type IndexEntry, IndexStore, type Omission } from './index-store.ts';
 import { favourCentral, type IndexedFile, indexedFile, type Ranked, rank } from './rank.ts';
 
 /** A file's path, size and time of last change. */
-export type Listed = [path: string, size: number, mtimeMs: number];
+export type ListedFile = [path: string, size: number, mtimeMs: number];
 
 export interface Coverage {
   indexed: number;
@@ -19,9 +19,9 @@ const generatedName = /(\.min\.(js|css)|\.map|\.lock|-lock\.(json|yaml)|(^|\/)go
 /** The indexed project. A refresh is `note` for every file, then `settle`, then `add` for what that asks for. */
 export class Corpus {
   private readonly store: IndexStore;
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, IndexEntry>();
   private readonly files = new Map<string, IndexedFile>();
-  private readonly listed = new Map<string, Listed>();
+  private readonly listed = new Map<string, ListedFile>();
   private stamps = new Map<string, string>();
   private overflow = 0;
   /** The last answer, until a file changes. */
@@ -33,17 +33,17 @@ export class Corpus {
     for (const entry of entries) this.keep(entry);
   }
 
-  note(files: Listed[]): void {
+  note(files: ListedFile[]): void {
     for (const file of files) this.listed.set(file[0], file);
   }
 
   /** Forgets what is gone, and returns what must be read. Only the first `limit` files that need reading are covered. */
-  settle(limit: number): Listed[] {
+  settle(limit: number): ListedFile[] {
     const all = [...this.listed.values()];
     const surplus =
       all.length > limit
         ? all
-            .filter((file) => !omissionByLook(file))
+            .filter((file) => !omissionByNameOrSize(file))
             .sort(shallowFirst)
             .slice(limit)
         : [];
@@ -59,14 +59,14 @@ export class Corpus {
     this.stamps = new Map(changed.map((file) => [file[0], stampOf(file)]));
     this.save(
       changed.flatMap((file) => {
-        const omitted = omissionByLook(file);
+        const omitted = omissionByNameOrSize(file);
         return omitted ? [{ path: file[0], stamp: stampOf(file), omitted }] : [];
       }),
     );
-    return changed.filter((file) => !omissionByLook(file));
+    return changed.filter((file) => !omissionByNameOrSize(file));
   }
 
-  add(sources: Source[]): void {
+  add(sources: SourceFile[]): void {
     this.save(sources.map((source) => entryOf(source, this.stamps.get(source.path) ?? '')));
   }
 
@@ -88,12 +88,12 @@ export class Corpus {
     return { hits, coverage: { indexed: this.files.size, omitted } };
   }
 
-  private save(entries: Entry[]): void {
+  private save(entries: IndexEntry[]): void {
     if (entries.length > 0) this.store.save(entries);
     for (const entry of entries) this.keep(entry);
   }
 
-  private keep(entry: Entry): void {
+  private keep(entry: IndexEntry): void {
     this.forget(entry.path);
     this.entries.set(entry.path, entry);
     if (!('index' in entry)) return;
@@ -107,16 +107,17 @@ export class Corpus {
   }
 }
 
-const stampOf = ([, size, mtimeMs]: Listed) => `${size} ${mtimeMs}`;
-const shallowFirst = ([a]: Listed, [b]: Listed) => a.split('/').length - b.split('/').length || (a < b ? -1 : 1);
+const stampOf = ([, size, mtimeMs]: ListedFile) => `${size} ${mtimeMs}`;
+const shallowFirst = ([a]: ListedFile, [b]: ListedFile) =>
+  a.split('/').length - b.split('/').length || (a < b ? -1 : 1);
 
-function omissionByLook([path, size]: Listed): Omission | undefined {
+function omissionByNameOrSize([path, size]: ListedFile): Omission | undefined {
   if (binaryName.test(path)) return 'binary';
   if (size > largestSource) return 'large';
   return generatedName.test(path) ? 'minified' : undefined;
 }
 
-function entryOf({ path, bytes }: Source, stamp: string): Entry {
+function entryOf({ path, bytes }: SourceFile, stamp: string): IndexEntry {
   // Without a stamp it is tried again: becoming readable does not change a file's time.
   if (!bytes) return { path, stamp: '', omitted: 'unreadable' };
   if (isBinary(Buffer.from(bytes))) return { path, stamp, omitted: 'binary' };

@@ -6,7 +6,7 @@ import type { FileIndex } from './file-index.ts';
 export type Omission = 'binary' | 'large' | 'minified' | 'unreadable';
 
 /** A file as it was when it had this stamp: its index, or why it has none. */
-export type Entry = { path: string; stamp: string } & ({ index: FileIndex } | { omitted: Omission });
+export type IndexEntry = { path: string; stamp: string } & ({ index: FileIndex } | { omitted: Omission });
 
 interface Row {
   path: string;
@@ -21,11 +21,11 @@ const migrations = [
   'CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, omitted TEXT, postings BLOB, lengths BLOB, symbols BLOB)',
 ];
 
-/** The index on disk. It is only a cache: several processes may write it, and a damaged one is made anew. */
+/** The index on disk. It is only a cache: several processes may write it, and a damaged one is built again. */
 export class IndexStore {
   private constructor(private readonly database: Database) {}
 
-  static open(file: string): { store: IndexStore; entries: Entry[] } {
+  static open(file: string): { store: IndexStore; entries: IndexEntry[] } {
     mkdirSync(dirname(file), { recursive: true });
     return openOrRecreate(file, migrations, (database) => ({
       store: new IndexStore(database),
@@ -33,7 +33,7 @@ export class IndexStore {
     }));
   }
 
-  save(entries: Entry[]): void {
+  save(entries: IndexEntry[]): void {
     const insert = this.database.prepare('INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)');
     this.forEach(entries, (entry) =>
       'index' in entry
@@ -52,7 +52,7 @@ export class IndexStore {
   }
 }
 
-function entryOf({ path, stamp, omitted, postings, lengths, symbols }: Row): Entry {
+function entryOf({ path, stamp, omitted, postings, lengths, symbols }: Row): IndexEntry {
   if (omitted) return { path, stamp, omitted };
   const integers = ({ buffer, byteOffset, length }: Buffer) => new Uint32Array(buffer, byteOffset, length / 4);
   const floats = new Float64Array(postings.buffer, postings.byteOffset, postings.length / 8);

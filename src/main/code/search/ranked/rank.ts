@@ -1,13 +1,12 @@
 import { isProse } from './chunks.ts';
-import { chunkOf, countOf, endOf, type FileIndex, seek } from './file-index.ts';
-import { callOf, definitionOf } from './tally.ts';
+import { callOf, chunkOf, countOf, definitionOf, endOf, type FileIndex, seek } from './file-index.ts';
 import { keyOf, queryTerms } from './terms.ts';
 
 export interface IndexedFile extends FileIndex {
   path: string;
   /** The sum of `lengths`. */
   length: number;
-  role: 'code' | 'test' | 'aside';
+  role: 'code' | 'test' | 'other';
 }
 
 /** A file with its best chunk. */
@@ -22,9 +21,9 @@ interface Term {
   /** For each file, where the term's postings start, and how often the term is in it. */
   starts: Uint32Array;
   counts: Uint32Array;
-  /** Its inverse frequency among files, and among chunks. */
-  fileRarity: number;
-  chunkRarity: number;
+  /** Its inverse document frequency among files, and among chunks. */
+  fileIdf: number;
+  chunkIdf: number;
 }
 
 /** What the whole file and its path add to the score of its best chunk. */
@@ -33,20 +32,20 @@ const pathWeight = 1.5;
 /** For a chunk that defines nothing, such as a file's opening comment. */
 const namelessWeight = 0.7;
 const centralityWeight = 0.015;
-/** Each stage looks more closely at fewer files: all as wholes, these by chunk, then these in the call graph. */
+/** All files are scored whole, the best `shortlisted` by chunk, and the best `reranked` by their callers. */
 const shortlisted = 300;
 const reranked = 12;
 
 const testPath = /(^|\/)(tests?|__tests__|spec|testdata|fixtures)\/|[._-](test|spec)s?\.\w+$|(^|\/)test_[^/]*$/;
 const vendoredPath = /(^|\/)(vendor|third_party)\//;
 
-const rarity = (having: number, all: number) => Math.log(1 + (all - having + 0.5) / (having + 0.5));
+const idf = (having: number, all: number) => Math.log(1 + (all - having + 0.5) / (having + 0.5));
 const saturation = (k1: number) => (count: number, relativeLength: number) =>
   (count * (1 + k1)) / (count + k1 * (0.4 + 0.6 * relativeLength));
 const [inFile, inChunk] = [saturation(2), saturation(1.2)];
 
 export function indexedFile(path: string, { postings, lengths, symbols }: FileIndex): IndexedFile {
-  const role = testPath.test(path) ? 'test' : isProse(path) || vendoredPath.test(path) ? 'aside' : 'code';
+  const role = testPath.test(path) ? 'test' : isProse(path) || vendoredPath.test(path) ? 'other' : 'code';
   // A spread would give each file a shape of its own, and slow every loop over them.
   return { postings, lengths, symbols, path, role, length: lengths.reduce((sum, length) => sum + length, 0) };
 }
@@ -61,7 +60,7 @@ export function rank(files: IndexedFile[], query: string): Ranked[] {
     chunks,
   );
   // Whoever asks where something happens usually wants the code, not its tests, its manual or a library's copy.
-  const priors = { code: 1, aside: 0.75, test: /\b(tests?|specs?)\b/i.test(query) ? 1 : 0.6 };
+  const priors = { code: 1, other: 0.75, test: /\b(tests?|specs?)\b/i.test(query) ? 1 : 0.6 };
 
   const wholes = files.map((file, at) => priors[file.role] * scoreWhole(file, at, terms, length / files.length));
   const least = Float64Array.from(wholes).sort().at(-shortlisted) ?? 0;
@@ -75,22 +74,22 @@ export function rank(files: IndexedFile[], query: string): Ranked[] {
     .sort(bestFirst);
 }
 
-/** Raises the symbols that much other code calls, tests aside. A name that is defined many times shares its callers out. */
+/** Raises the symbols that are often called outside tests. Definitions of the same name share its callers. */
 export function favourCentral(files: IndexedFile[], ranked: Ranked[]): Ranked[] {
   const top = ranked
     .slice(0, reranked)
-    .map((hit) => ({ hit, symbol: hit.file.symbols[hit.chunk], callers: 0, namesakes: 0 }));
+    .map((hit) => ({ hit, symbol: hit.file.symbols[hit.chunk], callers: 0, definitions: 0 }));
   for (const { postings } of files.filter(({ role }) => role === 'code')) {
     for (const entry of top) {
       if (!entry.symbol) continue;
       entry.callers += chunksWith(postings, callOf(entry.symbol));
-      entry.namesakes += chunksWith(postings, definitionOf(entry.symbol));
+      entry.definitions += chunksWith(postings, definitionOf(entry.symbol));
     }
   }
-  const boost = (callers: number, namesakes: number) =>
-    1 + centralityWeight * Math.log2(1 + callers / Math.max(1, namesakes));
+  const boost = (callers: number, definitions: number) =>
+    1 + centralityWeight * Math.log2(1 + callers / Math.max(1, definitions));
   return top
-    .map(({ hit, callers, namesakes }) => ({ ...hit, score: hit.score * boost(callers, namesakes) }))
+    .map(({ hit, callers, definitions }) => ({ ...hit, score: hit.score * boost(callers, definitions) }))
     .sort(bestFirst);
 }
 
@@ -120,31 +119,31 @@ function lookUp(keys: number[], files: IndexedFile[], chunks: number): Term[] {
     key,
     starts,
     counts,
-    fileRarity: rarity(inFiles, files.length),
-    chunkRarity: rarity(inChunks, chunks),
+    fileIdf: idf(inFiles, files.length),
+    chunkIdf: idf(inChunks, chunks),
   }));
 }
 
 function scoreWhole(file: IndexedFile, at: number, terms: Term[], averageLength: number): number {
   let score = 0;
-  for (const { starts, counts, fileRarity } of terms) {
+  for (const { starts, counts, fileIdf } of terms) {
     const count = counts[at];
     if (!count) continue;
     const inPath = chunkOf(file.postings[starts[at] ?? 0] ?? 0) === 0;
-    score += fileRarity * (fileWeight * inFile(count, file.length / averageLength) + (inPath ? pathWeight : 0));
+    score += fileIdf * (fileWeight * inFile(count, file.length / averageLength) + (inPath ? pathWeight : 0));
   }
   return score;
 }
 
 function bestChunk({ postings, lengths, symbols }: IndexedFile, terms: Term[], averageLength: number) {
   const scores = new Float64Array(lengths.length);
-  for (const { key, chunkRarity } of terms) {
+  for (const { key, chunkIdf } of terms) {
     const start = seek(postings, key);
     for (const posting of postings.subarray(start, endOf(postings, key, start))) {
       const chunk = chunkOf(posting);
       scores[chunk] =
         (scores[chunk] ?? 0) +
-        chunkRarity *
+        chunkIdf *
           (symbols[chunk] ? 1 : namelessWeight) *
           inChunk(countOf(posting), (lengths[chunk] ?? 0) / averageLength);
     }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-export interface Language {
+export interface SyntaxLanguage {
   /** ast-grep's name for the grammar. */
   grammar: string;
   /** What a person may call it. The first is its own name. */
@@ -42,7 +42,7 @@ const c = {
   preproc_function_def: 'macro',
 };
 
-export const languages: Language[] = [
+export const languages: SyntaxLanguage[] = [
   { grammar: 'TypeScript', names: ['typescript', 'ts'], extensions: ['ts', 'mts', 'cts'], symbols: typescript },
   { grammar: 'Tsx', names: ['tsx', 'typescript', 'ts'], extensions: ['tsx'], symbols: typescript },
   {
@@ -118,14 +118,14 @@ export const languages: Language[] = [
 
 export const languageNames = languages.map(({ names }) => names[0]).join(', ');
 
-export function languagesNamed(name: string): Language[] {
+export function languagesNamed(name: string): SyntaxLanguage[] {
   const named = languages.filter(({ names }) => names.includes(name.trim().toLowerCase()));
   if (named.length === 0) throw new Error(`There is no grammar for ${name}. Use grep, or one of: ${languageNames}.`);
   return named;
 }
 
-/** A `.h` file counts as C++ where both are on offer, as that grammar reads nearly all of C too. */
-export function languageOf(path: string, among = languages): Language | undefined {
+/** A `.h` file counts as C++ when both are possible, because that grammar reads nearly all of C too. */
+export function syntaxLanguageOf(path: string, among = languages): SyntaxLanguage | undefined {
   const extension = posix.extname(path).slice(1).toLowerCase();
   return among.findLast(({ extensions }) => extensions.includes(extension));
 }

@@ -1,5 +1,5 @@
 import type { SgNode } from '@ast-grep/napi';
-import type { Language } from './languages.ts';
+import type { SyntaxLanguage } from './languages.ts';
 import { parse } from './parse.ts';
 
 /** Lines and columns count from 1. `line` and `column` are those of the name. */
@@ -15,7 +15,7 @@ export interface OutlineSymbol {
 
 const callable = /function|method|constructor|lambda|func_literal|closure/;
 
-export function outlineOf(language: Language, text: string): OutlineSymbol[] {
+export function outlineOf(language: SyntaxLanguage, text: string): OutlineSymbol[] {
   const any = Object.keys(language.symbols).map((kind) => ({ kind }));
   if (any.length === 0) return [];
   const symbols: OutlineSymbol[] = [];
@@ -35,7 +35,7 @@ export function outlineOf(language: Language, text: string): OutlineSymbol[] {
 }
 
 /** Nothing for a local variable, or for C's `struct point` where it is only used. */
-function kindOf(node: SgNode, language: Language, outer: string | undefined): string | undefined {
+function kindOf(node: SgNode, language: SyntaxLanguage, outer: string | undefined): string | undefined {
   const kind = language.symbols[String(node.kind())];
   if (String(node.kind()).endsWith('_specifier') && !node.field('body')) return undefined;
   if (kind === 'function' && outer === 'class') return 'method';

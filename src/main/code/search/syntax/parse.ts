@@ -6,7 +6,7 @@ import python from '@ast-grep/lang-python';
 import rust from '@ast-grep/lang-rust';
 import astGrep, { type SgNode } from '@ast-grep/napi';
 import { unpackedPath } from '../../../config/paths.ts';
-import type { Language } from './languages.ts';
+import type { SyntaxLanguage } from './languages.ts';
 
 // ast-grep takes one registration a process, so every grammar is named here.
 const packs = Object.entries({ c, cpp, go, java, python, rust });
@@ -14,6 +14,6 @@ astGrep.registerDynamicLanguage(
   Object.fromEntries(packs.map(([name, pack]) => [name, { ...pack, libraryPath: unpackedPath(pack.libraryPath) }])),
 );
 
-export function parse(language: Language, text: string): SgNode {
+export function parse(language: SyntaxLanguage, text: string): SgNode {
   return astGrep.parse(language.grammar, text).root();
 }

@@ -1,7 +1,7 @@
 import type { NapiConfig, SgNode } from '@ast-grep/napi';
 import { messageOf } from '../../../../shared/errors.ts';
 import type { Hit } from '../../../host/search.ts';
-import type { Language } from './languages.ts';
+import type { SyntaxLanguage } from './languages.ts';
 import { parse } from './parse.ts';
 
 export interface StructuralHit extends Hit {
@@ -17,7 +17,7 @@ export class Pattern {
 
   constructor(
     private readonly source: string,
-    private readonly language: Language,
+    private readonly language: SyntaxLanguage,
   ) {
     // On its own, `f(x)` is a declaration in C and `a.f(x)` a conversion in Go. People mean the call.
     const pattern = this.isCall() ? { context: this.asStatement(source), selector: 'call_expression' } : source;
@@ -30,7 +30,7 @@ export class Pattern {
       .map((node) => ({
         path,
         line: node.range().start.line + 1,
-        text: abridge(node.text()),
+        text: shorten(node.text()),
         captures: this.captures(node, text),
       }));
   }
@@ -47,10 +47,10 @@ export class Pattern {
   }
 
   /** Its first syntax error. ast-grep tolerates some, so this only explains why nothing matched. */
-  flaw(): string | undefined {
+  syntaxError(): string | undefined {
     const readings = [this.asCode('x'), this.asCode('')].flatMap((code) => [code, this.asStatement(code)]);
-    const flaws = readings.map((code) => flawIn(parse(this.language, code)));
-    return flaws.every(Boolean) ? flaws[0] : undefined;
+    const errors = readings.map((code) => syntaxErrorIn(parse(this.language, code)));
+    return errors.every(Boolean) ? errors[0] : undefined;
   }
 
   private captures(node: SgNode, text: string): Record<string, string> {
@@ -61,7 +61,7 @@ export class Pattern {
         const nodes = variable.startsWith('$$$') ? node.getMultipleMatches(name) : [node.getMatch(name)];
         return [
           variable,
-          abridge(text.slice(nodes[0]?.range().start.index ?? 0, nodes.at(-1)?.range().end.index ?? 0)),
+          shorten(text.slice(nodes[0]?.range().start.index ?? 0, nodes.at(-1)?.range().end.index ?? 0)),
         ];
       }),
     );
@@ -89,13 +89,13 @@ export class Pattern {
   }
 }
 
-function flawIn(node: SgNode): string | undefined {
-  if (node.kind() === 'ERROR') return `the parser gives up at \`${abridge(node.text())}\``;
+function syntaxErrorIn(node: SgNode): string | undefined {
+  if (node.kind() === 'ERROR') return `the parser gives up at \`${shorten(node.text())}\``;
   if (node.text() === '' && node.parent() && node.kind() !== ';') return `\`${String(node.kind())}\` is missing`;
-  return node.children().map(flawIn).find(Boolean);
+  return node.children().map(syntaxErrorIn).find(Boolean);
 }
 
-function abridge(code: string): string {
+function shorten(code: string): string {
   const line = code.slice(0, longestText * 4).replace(/\s*\n\s*/g, ' ');
   return line.length > longestText || code.length > longestText * 4 ? `${line.slice(0, longestText)}…` : line;
 }

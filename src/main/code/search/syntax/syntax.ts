@@ -1,8 +1,8 @@
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { WorkerCalls } from '../../../concurrency/worker-calls.ts';
-import { type Found, type SearchOptions, searchOf } from '../search.ts';
+import { type SearchOptions, type SearchResults, searchOf } from '../search.ts';
 import { inBatches, readSources } from '../sources.ts';
-import { type Language, languageNames, languageOf, languages, languagesNamed } from './languages.ts';
+import { languageNames, languages, languagesNamed, type SyntaxLanguage, syntaxLanguageOf } from './languages.ts';
 import type { OutlineSymbol } from './outline.ts';
 import type { StructuralHit } from './patterns.ts';
 import type { SyntaxWorker } from './syntax.worker.ts';
@@ -12,7 +12,7 @@ const worker = new WorkerCalls<SyntaxWorker>('syntax');
 
 /** The symbols that a file defines, in order. Nothing for a language without a grammar. */
 export async function outline(path: string, text: string): Promise<OutlineSymbol[] | undefined> {
-  const language = languageOf(path);
+  const language = syntaxLanguageOf(path);
   return language && Object.keys(language.symbols).length > 0 ? worker.call('outline', language, text) : undefined;
 }
 
@@ -29,7 +29,7 @@ export async function findStructure(
   checkout: Checkout,
   pattern: string,
   { language, limit, ...scope }: StructuralOptions,
-): Promise<Found<StructuralHit> & { unread: string[]; otherLanguages: string[] }> {
+): Promise<SearchResults<StructuralHit> & { unread: string[]; otherLanguages: string[] }> {
   const wanted = language ? languagesNamed(language) : languages;
   const { results: paths, leftOut } = await candidates(checkout, pattern, scope);
   const present = await languagesPresent(checkout, wanted, paths, scope);
@@ -38,7 +38,7 @@ export async function findStructure(
   const results: StructuralHit[] = [];
   const unread: string[] = [];
   for (const batch of inBatches(
-    paths.filter((path) => languageOf(path, usable)),
+    paths.filter((path) => syntaxLanguageOf(path, usable)),
     32,
   )) {
     scope.signal?.throwIfAborted();
@@ -53,7 +53,7 @@ export async function findStructure(
       `The pattern does not parse: ${reasons}. Write one complete piece of code, with $NAME for a node and $$$NAME for any number, such as log($$$ARGS).`,
     );
   }
-  const otherLanguages = language ? [] : paths.filter((path) => !languageOf(path) && otherCode.test(path));
+  const otherLanguages = language ? [] : paths.filter((path) => !syntaxLanguageOf(path) && otherCode.test(path));
   return {
     results: results.slice(0, limit),
     complete: results.length <= limit,
@@ -64,7 +64,7 @@ export async function findStructure(
 }
 
 /** Only a file that has the pattern's longest word can match, and looking for that is far cheaper than parsing. */
-async function candidates(checkout: Checkout, pattern: string, scope: SearchOptions): Promise<Found<string>> {
+async function candidates(checkout: Checkout, pattern: string, scope: SearchOptions): Promise<SearchResults<string>> {
   const words = pattern.replace(/\$+[A-Z0-9_]*/g, ' ').match(/\w+/g) ?? [];
   const [word] = words.sort((a, b) => b.length - a.length);
   if (!word) return searchOf(checkout).glob(scope);
@@ -73,8 +73,8 @@ async function candidates(checkout: Checkout, pattern: string, scope: SearchOpti
 }
 
 /** The languages that the pattern is read in: those of the candidates, or else of any file in scope. */
-async function languagesPresent(checkout: Checkout, wanted: Language[], paths: string[], scope: SearchOptions) {
-  const used = (files: string[]) => [...new Set(files.flatMap((path) => languageOf(path, wanted) ?? []))];
+async function languagesPresent(checkout: Checkout, wanted: SyntaxLanguage[], paths: string[], scope: SearchOptions) {
+  const used = (files: string[]) => [...new Set(files.flatMap((path) => syntaxLanguageOf(path, wanted) ?? []))];
   const ofCandidates = used(paths);
   const present = ofCandidates.length > 0 ? ofCandidates : used((await searchOf(checkout).glob(scope)).results);
   if (present.length > 0) return wanted.filter((language) => present.includes(language));

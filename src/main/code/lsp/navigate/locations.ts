@@ -2,16 +2,14 @@ import { unescape as unescapeUri } from 'node:querystring';
 import type { Location, LocationLink, Position } from 'vscode-languageserver-types';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { isSecretFile } from '../../../checkout/files/secret-files.ts';
-import { type Point, pointAt } from '../client/positions.ts';
-import { readTexts } from '../client/texts.ts';
-import { pathOf } from '../client/uris.ts';
+import { type Point, pathOf, pointAt, readTexts } from '../client/convert.ts';
 
 const longestLine = 200;
-/** More than any result shows. */
+/** More files than any result shows. */
 const mostRead = 300;
 
-export interface Place extends Point {
-  /** For a place outside the project, only the end of its path. */
+export interface CodeLocation extends Point {
+  /** For a location outside the project, only the end of its path. */
   path: string;
   outside?: boolean;
   /** The line, if it may be shown. */
@@ -22,13 +20,13 @@ export interface Place extends Point {
   depth?: number;
 }
 
-/** A place as a server gives it. */
-export interface Spot extends Pick<Place, 'label' | 'depth'> {
+/** A location as a server gives it. */
+export interface ServerLocation extends Pick<CodeLocation, 'label' | 'depth'> {
   uri: string;
   position: Position;
 }
 
-export function spotsOf(found: Location | (Location | LocationLink)[] | null): Spot[] {
+export function serverLocationsOf(found: Location | (Location | LocationLink)[] | null): ServerLocation[] {
   return [found ?? []]
     .flat()
     .map((each) =>
@@ -41,26 +39,26 @@ export function spotsOf(found: Location | (Location | LocationLink)[] | null): S
 export const excerpt = (line: string | undefined) => line?.trim().slice(0, longestLine);
 
 /** Adds each line's text. A file outside the project, or a secret one, is never read. */
-export async function placesOf(checkout: Checkout, spots: Spot[]): Promise<Place[]> {
-  const paths = spots.map(({ uri }) => pathOf(checkout, uri));
+export async function readLocations(checkout: Checkout, serverLocations: ServerLocation[]): Promise<CodeLocation[]> {
+  const paths = serverLocations.map(({ uri }) => pathOf(checkout, uri));
   const readable = new Set(paths.flatMap((path) => (path && !isSecretFile(path) ? path : [])));
   const texts = await readTexts(checkout, [...readable].slice(0, mostRead));
   const linesOf = new Map([...texts].map(([path, text]) => [path, text.split('\n')]));
-  const places = spots.map(({ uri, position, ...rest }, index): Place => {
+  const locations = serverLocations.map(({ uri, position, ...rest }, index): CodeLocation => {
     const path = paths[index];
     const lines = linesOf.get(path ?? '') ?? [];
-    const place = { ...rest, ...pointAt(lines, position), text: excerpt(lines[position.line]) };
-    return path ? { ...place, path } : { ...place, path: tailOf(uri), outside: true };
+    const location = { ...rest, ...pointAt(lines, position), text: excerpt(lines[position.line]) };
+    return path ? { ...location, path } : { ...location, path: endOfPath(uri), outside: true };
   });
-  return [...new Map(places.map((place) => [JSON.stringify(place), place])).values()];
+  return [...new Map(locations.map((location) => [JSON.stringify(location), location])).values()];
 }
 
-function tailOf(uri: string): string {
+function endOfPath(uri: string): string {
   return unescapeUri(uri.replace(/\?.*/, '')).split('/').slice(-3).join('/');
 }
 
-export const inOrder = (spots: Spot[]) =>
-  spots.toSorted(
+export const inOrder = (serverLocations: ServerLocation[]) =>
+  serverLocations.toSorted(
     (a, b) =>
       a.uri.localeCompare(b.uri) || a.position.line - b.position.line || a.position.character - b.position.character,
   );

@@ -1,12 +1,65 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { argument, type Folder, has, nodeProgram, packageOf } from '../folders.ts';
-import { sources } from '../job.ts';
-import type { Reader } from '../output/reader.ts';
-import type { Tally } from '../output/tally.ts';
-import type { Framework } from './framework.ts';
-import { type PrintedFailure, PrintedReport } from './jest-text.ts';
-import { breakageOf, readStack } from './stack.ts';
+import { type Folder, has, nodeProgram, packageJsonOf, pathArgument } from '../folders.ts';
+import { type Framework, sources } from '../job.ts';
+import type { OutputReader } from '../output/reader.ts';
+import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
+import { loadErrorOf, placeInFrame, readStack } from './js-stack.ts';
+
+/** A failure as jest or vitest prints it for people. One without a `test` is a file that did not load. */
+export interface PrintedFailure {
+  file: string;
+  test?: string;
+  message: string;
+  place?: SourcePlace;
+}
+
+const keptFailures = 5000;
+const fileHeading = /^ ?FAIL +(?:\|[^|]*\| +)?(.+?\.\w+)(?::\d+:\d+)?(?: > (.*)|( \[ .* \])| \([\d.]+ m?s\))?$/;
+const testHeading = /^ {2}● (?!Console$)(.*)/;
+const countsLine = /^(?:Tests:| +Tests) +(.*)/;
+const afterMessage = /^\s*(>? ?\d+ *\||at |❯ |⎯|File: )/;
+const counted = { passed: 'passed', failed: 'failed', skipped: 'skipped', todo: 'skipped' } as const;
+
+/** Collects what the default reporters print. There is no JSON report when Tenon did not write the command line. */
+class PrintedReport {
+  readonly failures: PrintedFailure[] = [];
+  private counts?: string;
+  private file = '';
+  private current?: PrintedFailure & { complete?: boolean };
+  /** jest prints every failure again at the end of a long run. */
+  private repeating = false;
+
+  constructor(private readonly tally: Tally) {}
+
+  line(text: string): void {
+    if (text.length > 2000) return;
+    const [, file, vitestTest, unloaded] = fileHeading.exec(text) ?? [];
+    const jestTest = testHeading.exec(text)?.[1];
+    this.counts = countsLine.exec(text)?.[1] ?? this.counts;
+    this.repeating ||= text === 'Summary of all failing tests';
+    if (file) [this.file, this.current] = [file, undefined];
+    if (vitestTest || unloaded) this.begin(vitestTest);
+    else if (jestTest) this.begin(jestTest === 'Test suite failed to run' ? undefined : jestTest.replaceAll('›', '>'));
+    else if (this.current) {
+      this.current.complete ||= afterMessage.test(text);
+      if (/^\s*(at|❯) /.test(text)) this.current.place ??= placeInFrame(text.replace(/❯ (\S+ )?/, 'at '), this.tally);
+      if (!this.current.complete && text) this.current.message = appendLine(this.current.message, text.trim());
+    }
+  }
+
+  /** Adds the counts of the closing line. */
+  count(): void {
+    for (const [, amount, word] of this.counts?.matchAll(/(\d+) (passed|failed|skipped|todo)/g) ?? []) {
+      this.tally.count(counted[word as keyof typeof counted], Number(amount));
+    }
+  }
+
+  private begin(test: string | undefined): void {
+    this.current = { file: this.file, test, message: '' };
+    if (!this.repeating && this.failures.length < keptFailures) this.failures.push(this.current);
+  }
+}
 
 const assertion = z.object({
   ancestorTitles: z.array(z.string()).default([]),
@@ -28,11 +81,11 @@ function addLoadFailure({ file, message: text, place: printedPlace }: PrintedFai
   const named = babelPlace.exec(start) ?? namedPlace.exec(start);
   const excerptLine = /^\s*> (\d+) \|/m.exec(start)?.[1];
   const at = (named && tally.place(named[1], named[2])) ?? place ?? printedPlace ?? tally.place(file, excerptLine);
-  tally.addBreakage(breakageOf(text), at, lines.map((line) => line.trim()).join('\n'));
+  tally.addLoadError(loadErrorOf(text), at, lines.map((line) => line.trim()).join('\n'));
 }
 
 /** Reads the JSON report that jest and vitest share, where a file's name comes after its tests; or else their text. */
-function readReport(tally: Tally): Reader {
+function readReport(tally: Tally): OutputReader {
   const printed = new PrintedReport(tally);
   const unloaded: PrintedFailure[] = [];
   let reported = false;
@@ -59,8 +112,8 @@ function readReport(tally: Tally): Reader {
 
   /** vitest's report has no stack for a file that did not load, but its text has. */
   function withPrintedPlace(failure: PrintedFailure): PrintedFailure {
-    const twin = printed.failures.find(({ file, test }) => !test && failure.file.endsWith(file));
-    return { ...failure, place: twin?.place };
+    const same = printed.failures.find(({ file, test }) => !test && failure.file.endsWith(file));
+    return { ...failure, place: same?.place };
   }
 
   return {
@@ -93,14 +146,14 @@ function readReport(tally: Tally): Reader {
 
 /** The test script decides; without one that names a runner, its settings or the dependency do. */
 function uses(folder: Folder, name: string): boolean {
-  const { testScript, dependsOn, configures } = packageOf(folder);
+  const { testScript, dependsOn, configures } = packageJsonOf(folder);
   if (/\b(jest|vitest)\b|--test\b/.test(testScript)) return testScript.includes(name);
   return has(folder, new RegExp(`^${name}\\.config\\.\\w+$`)) || configures(name) || dependsOn(name);
 }
 
 /** A test script that sets options or builds first is run as it is, with further arguments. */
 function scriptFor(folder: Folder, name: string): string[] | undefined {
-  const { testScript } = packageOf(folder);
+  const { testScript } = packageJsonOf(folder);
   const last = testScript.split(/&&|;/).at(-1) ?? '';
   return last.includes(name) && !/^\w+( run)?$/.test(testScript) ? ['npm', 'test', '--silent', '--'] : undefined;
 }
@@ -113,12 +166,12 @@ export const jest: Framework = {
   noTestsCode: 1,
   usedIn: (folder) => uses(folder, 'jest'),
   invoke(folder, { targets, related, config }) {
-    const paths = targets.map(({ path }) => argument(folder, path));
+    const paths = targets.map(({ path }) => pathArgument(folder, path));
     return {
       argv: [
         ...(scriptFor(folder, 'jest') ?? [nodeProgram(folder, 'jest')]),
         ...['--json', '--testLocationInResults', '--watchAll=false'],
-        ...(config ? [`--config=${argument(folder, config)}`] : []),
+        ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
         ...(related ? ['--findRelatedTests', ...paths] : paths.map((path) => path.replace(/[^\w/ .-]/g, '\\$&'))),
       ],
     };
@@ -140,8 +193,8 @@ export const vitest: Framework = {
         ...(script ?? [nodeProgram(folder, 'vitest'), ...(related ? ['related'] : [])]),
         // Errors outside any test are only in the default report.
         ...['--run', '--reporter=json', '--reporter=dot', '--includeTaskLocation'],
-        ...(config ? [`--config=${argument(folder, config)}`] : []),
-        ...(script && related ? [] : targets.map(({ path }) => argument(folder, path))),
+        ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
+        ...(script && related ? [] : targets.map(({ path }) => pathArgument(folder, path))),
       ],
     };
   },

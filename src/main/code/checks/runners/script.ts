@@ -1,17 +1,16 @@
-import { type Folder, packageOf } from '../folders.ts';
-import { sources } from '../job.ts';
-import type { Framework } from './framework.ts';
+import { type Folder, packageJsonOf } from '../folders.ts';
+import { type Framework, sources } from '../job.ts';
 
 /** The project's own way to run all its tests, by the convention of "scripts to rule them all". */
 export function testScriptIn(folder: Folder): string | undefined {
   return ['bin/test', 'script/test'].find((name) => folder.names.includes(name));
 }
 
-/** The tests of a framework that Tenon does not know. All it can tell is the exit code and the tail. */
+/** The tests of a framework that Tenon does not know. Only the exit code and the last output are reported. */
 export const script: Framework = {
   name: 'script',
   sources: sources.any,
-  usedIn: (folder) => Boolean(testScriptIn(folder) ?? packageOf(folder).testScript),
+  usedIn: (folder) => Boolean(testScriptIn(folder) ?? packageJsonOf(folder).testScript),
   invoke(folder) {
     const own = testScriptIn(folder);
     return { argv: own ? [own] : ['npm', 'test'], env: { CI: 'true' } };

@@ -1,10 +1,9 @@
-import { argument, type Folder, has, packageOf } from '../folders.ts';
-import { sources } from '../job.ts';
-import type { Reader } from '../output/reader.ts';
-import { extend, type Place, type Tally } from '../output/tally.ts';
-import type { Framework, TestChoice } from './framework.ts';
-import { isTestFile, testsNamedAfter } from './naming.ts';
-import { breakageOf, placeInFrame } from './stack.ts';
+import { type Folder, has, packageJsonOf, pathArgument } from '../folders.ts';
+import { type Framework, sources, type TestOptions } from '../job.ts';
+import type { OutputReader } from '../output/reader.ts';
+import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
+import { isTestFile, testsNamedAfter } from '../test-files.ts';
+import { loadErrorOf, placeInFrame } from './js-stack.ts';
 
 const resultLine = /^( *)(not )?ok \d+ - (.*)/;
 const subtestLine = /^( *)# Subtest: (.*)/;
@@ -20,19 +19,19 @@ interface Failure {
   indent: number;
   key: string;
   fields: Map<string, string>;
-  frame?: Place;
+  frame?: SourcePlace;
 }
 
 /** Reads the TAP that Node's runner writes: a YAML block after each result, and a file's own output as comments. */
-function readTap(tally: Tally): Reader {
+function readTap(tally: Tally): OutputReader {
   const parents: string[] = [];
   let failure: Failure | undefined;
-  let crash: { place?: Place; message?: string } = {};
+  let crash: { place?: SourcePlace; message?: string } = {};
 
   function finish({ name, fields, frame }: Failure) {
     const place = frame ?? placeInFrame(fields.get('location') ?? '', tally);
     if (fields.has('exitCode') && crash.message) {
-      tally.addBreakage(breakageOf(crash.message), crash.place ?? place, crash.message);
+      tally.addLoadError(loadErrorOf(crash.message), crash.place ?? place, crash.message);
     } else if (fields.get('failureType') !== 'subtestsFailed') tally.add(place, name, fields.get('error') ?? 'Failed');
   }
 
@@ -47,7 +46,7 @@ function readTap(tally: Tally): Reader {
       if (current.fields.size < 50) current.fields.set(key, /^[|>]-?$/.test(value) ? '' : unquote(value));
     } else if (current.key === 'stack') current.frame ??= placeInFrame(own, tally);
     else if (current.key === 'error')
-      current.fields.set('error', extend(current.fields.get('error') ?? '', own.slice(2)));
+      current.fields.set('error', appendLine(current.fields.get('error') ?? '', own.slice(2)));
   }
 
   function readComment(text: string) {
@@ -75,12 +74,12 @@ function readTap(tally: Tally): Reader {
   };
 }
 
-/** Versions of Node disagree on what a folder means as an argument, so it gets files. */
-async function chosenFiles(folder: Folder, choice: TestChoice): Promise<string[]> {
-  if (choice.related) return testsNamedAfter(folder, choice, sources.script);
-  const found = choice.targets.map(async ({ path, isFolder }) => {
+/** Versions of Node disagree on what a folder means as an argument, so only files are passed. */
+async function chosenFiles(folder: Folder, options: TestOptions): Promise<string[]> {
+  if (options.related) return testsNamedAfter(folder, options, sources.script);
+  const found = options.targets.map(async ({ path, isFolder }) => {
     const tests = isFolder
-      ? (await choice.filesUnder(path)).filter((file) => sources.script.test(file) && isTestFile(file))
+      ? (await options.filesUnder(path)).filter((file) => sources.script.test(file) && isTestFile(file))
       : [];
     return tests.length > 0 ? tests : [path];
   });
@@ -93,14 +92,14 @@ export const node: Framework = {
   sources: sources.script,
   command: /\b(node|tsx)\b.* --test\b/,
   usedIn(folder) {
-    const { testScript } = packageOf(folder);
+    const { testScript } = packageJsonOf(folder);
     if (testScript) return /\b(node|tsx)\b.* --test\b/.test(testScript);
     const isRoot = folder.names.includes('package.json') || !folder.parent;
     return isRoot && has(folder, /[._-]test\.[cm]?js$|^test(\/.*)?\.[cm]?js$/);
   },
-  async invoke(folder, choice) {
-    const { testScript } = packageOf(folder);
-    const files = await chosenFiles(folder, choice);
+  async invoke(folder, options) {
+    const { testScript } = packageJsonOf(folder);
+    const files = await chosenFiles(folder, options);
     if (files.length === 0 && testScript.includes('--test') && testScript !== 'node --test') {
       const env = testScript.includes('--test-reporter') ? undefined : { NODE_OPTIONS: '--test-reporter=tap' };
       return { argv: ['npm', 'test', '--silent'], env };
@@ -108,9 +107,9 @@ export const node: Framework = {
     const loaders = testScript
       .replace(/^tsx\b/, '--import tsx')
       .match(/--(import|require|loader)[= ]\S+|--experimental-\S+/g);
-    const options = loaders?.map((option) => option.replace(' ', '=')) ?? [];
+    const flags = loaders?.map((option) => option.replace(' ', '=')) ?? [];
     return {
-      argv: ['node', '--test', '--test-reporter=tap', ...options, ...files.map((file) => argument(folder, file))],
+      argv: ['node', '--test', '--test-reporter=tap', ...flags, ...files.map((file) => pathArgument(folder, file))],
     };
   },
   read: readTap,

@@ -1,9 +1,8 @@
-import { argument, type Folder, has } from '../folders.ts';
-import { sources } from '../job.ts';
-import type { Reader } from '../output/reader.ts';
-import { extend, type Place, type Tally } from '../output/tally.ts';
-import type { Framework } from './framework.ts';
-import { testsNamedAfter } from './naming.ts';
+import { type Folder, has, pathArgument } from '../folders.ts';
+import { type Framework, sources } from '../job.ts';
+import type { OutputReader } from '../output/reader.ts';
+import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
+import { testsNamedAfter } from '../test-files.ts';
 
 const partHeading = /^=+ (.+) =+$/;
 const failureHeading = /^_+ (.*[^_ ].*?) _+$/;
@@ -15,13 +14,13 @@ interface Failure {
   name: string;
   /** The test file could not be collected. */
   unloaded: boolean;
-  place?: Place;
+  place?: SourcePlace;
   message: string;
   /** What pytest said, where it shows no exception. */
   remark: string;
 }
 
-function readPytest(tally: Tally): Reader {
+function readPytest(tally: Tally): OutputReader {
   let part = '';
   let failure: Failure | undefined;
   let captured = false;
@@ -32,7 +31,7 @@ function readPytest(tally: Tally): Reader {
     failure = undefined;
     if (!unloaded) return tally.add(place, name, message || remark);
     const syntax = /^(Syntax|Indentation|Tab)Error: .*/m.exec(message);
-    tally.addBreakage(syntax ? 'compile_error' : 'import_error', place, syntax?.[0] ?? (message || remark));
+    tally.addLoadError(syntax ? 'compile_error' : 'import_error', place, syntax?.[0] ?? (message || remark));
   }
 
   function begin(name: string, unloaded: boolean) {
@@ -42,13 +41,13 @@ function readPytest(tally: Tally): Reader {
     failure = { name: name.replace(/^ERROR at (\w+) of (.*)/, '$2 ($1)'), unloaded, place, message: '', remark: '' };
   }
 
-  /** A failure is placed where its test stopped: the first frame. One to load is placed at its cause: the last. */
+  /** A failed test is reported at the first frame, where it stopped. A load error is reported at the last, its cause. */
   function readFailure(current: Failure, text: string) {
     const frame = frameLine.exec(text) ?? syntaxErrorPlace.exec(text);
     const place = frame ? tally.place(frame[1], frame[2]) : undefined;
     if (place && (current.unloaded || !current.place)) current.place = place;
     if (/^(During handling of|The above exception)/.test(text)) current.message = '';
-    else if (text.startsWith('E ')) current.message = extend(current.message, text.replace(/^E {1,7}/, ''));
+    else if (text.startsWith('E ')) current.message = appendLine(current.message, text.replace(/^E {1,7}/, ''));
     else current.remark ||= text;
   }
 
@@ -100,19 +99,19 @@ export const pytest: Framework = {
   command: /\bpy\.?test\b/,
   noTestsCode: 5,
   usedIn,
-  async invoke(folder, choice) {
-    const { targets, related, config, env } = choice;
-    const ownPython = await choice.ownPython();
+  async invoke(folder, options) {
+    const { targets, related, config, env } = options;
+    const ownPython = await options.ownPython();
     const importPath = ['.', env.PYTHONPATH].filter(Boolean).join(':');
-    const paths = related ? await testsNamedAfter(folder, choice, sources.python) : targets.map(({ path }) => path);
+    const paths = related ? await testsNamedAfter(folder, options, sources.python) : targets.map(({ path }) => path);
     return {
       argv: [
         ...(ownPython ? ['python', '-m', 'pytest'] : ['pytest']),
         ...['--verbosity=-1', '--tb=short', '-rN', '--disable-warnings', '--continue-on-collection-errors'],
-        ...(config ? ['-c', argument(folder, config)] : []),
-        ...paths.map((path) => argument(folder, path)),
+        ...(config ? ['-c', pathArgument(folder, config)] : []),
+        ...paths.map((path) => pathArgument(folder, path)),
       ],
-      // Bytecode is told stale by size and whole seconds, so a quick edit could be tested in its old form.
+      // Python compares cached bytecode by size and whole seconds, so after a quick edit it could run the old code.
       env: { PYTHONDONTWRITEBYTECODE: '1', ...(!ownPython && { PYTHONPATH: importPath }) },
     };
   },

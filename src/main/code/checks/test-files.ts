@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Folder } from '../folders.ts';
-import type { TestChoice } from './framework.ts';
+import type { Folder } from './folders.ts';
+import type { TestOptions } from './job.ts';
 
 const testFile =
   /_test\.go$|(^|\/)test_[^/]*\.py$|_test\.py$|(^|\/)tests\.py$|(^|[/._-])(test|spec)\.[cm]?[jt]sx?$|(^|\/)(__tests__|tests?)\/(.*\/)?[^/]*\.[cm]?[jt]sx?$/;
@@ -16,7 +16,7 @@ export function isTestFile(path: string): boolean {
   return testFile.test(path);
 }
 
-/** Go, Python, JavaScript or TypeScript that ought to have a test, as far as its name tells. */
+/** Go, Python, JavaScript or TypeScript that should have a test, judging by its name. */
 export function isTestable(path: string): boolean {
   const excluded = isTestFile(path) || supportFile.test(path) || generatedFile.test(path);
   return !excluded && testableLanguages.some((language) => language.test(path));
@@ -29,8 +29,8 @@ export function subjectOf(path: string): string {
 }
 
 /** The tests named after the changed sources. Empty, which means all tests, if any source has none. */
-export async function testsNamedAfter(folder: Folder, choice: TestChoice, language: RegExp): Promise<string[]> {
-  const tests = (await choice.filesUnder(folder.path)).filter((path) => language.test(path) && isTestFile(path));
-  const found = choice.targets.map(({ path }) => tests.filter((test) => subjectOf(test) === subjectOf(path)));
+export async function testsNamedAfter(folder: Folder, options: TestOptions, language: RegExp): Promise<string[]> {
+  const tests = (await options.filesUnder(folder.path)).filter((path) => language.test(path) && isTestFile(path));
+  const found = options.targets.map(({ path }) => tests.filter((test) => subjectOf(test) === subjectOf(path)));
   return found.every((each) => each.length > 0) ? [...new Set(found.flat())] : [];
 }

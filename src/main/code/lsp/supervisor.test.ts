@@ -37,7 +37,7 @@ describe('the life of a server', () => {
     expect(mock.pids().map(isAlive)).toEqual([false]);
   });
 
-  test('one that a killed Tenon left behind is ended by the next', async () => {
+  test('one that a killed Tenon left running is ended when Tenon starts again', async () => {
     const mock = mockServer('--stubborn');
     const model = await startModelServer([call(...symbols), { hold: true }]);
     onTestFinished(model.close);
@@ -81,7 +81,7 @@ describe('the life of a server', () => {
     expect(await text(...symbols)).toMatch(answered);
   });
 
-  test('one that keeps crashing gets a pause, and its last words are passed on', async () => {
+  test('one that keeps crashing is retried after a pause, and its last error is reported', async () => {
     const mock = mockServer('--crash');
     const { text, edit } = await startLanguages(files, { env: mock.env });
     expect((await edit('a.ts', 'total();', '')).text).toContain('stopped (exit code 3): Error: no licence file');

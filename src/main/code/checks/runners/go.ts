@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { argument, type Folder } from '../folders.ts';
-import { sources, type Target } from '../job.ts';
-import { jsonLine, type Reader } from '../output/reader.ts';
-import { extend, type Place, type Tally } from '../output/tally.ts';
-import type { Framework } from './framework.ts';
+import { type Folder, pathArgument } from '../folders.ts';
+import { type CheckTarget, type Framework, sources } from '../job.ts';
+import { jsonLine, type OutputReader } from '../output/reader.ts';
+import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
 
 const testEvent = z.object({
   Action: z.string(),
@@ -23,7 +22,7 @@ const importProblem = /no required module|is not in std|cannot find (module|pack
 /** What one test has printed. `t.Log` and `t.Error` look alike, so the last line that was logged counts. */
 class TestLog {
   logged?: { name: string; line: string };
-  frame?: Place;
+  frame?: SourcePlace;
   message = '';
   panicked = false;
   subtestFailed = false;
@@ -38,11 +37,11 @@ class TestLog {
     this.panicked = /^(panic|fatal error): /.test(line);
     if (name) this.logged = { name, line: number };
     if ((name || this.panicked) && this.message.length > 250) this.message = '…';
-    if (!framingLine.test(line)) this.message = extend(this.message, name ? text : line.trim());
+    if (!framingLine.test(line)) this.message = appendLine(this.message, name ? text : line.trim());
   }
 }
 
-function readGo(tally: Tally, folder: Folder): Reader {
+function readGo(tally: Tally, folder: Folder): OutputReader {
   const module = /^module\s+"?([^\s"]+)/m.exec(folder.manifest('go.mod'))?.[1] ?? '';
   const packages = new Map<string, { tests: Map<string, TestLog>; explained: boolean }>();
   /** Without `-json`, the package's name comes after its failures. */
@@ -58,8 +57,8 @@ function readGo(tally: Tally, folder: Folder): Reader {
   function readBuild(line: string) {
     const [, file, number, column, message] = compilerLine.exec(line) ?? [];
     if (!message) return;
-    const breakage = importProblem.test(message) ? 'import_error' : 'compile_error';
-    tally.addBreakage(breakage, tally.place(file, number, column), message);
+    const loadError = importProblem.test(message) ? 'import_error' : 'compile_error';
+    tally.addLoadError(loadError, tally.place(file, number, column), message);
   }
 
   function readEvent({ Action, Package, Test, Output, FailedBuild }: z.output<typeof testEvent>) {
@@ -109,9 +108,9 @@ function readGo(tally: Tally, folder: Folder): Reader {
 }
 
 /** Go's patterns for the packages that hold the targets. */
-export function goPackages(folder: Folder, targets: Target[]): string[] {
+export function goPackages(folder: Folder, targets: CheckTarget[]): string[] {
   const patterns = targets.map(({ path, isFolder }) =>
-    posix.join(argument(folder, isFolder ? path : posix.dirname(path)), isFolder ? '...' : ''),
+    posix.join(pathArgument(folder, isFolder ? path : posix.dirname(path)), isFolder ? '...' : ''),
   );
   return patterns.length > 0 ? [...new Set(patterns)].map((each) => (each === '.' ? each : `./${each}`)) : ['./...'];
 }

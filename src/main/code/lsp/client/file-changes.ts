@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { searchOf } from '../../search/search.ts';
 import { extensionOf } from '../setup/language.ts';
-import type { Plan } from '../setup/plan.ts';
+import type { ServerPlan } from '../setup/plan.ts';
 
 export const fileEvents = { created: 1, changed: 2, deleted: 3 };
 
@@ -13,25 +13,25 @@ export interface FileEvent {
 }
 
 /** Finds what commands and other editors did to a server's files. Unlike a watcher it is never late, on any host. */
-export class Disk {
+export class FileChangeScanner {
   private stamps?: Map<string, string>;
-  private readonly matters: (path: string) => boolean;
+  private readonly isRelevant: (path: string) => boolean;
 
   constructor(
     private readonly checkout: Checkout,
-    private readonly plan: Plan,
+    private readonly plan: ServerPlan,
   ) {
     const { extensions, roots, watch } = plan.language;
     const isWatched = picomatch([...roots, ...watch], { dot: true });
-    this.matters = (path) => extensionOf(path) in extensions || isWatched(posix.basename(path));
+    this.isRelevant = (path) => extensionOf(path) in extensions || isWatched(posix.basename(path));
   }
 
-  /** What has happened since the last call. The first only takes note. */
+  /** What has changed since the last call. The first call only records the state. */
   async changes(): Promise<FileEvent[]> {
     const { host, root } = this.checkout;
     const paths: string[] = [];
     for await (const batch of searchOf(this.checkout).walk({ path: this.plan.root })) {
-      for (const path of batch) if (this.matters(path)) paths.push(path);
+      for (const path of batch) if (this.isRelevant(path)) paths.push(path);
     }
     const found = await host.stamps(root, paths);
     const now = new Map(paths.map((path, index) => [path, `${found[index]?.size}:${found[index]?.mtimeMs}`]));

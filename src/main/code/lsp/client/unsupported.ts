@@ -16,12 +16,12 @@ export function meansUnsupported(error: unknown): boolean {
 
 const folderOf = (home: string, language: string) => join(home, 'language-servers', encodeURIComponent(language));
 
-export function forgetSupport(home: string, language: string): void {
+export function forgetUnsupportedMethods(home: string, language: string): void {
   rmSync(folderOf(home, language), { recursive: true, force: true });
 }
 
-/** The methods that one version of a server has refused, kept between runs with one on each line. */
-export class Support {
+/** The methods that one version of a server has refused, stored in a file with one on each line. */
+export class UnsupportedMethods {
   private readonly file: string;
   private readonly refused = new Set<string>();
 
@@ -35,11 +35,11 @@ export class Support {
     }
   }
 
-  lacks(method: string): boolean {
+  has(method: string): boolean {
     return this.refused.has(method);
   }
 
-  remember(method: string): void {
+  add(method: string): void {
     this.refused.add(method);
     try {
       writeWhole(this.file, [...this.refused].join('\n'));

@@ -1,8 +1,7 @@
-import { argument, type Folder, upFrom } from '../folders.ts';
-import { sources } from '../job.ts';
-import type { Reader } from '../output/reader.ts';
-import { extend, type Place, type Tally } from '../output/tally.ts';
-import type { Framework } from './framework.ts';
+import { type Folder, pathArgument, upFrom } from '../folders.ts';
+import { type Framework, sources } from '../job.ts';
+import type { OutputReader } from '../output/reader.ts';
+import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
 
 const failureHeading = /^---- (.+) stdout ----$/;
 const panicLine = /^thread '.*panicked at (.+):(\d+):(\d+):$/;
@@ -13,8 +12,8 @@ const compilerError = /^error(?:\[(E\d+)\])?: (.*)/;
 const compilerPlace = /^\s*--> (.+):(\d+):(\d+)$/;
 const importErrors = ['E0432', 'E0433', 'E0463', 'E0583'];
 
-function readCargo(tally: Tally): Reader {
-  let failure: { name: string; place?: Place; message: string; complete?: boolean } | undefined;
+function readCargo(tally: Tally): OutputReader {
+  let failure: { name: string; place?: SourcePlace; message: string; complete?: boolean } | undefined;
   let error: RegExpExecArray | null = null;
 
   function finish() {
@@ -36,11 +35,12 @@ function readCargo(tally: Tally): Reader {
       tally.count('skipped', Number(result[3]));
     } else if (failure) {
       const panic = panicLine.exec(text);
-      const calm = notPanicking.exec(text);
+      const noPanic = notPanicking.exec(text);
       if (panic) failure = { name: failure.name, place: tally.place(panic[1], panic[2], panic[3]), message: '' };
-      else if (calm) Object.assign(failure, { place: tally.place(calm[2], calm[3], calm[4]), message: calm[1] });
+      else if (noPanic)
+        Object.assign(failure, { place: tally.place(noPanic[2], noPanic[3], noPanic[4]), message: noPanic[1] });
       else if (/^(stack backtrace:|note: run with)/.test(text)) failure.complete = true;
-      else if (!failure.complete) failure.message = extend(failure.message, text);
+      else if (!failure.complete) failure.message = appendLine(failure.message, text);
     }
   }
 
@@ -48,8 +48,8 @@ function readCargo(tally: Tally): Reader {
   function readCompiler(text: string) {
     const at = error && compilerPlace.exec(text);
     if (error && at) {
-      const breakage = importErrors.includes(error[1] ?? '') ? 'import_error' : 'compile_error';
-      tally.addBreakage(breakage, tally.place(at[1], at[2], at[3]), error[2] ?? '');
+      const loadError = importErrors.includes(error[1] ?? '') ? 'import_error' : 'compile_error';
+      tally.addLoadError(loadError, tally.place(at[1], at[2], at[3]), error[2] ?? '');
     }
     error = compilerError.exec(text);
   }
@@ -73,7 +73,7 @@ export function cargoScope(folder: Folder): string[] {
   return /^\[workspace\]/m.test(folder.manifest('Cargo.toml')) ? ['--workspace'] : [];
 }
 
-function narrowing(path: string): string[] {
+function filterArguments(path: string): string[] {
   const integration = /^tests\/([^/]+?)(\.rs|\/.*)?$/.exec(path)?.[1];
   const module = /^src\/(?!lib\.rs|main\.rs|bin\b)(.+?)(\/mod\.rs|\.rs)?$/.exec(path)?.[1];
   if (integration) return [`--test=${integration}`];
@@ -88,7 +88,7 @@ export const cargo: Framework = {
   command: /\bcargo (\+\S+ )?t(est)?\b/,
   usedIn: (folder) => folder.names.includes('Cargo.toml'),
   invoke(folder, { targets: [target], related }) {
-    const narrowed = target && !related ? narrowing(argument(folder, target.path)) : [];
+    const narrowed = target && !related ? filterArguments(pathArgument(folder, target.path)) : [];
     return {
       argv: ['cargo', 'test', '--no-fail-fast', ...(target ? narrowed : cargoScope(folder))],
       env: { RUST_BACKTRACE: '0' },
