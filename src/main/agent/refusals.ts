@@ -5,8 +5,7 @@ import { Failure } from '../models/failure.ts';
 import type { Image, Message, ModelRequest } from '../models/model.ts';
 import type { Run } from '../pipeline/run.ts';
 import { sha256 } from '../store/hash.ts';
-import { withPlainSchema } from '../tools/outside-schema.ts';
-import { isOutside } from '../tools/spec.ts';
+import { isOutside, withPlainSchema } from '../tools/spec.ts';
 
 type Request = Omit<ModelRequest, 'signal'>;
 type Refused = Pick<EventOf<'refused'>, 'images' | 'schemas' | 'tools'>;

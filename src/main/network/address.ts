@@ -13,7 +13,7 @@ export function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$|\.$/g, '');
 }
 
-/** What can be told without a DNS query, which would already carry the name out of this computer. */
+/** Decides without a DNS query, because that would already send the name out of this computer. */
 export function looksPrivate(url: URL): boolean {
   const host = hostOf(url);
   return isIP(host) ? isPrivateAddress(host) : /(^|\.)localhost$/.test(host);

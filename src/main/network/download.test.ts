@@ -7,13 +7,13 @@ import { download, webLimits } from './download.ts';
 vi.mock('node:dns/promises', () => ({ lookup: async () => [{ address: '127.0.0.1', family: 4 }] }));
 
 const get = (url, options = {}) =>
-  download(new URL(url), { signal: new AbortController().signal, admit: async () => {}, ...options });
+  download(new URL(url), { signal: new AbortController().signal, approve: async () => {}, ...options });
 
-test('a name is judged by its address, and that address is the one connected to', async () => {
+test('a name is checked by its address, and that address is the one connected to', async () => {
   const { port } = await serve((request, response) => response.end(request.headers.host));
-  const admit = vi.fn(async () => {});
-  const { bytes } = await get(`http://pinned.invalid:${port}/`, { admit });
-  expect(admit).toHaveBeenCalledExactlyOnceWith(new URL(`http://pinned.invalid:${port}/`), true);
+  const approve = vi.fn(async () => {});
+  const { bytes } = await get(`http://pinned.invalid:${port}/`, { approve });
+  expect(approve).toHaveBeenCalledExactlyOnceWith(new URL(`http://pinned.invalid:${port}/`), true);
   expect(bytes.toString()).toBe(`pinned.invalid:${port}`);
 });
 

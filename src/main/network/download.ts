@@ -21,8 +21,8 @@ export interface DownloadOptions {
   env?: NodeJS.ProcessEnv;
   /** Sent to the first origin only, as they may hold a key. */
   headers?: Record<string, string>;
-  /** Rejects to keep a request from being made. Its time is not counted. */
-  admit(url: URL, isPrivate: boolean): Promise<void>;
+  /** Rejects to prevent a request. The time that it takes does not count towards the limit. */
+  approve(url: URL, isPrivate: boolean): Promise<void>;
   limits?: typeof webLimits;
 }
 
@@ -31,7 +31,7 @@ const commonHeaders = {
   accept: 'text/markdown, text/html;q=0.9, */*;q=0.8',
 };
 
-/** A GET that has each hop admitted, and connects only to the addresses that were judged, or to the proxy. */
+/** A GET in which each redirect needs approval. It connects only to the addresses that were checked, or to the proxy. */
 export async function download(first: URL, options: DownloadOptions): Promise<Download> {
   const { limits = webLimits, env = {} } = options;
   let url = first;
@@ -39,7 +39,7 @@ export async function download(first: URL, options: DownloadOptions): Promise<Do
     const addresses = await resolve(url, env);
     options.signal.throwIfAborted();
     const isPrivate = addresses[0] ? addresses.some(({ address }) => isPrivateAddress(address)) : looksInternal(url);
-    await options.admit(url, isPrivate);
+    await options.approve(url, isPrivate);
     const headers = { ...commonHeaders, ...(url.origin === first.origin && options.headers) };
     const answer = await get(url, addresses, { ...options, headers, limits, env });
     if (!(answer instanceof URL)) return answer;

@@ -41,7 +41,7 @@ test.each(['Hello', '<p>Hello', '<!DOCTYPE html><title>T</title><p>Hello', '<htm
   (html) => expect(read(html).content).toBe('Hello'),
 );
 
-test('no soup of tags throws', () => {
+test('malformed HTML never throws', () => {
   const tags = ['html', 'head', 'body', 'main', 'table', 'tr', 'td', 'pre', 'title', 'base', 'script', 'a href=%'];
   const piece = fc.constantFrom(...tags.flatMap((tag) => [`<${tag}>`, `</${tag}>`]), 'text', '<!--', '<!doctype html>');
   const holds = (pieces) => typeof read(pieces.join('')).content === 'string';

@@ -1,10 +1,10 @@
 import { Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
 import Turndown from 'turndown';
-import type { Page, PageFormat } from './page.ts';
+import type { PageFormat, WebPage } from './page.ts';
 
 /** The main content of an HTML page, with its links made absolute. */
-export function mainContent(html: string, url: string, format: PageFormat): Page {
+export function mainContent(html: string, url: string, format: PageFormat): WebPage {
   const document = parse(html);
   const title = document.querySelector('title')?.textContent.trim() ?? '';
   makeLinksAbsolute(document, url);

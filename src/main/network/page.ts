@@ -7,7 +7,7 @@ import { type Download, webLimits } from './download.ts';
 export const pageFormats = ['markdown', 'text', 'html'] as const;
 export type PageFormat = (typeof pageFormats)[number];
 
-export interface Page {
+export interface WebPage {
   title: string;
   content: string;
 }
@@ -15,7 +15,7 @@ export interface Page {
 const textual = /^text\/|[/+](json|xml|yaml|toml)$|\/(x-)?(javascript|typescript|ndjson|yaml|sh)$/;
 
 /** HTML is cut down to its main content. Other text is given as it is. */
-export async function readPage(download: Download, format: PageFormat, signal: AbortSignal): Promise<Page> {
+export async function readPage(download: Download, format: PageFormat, signal: AbortSignal): Promise<WebPage> {
   const { essence, params } = new MIMEType(download.contentType);
   if (!textual.test(essence)) throw new Error(`${download.url} is ${essence}, which cannot be read as text.`);
   const { decodeBuffer } = await import('encoding-sniffer');

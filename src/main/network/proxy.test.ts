@@ -15,8 +15,8 @@ vi.mock('node:dns/promises', () => ({
   },
 }));
 
-const get = (url, env, admit = async (_url, _isPrivate) => {}) =>
-  download(new URL(url), { signal: new AbortController().signal, admit, env });
+const get = (url, env, approve = async (_url, _isPrivate) => {}) =>
+  download(new URL(url), { signal: new AbortController().signal, approve, env });
 
 test('web_fetch goes through the proxy, also to a name that only the proxy knows', async () => {
   const proxy = await serve((request, response) => response.end(`Proxied ${request.url}`));
@@ -56,10 +56,10 @@ test('this computer and the hosts in NO_PROXY are reached directly', async () =>
 
 test("a name of the company's own network still counts as private", async () => {
   const proxy = await serve((_, response) => response.end());
-  const admit = vi.fn(async () => {});
+  const approve = vi.fn(async () => {});
   for (const host of ['wiki', 'wiki.corp', 'docs.invalid'])
-    await get(`http://${host}`, { HTTP_PROXY: proxy.url }, admit);
-  expect(admit.mock.calls.map(([, isPrivate]) => isPrivate)).toEqual([true, true, false]);
+    await get(`http://${host}`, { HTTP_PROXY: proxy.url }, approve);
+  expect(approve.mock.calls.map(([, isPrivate]) => isPrivate)).toEqual([true, true, false]);
 });
 
 test('an MCP server is reached through the proxy', async () => {

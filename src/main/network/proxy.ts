@@ -22,7 +22,7 @@ export function mayUseProxy(url: URL, env: NodeJS.ProcessEnv): boolean {
 
 const shared = new Map<string, Dispatcher>();
 
-/** The way to `url` where a proxy is set. Without one this gives nothing, and loads nothing. */
+/** The dispatcher for `url` if a proxy is set. Without one this gives nothing, and loads nothing. */
 export async function proxyFor(url: URL, env: NodeJS.ProcessEnv): Promise<Dispatcher | undefined> {
   const settings = proxySettings(url, env);
   if (!settings) return undefined;
@@ -32,7 +32,7 @@ export async function proxyFor(url: URL, env: NodeJS.ProcessEnv): Promise<Dispat
   return shared.get(key);
 }
 
-/** A way to `url` for one request, which the caller destroys. A direct connection finds its addresses with `lookup`. */
+/** A dispatcher for one request, which the caller destroys. A direct connection finds its addresses with `lookup`. */
 export async function ownDispatcher(url: URL, env: NodeJS.ProcessEnv, lookup: LookupFunction): Promise<Dispatcher> {
   const { Agent, EnvHttpProxyAgent } = await import('undici');
   const settings = proxySettings(url, env);

@@ -14,7 +14,7 @@ const otherNames = {
   lsp_diagnostics: ['lsp_get_diagnostics'],
 };
 
-/** Names that models bring from elsewhere. They are never advertised; a call is judged under the real name. */
+/** Names that models know from other assistants. They are never advertised, and rules see the real name. */
 export const aliases: ReadonlyMap<string, string> = new Map(
   Object.entries(otherNames).flatMap(([name, others]) => others.map((other) => [other, name] as const)),
 );

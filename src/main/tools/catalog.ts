@@ -14,7 +14,7 @@ export const builtInGroups: ToolGroup[] = [
     tools: from(() => import('./search/index.ts')),
   },
   { name: 'shell', everyday: true, summary: 'background jobs', tools: from(() => import('./shell/index.ts')) },
-  { name: 'clarify', everyday: true, summary: '', tools: from(() => import('./clarify/index.ts')) },
+  { name: 'clarify', everyday: true, summary: '', tools: from(() => import('./clarify.ts')) },
   {
     name: 'agent',
     everyday: true,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { OutsideProposal } from '../../shared/proposal.ts';
-import { withPlainSchema } from './outside-schema.ts';
+import { withPlainSchema } from './spec.ts';
 import type { Tool, ToolContext } from './tool.ts';
 
 /** Model servers refuse a whole request over one name outside this form. */
@@ -20,19 +20,19 @@ export const toolDeclaration = z.object({
   parameters: z.looseObject({ type: z.literal('object') }).default({ type: 'object', properties: {} }),
 });
 
-/** All of a tool but what it does. Its arguments are checked against the JSON Schema that it declares. */
+/** A tool without its `prepare`. Its arguments are checked against the JSON Schema that it declares. */
 export function declaredTool(declaration: z.output<typeof toolDeclaration>): Omit<Tool, 'prepare'> {
   const { name, description, parameters } = declaration;
   try {
     return { name, description, parameters, schema: z.fromJSONSchema(parameters) };
   } catch {
-    // zod cannot check every keyword, such as `not`. The tool and its neighbours are not lost over that.
+    // zod cannot check every keyword, such as `not`. That must not cost this tool or the others of its plugin.
     const plain = withPlainSchema({ name, description, parameters }).parameters;
     return { name, description, parameters, schema: z.fromJSONSchema(plain) };
   }
 }
 
-/** A tool whose code Tenon cannot see into, so what it proposes is the call itself. */
+/** A tool whose effects Tenon cannot know, so its proposal is the call itself. */
 export function outsideTool(
   declaration: z.output<typeof toolDeclaration>,
   about: Pick<OutsideProposal, 'target' | 'summary'>,

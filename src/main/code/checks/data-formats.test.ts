@@ -39,12 +39,12 @@ test.each([
   ['ci.yml', `n: 1\nif: \${{ a && b }}\nrun: |\n  echo "a: b"\n`],
   ['a.toml', 'n = 1\nbig = 9223372036854775807\nmixed = [2, "a"]\n[[t]]\nwhen = 2020-02-02\n'],
   ['a.xml', '\uFEFF<!DOCTYPE a [<!ENTITY e "x">]>\n<a n="1">&e;<![CDATA[<&]]></a>'],
-])('a valid %s raises no alarm', async (path, before) => {
+])('a valid %s gets no error', async (path, before) => {
   const { edit } = await start({ [path]: before });
   expect(lastLine(await edit(path, '1', '7', { replace_all: true }))).toBe(`Syntax OK: ${path}`);
 });
 
-test('a template is not judged, an empty file is fine, and an old error is not blamed on the edit', async () => {
+test('a template is not checked, an empty file is fine, and an old error is not blamed on the edit', async () => {
   const { edit, text } = await start({ 'chart.yaml': 'a: {{ .Values.a }}\n', 'broken.json': '{\n"a": 1\n"b": 2\n}' });
   expect(lastLine(await edit('chart.yaml', 'a: ', '{{- if .Values.b }}\nb: 1\n{{- end }}\na: '))).toBe(
     'Syntax of chart.yaml not checked: it is a template.',

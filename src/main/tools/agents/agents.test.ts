@@ -38,7 +38,7 @@ test('/init has a sub-agent propose AGENTS.md on a card, and the next turn is gi
   expect(tenon.model.refused).toEqual([]);
 });
 
-test('nested AGENTS.md files apply to a mentioned file too, outermost first, and to a sub-agent anew', async () => {
+test('nested AGENTS.md files apply to a mentioned file too, outermost first, and again to a sub-agent', async () => {
   const files = { 'a/AGENTS.md': 'Outer.', 'a/b/AGENTS.md': 'Inner.', 'a/b/x.txt': 'x', 'c/AGENTS.md': 'Other.' };
   const tenon = await startCalls({
     files,

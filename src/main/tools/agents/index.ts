@@ -1,10 +1,7 @@
 import type { Tool } from '../tool.ts';
-import { handOff } from './hand-off.ts';
-import { task } from './task.ts';
+import { handOff, task } from './delegate.ts';
 import { timeNow } from './time-now.ts';
 import { todoWrite } from './todo-write.ts';
-import { toolsDescribe } from './tools-describe.ts';
-import { toolsList } from './tools-list.ts';
-import { toolsLoad } from './tools-load.ts';
+import { toolsDescribe, toolsList, toolsLoad } from './tool-groups.ts';
 
 export const tools: Tool[] = [todoWrite, task, toolsLoad, handOff, timeNow, toolsList, toolsDescribe];

@@ -21,18 +21,13 @@ const defaultSeconds = 600;
 
 export const timeoutArgument = z.number().positive().max(86_400).optional();
 
-export async function targetOf(path: string | undefined, { checkout }: ToolContext): Promise<CheckTarget> {
+export async function targetOf(path: string | undefined, checkout: Checkout): Promise<CheckTarget> {
   const file = await filesOf(checkout).resolve(path || '.');
   if (!file.stat) throw new Error(`${file.path} does not exist.`);
   return { path: file.path, isFolder: file.stat.kind === 'folder' };
 }
 
-/** A result that takes no program to find out. */
-export function answer(summary: string, outcome: Outcome): PreparedAction {
-  return { proposal: { kind: 'read', activity: 'other', summary }, apply: async () => outcome };
-}
-
-/** Tests that share a body fail at one place with one message. That is said once, with all their names. */
+/** Tests that share a body fail at one place with one message. They get one row, with all their names. */
 function mergeAlike(findings: Finding[]): Finding[] {
   const rows = new Map<string, Finding>();
   for (const finding of findings) {
@@ -63,7 +58,7 @@ export function outcomeOf(results: JobResult[], checkout: Checkout): Outcome {
   return { text: rows.join('\n'), view: { kind: 'findings', summary, passed, findings } };
 }
 
-/** The first job is the call's proposal. Each further one, as in a monorepo, is judged when its time comes. */
+/** The first job is the call's proposal. Each further one, as in a monorepo, is proposed just before it runs. */
 export async function prepareJobs(first: CheckJob, more: CheckJob[], context: ToolContext, seconds = defaultSeconds) {
   const { checkout, settings, signal } = context;
   const options = { signal, timeoutMs: seconds * 1000, onOutput: (text: string) => context.output(text) };

@@ -17,7 +17,7 @@ export const lintRun = defineTool({
   }),
   async prepare({ path, linter, command, submode, timeout_seconds }, context) {
     const { checkout, settings } = context;
-    const target = await targetOf(path, context);
+    const target = await targetOf(path, checkout);
     const strict = (submode ?? settings.gate.lint.submode) === 'strict';
     const named = linters.find(({ name }) => name === linter);
     const jobs = command?.trim()

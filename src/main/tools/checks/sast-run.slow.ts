@@ -70,7 +70,7 @@ describe.runIf(needs('semgrep'))('sast_run', () => {
     expect(rows.map((row) => row.slice(0, row.indexOf(']') + 1)).sort()).toEqual(marked.sort());
   });
 
-  test('rules on the network ask first, and give way to the local ones when they cannot be had', async () => {
+  test('rules on the network ask first, and the local ones are used when they cannot be fetched', async () => {
     const rule = { id: 'no-print', languages: ['python'], severity: 'ERROR', pattern: 'print(...)', message: 'Quiet.' };
     const { url } = await serve((request, response) =>
       request.url === '/rules.yml' ? response.end(JSON.stringify({ rules: [rule] })) : response.writeHead(404).end(),

@@ -17,7 +17,7 @@ export const sastRun = defineTool({
   async prepare({ path, config, submode, timeout_seconds }, context) {
     const { checkout, settings } = context;
     const deep = (submode ?? settings.gate.sast.submode) === 'deep';
-    const job = await semgrepJob(checkout, { targets: [await targetOf(path, context)], config, deep }, settings);
+    const job = await semgrepJob(checkout, { targets: [await targetOf(path, checkout)], config, deep }, settings);
     return prepareJobs(job, [], context, timeout_seconds);
   },
 });

@@ -49,7 +49,7 @@ func TestBoom(t *testing.T) { Boom() }
 });
 
 describe.runIf(needs('pytest'))('pytest', () => {
-  test('a failure that several tests share is told once, and warnings do not bury it', async () => {
+  test('a failure that several tests share is reported once, and warnings do not hide it', async () => {
     const body = 'def test_a(n):\n    warnings.warn("old")\n    assert False, "broken"\n';
     const { check } = await startChecks({
       'test_a.py': `import pytest, warnings\n@pytest.mark.parametrize("n", [1, 2])\n${body}`,

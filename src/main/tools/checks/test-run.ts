@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { commandJob, frameworks, testJobs } from '../../code/checks/plan.ts';
 import { isTestable } from '../../code/checks/test-files.ts';
 import { defineTool } from '../tool.ts';
-import { answer, prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
+import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
 
 const names = frameworks.map(({ name }) => name).join(', ');
 
@@ -17,7 +17,7 @@ export const testRun = defineTool({
   }),
   async prepare({ path, framework: name, command, timeout_seconds }, context) {
     const { checkout } = context;
-    const target = await targetOf(path, context);
+    const target = await targetOf(path, checkout);
     const word = name
       ?.trim()
       .toLowerCase()
@@ -32,9 +32,12 @@ export const testRun = defineTool({
     }
     if (first) return prepareJobs(first, more, context, timeout_seconds);
     const summary = 'No tests found';
-    return answer('Looked for tests', {
-      text: `${summary}: nothing here uses ${names}, or has a test script. Pass framework or command.`,
-      view: { kind: 'findings', summary, passed: false, findings: [] },
-    });
+    return {
+      proposal: { kind: 'read', activity: 'other', summary: 'Looked for tests' },
+      apply: async () => ({
+        text: `${summary}: nothing here uses ${names}, or has a test script. Pass framework or command.`,
+        view: { kind: 'findings', summary, passed: false, findings: [] },
+      }),
+    };
   },
 });

@@ -5,7 +5,7 @@ import { startChecks } from '../../../../e2e/support/checks.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 
 describe.runIf(needs('ruby', 'python3', 'gofmt', 'rustfmt'))('verify', () => {
-  /** For each extension: sound code, and a line that breaks it. */
+  /** For each extension: valid code, and a line that breaks it. */
   const languages = {
     rb: ['puts "é"', 'end'],
     erb: ['<%= form_with do |f| %><%= yield %><% end %>', '<%= link_to( %>'],
@@ -17,7 +17,7 @@ describe.runIf(needs('ruby', 'python3', 'gofmt', 'rustfmt'))('verify', () => {
     js: ["import a from './a.json' with { type: 'json' }; await (<p />);", 'const = 1;'],
   };
 
-  test('passes sound files as people save them, and names the line that is broken', async () => {
+  test('passes valid files as people save them, and names the line that is broken', async () => {
     const { check, write } = await startChecks({});
     for (const [extension, [sound, broken]] of Object.entries(languages)) {
       const [good, bad] = [`good.${extension}`, `-bad one.${extension}`];

@@ -23,10 +23,8 @@ export const verify = defineTool({
   description: "Check a file's syntax, then run bin/test or script/test if there is one. Stops at the first failure.",
   schema: z.object({ path: z.string() }),
   async prepare(args, context) {
-    const [{ path }, root] = await Promise.all([
-      targetOf(args.path, context),
-      folderReader(context.checkout).folder('.'),
-    ]);
+    const { checkout } = context;
+    const [{ path }, root] = await Promise.all([targetOf(args.path, checkout), folderReader(checkout).folder('.')]);
     const line = testScriptIn(root);
     const read: CheckJob['read'] = (tally) => frameworksIn(root)[0]?.read(tally, root) ?? {};
     const tests = line && (await prepareJobs({ kind: 'test', name: line, folder: '.', line, read }, [], context));

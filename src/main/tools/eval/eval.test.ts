@@ -36,7 +36,7 @@ describe.runIf(needs('bwrap'))('eval', () => {
     expect([site.requests, existsSync(outside)]).toEqual([[], false]);
   });
 
-  test('calls tools through the pipeline, each judged by itself', async () => {
+  test('calls tools through the pipeline, and the policy decides on each', async () => {
     const tenon = await start({ files: { 'a.txt': 'one', '.env': 'KEY=1' }, approve: ({ tool }) => tool === 'eval' });
     const code = `await tools.write_file({ path: 'b.txt', content: 'two' });
       await Promise.all(['a.txt', '.env'].map((path) => tools.read_file({ path }).catch(String)))`;

@@ -10,7 +10,7 @@ import type { Outcome, ToolContext } from '../tool.ts';
 const registration = z.object({ tool: toolDeclaration, expression: z.string() });
 export type Registration = z.output<typeof registration>;
 
-/** The snippet shares a process with the runner, so no message is taken on trust. */
+/** The snippet shares a process with the runner, so every message is validated. */
 const message = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end'), failed: z.boolean(), text: z.string() }),
   z.object({ type: z.literal('call'), id: z.number(), name: z.string(), args: z.unknown() }),
@@ -18,7 +18,7 @@ const message = z.discriminatedUnion('type', [
 ]);
 type Message = z.output<typeof message>;
 
-interface Answer {
+interface Reply {
   failed: boolean;
   text: string;
 }
@@ -43,7 +43,7 @@ export async function runSnippet(
   });
   const deadline = new Deadline(seconds, `The snippet was stopped after ${seconds} s.`, context.signal);
 
-  async function answer(request: Exclude<Message, { type: 'end' }>): Promise<Answer> {
+  async function answer(request: Exclude<Message, { type: 'end' }>): Promise<Reply> {
     if (request.type === 'call') {
       const { status, text } = await deadline.excluding(context.callTool(request.name, request.args));
       return { failed: status !== 'done', text: status === 'done' ? text : text.replace(/^Error: /, '') };
@@ -54,7 +54,7 @@ export async function runSnippet(
     return { failed: false, text: `Registered the tool ${parsed.data.tool.name}.` };
   }
 
-  async function converse(): Promise<Answer> {
+  async function serveRequests(): Promise<Reply> {
     runner.send({ body });
     let requests = 0;
     for await (const received of runner.messages) {
@@ -67,17 +67,17 @@ export async function runSnippet(
     throw new Error(`The snippet's process exited with code ${(await runner.process.exited).code} and gave no value.`);
   }
 
-  const conversation = converse();
-  const end = await deadline.within(conversation).catch(failure);
+  const serving = serveRequests();
+  const end = await deadline.within(serving).catch(failure);
   await runner.process.kill();
   // A call that the snippet made must have its result before this one does.
-  await conversation.catch(() => {});
+  await serving.catch(() => {});
   context.signal.throwIfAborted();
   const text = output.text().trimEnd();
   const printed = text ? `\n\nOutput:\n${text}` : '';
   return { text: `${end.failed ? 'Error: ' : ''}${end.text}${printed}`, failed: end.failed };
 }
 
-function failure(error: unknown): Answer {
+function failure(error: unknown): Reply {
   return { failed: true, text: messageOf(error) };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { messageOf } from '../../../shared/errors.ts';
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
 import { isBinary } from '../../checkout/files/encoding.ts';
@@ -10,10 +11,13 @@ import {
   type OpenFile,
 } from '../../checkout/files/excerpt.ts';
 import { filesOf } from '../../checkout/files/files.ts';
+import { fitImage, isImage } from '../../checkout/files/formats/image.ts';
+import { Notebook } from '../../checkout/files/formats/notebook.ts';
+import { notebookExcerpt } from '../../checkout/files/formats/notebook-excerpt.ts';
+import { isPdf, pdfText } from '../../checkout/files/formats/pdf.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { fingerprint, sha256 } from '../../store/hash.ts';
-import { defineTool } from '../tool.ts';
-import { readFormat } from './read-formats.ts';
+import { defineTool, type Outcome } from '../tool.ts';
 
 const hugeFileHead = 2 ** 20;
 
@@ -37,7 +41,7 @@ export const readFile = defineTool({
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);
     if (stat.kind !== 'file') throw new Error(`${path} is not a regular file.`);
 
-    // Some models fill in every argument. So 0 means none, and the start that is not the top of the file decides.
+    // Some models fill in every argument. So 0 means none, and the offset that is past the start is the one used.
     const { offset = 0, limit = 0, byte_offset: byteOffset = 0, byte_limit: byteLimit = 0 } = args;
     const byByte = byteOffset ? offset <= 1 : byteLimit > 0 && !offset && !limit;
     const excerpt = async (file: OpenFile): Promise<Excerpt> => {
@@ -67,3 +71,39 @@ export const readFile = defineTool({
     };
   },
 });
+
+/** 0 means that none was given. */
+interface ReadRange {
+  offset: number;
+  limit: number;
+  byteOffset: number;
+  byByte: boolean;
+}
+
+async function convertFormat({ path, size, head: bytes }: OpenFile, range: ReadRange, signal: AbortSignal) {
+  const kind = isImage(bytes) ? 'picture' : isPdf(path, bytes) ? 'PDF' : undefined;
+  if (kind && bytes.length < size) {
+    throw new Error(`it is larger than ${limits.editableFileBytes / 2 ** 20} MiB, the limit for a ${kind}`);
+  }
+  if (kind === 'picture') {
+    const image = await fitImage(bytes, signal);
+    return { text: `${path} (${image.description})`, images: [image] };
+  }
+  if (kind === 'PDF') {
+    const pages = { first: range.offset || 1, most: range.limit || Infinity, skip: range.byteOffset };
+    const { description, text } = await pdfText(bytes, pages, signal);
+    return { text: `${path} (${description})\n${text}` };
+  }
+  const notebook = !range.byByte && bytes.length === size && Notebook.open(path, bytes);
+  if (!notebook) return undefined;
+  const { text, images, lines } = notebookExcerpt(notebook, range.offset || 1, range.limit || 400);
+  const title = `${path} (notebook, ${count(notebook.cells.length, 'cell')}, sha256 ${fingerprint(bytes)})`;
+  return { text: `${title}\n${text}`, images, seenLines: lines && { [path]: lines } };
+}
+
+/** A picture, a PDF or a notebook in a form that a model can read. Nothing for any other file. */
+function readFormat(file: OpenFile, range: ReadRange, signal: AbortSignal): Promise<Outcome | undefined> {
+  return convertFormat(file, range, signal).catch((error) => {
+    throw new Error(`Cannot read ${file.path}: ${messageOf(error)}.`);
+  });
+}

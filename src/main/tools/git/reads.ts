@@ -7,12 +7,12 @@ import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { defineTool, type Prepared, type ToolContext } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
 
-function reading(summary: string, read: () => Promise<string>): Prepared {
+function prepareRead(summary: string, read: () => Promise<string>): Prepared {
   return { proposal: { kind: 'read', activity: 'other', summary }, apply: async () => ({ text: await read() }) };
 }
 
-/** Git answers a mistyped path as it does one that has not changed. */
-async function nothing(answer: string, path: string, { checkout }: ToolContext): Promise<string> {
+/** Git prints nothing for a mistyped path, just as for an unchanged one, so the result says which it is. */
+async function emptyResult(answer: string, path: string, { checkout }: Pick<ToolContext, 'checkout'>): Promise<string> {
   return (await filesOf(checkout).resolve(path)).stat ? `${answer}.` : `${answer}: ${path} does not exist.`;
 }
 
@@ -34,7 +34,7 @@ export const gitStatus = defineTool({
   parallel: true,
   schema: z.object({}),
   prepare: (_, context) =>
-    reading('Read the git status', async () => {
+    prepareRead('Read the git status', async () => {
       const status = await readStatus(context);
       const [shown, whole] = [describeStatus(status), describeStatus(status, Number.POSITIVE_INFINITY)];
       return shown === whole ? shown : `${shown}\n[${savedOutputsOf(context.checkout).save(whole)}]`;
@@ -62,7 +62,7 @@ export const gitDiff = defineTool({
     ];
     const diff = (form: string[], more: string[] = []) =>
       readGit(context, ['diff', ...form, ...options, '--', ...paths, ...more]);
-    return reading('Read the git diff', async () => {
+    return prepareRead('Read the git diff', async () => {
       const [names, status] = await Promise.all([
         diff(['--name-only', '--no-renames', '-z']),
         readStatus(context, paths),
@@ -75,7 +75,7 @@ export const gitDiff = defineTool({
       const leftOut = secrets.length > 0 ? `Changed, but left out as they may hold secrets: ${secrets.join(', ')}` : '';
       // Not trimmed: the last line of a diff may be a blank one, or end in spaces.
       const text = (printed.replace(/^index [0-9a-f]+\.\.[0-9a-f]+.*\n/gm, '') + leftOut).replace(/\n$/, '');
-      return [text || (await nothing('No changes', path, context)), ...notInDiff(status, staged, ref)].join('\n');
+      return [text || (await emptyResult('No changes', path, context)), ...notInDiff(status, staged, ref)].join('\n');
     });
   },
 });
@@ -99,12 +99,12 @@ export const gitLog = defineTool({
       '--',
       ...paths,
     ];
-    return reading('Read the git log', async () => {
+    return prepareRead('Read the git log', async () => {
       const log = await readGit(context, args).catch((error: Error) => {
         if (error.message.includes('does not have any commits')) return '';
         throw error;
       });
-      if (!log) return nothing('No commits', path ?? '.', context);
+      if (!log) return emptyResult('No commits', path ?? '.', context);
       const commits = log.trimEnd().split('\n');
       const more =
         commits.length > limit ? ['[There are older commits. Raise limit, or give the last one as ref.]'] : [];
@@ -115,7 +115,7 @@ export const gitLog = defineTool({
 
 export function listBranches(context: ToolContext): Prepared {
   const args = ['branch', '--all', '--format=%(HEAD) %(refname:short) %(objectname:short) %(upstream:track)'];
-  return reading(
+  return prepareRead(
     'Listed the git branches',
     async () => (await readGit(context, args)).replace(/ +$/gm, '').trimEnd() || 'No branches yet.',
   );

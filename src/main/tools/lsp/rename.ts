@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import { sha256 } from '../../store/hash.ts';
 import { defineTool } from '../tool.ts';
-import { symbolArguments } from './pointer.ts';
+import { symbolArguments } from './lookups.ts';
 
 const listed = 30;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import type { StructuralHit } from '../../code/search/syntax/patterns.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNotes, resolveScope, within } from './scope.ts';
+import { inScope, leftOutNotes, resolveScope } from './scope.ts';
 
 const limit = 100;
 
@@ -19,7 +19,7 @@ export const astGrepSearch = defineTool({
   async prepare({ pattern, language, path }, { checkout, signal }) {
     const scope = await resolveScope(checkout, path);
     return {
-      proposal: { kind: 'read', activity: 'search', summary: `Searched for code like ${pattern}${within(scope)}` },
+      proposal: { kind: 'read', activity: 'search', summary: `Searched for code like ${pattern}${inScope(scope)}` },
       async apply() {
         const { findStructure } = await import('../../code/search/syntax/syntax.ts');
         const found = await findStructure(checkout, pattern, { language, path: scope, limit, signal });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Match } from '../../../shared/views.ts';
 import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
-import { coverageNote } from './coverage.ts';
+import { coverageNote } from './scope.ts';
 
 const instructions = `Answer a question about a project from the excerpts alone, in a few sentences.
 Back each claim with its place, written as \`path:line\`. If the excerpts do not answer it, say so.
@@ -37,7 +37,7 @@ function excerpt({ path, firstLine, lines }: Passage): string {
   return [`## ${path}`, ...lines.map((line, index) => `${firstLine + index}: ${line}`)].join('\n');
 }
 
-/** Only a line that the model was shown counts as a source. An answer that cites none gets the passages themselves. */
+/** Only a line that the model was shown counts as a source. If the answer cites none, the passages are the sources. */
 function citationsIn(answer: string, passages: Passage[]): { sources: Match[]; invented: string[] } {
   const shown = passages.flatMap(({ path, firstLine, lines }) =>
     lines.map((text, index) => ({ path, line: firstLine + index, text: text.trim() })),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
-import { coverageNote } from './coverage.ts';
+import { coverageNote } from './scope.ts';
 
 export const codeSearch = defineTool({
   name: 'code_search',

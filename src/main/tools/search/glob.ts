@@ -3,7 +3,7 @@ import { count } from '../../../shared/format.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { searchOf } from '../../code/search/search.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNotes, resolveScope, within } from './scope.ts';
+import { inScope, leftOutNotes, resolveScope } from './scope.ts';
 
 const shown = 200;
 const counted = 20_000;
@@ -17,7 +17,7 @@ export const glob = defineTool({
   async prepare({ pattern, path }, { checkout, signal }) {
     const scope = await resolveScope(checkout, path);
     return {
-      proposal: { kind: 'read', activity: 'search', summary: `Looked for ${pattern}${within(scope)}` },
+      proposal: { kind: 'read', activity: 'search', summary: `Looked for ${pattern}${inScope(scope)}` },
       async apply() {
         const options = { path: scope, glob: pattern, limit: counted, explainEmpty: true, signal };
         const found = await searchOf(checkout).glob(options);

@@ -5,7 +5,7 @@ import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { searchOf, upTo } from '../../code/search/search.ts';
 import type { Hit } from '../../host/search.ts';
 import { defineTool } from '../tool.ts';
-import { leftOutNotes, resolveScope, within } from './scope.ts';
+import { inScope, leftOutNotes, resolveScope } from './scope.ts';
 
 const shown = 100;
 /** Looking further than is shown gives a total, and the same first matches every time. */
@@ -32,7 +32,7 @@ export const grep = defineTool({
     const saved = outputs.find(path);
     const scope = saved?.path ?? (await resolveScope(checkout, path));
     return {
-      proposal: { kind: 'read', activity: 'search', summary: `Searched for ${pattern}${within(scope)}` },
+      proposal: { kind: 'read', activity: 'search', summary: `Searched for ${pattern}${inScope(scope)}` },
       async apply() {
         const options = { path: scope, glob, context, limit: counted, explainEmpty: true, signal };
         const found = await searchOf(saved?.checkout ?? checkout).grep(pattern, options);

@@ -1,6 +1,8 @@
+import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import type { Coverage } from '../../code/search/ranked/corpus.ts';
 import type { LeftOut } from '../../code/search/search.ts';
 
 /** Where a search starts: a file or folder that exists, inside the project. */
@@ -15,7 +17,7 @@ export async function resolveScope(checkout: Checkout, path = '.'): Promise<stri
   return found.path;
 }
 
-export function within(path: string): string {
+export function inScope(path: string): string {
   return path === '.' ? '' : ` in ${path}`;
 }
 
@@ -24,7 +26,7 @@ const some = (paths: Iterable<string>) => {
   return all.slice(0, 5).join(', ') + (all.length > 5 ? ', …' : '');
 };
 
-/** What a search did not cover, so that its answer is not taken for the whole. */
+/** What a search did not cover, so that the model does not take its results as complete. */
 export function leftOutNotes({ generated, secret, ignored = [], undecoded = [], unreadable }: LeftOut): string[] {
   const notes = [
     generated.size > 0 &&
@@ -40,4 +42,20 @@ export function leftOutNotes({ generated, secret, ignored = [], undecoded = [], 
     unreadable && 'Some files or folders could not be opened, and were left out.',
   ];
   return notes.flatMap((note) => (note ? `[${note}]` : []));
+}
+
+const reasons = {
+  binary: 'binary',
+  large: 'over 1 MiB',
+  minified: 'minified or lock files',
+  unreadable: 'unreadable',
+  overflow: 'past the limit of 100,000',
+} as const;
+
+export function coverageNote({ indexed, omitted }: Coverage): string {
+  const parts = Object.entries(reasons).flatMap(([reason, wording]) => {
+    const amount = omitted[reason as keyof typeof reasons];
+    return amount ? [count(amount, wording, wording)] : [];
+  });
+  return `[Searched ${count(indexed, 'file')}.${parts.length > 0 ? ` Left out: ${parts.join(', ')}.` : ''}]`;
 }

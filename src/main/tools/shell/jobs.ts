@@ -38,20 +38,21 @@ export const jobKill = defineTool({
   },
 });
 
-export function describeJob(job: Job, occasion?: 'started'): Outcome {
+export function describeJob(job: Job, event?: 'started'): Outcome {
   const { id, state, exitCode } = job.summary;
   const { output, hint } = job.read();
   const status = {
-    running: occasion
+    running: event
       ? `Started job ${id}. Use job_output (wait_seconds waits for its end) and job_kill with id "${id}".`
       : `Job ${id} is running.`,
     killed: `Job ${id} was killed.`,
     exited: `Job ${id} ended with exit code ${exitCode}.`,
   }[state];
-  const closed = occasion && state === 'running' && isConfined(job.proposal) && !job.proposal.network;
-  const reach = closed && "Your commands can reach its ports; the user's browser can only if it has network: true.";
+  const isOffline = event && state === 'running' && isConfined(job.proposal) && !job.proposal.network;
+  const portsNote =
+    isOffline && "Your commands can reach its ports; the user's browser can only if it has network: true.";
   return {
-    text: [status, reach, output.trimEnd() || (!occasion && 'No new output.'), hint].filter(Boolean).join('\n'),
+    text: [status, portsNote, output.trimEnd() || (!event && 'No new output.'), hint].filter(Boolean).join('\n'),
     view: { kind: 'command', output, exitCode: state === 'exited' ? exitCode : null, job: id },
   };
 }

@@ -116,7 +116,7 @@ describe.runIf(linux)('a flood of output', () => {
 });
 
 describe.runIf(linux)('where the sandbox cannot start', () => {
-  const bwrap = `[ -e "$HOME/mended" ] && exec ${findProgram('bwrap')} "$@"\necho no user namespace >&2; exit 1`;
+  const bwrap = `[ -e "$HOME/fixed" ] && exec ${findProgram('bwrap')} "$@"\necho no user namespace >&2; exit 1`;
 
   test('that is explained once, each command asks, and edits still work', async () => {
     const { tool, run, exists, notices, cards, client, workspace, home } = await startShell({
@@ -134,7 +134,7 @@ describe.runIf(linux)('where the sandbox cannot start', () => {
       (await client.request('workspaces/doctor', { workspace })).find(({ section }) => section === 'Commands')
         ?.lines[0];
     expect(await doctor()).toMatchObject({ state: 'broken', remedy: expect.stringContaining('user namespaces') });
-    writeFiles(home, { mended: '' });
+    writeFiles(home, { fixed: '' });
     expect(await doctor()).toEqual({ name: 'Sandbox', state: 'ok', detail: 'bubblewrap' });
     expect((await tool('run_command', { command: 'touch ~/m' })).text).toContain('Read-only');
   });

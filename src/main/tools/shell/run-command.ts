@@ -19,10 +19,10 @@ export const runCommand = defineTool({
     network: z.boolean().optional().describe("Ask for the network, also to serve the user's browser"),
     unsandboxed: z.boolean().optional().describe('Ask to leave the sandbox'),
   }),
-  async prepare({ command, timeout_seconds: limit, ...wants }, context) {
+  async prepare({ command, timeout_seconds: limit, ...options }, context) {
     const { checkout, settings, signal } = context;
     const shell = shellOf(checkout);
-    const proposal = await shell.propose({ line: command, ...wants }, settings);
+    const proposal = await shell.propose({ line: command, ...options }, settings);
     return {
       proposal,
       async apply() {
@@ -34,7 +34,7 @@ export const runCommand = defineTool({
         const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
         const result = await shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput });
-        const hint = [result.hint, ...misconceptions(command, result, checkout.root)].filter(Boolean).join('\n');
+        const hint = [result.hint, ...shellNotes(command, result, checkout.root)].filter(Boolean).join('\n');
         return describe({ ...result, hint, ...(signal.aborted && { code: null }) }, seconds);
       },
     };
@@ -46,8 +46,8 @@ const changesFolder = /(?:^|[;&\n{]|\b(?:then|do)\s)\s*(?:cd|pushd)(?:[ \t]+([^;
 const endsBySetting =
   /(?:^|[;&\n])\s*(?:(?:export|source|\.|alias|unset|nvm use|conda activate) [^;&|\n]+|\w+=[^\s;&|]*)[\s;]*$/;
 
-/** What a model would otherwise take for granted, such as one lasting shell. */
-function misconceptions(line: string, { code }: CommandResult, root: string): string[] {
+/** Corrects what a model often assumes, such as that all commands share one shell. */
+function shellNotes(line: string, { code }: CommandResult, root: string): string[] {
   const folders = [...line.matchAll(changesFolder)].map(([, folder = '']) => folder.trim().replace(/["']|\/$/g, ''));
   const filter = endsInFilter.exec(line)?.[1];
   const notes = [

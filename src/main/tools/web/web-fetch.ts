@@ -6,7 +6,7 @@ import { looksPrivate, parseWebUrl } from '../../network/address.ts';
 import { download } from '../../network/download.ts';
 import { pageFormats, readPage, splitIntoParts } from '../../network/page.ts';
 import { defineTool, type Outcome } from '../tool.ts';
-import { admission, fetchProposal } from './admission.ts';
+import { approveRequests, fetchProposal } from './approval.ts';
 
 interface Fetched {
   url: string;
@@ -37,15 +37,15 @@ export const webFetch = defineTool({
     if (kept) {
       return {
         proposal: { kind: 'read', activity: 'other', summary: `Read part ${part} of ${url}` },
-        apply: async () => present(kept, part),
+        apply: async () => outcomeOf(kept, part),
       };
     }
     return {
       proposal: fetchProposal(url, looksPrivate(url)),
       async apply() {
         const { signal } = context;
-        const admit = admission(url, looksPrivate(url), context);
-        const answer = await download(url, { signal, admit, env: context.checkout.config.env });
+        const approve = approveRequests(url, looksPrivate(url), context);
+        const answer = await download(url, { signal, approve, env: context.checkout.config.env });
         const { title, content } = await readPage(answer, format, signal);
         const page = {
           url: answer.url.href,
@@ -55,13 +55,13 @@ export const webFetch = defineTool({
         longPages.delete(key);
         if (page.parts.length > 1) longPages.set(key, page);
         for (const old of [...longPages.keys()].slice(0, -pagesKept)) longPages.delete(old);
-        return present(page, part);
+        return outcomeOf(page, part);
       },
     };
   },
 });
 
-function present({ url, title, parts }: Fetched, part: number): Outcome {
+function outcomeOf({ url, title, parts }: Fetched, part: number): Outcome {
   const content = parts[part - 1];
   if (content === undefined) throw new Error(`There is no part ${part}: the page has ${count(parts.length, 'part')}.`);
   const next = part < parts.length ? ` Call web_fetch with part=${part + 1} for the next.` : '';

@@ -3,7 +3,7 @@ import { hostOf } from '../../network/address.ts';
 import { download } from '../../network/download.ts';
 import { searchRequest } from '../../network/search.ts';
 import { defineTool } from '../tool.ts';
-import { admission } from './admission.ts';
+import { approveRequests } from './approval.ts';
 
 export const webSearch = defineTool({
   name: 'web_search',
@@ -17,8 +17,8 @@ export const webSearch = defineTool({
       proposal: { kind: 'outside', service: 'web', target: hostOf(url), summary: 'Search the web', detail: query },
       async apply() {
         // The user chose the provider's address, so it may be a private one.
-        const admit = admission(url, true, context);
-        const { bytes } = await download(url, { signal: context.signal, headers, admit, env });
+        const approve = approveRequests(url, true, context);
+        const { bytes } = await download(url, { signal: context.signal, headers, approve, env });
         const citations = await parse(new TextDecoder().decode(bytes));
         if (citations.length === 0) return { text: 'No results. Try other words.' };
         const results = citations.map((result, at) => `${at + 1}. ${result.title}\n${result.url}\n${result.snippet}`);

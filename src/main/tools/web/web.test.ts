@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
 import { serve } from '../../../../e2e/support/loopback.ts';
-import { admission } from './admission.ts';
+import { approveRequests } from './approval.ts';
 
 const answering = (type, body) => serve((_, response) => response.writeHead(200, { 'content-type': type }).end(body));
 const redirectingTo = (location) => serve((_, response) => response.writeHead(302, { location }).end());
@@ -53,10 +53,10 @@ describe('web_fetch', () => {
 
   test('approving a public host covers neither another host nor its own private address', async () => {
     const propose = vi.fn();
-    const admit = admission(new URL('http://a.example'), false, { propose });
-    await admit(new URL('https://a.example/moved'), false);
-    await admit(new URL('https://b.example'), false);
-    await admit(new URL('http://a.example'), true);
+    const approve = approveRequests(new URL('http://a.example'), false, { propose });
+    await approve(new URL('https://a.example/moved'), false);
+    await approve(new URL('https://b.example'), false);
+    await approve(new URL('http://a.example'), true);
     expect(propose.mock.calls.map(([{ target, privateAddress }]) => [target, privateAddress])).toEqual([
       ['b.example', undefined],
       ['a.example', true],

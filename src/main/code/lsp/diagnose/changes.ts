@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { lineEdits, splitLines } from '../../../../shared/line-diff.ts';
 import { count } from '../../../../shared/format.ts';
+import { lineEdits, splitLines } from '../../../../shared/line-diff.ts';
 import type { Diagnosis, Finding } from '../../../../shared/views.ts';
 import type { FileChange } from '../../../checkout/changes/change.ts';
 import type { Checkout } from '../../../checkout/checkout.ts';

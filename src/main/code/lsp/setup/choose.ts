@@ -5,7 +5,7 @@ import { filesOf } from '../../../checkout/files/files.ts';
 import type { PythonEnvironment } from '../../../checkout/shell/python.ts';
 import { shellOf } from '../../../checkout/shell/shell.ts';
 import { expandTilde } from '../../../config/paths.ts';
-import { capture } from '../../../host/capture.ts';
+import { capture } from '../../../host/processes.ts';
 import { howToInstall, installationsOf, installedPrograms, installerFor } from './install.ts';
 import { type Language, type ServerSpec, Unavailable } from './language.ts';
 import { findUp, foldersUp } from './roots.ts';

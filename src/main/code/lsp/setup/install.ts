@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
 import { messageOf } from '../../../../shared/errors.ts';
 import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
-import { capture } from '../../../host/capture.ts';
 import type { Host } from '../../../host/host.ts';
 import { capture } from '../../../host/processes.ts';
 import { shortHash } from '../../../store/hash.ts';

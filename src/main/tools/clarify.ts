@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool } from '../tool.ts';
+import { defineTool, type Tool } from './tool.ts';
 
 const unanswered = {
   skipped: 'The user skipped the question. Use your best judgment.',
@@ -7,7 +7,7 @@ const unanswered = {
   deferred: 'The user will answer in their next message. End your turn now by restating the question.',
 };
 
-export const clarify = defineTool({
+const clarify = defineTool({
   name: 'clarify',
   description: 'Ask the user one question, when the answer changes what you do and the project cannot tell you.',
   schema: z.object({
@@ -26,3 +26,5 @@ export const clarify = defineTool({
     },
   }),
 });
+
+export const tools: Tool[] = [clarify];

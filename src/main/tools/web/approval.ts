@@ -15,10 +15,14 @@ export function fetchProposal(url: URL, isPrivate: boolean): OutsideProposal {
 }
 
 /**
- * Lets a download go where its approval reaches, and proposes every other hop. An approval covers a public
+ * Allows the requests of a download that its approval covers, and proposes every other. An approval covers a public
  * host, or one private origin: another port of this computer is another service.
  */
-export function admission(approved: URL, asPrivate: boolean, context: ToolContext): DownloadOptions['admit'] {
+export function approveRequests(
+  approved: URL,
+  asPrivate: boolean,
+  context: Pick<ToolContext, 'propose'>,
+): DownloadOptions['approve'] {
   const hosts = new Set([hostOf(approved)]);
   const privateOrigins = new Set(asPrivate ? [approved.origin] : []);
   return async (url, isPrivate) => {
