@@ -9,6 +9,9 @@ import { checkPatch } from './launch.ts';
 import { onlyTightening, readLayer, stack } from './layers.ts';
 import type { UserLayers } from './user.ts';
 
+/** For code that needs only `TENON_HOME` and the environment. */
+export type HomeAndEnv = Pick<Config, 'home' | 'env'>;
+
 const trustFile = 'trust.json';
 const noSession: Patch = {};
 

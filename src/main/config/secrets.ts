@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { codeOf, messageOf, UsageError } from '../../shared/errors.ts';
 import type { KeyPlace } from '../../shared/protocol/models.ts';
-import type { Config } from './config.ts';
+import type { HomeAndEnv } from './config.ts';
 import { writeWhole } from './folder.ts';
-
-type Where = Pick<Config, 'home' | 'env'>;
 
 /** By server address. A key in the keychain is listed too, so that a server without one never opens the keychain. */
 const savedKeys = z.record(z.string(), z.union([z.object({ key: z.string() }), z.literal('keychain')]));
@@ -37,7 +35,7 @@ async function keychainEntry(address: string, home: string) {
 }
 
 /** The key that was saved for exactly this address. */
-export async function savedKey(address: string, { home }: Where): Promise<string | undefined> {
+export async function savedKey(address: string, { home }: HomeAndEnv): Promise<string | undefined> {
   const saved = readKeys(home)[address];
   if (saved !== 'keychain') return saved?.key;
   try {
@@ -47,13 +45,13 @@ export async function savedKey(address: string, { home }: Where): Promise<string
   }
 }
 
-export function savedKeyPlace(address: string, { home }: Where): KeyPlace | undefined {
+export function savedKeyPlace(address: string, { home }: HomeAndEnv): KeyPlace | undefined {
   const saved = readKeys(home)[address];
   return saved && (saved === 'keychain' ? { kind: 'keychain' } : { kind: 'file', path: keyFile(home) });
 }
 
 /** Saves to the OS keychain or, where there is none, to a file that only this user can read. */
-export async function saveKey(address: string, key: string, { home, env }: Where): Promise<void> {
+export async function saveKey(address: string, key: string, { home, env }: HomeAndEnv): Promise<void> {
   const inKeychain =
     env.TENON_KEY_STORE?.trim().toLowerCase() !== 'file' &&
     (await keychainEntry(address, home)
@@ -65,7 +63,7 @@ export async function saveKey(address: string, key: string, { home, env }: Where
   writeKey(home, address, inKeychain ? 'keychain' : { key });
 }
 
-export async function deleteKey(address: string, { home }: Where): Promise<void> {
+export async function deleteKey(address: string, { home }: HomeAndEnv): Promise<void> {
   const saved = readKeys(home)[address];
   if (saved === 'keychain') await (await keychainEntry(address, home)).deleteCredential();
   if (saved) writeKey(home, address);

@@ -1,11 +1,11 @@
 import { perCheckout } from '../checkout/checkout.ts';
 
-/** Tells the surfaces what happens to a workspace's extensions. */
+/** Tells the surfaces what happens to a project's extensions. */
 export const announcerOf = perCheckout((checkout) => {
   let pending: NodeJS.Timeout | undefined;
   checkout.onClose(() => clearTimeout(pending));
   return {
-    /** A chatty log makes at most ten notifications a second. */
+    /** A busy log causes at most ten notifications a second. */
     changed() {
       pending ??= setTimeout(() => {
         pending = undefined;

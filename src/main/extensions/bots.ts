@@ -8,8 +8,8 @@ import { word } from '../../shared/settings/word.ts';
 import { decode } from '../checkout/files/encoding.ts';
 import type { Config } from '../config/config.ts';
 import { writeWhole } from '../config/folder.ts';
-import { parseFrontMatter } from '../config/front-matter.ts';
 import { packagePath } from '../config/paths.ts';
+import { parseFrontMatter } from './markdown.ts';
 
 const policy = word(botPolicies);
 const everyMode = (value: z.output<typeof policy>) => Object.fromEntries(workModes.map((mode) => [mode, value]));

@@ -1,6 +1,6 @@
-import { field, readDocument } from './documents.ts';
+import type { AgentsFolder } from './agents-folder.ts';
 import type { ExtensionCommand } from './extensions.ts';
-import type { Shelf } from './shelves.ts';
+import { field, readMarkdown } from './markdown.ts';
 
 export interface TemplateCommand extends ExtensionCommand {
   file: string;
@@ -17,15 +17,15 @@ export function fillTemplate(template: string, argument: string): string {
 }
 
 /** `commands/review.md` is `/review`, and `commands/git/sync.md` is `/git:sync`. */
-export async function readCommands(shelf: Shelf, problems: string[], folders: string[] = []) {
+export async function readCommands(agentsFolder: AgentsFolder, problems: string[], folders: string[] = []) {
   const folder = ['commands', ...folders].join('/');
   const commands: TemplateCommand[] = [];
-  for (const entry of await shelf.list(folder)) {
+  for (const entry of await agentsFolder.list(folder)) {
     if (!/\.md$/i.test(entry)) {
-      if (folders.length < 2) commands.push(...(await readCommands(shelf, problems, [...folders, entry])));
+      if (folders.length < 2) commands.push(...(await readCommands(agentsFolder, problems, [...folders, entry])));
       continue;
     }
-    const document = await readDocument(shelf, `${folder}/${entry}`, problems);
+    const document = await readMarkdown(agentsFolder, `${folder}/${entry}`, problems);
     if (!document) continue;
     const { file, body } = document;
     if (!body) {

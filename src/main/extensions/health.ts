@@ -21,7 +21,7 @@ export async function health(checkout: Checkout): Promise<Health[]> {
     ...plugins.map(({ name, file, state, adds, problem }): Health => {
       const line = { name: `Plugin ${name}`, detail: problem ?? adds };
       if (state === 'untrusted') return { ...line, state: 'missing', detail: 'Waits for trust', remedy: trust };
-      return state === 'broken' ? { ...line, state, remedy: `Mend or remove ${file}.` } : { ...line, state: 'ok' };
+      return state === 'broken' ? { ...line, state, remedy: `Fix or remove ${file}.` } : { ...line, state: 'ok' };
     }),
     ...problems.map((detail): Health => ({ name: 'Extensions', state: 'broken', detail })),
   ];

@@ -1,16 +1,16 @@
 import { type Checkout, perCheckout } from '../checkout/checkout.ts';
 import type { ToolGroup } from '../tools/tool.ts';
+import { firstOfEachName } from './agents-folder.ts';
 import { announcerOf } from './announce.ts';
 import { type Collection, emptyCollection, readCollection } from './collection.ts';
 import type { Extensions } from './extensions.ts';
 import { mcpCommand } from './mcp/command.ts';
 import { mcpServersOf } from './mcp/servers.ts';
 import { reloadReport } from './report.ts';
-import { firstOfEachName } from './shelves.ts';
 import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 
-/** Changes when the project's shelf has to be read again. */
-function shelfVersion({ config }: Checkout): string {
+/** Changes when the project's `.agents` folder has to be read again. */
+function folderVersion({ config }: Checkout): string {
   const files = [...config.projectFiles].filter(([path]) => /^\.agents\/(plugins|skills|commands)\//.test(path));
   return files.length > 0 ? JSON.stringify([config.trusted, files]) : '';
 }
@@ -30,7 +30,7 @@ export const extensionsOf = perCheckout((checkout): Extensions => {
 
   /** One reading follows another, so that each unloads what the last one loaded. */
   function read(): Promise<void> {
-    version = shelfVersion(checkout);
+    version = folderVersion(checkout);
     reading = Promise.resolve(reading).then(async () => {
       await unload();
       current = await readCollection(checkout);
@@ -40,7 +40,7 @@ export const extensionsOf = perCheckout((checkout): Extensions => {
   }
 
   const stopListening = checkout.config.onChange(() => {
-    if (reading && shelfVersion(checkout) !== version) void read();
+    if (reading && folderVersion(checkout) !== version) void read();
   });
   checkout.onClose(async () => {
     stopListening();

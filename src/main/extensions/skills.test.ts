@@ -6,7 +6,7 @@ import { fillTemplate } from './commands.ts';
 
 const skill = (description, body, more = '') => `---\ndescription: ${description}\n${more}---\n${body}\n`;
 
-test('a skill is listed by name and description, and its text and files are loaded on need', async () => {
+test('a skill is listed by name and description, and its text and files are loaded when needed', async () => {
   const HOME = makeProject({
     '.agents/skills/release/SKILL.md': skill('Cut a release', 'Follow steps.md'),
     '.agents/skills/release/steps.md': 'Tag it',

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { defineTool, type Tool } from '../tools/tool.ts';
+import type { AgentsFolder } from './agents-folder.ts';
 import { fillTemplate } from './commands.ts';
-import { field, readDocument } from './documents.ts';
 import type { ExtensionCommand } from './extensions.ts';
-import type { Shelf } from './shelves.ts';
+import { field, readMarkdown } from './markdown.ts';
 
 export interface Skill {
   name: string;
@@ -13,24 +13,24 @@ export interface Skill {
   file: string;
   /** Only the user may start it, as a slash command. */
   userOnly: boolean;
-  shelf: Shelf;
-  /** On the shelf. */
+  agentsFolder: AgentsFolder;
+  /** Relative to `agentsFolder`. */
   folder: string;
 }
 
 const descriptionCharacters = 1024;
 
-export async function readSkills(shelf: Shelf, problems: string[]): Promise<Skill[]> {
+export async function readSkills(agentsFolder: AgentsFolder, problems: string[]): Promise<Skill[]> {
   const skills: Skill[] = [];
-  for (const entry of await shelf.list('skills')) {
+  for (const entry of await agentsFolder.list('skills')) {
     const folder = `skills/${entry}`;
-    const document = await readDocument(shelf, `${folder}/SKILL.md`, problems);
+    const document = await readMarkdown(agentsFolder, `${folder}/SKILL.md`, problems);
     if (!document) continue;
     const { file, body } = document;
     const name = (field(document, 'name') || entry).replaceAll(' ', '-').toLowerCase().slice(0, 64);
     const description = field(document, 'description').slice(0, descriptionCharacters);
     const userOnly = field(document, 'disable-model-invocation') === 'true';
-    if (description) skills.push({ name, description, body, file, userOnly, shelf, folder });
+    if (description) skills.push({ name, description, body, file, userOnly, agentsFolder, folder });
     else problems.push(`${file}: a skill needs a description in its front matter`);
   }
   return skills;
@@ -42,8 +42,8 @@ export function skillsPrompt(skills: Skill[]): string {
   return ['When a task matches one of these skills, first load it with the skill tool.', ...lines].join('\n');
 }
 
-function instructions({ name, body, shelf, folder }: Skill): string {
-  return `${body}\n\n[This skill is in ${shelf.label}/${folder}. Read a file that it names with skill {"name": "${name}", "file": "PATH"}.]`;
+function instructions({ name, body, agentsFolder, folder }: Skill): string {
+  return `${body}\n\n[This skill is in ${agentsFolder.label}/${folder}. Read a file that it names with skill {"name": "${name}", "file": "PATH"}.]`;
 }
 
 export function skillCommand(skill: Skill): ExtensionCommand {
@@ -73,13 +73,13 @@ export function skillTool(skills: () => Skill[]): Tool {
       }
       const path = posix.join(skill.folder, file.replaceAll('\\', '/'));
       if (!path.startsWith(`${skill.folder}/`)) throw new Error(`${file} is outside the skill's folder.`);
-      const shown = `${skill.shelf.label}/${path}`;
+      const shown = `${skill.agentsFolder.label}/${path}`;
       return {
         proposal: { kind: 'read', activity: 'read', summary: `Read ${shown}`, paths: [shown] },
         async apply() {
-          const text = await skill.shelf.read(path);
+          const text = await skill.agentsFolder.read(path);
           if (text !== undefined) return { text };
-          const names = await skill.shelf.list(skill.folder);
+          const names = await skill.agentsFolder.list(skill.folder);
           throw new Error(`The skill has no file ${file}. Its folder holds: ${names.join(', ')}.`);
         },
       };

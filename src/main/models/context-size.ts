@@ -1,6 +1,7 @@
+import type { HomeAndEnv } from '../config/config.ts';
 import { type Identity, identify, listModels } from './listing.ts';
 import type { ModelRequest } from './model.ts';
-import type { HomeAndEnv, ModelServer } from './server.ts';
+import type { ModelServer } from './server.ts';
 import type { ServerCache } from './server-cache.ts';
 
 const minute = 60_000;

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { parseJson } from '../../shared/json.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { disconnected, Failure, failureFrom } from './failure.ts';
 import { readText, send } from './http.ts';
 import type { ModelProfile } from './model.ts';
-import { endpoint, type HomeAndEnv, headersFor, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
+import { endpoint, headersFor, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
 export interface QueryOptions {

@@ -1,11 +1,12 @@
 import { isLocal } from '../../shared/presets.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import { modelSettings } from '../../shared/settings/models.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { listedIds } from './listing.ts';
 import { type Model, ModelError } from './model.ts';
 import { withFallback, withRetries } from './retry.ts';
 import { ServedModel } from './served.ts';
-import { type HomeAndEnv, locate, type ModelServer } from './server.ts';
+import { locate, type ModelServer } from './server.ts';
 
 const opened = new WeakMap<NodeJS.ProcessEnv, Map<string, Promise<Model>>>();
 const modelKeys = Object.keys(modelSettings) as (keyof typeof modelSettings)[];

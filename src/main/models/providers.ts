@@ -3,11 +3,12 @@ import { count } from '../../shared/format.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import type { DiscoveredServer, KeyPlace, ListedModel, ProviderView } from '../../shared/protocol/models.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { savedKeyPlace } from '../config/secrets.ts';
 import { identify, listModels } from './listing.ts';
 import { downloadedModels } from './local/catalogue.ts';
 import { ServedModel } from './served.ts';
-import { describeServer, type HomeAndEnv, hostOf, keyVariableOf, type ModelServer, presetAddress } from './server.ts';
+import { describeServer, hostOf, keyVariableOf, type ModelServer, presetAddress } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
 const listCacheMs = 5 * 60_000;

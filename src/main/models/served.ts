@@ -1,6 +1,7 @@
 import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { Price } from '../../shared/settings/models.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
 import { disconnected, Failure } from './failure.ts';
@@ -8,7 +9,7 @@ import type { Published } from './hosted/catalogue.ts';
 import { profileOf } from './listing.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from './model.ts';
 import { acceptableTools, describeLosses, harmless, knownQuirks, type Quirks, workaroundsFor } from './quirks.ts';
-import { type Credential, type HomeAndEnv, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
+import { type Credential, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
 import { ServerCache } from './server-cache.ts';
 import { chatWire } from './wire/chat.ts';
 import { normaliseCalls } from './wire/names.ts';

@@ -2,14 +2,11 @@ import { UsageError } from '../../shared/errors.ts';
 import { type Preset, presetNamed, presets } from '../../shared/presets.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
-import type { Config } from '../config/config.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { savedKey } from '../config/secrets.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
 import { accessToken } from './tokens.ts';
-
-/** All that the models need of the configuration. */
-export type HomeAndEnv = Pick<Config, 'home' | 'env'>;
 
 export interface ModelServer {
   /** Its key in `providers`; empty for the `baseUrl` setting. */

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import type { AuthPrompt } from '@earendil-works/pi-ai';
 import { messageOf, UsageError } from '../../shared/errors.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { writeWhole } from '../config/folder.ts';
-import { describeServer, type HomeAndEnv, type ModelServer } from './server.ts';
+import { describeServer, type ModelServer } from './server.ts';
 import { saveTokens, signInFlow } from './tokens.ts';
 
 const longestWait = 15 * 60_000;

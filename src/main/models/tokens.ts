@@ -5,11 +5,12 @@ import type { OAuthAuth, OAuthCredential } from '@earendil-works/pi-ai';
 import { codeOf, messageOf } from '../../shared/errors.ts';
 import { parseJson } from '../../shared/json.ts';
 import type { KeyPlace } from '../../shared/protocol/models.ts';
+import type { HomeAndEnv } from '../config/config.ts';
 import { deleteKey, savedKey, savedKeyPlace, saveKey } from '../config/secrets.ts';
 import { proxyFor } from '../network/proxy.ts';
 import { openSqlite } from '../store/sqlite.ts';
 import { ModelError } from './model.ts';
-import type { HomeAndEnv, ModelServer } from './server.ts';
+import type { ModelServer } from './server.ts';
 
 const refreshEarly = 5 * 60_000;
 const refreshSeconds = 20;

@@ -19,12 +19,12 @@ import type { ToolContext } from '../../tools/tool.ts';
 import type { Log } from '../log.ts';
 import { elicit } from './elicitation.ts';
 import { withVariables } from './entries.ts';
-import { type Link, linkTo } from './link.ts';
 import type { SignInAttempt } from './oauth.ts';
+import { openTransport, type ServerTransport } from './transport.ts';
 
-export type Caller = Pick<ToolContext, 'signal' | 'output' | 'ask'>;
+export type CallContext = Pick<ToolContext, 'signal' | 'output' | 'ask'>;
 
-/** A connection says nothing more once it is closed. */
+/** Not called once the connection is closed. */
 export interface ConnectionListener {
   log: Log;
   listed(definitions: Definition[]): void;
@@ -34,15 +34,15 @@ export interface ConnectionListener {
 
 const defaultSeconds = { connect: 30, call: 120 };
 
-/** Deadlines of our own replace the SDK's, which cannot stand still while the user answers a question. */
+/** Deadlines of our own replace the SDK's, which cannot be paused while the user answers a question. */
 const noTimeout = 2 ** 31 - 1;
 
 /** One session with a server, from the handshake until it is lost or closed. */
-export class Connection {
+export class McpConnection {
   private readonly client: Client;
   private readonly closing = new AbortController();
-  private readonly calls = new Set<{ caller: Caller; deadline: Deadline }>();
-  private link?: Link;
+  private readonly calls = new Set<{ caller: CallContext; deadline: Deadline }>();
+  private link?: ServerTransport;
   private listing: Promise<void> = Promise.resolve();
   private over = false;
 
@@ -82,15 +82,15 @@ export class Connection {
     return this.link?.account?.signedIn ?? false;
   }
 
-  /** Never rejects: the listener hears how it went. */
+  /** Never rejects: the listener is told the outcome. */
   async open(): Promise<void> {
     const seconds = this.settings.timeoutSeconds ?? defaultSeconds.connect;
     const deadline = new Deadline(seconds, `It did not answer within ${seconds} s.`, this.closing.signal);
-    await deadline.within(this.shakeHands()).catch((error) => this.fail(error));
+    await deadline.within(this.handshake()).catch((error) => this.fail(error));
   }
 
   /** Gives nothing if the server no longer knows the session. */
-  async call(name: string, args: Record<string, unknown>, caller: Caller): Promise<CallToolResult | undefined> {
+  async call(name: string, args: Record<string, unknown>, caller: CallContext): Promise<CallToolResult | undefined> {
     const seconds = this.settings.timeoutSeconds ?? defaultSeconds.call;
     const deadline = new Deadline(seconds, `The MCP server was silent for ${seconds} s.`, caller.signal);
     const call = { caller, deadline };
@@ -134,8 +134,12 @@ export class Connection {
     await this.link?.close();
   }
 
-  private async shakeHands(): Promise<void> {
-    const link = await linkTo(withVariables(this.settings, this.checkout.config.env), this.checkout, this.listener.log);
+  private async handshake(): Promise<void> {
+    const link = await openTransport(
+      withVariables(this.settings, this.checkout.config.env),
+      this.checkout,
+      this.listener.log,
+    );
     if (this.over) return;
     this.link = link;
     await this.client.connect(link.transport, { timeout: noTimeout });

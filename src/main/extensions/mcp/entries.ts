@@ -15,7 +15,7 @@ export interface ServerEntry {
   held?: 'disabled' | 'untrusted';
 }
 
-/** Of two servers with one name, that in Tenon's own settings is used. A faulty entry spoils no other. */
+/** Of two servers with one name, that in Tenon's own settings is used. A faulty entry affects no other. */
 export function readEntries(config: Config): { entries: ServerEntry[]; problems: string[] } {
   const { mcpServers, mcpDisabled } = config.settings;
   const entries = new Map<string, ServerEntry>();

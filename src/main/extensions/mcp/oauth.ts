@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import {
   ClientCredentialsProvider,
   type OAuthClientMetadata,
@@ -9,10 +11,11 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
+import { messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
+import { Deadline } from '../../concurrency/timing.ts';
 import type { Config } from '../../config/config.ts';
 import { deleteKey, savedKey, saveKey } from '../../config/secrets.ts';
-import { awaitBrowser } from './callback.ts';
 
 type OAuthSettings = NonNullable<McpServerSettings['oauth']>;
 
@@ -39,7 +42,7 @@ export function machineCredentials(oauth: OAuthSettings, logger: SdkLogger): OAu
   throw new Error('The client_credentials grant needs oauth.clientId, with a clientSecret or a privateKey.');
 }
 
-/** The user's standing with one server. The SDK runs the flow; this keeps its secrets, and opens nothing unasked. */
+/** The user's account at one server. The SDK runs the flow; this stores its secrets, and opens no page by itself. */
 export class Account implements OAuthClientProvider {
   readonly redirectUrl: URL;
   readonly clientMetadata: OAuthClientMetadata;
@@ -79,7 +82,7 @@ export class Account implements OAuthClientProvider {
     return this.saved.tokens !== undefined;
   }
 
-  /** Asking again while the browser is still out gives the same attempt. */
+  /** Asking again while the sign-in page is open gives the same attempt. */
   signIn(signal: AbortSignal): Promise<SignInAttempt> | undefined {
     const url = this.page?.href;
     if (!url || this.attempt) return this.attempt;
@@ -128,4 +131,40 @@ export class Account implements OAuthClientProvider {
     if (this.saved.client || this.saved.tokens) await saveKey(this.key, JSON.stringify(this.saved), this.config);
     else await deleteKey(this.key, this.config);
   }
+}
+
+const signInSeconds = 600;
+
+/**
+ * Listens on loopback for the browser that comes back from a sign-in. `finished` settles as `accept` does.
+ * A request without the right `state` did not come from that sign-in, and is refused.
+ */
+async function awaitBrowser(
+  address: URL,
+  state: string,
+  accept: (answer: URLSearchParams) => Promise<void>,
+  signal: AbortSignal,
+): Promise<{ finished: Promise<void> }> {
+  const server = createServer();
+  await once(server.listen(Number(address.port), address.hostname), 'listening').catch((error) => {
+    throw new Error(`Cannot wait for the sign-in (${messageOf(error)}). Set another oauth.callbackPort.`);
+  });
+  server.unref();
+
+  const returned = new Promise<void>((resolve, reject) => {
+    server.on('request', (request, response) => {
+      const reply = (status: number, text: string, then?: () => void) =>
+        response
+          .writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' })
+          .end(text, then);
+      const answer = URL.parse(request.url ?? '', address.href)?.searchParams;
+      if (answer?.get('state') !== state) return reply(400, 'This is not the sign-in that Tenon is waiting for.');
+      accept(answer).then(
+        () => reply(200, 'You are signed in. You can close this tab and go back to Tenon.', resolve),
+        (error) => reply(400, `The sign-in failed: ${messageOf(error)}`, () => reject(error)),
+      );
+    });
+  });
+  const deadline = new Deadline(signInSeconds, 'The sign-in was not finished in time.', signal);
+  return { finished: deadline.within(returned).finally(() => server.close()) };
 }

@@ -5,9 +5,9 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
 import { announcerOf } from '../announce.ts';
 import { Log } from '../log.ts';
-import type { Caller, Connection } from './connection.ts';
+import type { CallContext, McpConnection } from './connection.ts';
 import type { ServerEntry } from './entries.ts';
-import { prefixOf } from './names.ts';
+import { prefixOf } from './tools.ts';
 
 /** One configured server through its life: connections come and go, and its state and log stay. */
 export class McpServer {
@@ -15,7 +15,7 @@ export class McpServer {
   /** They outlast a lost connection, so that the next call can bring the server back. */
   definitions: Definition[] = [];
   private problem?: string;
-  private connection?: Connection;
+  private connection?: McpConnection;
   private connecting?: Promise<void>;
   private closed = false;
   private readonly log: Log;
@@ -44,10 +44,10 @@ export class McpServer {
     return tool.startsWith(prefixOf(this.entry.name));
   }
 
-  async call(tool: string, args: Record<string, unknown>, caller: Caller): Promise<CallToolResult> {
+  async call(tool: string, args: Record<string, unknown>, caller: CallContext): Promise<CallToolResult> {
     // A server that has forgotten the session has not run the call, so it is safe to send it again.
     const result = (await this.send(tool, args, caller)) ?? (await this.send(tool, args, caller));
-    if (!result) throw new Error(this.complaint());
+    if (!result) throw new Error(this.unavailableReason());
     return result;
   }
 
@@ -89,10 +89,10 @@ export class McpServer {
   }
 
   private async connect(): Promise<void> {
-    const { Connection } = await import('./connection.ts');
+    const { McpConnection } = await import('./connection.ts');
     if (this.closed) return;
     const previous = this.connection;
-    const connection = new Connection(this.entry.settings, this.checkout, {
+    const connection = new McpConnection(this.entry.settings, this.checkout, {
       log: this.log,
       listed: (definitions) => {
         this.definitions = definitions;
@@ -108,18 +108,18 @@ export class McpServer {
     if (this.connection !== connection) await this.connecting;
   }
 
-  private async send(tool: string, args: Record<string, unknown>, caller: Caller) {
+  private async send(tool: string, args: Record<string, unknown>, caller: CallContext) {
     await unlessAborted(this.state === 'failed' ? this.restart() : this.start(), caller.signal);
     if (this.closed) throw new Error(`The MCP server ${this.entry.name} was switched off or changed.`);
-    if (this.state !== 'connected' || !this.connection) throw new Error(this.complaint());
+    if (this.state !== 'connected' || !this.connection) throw new Error(this.unavailableReason());
     return this.connection.call(tool, args, caller).catch((error) => {
       caller.signal.throwIfAborted();
-      throw this.state === 'connected' ? error : new Error(this.complaint());
+      throw this.state === 'connected' ? error : new Error(this.unavailableReason());
     });
   }
 
   /** Why it cannot be called. */
-  complaint(): string {
+  unavailableReason(): string {
     const { name } = this.entry;
     return this.state === 'needs_sign_in'
       ? `The MCP server ${name} needs the user to sign in, from Settings or with /mcp login ${name}.`
@@ -131,7 +131,8 @@ export class McpServer {
     this.state = state;
     this.problem = problem;
     if (problem) this.log.add(problem);
-    if (entered && (state === 'failed' || state === 'needs_sign_in')) announcerOf(this.checkout).warn(this.complaint());
+    if (entered && (state === 'failed' || state === 'needs_sign_in'))
+      announcerOf(this.checkout).warn(this.unavailableReason());
     announcerOf(this.checkout).changed();
   }
 }

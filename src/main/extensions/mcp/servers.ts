@@ -12,7 +12,7 @@ const headStartMs = 300;
 
 export type McpServers = ReturnType<typeof mcpServersOf>;
 
-/** A workspace's MCP servers, kept in step with its settings. */
+/** A project's MCP servers, kept in step with its settings. */
 export const mcpServersOf = perCheckout((checkout) => {
   const announcer = announcerOf(checkout);
   let servers: McpServer[] = [];
@@ -65,7 +65,7 @@ export const mcpServersOf = perCheckout((checkout) => {
       const ready = name ? Promise.all(owners.map((each) => each.start())) : all;
       await (patience === undefined ? ready : Promise.race([ready, sleep(patience, undefined, { ref: false })]));
       const neverListed = owners.every(({ state, definitions }) => state !== 'connected' && definitions.length === 0);
-      if (owners[0] && neverListed) throw new Error(owners[0].complaint());
+      if (owners[0] && neverListed) throw new Error(owners[0].unavailableReason());
       return toolsOf(servers);
     },
     named(name: string): McpServer {

@@ -1,17 +1,20 @@
+import { Worker } from 'node:worker_threads';
+import { CancellationTokenSource, type MessageConnection } from 'vscode-jsonrpc/node';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
 import type { PluginStatus } from '../../../shared/extensions.ts';
 import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { Deadline } from '../../concurrency/timing.ts';
+import { workerPath } from '../../config/paths.ts';
 import { refuseBuiltInNames } from '../../tools/catalog.ts';
 import { outsideTool } from '../../tools/declaration.ts';
 import type { Outcome, Tool } from '../../tools/tool.ts';
 import { announcerOf } from '../announce.ts';
+import type { PluginSource } from '../collection.ts';
 import type { ExtensionCommand, HookedCall } from '../extensions.ts';
 import { Log } from '../log.ts';
-import type { PluginSource } from './sources.ts';
-import { PluginThread } from './thread.ts';
-import { type Manifest, manifestSchema } from './wire.ts';
+import { connectionThrough, type Manifest, manifestSchema, type PluginLaunch } from './messages.ts';
 
 const seconds = { load: 10, hook: 10, command: 60, tool: 600 };
 
@@ -49,8 +52,8 @@ export class LoadedPlugin {
       this.commands = manifest.commands.map((command) => ({
         ...command,
         run: async (argument) => {
-          const answer = await thread.call(`command ${command.name}`, [argument], seconds.command).catch(this.blame);
-          return commandAnswer.safeParse(answer).data ?? this.blame('A command returns { prompt } or { markdown }.');
+          const answer = await thread.call(`command ${command.name}`, [argument], seconds.command).catch(this.fail);
+          return commandAnswer.safeParse(answer).data ?? this.fail('A command returns { prompt } or { markdown }.');
         },
       }));
       this.aliases = Object.entries(manifest.aliases);
@@ -101,11 +104,11 @@ export class LoadedPlugin {
     const { name } = declaration;
     const target = this.source.name;
     return outsideTool(declaration, { target, summary: `Run ${name} of the plugin ${target}` }, (args, { signal }) =>
-      thread.call(`tool ${name}`, [args], seconds.tool, signal).catch(this.blame),
+      thread.call(`tool ${name}`, [args], seconds.tool, signal).catch(this.fail),
     );
   }
 
-  private readonly blame = (error: unknown): never => {
+  private readonly fail = (error: unknown): never => {
     throw new Error(`The plugin ${this.source.name} failed. ${messageOf(error)}`);
   };
 
@@ -117,5 +120,48 @@ export class LoadedPlugin {
     announcerOf(this.checkout).warn(`The plugin ${this.source.file} is skipped. ${this.problem}`);
     announcerOf(this.checkout).changed();
     void this.close();
+  }
+}
+
+/**
+ * A plugin's code, in a thread of its own. There it can crash, exit or loop without taking Tenon along, and a
+ * new thread imports every file again, which a module cache would never allow.
+ */
+class PluginThread {
+  private readonly worker: Worker;
+  private readonly connection: MessageConnection;
+  private readonly ended = new AbortController();
+
+  constructor(launch: PluginLaunch, env: NodeJS.ProcessEnv, log: Log, crashed: (cause: string) => void) {
+    this.worker = new Worker(workerPath('plugin'), { workerData: launch, env, stdout: true, stderr: true });
+    for (const stream of [this.worker.stdout, this.worker.stderr]) {
+      stream.setEncoding('utf8').on('data', (text: string) => log.write(text));
+    }
+    const crash = (cause: string) => {
+      if (this.ended.signal.aborted) return;
+      this.ended.abort(new Error(cause));
+      crashed(cause);
+    };
+    this.worker.on('error', (error) => crash(`It crashed: ${messageOf(error)}`));
+    this.worker.on('exit', (code) => crash(`It exited with code ${code}.`));
+    this.connection = connectionThrough(this.worker);
+    this.connection.listen();
+  }
+
+  async call(method: string, args: unknown[], seconds: number, signal?: AbortSignal): Promise<unknown> {
+    const stop = AbortSignal.any([this.ended.signal, ...(signal ? [signal] : [])]);
+    stop.throwIfAborted();
+    const deadline = new Deadline(seconds, `It did not answer within ${seconds} s.`, stop);
+    const cancellation = new CancellationTokenSource();
+    return deadline.within(this.connection.sendRequest(method, { args }, cancellation.token)).catch((error) => {
+      if (!this.ended.signal.aborted) cancellation.cancel();
+      throw error;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.ended.abort(new Error('It was unloaded.'));
+    this.connection.dispose();
+    await this.worker.terminate();
   }
 }

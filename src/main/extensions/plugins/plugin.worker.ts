@@ -2,7 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { type CancellationToken, ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
 import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
-import { connectionThrough, hooks, manifestSchema, type PluginLaunch, pluginSchema } from './wire.ts';
+import { connectionThrough, hooks, manifestSchema, type PluginLaunch, pluginSchema } from './messages.ts';
 
 const { url, root } = workerData as PluginLaunch;
 if (!parentPort) throw new Error('A plugin runs in a worker thread.');

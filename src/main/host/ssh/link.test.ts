@@ -53,7 +53,7 @@ describe.runIf(hasSshd())('a link', () => {
     expect(states).toEqual(['reconnecting', 'connected']);
   });
 
-  it('leaves nothing running when the link never comes back, and mends itself when it does', async () => {
+  it('leaves nothing running when the link never comes back, and reconnects when it does', async () => {
     const { tool, server, running, host, states } = await remote();
     await tool('run_command', { command: stubborn, background: true });
     const pid = await running();

@@ -4,7 +4,7 @@ import { basename, join, resolve, sep } from 'node:path';
 import { UsageError } from '../../../shared/errors.ts';
 import { localModels } from '../../../shared/presets.ts';
 import type { ProviderView } from '../../../shared/protocol/models.ts';
-import type { HomeAndEnv } from '../server.ts';
+import type { HomeAndEnv } from '../../config/config.ts';
 
 export interface LocalFile {
   label: string;

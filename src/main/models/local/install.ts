@@ -8,9 +8,9 @@ import { formatSize } from '../../../shared/format.ts';
 import type { LocalPlan } from '../../../shared/protocol/models.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
 import type { Progress } from '../../../shared/workspace.ts';
+import type { HomeAndEnv } from '../../config/config.ts';
 import { localProcesses } from '../../host/local/processes.ts';
 import { ModelError } from '../model.ts';
-import type { HomeAndEnv } from '../server.ts';
 import { localFile } from './catalogue.ts';
 import { bytesFetched, download, inspect } from './download.ts';
 

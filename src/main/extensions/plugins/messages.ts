@@ -9,7 +9,7 @@ const command = z.object({
   hint: z.string().optional(),
 });
 
-/** Strict, because a misspelled hook would otherwise guard nothing without a word. */
+/** Strict, because a misspelled hook would otherwise be ignored silently. */
 export const pluginSchema = z.strictObject({
   tools: z.array(toolDeclaration.extend({ run: callable })).default([]),
   aliases: z.record(toolName, z.string()).default({}),

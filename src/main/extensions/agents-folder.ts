@@ -6,8 +6,8 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { decode } from '../checkout/files/encoding.ts';
 
 /** An `.agents` folder, where plugins, skills and commands are kept. Paths are relative to it. */
-export interface Shelf {
-  /** Whether what is on it may run, and may take a name that the user has used. */
+export interface AgentsFolder {
+  /** Whether what is in it may run, and may take a name that the user has used. */
   trusted: boolean;
   /** The folder as the user would type it. */
   label: string;
@@ -18,24 +18,24 @@ export interface Shelf {
   read(path: string): Promise<string | undefined>;
 }
 
-function nothingThere(error: unknown): undefined {
+function ignoreMissing(error: unknown): undefined {
   if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw error;
 }
 
 const visible = (names: Iterable<string>) => [...names].filter((name) => !name.startsWith('.')).sort();
 
-function userShelf({ config }: Checkout): Shelf {
+function userFolder({ config }: Pick<Checkout, 'config'>): AgentsFolder {
   const folder = join(config.env.HOME || homedir(), '.agents');
   return {
     trusted: true,
     label: '~/.agents',
     folder,
-    list: async (path) => visible((await readdir(join(folder, path)).catch(nothingThere)) ?? []),
-    read: (path) => readFile(join(folder, path)).then(decode, nothingThere),
+    list: async (path) => visible((await readdir(join(folder, path)).catch(ignoreMissing)) ?? []),
+    read: (path) => readFile(join(folder, path)).then(decode, ignoreMissing),
   };
 }
 
-function projectShelf({ config, host, root }: Checkout): Shelf {
+function projectFolder({ config, host, root }: Checkout): AgentsFolder {
   const { projectFiles, trusted } = config;
   return {
     trusted,
@@ -51,8 +51,8 @@ function projectShelf({ config, host, root }: Checkout): Shelf {
 }
 
 /** In order of precedence: of two things with one name, the first is used. */
-export function shelvesOf(checkout: Checkout): Shelf[] {
-  const [user, project] = [userShelf(checkout), projectShelf(checkout)];
+export function agentsFoldersOf(checkout: Checkout): AgentsFolder[] {
+  const [user, project] = [userFolder(checkout), projectFolder(checkout)];
   if (user.folder === project.folder) return [user];
   return project.trusted ? [project, user] : [user, project];
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../shared/errors.ts';
-import { parseFrontMatter } from './front-matter.ts';
+import { parseFrontMatter } from './markdown.ts';
 
 const clean = '---\nname: a\ndescription: >-\n  Two\n  lines\n---\n\nBody\n---\nMore\n';
 

@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from '../../shared/errors.ts';
-import { isRecord } from './jsonc.ts';
+import { isRecord } from '../config/jsonc.ts';
+import type { AgentsFolder } from './agents-folder.ts';
 
 export interface FrontMatter {
   fields: Record<string, unknown>;
@@ -26,4 +27,32 @@ export async function parseFrontMatter(source: string, file: string): Promise<Fr
   } catch (error) {
     throw new UsageError(`${file}: ${messageOf(error).replace(/:?\n[\s\S]*/, '')}`);
   }
+}
+
+/** A Markdown file in an `.agents` folder. */
+export interface MarkdownFile extends FrontMatter {
+  /** As the user would type it. */
+  file: string;
+}
+
+/** Gives nothing for a file that is missing or broken, and reports the broken one. */
+export async function readMarkdown(
+  agentsFolder: AgentsFolder,
+  path: string,
+  problems: string[],
+): Promise<MarkdownFile | undefined> {
+  const file = `${agentsFolder.label}/${path}`;
+  try {
+    const text = await agentsFolder.read(path);
+    return text === undefined ? undefined : { file, ...(await parseFrontMatter(text, file)) };
+  } catch (error) {
+    const cause = messageOf(error);
+    problems.push(cause.startsWith(file) ? cause : `${file}: ${cause}`);
+  }
+}
+
+/** A field on one line. YAML reads a hint such as `[path]` as a list, which is turned back into text. */
+export function field({ fields }: MarkdownFile, key: string): string {
+  const value = fields[key] ?? '';
+  return (Array.isArray(value) ? `[${value.join(', ')}]` : String(value)).replace(/\s+/g, ' ').trim();
 }

@@ -1,13 +1,79 @@
 import { posix, resolve } from 'node:path';
-import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import {
+  type JSONRPCMessage,
+  ReadBuffer,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  serializeMessage,
+  type Transport,
+} from '@modelcontextprotocol/client';
 import { codeOf, messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { unlessAborted } from '../../concurrency/timing.ts';
 import type { Process } from '../../host/processes.ts';
+import { proxiedFetch } from '../../network/proxy.ts';
 import type { Log } from '../log.ts';
+import { Account, machineCredentials } from './oauth.ts';
+
+/** The transport to a server, over stdio or HTTP. */
+export interface ServerTransport {
+  transport: Transport;
+  /** Present where the user can sign in. */
+  account?: Account;
+  /** How the server's program ended, if it has. */
+  ending(): string | undefined;
+  close(): Promise<void>;
+}
+
+export async function openTransport(
+  settings: McpServerSettings,
+  checkout: Checkout,
+  log: Log,
+): Promise<ServerTransport> {
+  const { command, url } = settings;
+  if (command && url) throw new Error('It has both a "command" and a "url". Keep one.');
+  if (url) return httpTransport(url, settings, checkout, log);
+  if (!command) throw new Error('It needs a "command" or a "url".');
+  const transport = new ProcessTransport({ ...settings, command }, checkout, log);
+  return { transport, ending: () => transport.ending, close: () => transport.close() };
+}
+
+async function httpTransport(
+  address: string,
+  settings: McpServerSettings,
+  checkout: Checkout,
+  log: Log,
+): Promise<ServerTransport> {
+  const url = URL.parse(address);
+  if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Its "url" must start with http:// or https://.');
+  const { type, headers = {}, oauth = {} } = settings;
+  const hasToken = Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
+  const unattended = oauth.grant === 'client_credentials';
+  const finish = (answer: URLSearchParams): Promise<void> => transport.finishAuth(answer);
+  const account = hasToken || unattended ? undefined : await Account.open(url, oauth, checkout.config, finish);
+  if (account) account.sdkLogger = log;
+  const authProvider = unattended ? machineCredentials(oauth, log) : account;
+
+  const options = { authProvider, requestInit: { headers }, fetch: proxiedFetch(checkout.config.env) };
+  const transport =
+    type === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+  return {
+    transport,
+    account,
+    ending: () => undefined,
+    async close() {
+      if (transport instanceof StreamableHTTPClientTransport) {
+        // Ending the session is optional, so a server that is gone must not delay closing.
+        await unlessAborted(transport.terminateSession(), AbortSignal.timeout(1000)).catch(() => {});
+      }
+      await transport.close();
+    },
+  };
+}
 
 /**
- * The stdio transport over a process of the workspace's host. Unlike the SDK's own, that has the login PATH,
+ * The stdio transport over a process on the checkout's host. Unlike the SDK's own, that has the login PATH,
  * works over SSH, and ends with all its descendants.
  */
 export class ProcessTransport implements Transport {
