@@ -33,7 +33,7 @@ async function rounds(round: (index: number) => Promise<number[]>): Promise<numb
 async function edits(length: number) {
   const line = (index: number) => `${'  '.repeat(index % 4)}const value${index} = compute(${index}, 'text');`;
   const text = `${Array.from({ length }, (_, index) => line(index)).join('\n')}\n`;
-  const checkout = await engine.workspace(makeProject({ 'big.ts': text }));
+  const checkout = await engine.checkout(makeProject({ 'big.ts': text }));
   const seen = { 'big.ts': sha256(Buffer.from(text)) };
   const known = () => new KnownFiles([{ type: 'user', text: '', seen, seq: 1, at: 0 }]);
   const prepare = async (old_string: string, new_string: string) =>
@@ -76,7 +76,7 @@ async function checkpoints(length: number) {
   await setTimeout(1100);
   for (const line of ['init -q', 'add .', '-c user.name=B -c user.email=b@example.invalid commit -qm Start']) git(line);
 
-  const snapshot = new Snapshot(await engine.workspace(root));
+  const snapshot = new Snapshot(await engine.checkout(root));
   const first = await timed(() => snapshot.advance());
   const [status, warm] = await rounds(async (index) => {
     writeFiles(root, { [pathOf(index)]: 'changed\n' });

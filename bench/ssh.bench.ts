@@ -48,7 +48,7 @@ async function measure(delayMs: number, names: Name[], env?: NodeJS.ProcessEnv) 
   const figures: Record<string, number> = {};
 
   figures.open = await timed(() => client.request('workspaces/open', { location }));
-  const { id: workspace, host, root } = await engine.workspace(location);
+  const { id: workspace, host, root } = await engine.checkout(location);
   const { id: session } = await client.request('sessions/create', { workspace });
   await followTurn(client, session, () => client.request('sessions/send', { session, text: 'Go.' }));
   const failed = model.results().find((result) => result.startsWith('Error'));

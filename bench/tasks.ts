@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
   options: {
     model: { type: 'string' },
     'base-url': { type: 'string' },
-    'max-steps': { type: 'string', default: '10' },
+    'max-steps': { type: 'string', default: '20' },
     set: { type: 'string', default: 'all' },
     task: { type: 'string' },
     runs: { type: 'string', default: '1' },
@@ -91,9 +91,9 @@ function attempt(task: Task, project: string) {
   const ran = tenon(project, 'run', task.prompt, '--approval', 'auto', '--output', 'json', ...flags);
   const result = ran.stdout ? JSON.parse(ran.stdout) : undefined;
   // A model that never answered has no score.
-  if (!result?.steps) refuse(ran.stderr.trim() || result?.message);
+  if (!result || result.usage.output === 0) refuse(ran.stderr.trim() || result?.message);
   if (options.keep) writeFileSync(`${project}.md`, tenon(project, 'sessions', 'export', result.session).stdout);
-  return { solved: passes(task, project), steps: result.steps, tokens: result.usage.input + result.usage.output };
+  return { solved: passes(task, project), tokens: result.usage.input + result.usage.output };
 }
 
 const tasks = chosenTasks();
@@ -105,8 +105,8 @@ if (!options.keep) process.once('exit', () => rmSync(scratch, { recursive: true,
 
 const results = Array.from({ length: runs }, (_, run) =>
   tasks.map((task) => {
-    const { solved, steps, tokens } = attempt(task, join(scratch, `${task.id}-${run + 1}`));
-    console.log(`${task.id.padEnd(16)}${solved ? 'solved' : 'failed'}  ${steps} steps  ${tokens} tokens`);
+    const { solved, tokens } = attempt(task, join(scratch, `${task.id}-${run + 1}`));
+    console.log(`${task.id.padEnd(16)}${solved ? 'solved' : 'failed'}  ${tokens} tokens`);
     return { heldOut: Boolean(task.heldOut), solved, tokens };
   }),
 ).flat();

@@ -37,7 +37,7 @@ export async function startTenon(options: TenonOptions = {}) {
   onTestFinished(close);
 
   const { id: workspace } = await client.request('workspaces/open', { location });
-  const { root } = await engine.workspace(workspace);
+  const { root } = await engine.checkout(workspace);
   const session = options.session ?? (await client.request('sessions/create', { workspace })).id;
   const events: SessionEvent[] = [];
   let live: LiveState = { status: 'idle', pending: [], queue: [] };

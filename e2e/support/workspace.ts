@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { UserLayers } from '../../src/main/config/user.ts';
-import { locate, openProject } from '../../src/main/project/project.ts';
+import { locate, Project } from '../../src/main/project/project.ts';
 import { Blobs } from '../../src/main/store/blobs.ts';
 import { isSshAddress } from '../../src/shared/workspace.ts';
 import { type Files, makeProject, testEnv } from './project.ts';
@@ -35,11 +35,11 @@ export async function openTestCheckout(files: Files = {}, options: WorkspaceOpti
   const blobs = new Blobs(user.home);
   const notifications: { name: string; payload: unknown }[] = [];
   const notify = (name: string, payload: unknown) => void notifications.push({ name, payload });
-  const workspace = await openProject(await locate(location, user), { user, blobs, notify });
+  const project = await Project.open(await locate(location, user), { user, blobs, notify });
   onTestFinished(async () => {
-    await workspace.close();
+    await project.close();
     user.files.close();
     blobs.close();
   });
-  return Object.assign(workspace, { notifications });
+  return Object.assign(project.main, { notifications });
 }

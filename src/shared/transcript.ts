@@ -1,4 +1,4 @@
-import type { CallResult, EventOf, SessionEvent, TurnEnd } from './events.ts';
+import type { EventOf, SessionEvent, TurnEnd } from './events.ts';
 import { addUsage, type ImageRef, noUsage, type Usage } from './messages.ts';
 import type { WorkMode } from './modes.ts';
 import type { Proposal } from './proposal.ts';
@@ -16,6 +16,8 @@ export interface UserItem extends Placed {
   kind: 'user';
   turn: number;
   text: string;
+  /** What mentions and commands added for the model. */
+  context?: string;
   images: ImageRef[];
 }
 
@@ -24,6 +26,8 @@ export interface AssistantItem extends Placed {
   text: string;
   reasoning: string;
   streaming: boolean;
+  /** Absent until it is complete. */
+  reply?: EventOf<'reply'>;
 }
 
 export interface CallItem extends Placed {
@@ -31,9 +35,11 @@ export interface CallItem extends Placed {
   id: string;
   tool: string;
   arguments: string;
+  /** The model's reply that made the call. Absent for one that the user or a snippet made. */
+  reply?: EventOf<'reply'>;
   /** Absent until the call is prepared, and for good if that failed. */
   proposal?: Proposal;
-  result?: CallResult;
+  result?: EventOf<'result'>;
   /** The transcript of a sub-agent, or the calls that a snippet made. */
   children: Item[];
 }
@@ -55,9 +61,14 @@ export type Item =
   | (Placed & { kind: 'summary'; text: string; through: number })
   | (Placed & { kind: 'checks' } & Pick<EventOf<'checked'>, 'results' | 'verdict'>);
 
-/** A session as people see it. An item that has not changed stays the same object. */
+/**
+ * The one reading of a session's log. The window, the terminal, exports, search and the model's messages all come from
+ * it. An item that has not changed stays the same object.
+ */
 export interface Transcript {
   items: Item[];
+  /** What shapes the model's messages and is not shown, for every thread. */
+  hidden: EventOf<'environment' | 'pruned'>[];
   /** The last event folded in. */
   seq: number;
   turn: { id: number; mode: WorkMode };
@@ -70,6 +81,7 @@ export interface Transcript {
 
 export const emptyTranscript: Transcript = {
   items: [],
+  hidden: [],
   seq: 0,
   turn: { id: 0, mode: 'build' },
   usage: noUsage,
@@ -84,6 +96,7 @@ export function applyEvents(transcript: Transcript, events: readonly SessionEven
     if (event.seq <= next.seq) continue;
     next.seq = event.seq;
     if (event.type === 'reply' || event.type === 'spent') next.usage = addUsage(next.usage, event.usage);
+    if (event.type === 'environment' || event.type === 'pruned') next.hidden = [...next.hidden, event];
     if (event.thread) applyInThread(next.items, event, next.turn);
     else {
       applyToItems(next.items, event, next.turn);
@@ -102,6 +115,7 @@ function applyToTotals(transcript: Transcript, event: SessionEvent) {
     transcript.context = { ...transcript.context, tokens: Math.ceil(event.summary.length / 4) };
   if (event.type === 'result' && event.view?.kind === 'todos') transcript.todos = event.view.todos;
   if (event.type === 'rewound') {
+    transcript.hidden = transcript.hidden.filter(({ seq }) => seq < event.to);
     const views = transcript.items.map((item) => (item.kind === 'call' ? item.result?.view : undefined));
     transcript.todos = views.findLast((view) => view?.kind === 'todos')?.todos ?? [];
   }
@@ -109,6 +123,13 @@ function applyToTotals(transcript: Transcript, event: SessionEvent) {
 
 function holds(item: Item, call: string | undefined): item is CallItem {
   return item.kind === 'call' && (item.id === call || item.children.some((child) => holds(child, call)));
+}
+
+/** The items of the main conversation, or of the sub-agent that the call `thread` started. */
+export function threadItems(items: Item[], thread: string | undefined): Item[] {
+  if (thread === undefined) return items;
+  const parent = items.findLast((item) => holds(item, thread));
+  return parent?.id === thread ? parent.children : parent ? threadItems(parent.children, thread) : [];
 }
 
 function applyInThread(items: Item[], event: SessionEvent, turn: Transcript['turn']) {
@@ -132,13 +153,20 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
   const placed = { key: String(event.seq), seq: event.seq, bot: event.bot };
   const open = streamingIndex(items);
   const draft = items[open] as AssistantItem | undefined;
-  const putReply = (text: string, reasoning: string, streaming: boolean) => {
-    items[draft ? open : items.length] = { ...(draft ?? placed), kind: 'assistant', text, reasoning, streaming };
+  const putReply = (text: string, reasoning: string, streaming: boolean, reply?: EventOf<'reply'>) => {
+    items[draft ? open : items.length] = { ...(draft ?? placed), kind: 'assistant', text, reasoning, streaming, reply };
   };
 
   switch (event.type) {
     case 'user':
-      items.push({ ...placed, kind: 'user', turn: turn.id, text: event.text, images: event.images ?? [] });
+      items.push({
+        ...placed,
+        kind: 'user',
+        turn: turn.id,
+        text: event.text,
+        context: event.context,
+        images: event.images ?? [],
+      });
       break;
     case 'streamed':
       putReply((draft?.text ?? '') + event.text, (draft?.reasoning ?? '') + event.reasoning, true);
@@ -147,7 +175,7 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
       if (draft) items.splice(open, 1);
       break;
     case 'reply':
-      if (event.text.trim() || event.reasoning) putReply(event.text, event.reasoning ?? '', false);
+      if (event.text.trim() || event.reasoning) putReply(event.text, event.reasoning ?? '', false, event);
       else if (draft) items.splice(open, 1);
       for (const { id, name, arguments: args } of event.calls) {
         items.push({
@@ -157,6 +185,7 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
           id,
           tool: name,
           arguments: args,
+          reply: event,
           children: [],
         });
       }

@@ -1,25 +1,32 @@
-import type { CallResult } from '../../shared/events.ts';
-import type { ToolCall } from '../../shared/messages.ts';
-import type { Bot } from '../../shared/protocol/bots.ts';
-import type { Audience } from '../../shared/session.ts';
-import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
-import type { Run } from '../pipeline/run.ts';
-import type { Session } from '../session/session.ts';
+import type { Speaker, TurnEnd } from '../../shared/events.ts';
+import type { Audience, PendingQuestion } from '../../shared/session.ts';
+import type { ToolUser } from '../pipeline/pipeline.ts';
+import type { Approve, Run } from '../pipeline/run.ts';
+import type { Tool } from '../tools/tool.ts';
+import type { ModelRequests } from './requests.ts';
 import type { Toolbox } from './toolbox.ts';
 
+/** What agents need from their session, beyond a `Run`. */
+export interface AgentSession {
+  readonly cards: {
+    readonly approve: Approve;
+    ask(card: Omit<PendingQuestion, 'id' | 'kind'>, signal: AbortSignal): Promise<string | null>;
+  };
+  readonly requests: ModelRequests;
+  readonly addedTools: Map<string, Tool>;
+  readonly learnedWindows: Map<string | undefined, number>;
+  print(call: string, text: string): void;
+  run(turn: number, signal: AbortSignal, speaker?: Speaker, model?: string): Run;
+}
+
 /** One conversation at work in a turn: the main one, a sub-agent's or a bot's. */
-export interface Agent {
-  readonly run: Run;
-  readonly session: Session;
+export interface Agent extends ToolUser {
+  readonly session: AgentSession;
   readonly audience: Audience;
   readonly toolbox: Toolbox;
-  readonly bot?: Bot;
   /** How many agents stand above this one. */
   readonly depth: number;
-  /** What this conversation has been shown of the project's files. */
-  known(): KnownFiles;
-  /** Runs `call` as a step inside the call `parent`. */
-  nestedCall(parent: string, call: ToolCall): Promise<CallResult>;
-  /** Runs a sub-agent or a bot inside the call `parent`, and returns its last reply. */
-  delegate(parent: string, prompt: string, bot?: string): Promise<string>;
 }
+
+/** How an agent's work ended, with its last reply. */
+export type Ending = Pick<TurnEnd, 'status' | 'message' | 'offer'> & { text?: string };

@@ -1,16 +1,14 @@
-import type { TurnEnd } from '../../shared/events.ts';
 import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
+import { usageOf } from '../../shared/turns.ts';
+import { openModel } from '../models/open.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
-import { usageOf } from '../session/tally.ts';
-import type { Agent } from './agent.ts';
+import type { Agent, Ending } from './agent.ts';
 import { nestedInstructions } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
-import { remindToAct } from './guide/progress.ts';
+import { progressOf, remindToAct } from './guide/progress.ts';
 import { RepetitionGuard } from './repetition.ts';
 import { nextReply } from './step.ts';
-
-export type Ending = Pick<TurnEnd, 'status' | 'message' | 'offer'> & { text?: string };
 
 export interface LoopHooks {
   beforeStep?(): Promise<void>;
@@ -18,18 +16,31 @@ export interface LoopHooks {
   goOn?(): Promise<boolean>;
 }
 
-function limitReached(steps: number, { run: { settings, events }, audience }: Agent): Ending | undefined {
-  const attended = audience.approvals && !audience.program;
-  const { maxSteps = defaultMaxSteps[attended ? 'attended' : 'unattended'], maxCost } = settings;
+function maxStepsOf({ run, audience }: Agent): number {
+  return run.settings.maxSteps ?? defaultMaxSteps[audience.approvals && !audience.program ? 'attended' : 'unattended'];
+}
+
+function limitReached(steps: number, agent: Agent): Ending | undefined {
+  const { settings, events } = agent.run;
+  const { maxCost } = settings;
   if (maxCost !== undefined && (usageOf(events).cost ?? 0) >= maxCost) {
     return {
       status: 'limit',
       message: `This session has reached its spending cap of $${maxCost}. Raise maxCost to go on.`,
     };
   }
-  return steps < maxSteps
+  return steps < maxStepsOf(agent)
     ? undefined
     : { status: 'limit', message: `Paused after ${count(steps, 'step')}.`, offer: 'continue' };
+}
+
+/** A bug report that is the news of this turn, and goes to a small model, is worked through by Tenon. */
+async function leadSmallModel(agent: Agent): Promise<Ending | undefined> {
+  const { run, bot } = agent;
+  const progress = progressOf(run);
+  if (bot || progress.intent !== 'fix' || progress.mayStop || progress.answered) return undefined;
+  const { small } = await (await openModel(run.settings, run.checkout.config)).profile();
+  return small ? (await import('./guide/guided-fix.ts')).guidedFix(agent, progress, maxStepsOf(agent)) : undefined;
 }
 
 export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Ending> {
@@ -37,6 +48,9 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
   const system = await systemPromptOf(agent);
   const enterFolders = nestedInstructions(run);
   const repetition = new RepetitionGuard(run);
+
+  const led = await leadSmallModel(agent);
+  if (led && !(led.status === 'done' && (await hooks.goOn?.()))) return led;
 
   for (let steps = 0; ; steps++) {
     run.signal.throwIfAborted();

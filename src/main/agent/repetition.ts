@@ -1,7 +1,7 @@
 import { type CallResult, isWrite, type SessionEvent } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
 import type { Run } from '../pipeline/run.ts';
-import type { Ending } from './loop.ts';
+import type { Ending } from './agent.ts';
 
 /** After how many repeats the model is told, and after how many the turn ends. */
 const limits = {

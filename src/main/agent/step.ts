@@ -7,6 +7,7 @@ import type { Run } from '../pipeline/run.ts';
 import type { Agent } from './agent.ts';
 import { fittedConversation } from './context/fit.ts';
 import { jsonTokens, textTokens, tokensOf } from './context/size.ts';
+import { requiredCalls } from './guide/progress.ts';
 import { sendAroundRefusals } from './refusals.ts';
 
 const batchInterval = 40;
@@ -96,22 +97,13 @@ function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
 export async function nextReply(agent: Agent, system: string): Promise<Reply> {
   const { run, session, toolbox } = agent;
   const [model, tools] = await Promise.all([openModel(run.settings, run.checkout.config), toolbox.advertised()]);
-  const profile = await model.profile();
-  const guided = profile.local
-    ? await (await import('./guide/guided-steps.ts')).guidedStep(run, tools, profile)
-    : undefined;
-  if (guided && 'calls' in guided) {
-    const reply = { text: '', ...guided, finish: 'stop', usage: noUsage, model: run.settings.model ?? '' } as const;
-    run.record({ type: 'reply', ...reply });
-    return reply;
-  }
-  const mustCall = guided?.mustCall;
+  const { local, small } = await model.profile();
+  const mustCall = local ? requiredCalls(run, tools, small) : undefined;
   const fixed = tools.reduce((total, tool) => total + jsonTokens(tool), textTokens(system));
-  const loadImage = (hash: string) => session.log.store.events.image(hash);
   const windowNow = () => Math.min(model.contextWindow, session.learnedWindows.get(run.settings.model) ?? Infinity);
 
   for (let refusals = 0; ; refusals++) {
-    const entries = await fittedConversation(run, loadImage, { window: windowNow(), fixed, refused: refusals > 0 });
+    const entries = await fittedConversation(run, { window: windowNow(), fixed, refused: refusals > 0 });
     try {
       const whole = { system, tools, mustCall, messages: entries.map(({ message }) => message) };
       const reply = await session.requests.watch(run, (signal, watcher) =>

@@ -1,21 +1,25 @@
+import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../shared/errors.ts';
 import { type Speaker, withoutRewound } from '../../shared/events.ts';
 import { limits } from '../../shared/limits.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
 import { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import type { Config } from '../config/config.ts';
+import { beforeChange } from '../gate/gate.ts';
+import { authorize } from '../pipeline/authorize.ts';
 import { runCall } from '../pipeline/pipeline.ts';
-import type { Run } from '../pipeline/run.ts';
-import type { Session } from '../session/session.ts';
-import type { Agent } from './agent.ts';
+import type { Call, Run } from '../pipeline/run.ts';
+import type { ToolContext } from '../tools/tool.ts';
+import type { Agent, AgentSession } from './agent.ts';
 import { threadEvents } from './context/conversation.ts';
 import { recordEnvironment } from './context/environment.ts';
 import { runLoop } from './loop.ts';
 import { Toolbox } from './toolbox.ts';
 
-async function findBot(name: string, { checkout }: Session) {
+async function findBot(name: string, config: Config) {
   const { loadBots } = await import('../extensions/bots.ts');
-  const { bots, withheld } = await loadBots(checkout.config);
+  const { bots, withheld } = await loadBots(config);
   const why = withheld.get(name.toLowerCase());
   // The assistant has more rights than the bot that was meant, so it must not answer instead.
   if (why) throw new UsageError(`@${name} cannot be used. ${why}`);
@@ -23,17 +27,17 @@ async function findBot(name: string, { checkout }: Session) {
 }
 
 /** The bot whose `@name` a message begins with. */
-export async function addressee(message: string, session: Session): Promise<Bot | undefined> {
+export async function addressee(message: string, config: Config): Promise<Bot | undefined> {
   const name = /^\s*@([\w-]+)(?=$|[\s,:])/.exec(message)?.[1];
-  return name ? (await findBot(name, session)).bot : undefined;
+  return name ? (await findBot(name, config)).bot : undefined;
 }
 
 /** Makes the agents of one turn, and keeps their number and depth within bounds. */
-export class Crew {
+export class Team {
   private delegations = 0;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: AgentSession,
     private readonly turn: Run,
     private readonly audience: Audience,
   ) {}
@@ -45,29 +49,51 @@ export class Crew {
 
   private agent(speaker: Speaker, depth: number, bot?: Bot): Agent {
     const { session, audience, turn } = this;
-    const runAs = (who: Speaker) => session.run(turn.turn, turn.signal, who, bot?.model);
-    const run = runAs(speaker);
+    const run = session.run(turn.turn, turn.signal, speaker, bot?.model);
+    const toolbox = new Toolbox(run, session.addedTools, audience, bot);
     // What a snippet reads through nested calls counts as read by the agent that wrote it.
     const threads = new Set([speaker.thread]);
     const agent: Agent = {
-      run,
-      session,
-      audience,
-      bot,
-      depth,
-      toolbox: new Toolbox(run, session.addedTools, audience, bot),
+      ...{ run, session, audience, bot, depth, toolbox },
+      approve: audience.approvals ? session.cards.approve : undefined,
+      beforeChange: () => beforeChange(run),
+      findTool: (name) => toolbox.find(name),
       known: () => new KnownFiles(withoutRewound(run.events).filter(({ thread }) => threads.has(thread))),
-      nestedCall(thread, call) {
-        threads.add(thread);
-        return runCall(call, { ...agent, run: runAs({ ...speaker, thread }) });
-      },
-      delegate: (thread, prompt, name) => this.delegate(agent, thread, prompt, name),
+      toolContext: (call) => this.toolContext(agent, call, threads),
     };
     return agent;
   }
 
+  private toolContext(agent: Agent, call: Call, threads: Set<string | undefined>): ToolContext {
+    const { session, audience } = this;
+    const { run, id } = call;
+    return {
+      checkout: run.checkout,
+      settings: run.settings,
+      session: run.session,
+      signal: run.signal,
+      known: agent.known,
+      tools: agent.toolbox,
+      output: (text) => session.print(id, text),
+      propose: async (proposal) => void (await authorize(proposal, call)),
+      async ask(question, choices) {
+        if (!run.settings.clarify || audience.questions === 'none') return 'nobody';
+        if (audience.questions === 'defer') return 'deferred';
+        const answer = await session.cards.ask({ ...run.speaker, call: id, question, choices }, run.signal);
+        return answer?.trim() ? { answer } : 'skipped';
+      },
+      askModel: (system, prompt) => run.askModel(system, prompt),
+      callTool(name, args) {
+        threads.add(id);
+        const nested = session.run(run.turn, run.signal, { ...run.speaker, thread: id }, agent.bot?.model);
+        return runCall({ id: randomUUID(), name, arguments: JSON.stringify(args ?? {}) }, { ...agent, run: nested });
+      },
+      runAgent: (prompt, bot) => this.delegate(agent, id, prompt, bot),
+    };
+  }
+
   private async named(name: string): Promise<Bot> {
-    const { bot, bots } = await findBot(name.trim().replace(/^@/, ''), this.session);
+    const { bot, bots } = await findBot(name.trim().replace(/^@/, ''), this.turn.checkout.config);
     if (bot) return bot;
     throw new Error(
       `There is no bot "${name}". The team is: ${bots.map((each) => `${each.name} (${each.description})`).join('; ')}.`,

@@ -2,19 +2,18 @@ import type { ToolGroupName } from '../../shared/modes.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
 import { unlessAborted } from '../concurrency/timing.ts';
-import { extensionsOf } from '../extensions/index.ts';
 import type { ToolSpec } from '../models/model.ts';
-import { toolPolicy } from '../pipeline/judge.ts';
 import type { Run } from '../pipeline/run.ts';
 import { botPolicy } from '../policy/bots.ts';
 import { strictest } from '../policy/decide.ts';
+import { usualDecision } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups, refuseBuiltInNames } from '../tools/catalog.ts';
 import { specOf } from '../tools/spec.ts';
 import type { Need, Tool, ToolAccess, ToolGroup } from '../tools/tool.ts';
 import { threadEvents } from './context/conversation.ts';
 
-export interface Placed {
+export interface GroupedTool {
   tool: Tool;
   group: ToolGroupName;
 }
@@ -22,7 +21,7 @@ export interface Placed {
 /** How long a listing waits for MCP servers that are still connecting. */
 const briefly: Need = { patience: 3000 };
 
-async function toolsIn(groups: ToolGroup[], need: Need): Promise<Placed[]> {
+async function toolsIn(groups: ToolGroup[], need: Need): Promise<GroupedTool[]> {
   const lists = await Promise.all(
     groups.map(async (group) => (await group.tools(need)).map((tool) => ({ tool, group: group.name }))),
   );
@@ -48,7 +47,7 @@ export class Toolbox implements ToolAccess {
     const groups = this.enabledGroups().filter((group) => group.everyday || this.isLoaded(group.name));
     // A slow server holds up no request, except that of a bot, which cannot load its tools later.
     const usable = await this.usable(groups, this.bot ? {} : { patience: 0 });
-    return usable.flatMap((placed) => (this.isAdvertised(placed) ? specOf(placed.tool) : []));
+    return usable.flatMap((found) => (this.isAdvertised(found) ? specOf(found.tool) : []));
   }
 
   loadableGroups(): ToolGroup[] {
@@ -63,7 +62,7 @@ export class Toolbox implements ToolAccess {
 
   async list() {
     const usable = await this.usable(this.enabledGroups(), briefly);
-    return usable.map((placed) => ({ ...placed, spec: specOf(placed.tool), loaded: this.isAdvertised(placed) }));
+    return usable.map((found) => ({ ...found, spec: specOf(found.tool), loaded: this.isAdvertised(found) }));
   }
 
   async load(name: string): Promise<string[]> {
@@ -84,18 +83,18 @@ export class Toolbox implements ToolAccess {
   }
 
   /** A built-in name or alias always means the built-in tool. Its group need not be loaded. */
-  async find(called: string): Promise<Placed> {
-    const extensions = extensionsOf(this.run.checkout);
-    const placed =
+  async find(called: string): Promise<GroupedTool> {
+    const { extensions } = this.run;
+    const found =
       (await this.lookUp(aliases.get(called) ?? called)) ?? (await this.lookUp(extensions.aliases().get(called)));
-    if (!placed) {
+    if (!found) {
       const known = (await this.advertised()).map(({ name }) => name).join(', ');
       throw new Error(`There is no tool "${called}". Use one of: ${known}.`);
     }
-    if (this.run.settings.disable.includes(placed.group) && this.added.get(placed.tool.name) !== placed.tool) {
-      throw new Error(`${placed.tool.name} is disabled, with the rest of the ${placed.group} group. Do without it.`);
+    if (this.run.settings.disable.includes(found.group) && this.added.get(found.tool.name) !== found.tool) {
+      throw new Error(`${found.tool.name} is disabled, with the rest of the ${found.group} group. Do without it.`);
     }
-    return placed;
+    return found;
   }
 
   /** Every tool of the enabled groups, the denied ones too. */
@@ -104,19 +103,20 @@ export class Toolbox implements ToolAccess {
     const distinct = (await unlessAborted(toolsIn(groups, need), this.run.signal)).filter(
       ({ tool }) => !names.has(tool.name) && names.add(tool.name),
     );
-    return distinct.map((placed) => ({ ...placed, policy: this.policy(placed) }));
+    return distinct.map((found) => ({ ...found, policy: this.policy(found) }));
   }
 
-  private policy({ tool, group }: Placed) {
-    const { checkout, settings } = this.run;
+  private policy({ tool, group }: GroupedTool) {
+    const { permissions, settings } = this.run;
+    const situation = { approval: settings.approval, mode: settings.mode, rules: permissions.rules() };
     const use = { tool: tool.name, group };
     return strictest(
-      { policy: toolPolicy(use, checkout, settings) },
+      { policy: usualDecision(use, situation).policy },
       { policy: botPolicy(this.bot, use, settings.mode) },
     ).policy;
   }
 
-  private async lookUp(name: string | undefined): Promise<Placed | undefined> {
+  private async lookUp(name: string | undefined): Promise<GroupedTool | undefined> {
     if (name === undefined) return undefined;
     // Asking the MCP group waits for servers that are still connecting.
     const candidates = this.groups().filter((group) => (group.name === 'mcp') === name.startsWith('mcp__'));
@@ -131,7 +131,7 @@ export class Toolbox implements ToolAccess {
   private groups(off: ToolGroupName[] = []): ToolGroup[] {
     const tools = [...this.added.values()];
     const added: ToolGroup = { name: 'plugins', summary: '', everyday: true, tools: async () => tools };
-    const others = [...builtInGroups, ...extensionsOf(this.run.checkout).groups()];
+    const others = [...builtInGroups, ...this.run.extensions.groups()];
     return [...others.filter(({ name }) => !off.includes(name)), ...(tools.length > 0 ? [added] : [])];
   }
 
@@ -146,11 +146,11 @@ export class Toolbox implements ToolAccess {
     return group !== 'mcp' || Object.keys(this.bot.tools).some((key) => key.startsWith('mcp'));
   }
 
-  private isAdvertised({ tool, group }: Placed): boolean {
+  private isAdvertised({ tool, group }: GroupedTool): boolean {
     return Boolean(tool.everyday) || this.isLoaded(group) || this.added.get(tool.name) === tool;
   }
 
-  private async usable(groups: ToolGroup[], need: Need): Promise<Placed[]> {
+  private async usable(groups: ToolGroup[], need: Need): Promise<GroupedTool[]> {
     return (await this.policies(groups, need)).filter(({ policy }) => policy !== 'deny');
   }
 }

@@ -5,7 +5,7 @@ import { subject } from './subject.ts';
 export default subject(botRequests, {
   async 'bots/list'({ workspace }, engine) {
     const { bots, problems } = await loadBots(
-      (workspace === undefined ? engine : await engine.workspace(workspace)).config,
+      (workspace === undefined ? engine : await engine.project(workspace)).config,
     );
     return { bots, problems };
   },

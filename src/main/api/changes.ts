@@ -9,7 +9,7 @@ import { isBinary } from '../checkout/files/encoding.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { TextFile } from '../checkout/files/text-file.ts';
 import type { Engine } from '../engine/engine.ts';
-import { listChanges, revert, rewind, undoOrRedo } from '../session/undo/undo.ts';
+import { listChanges, revert, rewind, undoOrRedo } from '../session/undo.ts';
 import { subject } from './subject.ts';
 
 interface WhichTurn {
@@ -25,19 +25,19 @@ function asBinary(bytes: Buffer) {
 
 async function logsOf(
   { workspace, session }: WhichTurn,
-  engine: Engine,
+  engine: Pick<Engine, 'session' | 'checkout' | 'store'>,
 ): Promise<Map<string, readonly SessionEvent[]>> {
   if (session) return new Map([[session, (await engine.session(session)).events]]);
   if (!workspace) throw new UsageError('Name a session or a workspace.');
   const logs = new Map<string, SessionEvent[]>();
-  const { id } = await engine.workspace(workspace);
+  const { id } = await engine.checkout(workspace);
   for (const { session, event } of engine.store.events.ofTypes(id, [...writeTypes, 'rewound'])) {
     if (!logs.get(session)?.push(event)) logs.set(session, [event]);
   }
   return logs;
 }
 
-async function step(direction: Direction, which: WhichTurn, engine: Engine) {
+async function step(direction: Direction, which: WhichTurn, engine: Pick<Engine, 'session' | 'checkout' | 'store'>) {
   const { session, turn, answer } = which;
   if (turn !== undefined) {
     if (!session) throw new UsageError('A turn is known only within its session. Name that too.');
@@ -65,7 +65,7 @@ export default subject(changeRequests, {
   },
 
   'changes/file': async ({ workspace, path }, engine) => {
-    const { bytes } = await filesOf(await engine.workspace(workspace)).load(path, { exact: true });
+    const { bytes } = await filesOf(await engine.checkout(workspace)).load(path, { exact: true });
     if (!bytes) return { reason: `${path} does not exist.` };
     return isBinary(bytes) ? asBinary(bytes) : { text: new TextFile(bytes).text };
   },

@@ -3,14 +3,13 @@ import { UsageError } from '../../shared/errors.ts';
 import { commandRequests, type SlashCommand } from '../../shared/protocol/commands.ts';
 import { portNumber } from '../../shared/protocol/ssh.ts';
 import type { Audience } from '../../shared/session.ts';
-import { prompt } from '../agent/prompt.ts';
+import { prompt } from '../agent/context/system.ts';
 import { Toolbox } from '../agent/toolbox.ts';
-import { type Checkout, linkOf } from '../checkout/checkout.ts';
+import { linkOf } from '../checkout/checkout.ts';
 import { debugLogPath } from '../config/debug-log.ts';
-import { extensionsOf } from '../extensions/index.ts';
-import { compactSession } from '../session/compact.ts';
+import type { Project } from '../project/project.ts';
 import type { Session } from '../session/session.ts';
-import { callTurn, sendMessage } from '../session/turn.ts';
+import { callTurn, compactSession, sendMessage } from '../session/turn.ts';
 import { subject } from './subject.ts';
 
 interface Command extends SlashCommand {
@@ -19,7 +18,7 @@ interface Command extends SlashCommand {
 }
 
 async function toolTable(session: Session, audience: Audience): Promise<string> {
-  await extensionsOf(session.checkout).ready();
+  await session.project.extensions.ready();
   const toolbox = new Toolbox(session.run(0, new AbortController().signal), session.addedTools, audience);
   const rows = (await toolbox.policies()).map(
     ({ tool, group, policy }) => `| \`${tool.name}\` | ${group} | ${policy} |`,
@@ -42,8 +41,7 @@ const builtIn: Command[] = [
       name,
       description: name === 'undo' ? "Take back the last turn's changes to files" : 'Bring back what was undone last',
       hint: 'spare, uncertain or overwrite',
-      run: async (session, argument) =>
-        (await import('../session/undo/command.ts')).undoCommand(session, name, argument),
+      run: async (session, argument) => (await import('../session/undo.ts')).undoCommand(session, name, argument),
     }),
   ),
   {
@@ -62,10 +60,7 @@ const builtIn: Command[] = [
   {
     name: 'reload',
     description: 'Reload plugins, skills, commands and MCP servers',
-    async run({ checkout: workspace }) {
-      await workspace.config.refresh();
-      return extensionsOf(workspace).reload();
-    },
+    run: ({ project }) => project.extensions.reload(),
   },
   {
     name: 'debug',
@@ -82,18 +77,17 @@ const forward: Command = {
   name: 'forward',
   description: 'Reach a server on the SSH machine from this computer',
   hint: 'port',
-  async run({ checkout: workspace }, argument) {
+  async run({ checkout }, argument) {
     const port = portNumber.safeParse(Number(argument)).data;
     if (!port) throw new UsageError('Give the port that the server listens on, such as /forward 3000.');
-    const { localPort } = await linkOf(workspace).forward(port);
+    const { localPort } = await linkOf(checkout).forward(port);
     return `Port ${port} there is now at <http://127.0.0.1:${localPort}>`;
   },
 };
 
-async function commandsOf(workspace: Checkout): Promise<Command[]> {
-  const extensions = extensionsOf(workspace);
+async function commandsOf({ extensions, main }: Pick<Project, 'extensions' | 'main'>): Promise<Command[]> {
   await extensions.ready();
-  const own = workspace.host.link ? [...builtIn, forward] : builtIn;
+  const own = main.host.link ? [...builtIn, forward] : builtIn;
   const added = extensions.commands().filter(({ name }) => !own.some((command) => command.name === name));
   return [
     ...own,
@@ -117,7 +111,7 @@ async function commandsOf(workspace: Checkout): Promise<Command[]> {
 
 export default subject(commandRequests, {
   'commands/list': async ({ workspace }, engine) =>
-    (await commandsOf(await engine.workspace(workspace))).map(({ name, description, hint }) => ({
+    (await commandsOf(await engine.project(workspace))).map(({ name, description, hint }) => ({
       name,
       description,
       hint,
@@ -125,7 +119,7 @@ export default subject(commandRequests, {
 
   'commands/run': async ({ session: id, name, argument, audience }, engine) => {
     const session = await engine.session(id);
-    const command = (await commandsOf(session.checkout)).find((each) => each.name === name);
+    const command = (await commandsOf(session.project)).find((each) => each.name === name);
     if (!command) throw new UsageError(`There is no command /${name}. /help lists them.`);
     return { markdown: await command.run(session, argument, audience) };
   },

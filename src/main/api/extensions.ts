@@ -1,23 +1,21 @@
 import { UsageError } from '../../shared/errors.ts';
 import { extensionRequests } from '../../shared/protocol/extensions.ts';
 import type { Engine } from '../engine/engine.ts';
-import { extensionsOf } from '../extensions/index.ts';
 import { entryFor } from '../extensions/mcp/entries.ts';
-import { mcpServersOf } from '../extensions/mcp/servers.ts';
 import { subject } from './subject.ts';
 
-async function serverOf({ workspace, server }: { workspace: string; server: string }, engine: Engine) {
-  return mcpServersOf(await engine.workspace(workspace)).named(server);
+async function serverOf({ workspace, server }: { workspace: string; server: string }, engine: Pick<Engine, 'project'>) {
+  return (await engine.project(workspace)).extensions.servers.named(server);
 }
 
 export default subject(extensionRequests, {
   async 'extensions/status'(params, engine) {
-    const workspace = await engine.workspace(params.workspace);
-    void mcpServersOf(workspace).start();
-    return extensionsOf(workspace).status();
+    const { extensions } = await engine.project(params.workspace);
+    void extensions.servers.start();
+    return extensions.status();
   },
   async 'extensions/reload'({ workspace }, engine) {
-    await extensionsOf(await engine.workspace(workspace)).reload();
+    await (await engine.project(workspace)).extensions.reload();
   },
   async 'extensions/add'({ name, address }, { config }) {
     if (Object.hasOwn(config.settings.mcpServers, name))

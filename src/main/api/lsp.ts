@@ -7,24 +7,24 @@ import { choiceFor, status } from '../code/lsp/status.ts';
 import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
 
-async function languageIn(params: { workspace: string; language: string }, engine: Engine) {
-  const workspace = await engine.workspace(params.workspace);
-  const language = (await serversOf(workspace).table()).languages.find(({ id }) => id === params.language);
+async function languageIn(params: { workspace: string; language: string }, engine: Pick<Engine, 'checkout'>) {
+  const checkout = await engine.checkout(params.workspace);
+  const language = (await serversOf(checkout).table()).languages.find(({ id }) => id === params.language);
   if (!language) throw new UsageError(`There is no language "${params.language}".`);
-  return { workspace, language };
+  return { checkout, language };
 }
 
 export default subject(lspRequests, {
-  'lsp/status': async ({ workspace }, engine) => status(await engine.workspace(workspace)),
+  'lsp/status': async ({ workspace }, engine) => status(await engine.checkout(workspace)),
   async 'lsp/install'(params, engine) {
-    const { workspace, language } = await languageIn(params, engine);
-    const { server, program } = await choiceFor(workspace, language);
-    if (!program) await installationsOf(workspace).install(server);
+    const { checkout, language } = await languageIn(params, engine);
+    const { server, program } = await choiceFor(checkout, language);
+    if (!program) await installationsOf(checkout).install(server);
   },
   async 'lsp/stop'(params, engine) {
-    const { workspace, language } = await languageIn(params, engine);
+    const { checkout, language } = await languageIn(params, engine);
     await Promise.all(
-      serversOf(workspace)
+      serversOf(checkout)
         .supervisors(language.id)
         .map((supervisor) => supervisor.stop()),
     );

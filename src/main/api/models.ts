@@ -67,7 +67,7 @@ async function dropUnusedKey(old: ModelServer | undefined, engine: Engine): Prom
 
 export default subject(modelRequests, {
   async 'models/list'({ workspace, refresh }, engine) {
-    const { config } = workspace ? await engine.workspace(workspace) : engine;
+    const { config } = workspace ? await engine.checkout(workspace) : engine;
     return listProviders(config.settings, engine, refresh);
   },
   'models/discover': (_, engine) => discover(engine),

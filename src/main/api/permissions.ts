@@ -8,24 +8,22 @@ import {
 } from '../../shared/protocol/permissions.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { parseJsonc } from '../config/jsonc.ts';
-import { judge } from '../pipeline/judge.ts';
+import { judge } from '../pipeline/authorize.ts';
 import { type RuleSet, rulePatch } from '../policy/rules.ts';
 import { usualDecision } from '../policy/verdict.ts';
-import { permissionsOf } from '../project/permissions.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups } from '../tools/catalog.ts';
 import { subject } from './subject.ts';
 
 export default subject(permissionRequests, {
   async 'permissions/list'({ workspace: id, session, mode }, engine) {
-    const workspace = await engine.workspace(id);
-    const permissions = permissionsOf(workspace);
+    const { config, permissions } = await engine.project(id);
     const rules = permissions.rules(session);
     const groups = await Promise.all(
       builtInGroups.map(async ({ name, tools }) => (await tools()).map((tool) => ({ tool: tool.name, group: name }))),
     );
     const tools = groups.flat().map((caller): ToolPermission => {
-      const { policy, rule } = usualDecision(caller, { approval: workspace.config.settings.approval, mode, rules });
+      const { policy, rule } = usualDecision(caller, { approval: config.settings.approval, mode, rules });
       return { ...caller, policy, source: rule ?? (policy === 'deny' ? 'mode' : 'table') };
     });
     const written = permissions.files(session).flatMap((file) => file.rules);
@@ -37,22 +35,25 @@ export default subject(permissionRequests, {
   },
 
   async 'permissions/set'({ workspace: id, session, policy, ...rule }, engine) {
-    const workspace = await engine.workspace(id);
+    const { config, permissions } = await engine.project(id);
     if (rule.layer === 'granted' || rule.layer === 'session') {
       if (policy) throw new UsageError('Only a card adds to what is always allowed.');
-      return permissionsOf(workspace).revoke(rule, session);
+      return permissions.revoke(rule, session);
     }
-    const { config } = workspace;
     const name = 'permissions.json';
     const text = rule.layer === 'user' ? config.userFiles.get(name) : config.projectFiles.get(`.tenon/${name}`);
     await config.update(rule.layer, rulePatch(parseJsonc(text ?? '', name), rule, policy, aliases), name);
   },
 
   async 'permissions/try'({ workspace: id, session = '', mode, command }, engine) {
-    const workspace = await engine.workspace(id);
-    const proposal = await shellOf(workspace).propose({ line: command });
-    const settings = { ...workspace.config.settings, mode };
-    return judge({ tool: 'run_command', group: 'shell', proposal }, { checkout: workspace, session, settings });
+    const { config, permissions, main } = await engine.project(id);
+    const proposal = await shellOf(main).propose({ line: command });
+    const settings = { ...config.settings, mode };
+    return judge(
+      proposal,
+      { tool: 'run_command', group: 'shell' },
+      { checkout: main, permissions: permissions.of(session), settings },
+    );
   },
 });
 

@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../shared/errors.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import { sessionRequests } from '../../shared/protocol/sessions.ts';
-import { fitImages, storeImages } from '../agent/images.ts';
-import { compactSession } from '../session/compact.ts';
+import { fitImages, storeImages } from '../pipeline/record.ts';
 import { checkRewind } from '../session/log.ts';
-import { callTurn, sendMessage, startTurn } from '../session/turn.ts';
-import { searchSessions } from './session-search.ts';
+import { searchSessions } from '../session/search.ts';
+import { callTurn, compactSession, sendMessage, startTurn } from '../session/turn.ts';
 import { subject } from './subject.ts';
 
 export default subject(sessionRequests, {
@@ -16,12 +15,12 @@ export default subject(sessionRequests, {
   },
 
   'sessions/create': async ({ workspace }, engine) =>
-    engine.sessions.announce(engine.store.sessions.create((await engine.workspace(workspace)).id).id),
+    engine.sessions.announce(engine.store.sessions.create((await engine.checkout(workspace)).id).id),
 
   'sessions/open': ({ session }, { store, sessions, follower }) => {
     const summary = sessions.summary(store.sessions.get(session));
     const log = sessions.log(session);
-    if (summary.status === 'idle') log.mend();
+    if (summary.status === 'idle') log.closeInterruptedTurn();
     log.catchUp();
     follower.show(session, log.seq);
     const live = { pending: [], queue: [], ...sessions.loaded(session)?.live, status: summary.status };
@@ -45,7 +44,7 @@ export default subject(sessionRequests, {
     return sessions.announce(store.sessions.fork(session, last?.type === 'turn_started' ? last.seq : before).id);
   },
 
-  'sessions/search': ({ query, session }, engine) => searchSessions(query, session, engine),
+  'sessions/search': ({ query, session }, { store, sessions }) => searchSessions(query, session, store, sessions),
 
   'sessions/export': async ({ session, format }, { store, sessions }) => {
     const { exportSession } = await import('../session/export.ts');
@@ -65,7 +64,7 @@ export default subject(sessionRequests, {
     const fitted = images && (await fitImages(images));
     // Refused now, while the user still has the message in hand.
     if (fitted?.notes[0]) throw new UsageError(`${fitted.notes.join(' ')} Remove or replace it, then send again.`);
-    const stored = storeImages(fitted?.images, engine.store, session);
+    const stored = storeImages(fitted?.images, receiver.log.images);
     return { queued: await sendMessage(receiver, { id: randomUUID(), text, context, images: stored }, audience) };
   },
 

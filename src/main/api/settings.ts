@@ -3,8 +3,8 @@ import type { Config } from '../config/config.ts';
 import type { Engine } from '../engine/engine.ts';
 import { subject } from './subject.ts';
 
-async function configOf(workspace: string | undefined, engine: Engine): Promise<Config> {
-  return workspace === undefined ? engine.config : (await engine.workspace(workspace)).config;
+async function configOf(workspace: string | undefined, engine: Pick<Engine, 'config' | 'project'>): Promise<Config> {
+  return workspace === undefined ? engine.config : (await engine.project(workspace)).config;
 }
 
 export default subject(settingsRequests, {

@@ -6,24 +6,24 @@ import { terminalOf } from '../checkout/shell/terminal.ts';
 import { subject } from './subject.ts';
 
 export default subject(shellRequests, {
-  'shell/sandbox': async ({ workspace }, engine) => shellOf(await engine.workspace(workspace)).sandbox.retry(),
+  'shell/sandbox': async ({ workspace }, engine) => shellOf(await engine.checkout(workspace)).sandbox.retry(),
   async 'shell/branch'({ workspace }, engine) {
-    const { host, root } = await engine.workspace(workspace);
+    const { host, root } = await engine.checkout(workspace);
     return (await currentBranch(host, root)) ?? null;
   },
-  'shell/jobs': async ({ workspace }, engine) => jobsOf(await engine.workspace(workspace)).list(),
+  'shell/jobs': async ({ workspace }, engine) => jobsOf(await engine.checkout(workspace)).list(),
   'shell/jobOutput': async ({ workspace, id }, engine) =>
-    jobsOf(await engine.workspace(workspace))
+    jobsOf(await engine.checkout(workspace))
       .get(id)
       .tail(),
   'shell/killJob': async ({ workspace, id }, engine) =>
-    jobsOf(await engine.workspace(workspace))
+    jobsOf(await engine.checkout(workspace))
       .get(id)
       .kill(),
   'shell/openTerminal': async ({ workspace, ...size }, engine) =>
-    terminalOf(await engine.workspace(workspace)).open(size),
+    terminalOf(await engine.checkout(workspace)).open(size),
   'shell/resizeTerminal': async ({ workspace, ...size }, engine) =>
-    terminalOf(await engine.workspace(workspace)).resize(size),
-  'shell/type': async ({ workspace, text }, engine) => terminalOf(await engine.workspace(workspace)).type(text),
-  'shell/closeTerminal': async ({ workspace }, engine) => terminalOf(await engine.workspace(workspace)).close(),
+    terminalOf(await engine.checkout(workspace)).resize(size),
+  'shell/type': async ({ workspace, text }, engine) => terminalOf(await engine.checkout(workspace)).type(text),
+  'shell/closeTerminal': async ({ workspace }, engine) => terminalOf(await engine.checkout(workspace)).close(),
 });

@@ -7,12 +7,12 @@ export default subject(sshRequests, {
 
   'ssh/answer': ({ id, answer }, { sshQuestions }) => sshQuestions.answer(id, answer ?? undefined),
 
-  'ssh/status': async ({ workspace }, engine) => linkOf(await engine.workspace(workspace)).status(),
+  'ssh/status': async ({ workspace }, engine) => linkOf(await engine.checkout(workspace)).status(),
 
-  'ssh/reconnect': async ({ workspace }, engine) => linkOf(await engine.workspace(workspace)).reconnect(),
+  'ssh/reconnect': async ({ workspace }, engine) => linkOf(await engine.checkout(workspace)).reconnect(),
 
-  'ssh/forward': async ({ workspace, port }, engine) => linkOf(await engine.workspace(workspace)).forward(port),
+  'ssh/forward': async ({ workspace, port }, engine) => linkOf(await engine.checkout(workspace)).forward(port),
 
   'ssh/stopForwarding': async ({ workspace, port }, engine) =>
-    linkOf(await engine.workspace(workspace)).stopForwarding(port),
+    linkOf(await engine.checkout(workspace)).stopForwarding(port),
 });

@@ -13,8 +13,11 @@ function summary({ id, openedAt }: { id: string; openedAt: number }): WorkspaceS
   return { id, name: basename(id) || id, openedAt, missing: !isSshAddress(id) && !existsSync(id) };
 }
 
-async function open(location: string, { workspaces, store }: Engine): Promise<WorkspaceSummary> {
-  const { id } = await workspaces.open(location);
+async function open(
+  location: string,
+  { projects, store }: Pick<Engine, 'projects' | 'store'>,
+): Promise<WorkspaceSummary> {
+  const { id } = await projects.open(location);
   store.touchWorkspace(id);
   return summary({ id, openedAt: Date.now() });
 }
@@ -41,18 +44,18 @@ export default subject(workspaceRequests, {
   'workspaces/relocate': async ({ workspace: from, location }, engine) => {
     const moved = await open(location, engine);
     if (moved.id === from) return moved;
-    await engine.sessions.close(({ checkout }) => checkout.id === from);
-    await engine.workspaces.close([from]);
+    await engine.sessions.close(({ project }) => project.id === from);
+    await engine.projects.close([from]);
     engine.store.sessions.relocate(from, moved.id);
     engine.store.forgetWorkspace(from);
     for (const { id } of engine.store.sessions.list(moved.id)) engine.sessions.announce(id);
     return moved;
   },
 
-  'workspaces/trust': async ({ workspace }, engine) => (await engine.workspace(workspace)).config.trust,
+  'workspaces/trust': async ({ workspace }, engine) => (await engine.project(workspace)).config.trust,
 
   'workspaces/setTrust': async ({ workspace, trusted }, engine) => {
-    const { config } = await engine.workspace(workspace);
+    const { config } = await engine.project(workspace);
     await config.setTrusted(trusted);
     return config.trust;
   },
@@ -77,11 +80,11 @@ export default subject(workspaceRequests, {
 
   'workspaces/complete': async ({ workspace, query }, engine) => {
     const { completePath } = await import('../code/search/complete-path.ts');
-    return completePath(await engine.workspace(workspace), query);
+    return completePath(await engine.checkout(workspace), query);
   },
 
   'workspaces/doctor': async ({ workspace }, engine) => {
     const { doctor } = await import('../project/doctor.ts');
-    return doctor(await engine.workspace(workspace));
+    return doctor(await engine.project(workspace));
   },
 });

@@ -4,22 +4,23 @@ import type { Config } from '../config/config.ts';
 import type { Host, HostLink } from '../host/host.ts';
 import type { Blobs } from '../store/blobs.ts';
 
-/** An open project. What works on it (files, shell, language servers) attaches through `perWorkspace`. */
+/** A folder in which work happens. Its services (files, history, jobs, language servers) attach through `perCheckout`. */
 export interface Checkout {
-  /** Its real path, or its `ssh://` address. */
+  /** Its project's id: the real path or `ssh://` address that the user opened. */
   readonly id: string;
   /** Its real path on the host. */
   readonly root: string;
   readonly host: Host;
+  /** The project's settings and trust. */
   readonly config: Config;
   readonly blobs: Blobs;
-  /** This project's own folder under `TENON_HOME`, on this computer. It may not exist yet. */
+  /** Its own folder under `TENON_HOME`, on this computer. It may not exist yet. */
   readonly dataFolder: string;
   readonly notify: Notify;
   onClose(release: () => void | Promise<void>): void;
 }
 
-/** Makes a service once for each workspace, on first use. */
+/** Makes a service once for each checkout, on first use. */
 export function perCheckout<Service>(create: (checkout: Checkout) => Service): (checkout: Checkout) => Service {
   const services = new WeakMap<Checkout, Service>();
   return (checkout) => {
@@ -29,7 +30,7 @@ export function perCheckout<Service>(create: (checkout: Checkout) => Service): (
   };
 }
 
-export function linkOf({ host }: Checkout): HostLink {
+export function linkOf({ host }: Pick<Checkout, 'host'>): HostLink {
   if (!host.link) throw new UsageError('This project is on this computer, not behind SSH.');
   return host.link;
 }

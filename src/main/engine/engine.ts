@@ -5,6 +5,7 @@ import { Config } from '../config/config.ts';
 import type { Launch } from '../config/launch.ts';
 import { UserLayers } from '../config/user.ts';
 import { OpenProjects } from '../project/open-projects.ts';
+import type { Project } from '../project/project.ts';
 import { Follower } from '../session/follower.ts';
 import { OpenSessions } from '../session/open-sessions.ts';
 import type { Session } from '../session/session.ts';
@@ -33,8 +34,8 @@ export async function createEngine(options: EngineOptions) {
   const config = await Config.open(user);
   config.onChange(() => notify('settings/changed', {}));
   const sshQuestions = new SshQuestions(notify);
-  const workspaces = new OpenProjects({ user, blobs, notify, ask: sshQuestions.ask });
-  const sessions = new OpenSessions(store, workspaces, notify);
+  const projects = new OpenProjects({ user, blobs, notify, ask: sshQuestions.ask });
+  const sessions = new OpenSessions(store, projects, notify);
   const follower = new Follower(home, store, sessions, notify);
   let closing: Promise<void> | undefined;
 
@@ -42,7 +43,7 @@ export async function createEngine(options: EngineOptions) {
     follower.close();
     sshQuestions.attend(false);
     await sessions.close();
-    await workspaces.close();
+    await projects.close();
     user.files.close();
     blobs.close();
     store.close();
@@ -50,10 +51,12 @@ export async function createEngine(options: EngineOptions) {
 
   return {
     ...{ home, env: options.env, location: options.location, user, config, store, blobs },
-    ...{ workspaces, sessions, follower, sshQuestions, listeners, notify },
+    ...{ projects, sessions, follower, sshQuestions, listeners, notify },
     /** What the next surface to start should be told. */
     notices: [] as Notice[],
-    workspace: (id: string): Promise<Checkout> => workspaces.get(id),
+    project: (id: string): Promise<Project> => projects.get(id),
+    /** The folder that the user opened. */
+    checkout: async (id: string): Promise<Checkout> => (await projects.get(id)).main,
     session: (id: string): Promise<Session> => sessions.get(id),
     /** Stops every run and ends every process that it started. */
     close(): Promise<void> {

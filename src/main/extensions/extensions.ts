@@ -1,6 +1,7 @@
 import type { ExtensionsStatus } from '../../shared/extensions.ts';
 import type { SlashCommand } from '../../shared/protocol/commands.ts';
 import type { Outcome, ToolGroup } from '../tools/tool.ts';
+import type { McpServers } from './mcp/servers.ts';
 
 export interface HookedCall {
   tool: string;
@@ -15,8 +16,9 @@ export interface ExtensionCommand extends SlashCommand {
   run(argument: string): Promise<{ prompt?: string; markdown?: string }>;
 }
 
-/** What MCP servers, plugins and skills add to a workspace. */
+/** What MCP servers, plugins and skills add to a project. */
 export interface Extensions {
+  readonly servers: McpServers;
   /** Resolves once plugins and skills are read. It never waits for an MCP server. */
   ready(): Promise<void>;
   /** Only groups that have something configured. `tools()` may wait for servers that are connecting. */

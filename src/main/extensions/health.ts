@@ -1,14 +1,12 @@
 import type { Health } from '../../shared/workspace.ts';
-import type { Checkout } from '../checkout/checkout.ts';
-import { extensionsOf } from './index.ts';
-import { mcpServersOf } from './mcp/servers.ts';
+import type { Extensions } from './extensions.ts';
 import { serverState } from './report.ts';
 
 const trust = 'Trust the project, or pass --trust.';
 
-export async function health(checkout: Checkout): Promise<Health[]> {
-  await mcpServersOf(checkout).start();
-  const { servers, plugins, problems } = await extensionsOf(checkout).status();
+export async function health(extensions: Extensions): Promise<Health[]> {
+  await extensions.servers.start();
+  const { servers, plugins, problems } = await extensions.status();
   return [
     ...servers.map((server): Health => {
       const line = { name: `MCP server ${server.name}`, detail: serverState(server) };

@@ -1,4 +1,4 @@
-import { type Checkout, perCheckout } from '../checkout/checkout.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import type { ToolGroup } from '../tools/tool.ts';
 import { firstOfEachName } from './agents-folder.ts';
 import { announcerOf } from './announce.ts';
@@ -20,7 +20,8 @@ function listing(names: string[]): string {
   return all.length > 200 ? `${all.slice(0, 200)}…` : all;
 }
 
-export const extensionsOf = perCheckout((checkout): Extensions => {
+/** They are read from the project's own folder, and serve all of its checkouts. */
+export function createExtensions(checkout: Checkout): Extensions {
   const servers = mcpServersOf(checkout);
   let current: Collection = emptyCollection;
   let reading: Promise<void> | undefined;
@@ -53,6 +54,8 @@ export const extensionsOf = perCheckout((checkout): Extensions => {
   const skillTools = [skillTool(() => current.skills)];
 
   const extensions: Extensions = {
+    servers,
+
     ready() {
       servers.startSoon();
       return reading ?? read();
@@ -120,4 +123,4 @@ export const extensionsOf = perCheckout((checkout): Extensions => {
     },
   };
   return extensions;
-});
+}

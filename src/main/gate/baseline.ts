@@ -2,21 +2,21 @@ import type { Finding } from '../../shared/views.ts';
 import { perCheckout } from '../checkout/checkout.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import type { Run } from '../pipeline/run.ts';
-import { changedFiles, derive } from './changes.ts';
 import { failuresOf } from './failures.ts';
 import { type ProgramChecker, programCheckers, runPrograms } from './programs.ts';
+import { changedFiles, withOverrides } from './scope.ts';
 
 type Baseline = Partial<Record<ProgramChecker, Finding[]>>;
 
-const memoryOf = perCheckout(() => ({
+const baselinesOf = perCheckout(() => ({
   /** The latest turn's, by session. */
   baselines: new Map<string, { turn: number; taken: Promise<Baseline> }>(),
   /** The seconds that were not enough for a checker, so that they are not spent in vain again. */
-  tooFew: new Map<ProgramChecker, number>(),
+  timedOutAfter: new Map<ProgramChecker, number>(),
 }));
 
 /**
- * What the session broke stays its own to mend, in whichever turn. So after a red result no new baseline is
+ * What the session broke stays its own to fix, in whichever turn. So after a red result no new baseline is
  * taken, and only what was older then is older now.
  */
 function carriedOver({ events, turn }: Run, checker: ProgramChecker): Finding[] | undefined {
@@ -27,16 +27,16 @@ function carriedOver({ events, turn }: Run, checker: ProgramChecker): Finding[] 
 }
 
 async function measure(run: Run, checker: ProgramChecker): Promise<Finding[]> {
-  const { tooFew } = memoryOf(run.checkout);
+  const { timedOutAfter } = baselinesOf(run.checkout);
   const { baseline: seconds, [checker]: options } = run.settings.gate;
-  if (seconds <= (tooFew.get(checker) ?? 0)) return [];
+  if (seconds <= (timedOutAfter.get(checker) ?? 0)) return [];
   run.busy({ text: 'Seeing what fails already' });
   const gate = { ...run.settings.gate, [checker]: { ...options, timeout: Math.min(seconds, options.timeout) } };
-  const limited = derive(run, { settings: { ...run.settings, gate } });
+  const limited = withOverrides(run, { settings: { ...run.settings, gate } });
   const { path, stat } = await filesOf(run.checkout).resolve(options.path ?? '.');
   const everything = { path, isFolder: stat?.kind === 'folder' };
   const { results } = await runPrograms(checker, { run: limited, changes: [], everything, signal: run.signal });
-  if (results.some(({ status }) => status === 'timeout')) tooFew.set(checker, seconds);
+  if (results.some(({ status }) => status === 'timeout')) timedOutAfter.set(checker, seconds);
   return results.flatMap(failuresOf);
 }
 
@@ -54,7 +54,7 @@ async function measureAll(run: Run): Promise<Baseline> {
 
 /** Runs the checkers once, before the turn's first change. If the gate is switched on after that, it is too late. */
 export async function takeBaseline(run: Run): Promise<void> {
-  const { baselines } = memoryOf(run.checkout);
+  const { baselines } = baselinesOf(run.checkout);
   if (baselines.get(run.session)?.turn !== run.turn) {
     const taken = changedFiles(run).length > 0 ? Promise.resolve({}) : measureAll(run);
     baselines.set(run.session, { turn: run.turn, taken });
@@ -65,6 +65,6 @@ export async function takeBaseline(run: Run): Promise<void> {
 
 /** The failures that are known to be older than the turn. */
 export async function baselineOf(run: Run, checker: ProgramChecker): Promise<Finding[]> {
-  const known = memoryOf(run.checkout).baselines.get(run.session);
+  const known = baselinesOf(run.checkout).baselines.get(run.session);
   return (known?.turn === run.turn ? (await known.taken)[checker] : undefined) ?? [];
 }

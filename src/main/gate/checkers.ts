@@ -8,16 +8,14 @@ import { isTestable } from '../code/checks/test-files.ts';
 import { untested } from '../code/checks/untested.ts';
 import { searchOf } from '../code/search/search.ts';
 import { isWithin } from '../host/paths.ts';
-import { newErrors } from '../pipeline/diagnostics.ts';
 import { baselineOf } from './baseline.ts';
-import { textOf } from './changes.ts';
-import { type Judgement, notRun, passed, type Subject, skipped } from './checker.ts';
-import { judgeRuns } from './failures.ts';
+import { compareWithBaseline } from './failures.ts';
+import { askJudge } from './judge.ts';
 import { type ProgramChecker, runPrograms } from './programs.ts';
-import { review } from './review.ts';
+import { type CheckOutcome, type CheckScope, newErrors, notRun, passed, skipped, textOf } from './scope.ts';
 
 /** Tells whether a finding is on a line whose text the file did not have before the turn. */
-function editedLines({ run, changes }: Subject): (finding: Finding) => boolean {
+function editedLines({ run, changes }: CheckScope): (finding: Finding) => boolean {
   const known = new Map<string, boolean[]>();
   function linesOf(path: string): boolean[] {
     const change = changes.find((each) => each.path === path);
@@ -32,22 +30,22 @@ function editedLines({ run, changes }: Subject): (finding: Finding) => boolean {
 }
 
 function byPrograms(checker: ProgramChecker, nothingFound: string) {
-  return async (subject: Subject): Promise<Judgement> => {
-    const { run, changes, everything } = subject;
-    const ran = await runPrograms(checker, subject);
+  return async (scope: CheckScope): Promise<CheckOutcome> => {
+    const { run, changes, everything } = scope;
+    const ran = await runPrograms(checker, scope);
     if (ran.results.length + ran.refusals.length > 0)
-      return judgeRuns(ran, await baselineOf(run, checker), editedLines(subject));
+      return compareWithBaseline(ran, await baselineOf(run, checker), editedLines(scope));
     const untested = checker === 'test' && (everything || changes.some(({ path }) => isSource(path)));
     return untested ? notRun(nothingFound) : skipped(nothingFound);
   };
 }
 
-function failing(findings: Finding[], summary: string): Judgement {
+function failing(findings: Finding[], summary: string): CheckOutcome {
   const total = findings.length > listedFindings && { total: findings.length };
   return { state: 'failed', summary, findings: findings.slice(0, listedFindings), ...total };
 }
 
-async function diagnostics({ run, changes, signal }: Subject): Promise<Judgement> {
+async function diagnostics({ run, changes, signal }: CheckScope): Promise<CheckOutcome> {
   const limit = await filesOf(run.checkout).resolve(run.settings.gate.diagnostics.path ?? '.');
   const late = new Promise<never>((_, reject) =>
     signal.addEventListener('abort', () => reject(new Error('The language server did not answer in time'))),
@@ -62,7 +60,7 @@ async function diagnostics({ run, changes, signal }: Subject): Promise<Judgement
   return errors.length > 0 ? failing(errors, count(errors.length, 'new error')) : passed('No new errors');
 }
 
-async function testgen({ run: { checkout }, changes, everything }: Subject): Promise<Judgement> {
+async function testgen({ run: { checkout }, changes, everything }: CheckScope): Promise<CheckOutcome> {
   const paths = everything
     ? (await searchOf(checkout).files()).filter((path) => isWithin(path, everything.path))
     : changes.filter(({ after }) => after).map(({ path }) => path);
@@ -82,11 +80,11 @@ async function testgen({ run: { checkout }, changes, everything }: Subject): Pro
     : passed('Every file has a test');
 }
 
-export const checkerOf: Record<Checker, (subject: Subject) => Promise<Judgement>> = {
+export const checkerOf: Record<Checker, (scope: CheckScope) => Promise<CheckOutcome>> = {
   test: byPrograms('test', 'No tests found'),
   lint: byPrograms('lint', 'No linter is set up for these files'),
   sast: byPrograms('sast', 'Nothing to scan'),
   diagnostics,
   testgen,
-  judge: review,
+  judge: askJudge,
 };

@@ -2,8 +2,8 @@ import { count } from '../../shared/format.ts';
 import type { Finding } from '../../shared/views.ts';
 import { countedFindings, type JobResult } from '../code/checks/execute.ts';
 import { listedFindings, summarise, tailOf, worstFirst } from '../code/checks/report.ts';
-import type { Judgement } from './checker.ts';
-import type { Ran } from './programs.ts';
+import type { ProgramRuns } from './programs.ts';
+import type { CheckOutcome } from './scope.ts';
 
 const counts = ({ severity }: Finding, { job }: JobResult) =>
   severity === 'error' || (severity === 'warning' && job.strict);
@@ -24,7 +24,7 @@ function identity({ file, rule, message }: Finding): string {
 }
 
 /** Each failure of the baseline accounts for one failure now. Among equals, those on edited lines are the new ones. */
-function sortOut(failures: Finding[], baseline: Finding[], edited: (finding: Finding) => boolean) {
+function splitByAge(failures: Finding[], baseline: Finding[], edited: (finding: Finding) => boolean) {
   const left = new Map<string, number>();
   for (const key of baseline.map(identity)) left.set(key, (left.get(key) ?? 0) + 1);
   const older = new Set<Finding>();
@@ -40,12 +40,12 @@ function sortOut(failures: Finding[], baseline: Finding[], edited: (finding: Fin
 /** These say nothing about the code. An old compile or import error is one, as the tests behind it did not run. */
 const inconclusive = ['missing', 'broken', 'no_tests', 'compile_error', 'import_error'];
 
-export function judgeRuns(
-  { results, refusals }: Ran,
+export function compareWithBaseline(
+  { results, refusals }: ProgramRuns,
   baseline: Finding[],
   edited: (finding: Finding) => boolean,
-): Judgement {
-  const { fresh, older } = sortOut(results.flatMap(failuresOf), baseline, edited);
+): CheckOutcome {
+  const { fresh, older } = splitByAge(results.flatMap(failuresOf), baseline, edited);
   const unlisted = results.reduce(
     (sum, result) => sum + Math.max(0, countedFindings(result) - failuresOf(result).length),
     0,

@@ -17,7 +17,7 @@ export function createGate(run: Run): Gate {
   return {
     async check() {
       if (!isOn(run)) return 'unchecked';
-      const [{ runRound }, { sendBack, stillRed }] = await Promise.all([import('./round.ts'), import('./feedback.ts')]);
+      const { runRound, sendBack, stillRed } = await import('./round.ts');
       const { results, verdict } = await runRound(run);
       if (verdict !== 'red') return verdict;
       if (sentBack === maxSendBacks) {

@@ -1,25 +1,23 @@
-import type { CommandProposal } from '../../shared/proposal.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { execute, type JobResult, proposeJob } from '../code/checks/execute.ts';
 import type { CheckJob } from '../code/checks/job.ts';
 import { lintJobs, testJobs } from '../code/checks/plan.ts';
 import { semgrepJob } from '../code/checks/semgrep.ts';
-import { trackEffects } from '../pipeline/apply.ts';
-import { judge } from '../pipeline/judge.ts';
-import { gateCall } from './changes.ts';
-import type { Subject } from './checker.ts';
-import { judgeUnasked } from './consent.ts';
+import { Denied } from '../pipeline/authorize.ts';
+import { runAction } from '../pipeline/pipeline.ts';
+import type { CheckScope } from './scope.ts';
+import { gateCall } from './scope.ts';
 
 export const programCheckers = ['test', 'lint', 'sast'] as const;
 export type ProgramChecker = (typeof programCheckers)[number];
 
-export interface Ran {
+export interface ProgramRuns {
   results: JobResult[];
   /** Why each of the other jobs did not run. */
   refusals: string[];
 }
 
-async function jobsFor(checker: ProgramChecker, { run, changes, everything }: Subject): Promise<CheckJob[]> {
+async function jobsFor(checker: ProgramChecker, { run, changes, everything }: CheckScope): Promise<CheckJob[]> {
   const { checkout, settings } = run;
   const { test, lint, sast } = settings.gate;
   const deleted = new Set(changes.filter(({ after }) => after === null).map(({ path }) => path));
@@ -44,39 +42,43 @@ async function jobsFor(checker: ProgramChecker, { run, changes, everything }: Su
   return testJobs(checkout, { targets: touched, config, deleted, changed });
 }
 
-/** Switching the gate on for all projects is no consent to run the code of one that the user has not trusted. */
-async function refusal(checker: ProgramChecker, proposal: CommandProposal, { run, requested }: Subject) {
-  const { config } = run.checkout;
-  const tool = `${checker}_run`;
-  const consent = requested || config.trusted || config.view().origins['gate.enabled'] !== 'user';
-  const verdict = await (consent ? judgeUnasked(tool, proposal, run) : judge({ tool, group: 'checks', proposal }, run));
-  if (verdict.policy === 'allow') return undefined;
-  if (verdict.policy === 'deny') return verdict.reason;
-  return consent ? `${verdict.reason} ${verdict.remedy}` : 'The project is not trusted. Trust it, or press Run checks.';
-}
-
 /** Runs a checker's programs one after another, within its timeout. */
-export async function runPrograms(checker: ProgramChecker, subject: Subject): Promise<Ran> {
-  const { run } = subject;
+export async function runPrograms(checker: ProgramChecker, scope: CheckScope): Promise<ProgramRuns> {
+  const { run } = scope;
   const { checkout, settings, signal } = run;
   const deadline = Date.now() + settings.gate[checker].timeout * 1000;
-  const ran: Ran = { results: [], refusals: [] };
+  const ran: ProgramRuns = { results: [], refusals: [] };
+
+  // Switching the gate on for all projects is no consent to run the code of one that the user has not trusted.
+  const { config } = checkout;
+  const consent = scope.requested || config.trusted || config.view().origins['gate.enabled'] !== 'user';
+  const call = {
+    run,
+    id: gateCall,
+    tool: `${checker}_run`,
+    group: 'checks',
+    origin: consent ? 'feature' : 'quiet',
+  } as const;
 
   async function attempt(job: CheckJob): Promise<void> {
     const proposal = await proposeJob(checkout, job, settings);
-    const refused = await refusal(checker, proposal, subject);
-    if (refused && job.offline) return attempt(job.offline);
-    if (refused) return void ran.refusals.push(`${job.name}: not run. ${refused}`);
-    const start = async () => {
-      const timeoutMs = Math.max(1, deadline - Date.now());
-      const result = await execute(checkout, job, proposal, { signal, timeoutMs });
-      if (result.status === 'broken' && job.offline) await attempt(job.offline);
-      else ran.results.push(result);
+    let result: JobResult | undefined;
+    const apply = async () => {
+      result = await execute(checkout, job, proposal, { signal, timeoutMs: Math.max(1, deadline - Date.now()) });
       return { text: '' };
     };
-    await (job.kind === 'test' ? trackEffects(proposal, gateCall, run, start) : start());
+    const denied = await runAction({ proposal, apply }, call).then(
+      () => undefined,
+      (error) => (error instanceof Denied ? error.verdict : Promise.reject(error)),
+    );
+    if (job.offline && (denied || result?.status === 'broken')) return attempt(job.offline);
+    if (result) ran.results.push(result);
+    if (!denied) return;
+    const untrusted = 'The project is not trusted. Trust it, or press Run checks.';
+    const why = denied.policy === 'deny' ? denied.reason : consent ? `${denied.reason} ${denied.remedy}` : untrusted;
+    ran.refusals.push(`${job.name}: not run. ${why}`);
   }
 
-  for (const job of await jobsFor(checker, subject)) await attempt(job);
+  for (const job of await jobsFor(checker, scope)) await attempt(job);
   return ran;
 }

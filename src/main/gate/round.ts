@@ -1,13 +1,14 @@
-import { type Checker, type CheckResult, checkers, verdictOf } from '../../shared/checks.ts';
+import { type Checker, type CheckResult, checkers, maxSendBacks, verdictOf } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/errors.ts';
+import type { EventBody } from '../../shared/events.ts';
 import { filesOf } from '../checkout/files/files.ts';
+import { listFindings } from '../code/checks/report.ts';
 import { isWithin } from '../host/paths.ts';
 import type { Run } from '../pipeline/run.ts';
-import { changedFiles } from './changes.ts';
-import { type Judgement, notRun, skipped } from './checker.ts';
 import { checkerOf } from './checkers.ts';
+import { type CheckOutcome, changedFiles, notRun, skipped } from './scope.ts';
 
-async function judgementOf(checker: Checker, run: Run, requested: boolean): Promise<Judgement> {
+async function outcomeOf(checker: Checker, run: Run, requested: boolean): Promise<CheckOutcome> {
   const { scope, path, timeout } = run.settings.gate[checker];
   const limit = await filesOf(run.checkout).resolve(path ?? '.');
   if (!limit.stat) return notRun(`${limit.path} does not exist. Set gate.${checker}.path to a file or folder.`);
@@ -32,15 +33,15 @@ export async function runRound(run: Run, { requested = false } = {}) {
     run.busy(running.size > 0 ? { text: `Checking: ${[...running].join(', ')}` } : undefined);
   }
 
-  function finish(checker: Checker, judgement: Judgement) {
-    results.push({ checker, blocking: gate[checker].mode === 'block', ...judgement });
+  function finish(checker: Checker, outcome: CheckOutcome) {
+    results.push({ checker, blocking: gate[checker].mode === 'block', ...outcome });
     running.delete(checker);
   }
 
   async function check(checker: Checker) {
     running.add(checker);
     show();
-    finish(checker, await judgementOf(checker, run, requested).catch((error) => notRun(messageOf(error))));
+    finish(checker, await outcomeOf(checker, run, requested).catch((error) => notRun(messageOf(error))));
     show();
   }
 
@@ -55,4 +56,28 @@ export async function runRound(run: Run, { requested = false } = {}) {
   const verdict = verdictOf(results);
   run.record({ type: 'checked', results, verdict });
   return { results, verdict };
+}
+
+const findingsCharacters = 18_000;
+
+const blockers = (results: CheckResult[]) => results.filter(({ blocking, state }) => blocking && state === 'failed');
+
+export function sendBack(results: CheckResult[], attempt: number): EventBody {
+  const failed = blockers(results);
+  const sections = failed.map(({ checker, summary, findings, total, tail }) => {
+    const rows = listFindings(findings, total, findingsCharacters / failed.length);
+    return [`${checker}: ${summary}`, ...rows, ...(tail ? ['End of the output:', tail] : [])].join('\n');
+  });
+  const text = [
+    `The project's checks failed after your changes (${attempt} of ${maxSendBacks}), so the turn is not done.`,
+    ...sections,
+    'Fix the cause. Do not weaken or remove a check to get past it. The checks run again when you finish.',
+  ].join('\n\n');
+  return { type: 'note', title: `Failures sent back, ${attempt} of ${maxSendBacks}`, text };
+}
+
+export function stillRed(results: CheckResult[]): EventBody {
+  const names = blockers(results).map(({ checker }) => checker);
+  const text = `The turn is still red (${names.join(', ')}) after the failures went back ${maxSendBacks} times.`;
+  return { type: 'notice', level: 'error', text };
 }

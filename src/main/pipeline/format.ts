@@ -6,12 +6,12 @@ import { shellOf } from '../checkout/shell/shell.ts';
 import { quoteWords } from '../checkout/shell/words.ts';
 import { runFilter } from '../code/checks/filter.ts';
 import { formatterFor } from '../code/checks/formatters.ts';
-import { judgeUnasked } from '../gate/consent.ts';
 import { applyChanges } from './apply.ts';
-import type { Run } from './run.ts';
+import { authorize, Denied } from './authorize.ts';
+import type { Call } from './run.ts';
 
 /** The formatted bytes, or nothing if they would be the same. Rejects with the reason if the formatter cannot run. */
-async function formatted(path: string, bytes: Buffer, run: Run): Promise<Buffer | undefined> {
+async function formatted(path: string, bytes: Buffer, { run, id }: Call): Promise<Buffer | undefined> {
   const { checkout, settings, signal } = run;
   const formatter = await formatterFor(checkout, path);
   if (!formatter) return undefined;
@@ -21,8 +21,7 @@ async function formatted(path: string, bytes: Buffer, run: Run): Promise<Buffer 
     { line: quoteWords([program, ...args]), folder, purpose: 'lint' },
     settings,
   );
-  const verdict = await judgeUnasked('lint_run', proposal, run);
-  if (verdict.policy !== 'allow') throw new Error(verdict.reason);
+  await authorize(proposal, { run, id, tool: 'lint_run', group: 'checks', origin: 'feature' });
   const file = new TextFile(bytes);
   const cwd = posix.join(checkout.root, folder);
   const ran = await runFilter(checkout, formatter, file.text, { cwd, python: true, settings, signal });
@@ -34,18 +33,19 @@ async function formatted(path: string, bytes: Buffer, run: Run): Promise<Buffer 
 }
 
 /** Formats each file with the project's formatter. That is a change of the same call, so one undo takes back both. */
-export async function format(written: FileChange[], call: string, run: Run) {
+export async function format(written: FileChange[], call: Call) {
   const result = { changes: [...written], notes: [] as string[] };
   for (const [index, change] of written.entries()) {
     const { path, after: before } = change;
     try {
-      const after = before && (await formatted(path, before, run));
+      const after = before && (await formatted(path, before, call));
       if (!after) continue;
-      await applyChanges({ changes: [{ path, before, after }], report: '' }, undefined, call, run);
+      await applyChanges([{ path, before, after }], call.run, call.id);
       result.changes[index] = { ...change, after };
       result.notes.push(`Formatted ${path}, so its layout differs from what you wrote.`);
     } catch (error) {
-      result.notes.push(`${path} was not formatted: ${messageOf(error).replace(/\.$/, '')}.`);
+      const reason = (error instanceof Denied && error.verdict?.reason) || messageOf(error);
+      result.notes.push(`${path} was not formatted: ${reason.replace(/\.$/, '')}.`);
     }
   }
   return result;

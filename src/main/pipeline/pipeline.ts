@@ -1,91 +1,58 @@
 import { messageOf } from '../../shared/errors.ts';
 import type { CallResult, CallStatus } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
-import type { Agent } from '../agent/agent.ts';
-import { storeImages, withFittedImages } from '../agent/images.ts';
-import { toolContext } from '../agent/tool-context.ts';
-import { extensionsOf } from '../extensions/index.ts';
-import { beforeChange } from '../gate/gate.ts';
-import { interruptedText } from '../session/tally.ts';
-import type { Outcome, PreparedAction, PreparedChanges } from '../tools/tool.ts';
-import { applyChanges, describeChanges, trackEffects } from './apply.ts';
-import { type CallIdentity, Denied, permit } from './authorize.ts';
-import { diagnose } from './diagnostics.ts';
-import { resultText } from './record.ts';
+import type { ToolGroupName } from '../../shared/modes.ts';
+import { interruptedText } from '../../shared/turns.ts';
+import { describeChange } from '../checkout/changes/diff.ts';
+import { revise } from '../checkout/changes/revise.ts';
+import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
+import { applyAction, applyChanges } from './apply.ts';
+import { authorize, Denied } from './authorize.ts';
+import { record, withFittedImages } from './record.ts';
+import type { Call } from './run.ts';
 import { parseArguments } from './validate.ts';
-import { afterEdit } from './verify.ts';
+import { diagnose, verify } from './verify.ts';
 
-async function change(prepared: PreparedChanges, call: CallIdentity, agent: Agent): Promise<Outcome> {
-  const { run } = agent;
-  const preview = async () => (await diagnose(prepared.changes, 'proposed', run)).diagnosis;
-  const revisions = await permit(await describeChanges(prepared.changes, run), call, agent, preview);
-  await beforeChange(run);
-  run.signal.throwIfAborted();
-  const { outcome, changes, revised } = await applyChanges(prepared, revisions, call.id, run);
-  const { text, diagnosis, uncovered } = await diagnose(changes, 'written', run);
-  const after = await afterEdit(changes, uncovered, call.id, run);
-  return {
-    ...outcome,
-    text: [outcome.text, text, after.text].filter(Boolean).join('\n'),
-    view: { kind: 'edit', diagnosis, ...(revised && { revised }) },
-    ...agent.known().after(after.changes),
-  };
-}
-
-async function act({ proposal, apply }: PreparedAction, call: CallIdentity, agent: Agent): Promise<Outcome> {
-  await permit(proposal, call, agent);
-  if (proposal.kind === 'read') return apply();
-  await beforeChange(agent.run);
-  agent.run.signal.throwIfAborted();
-  return trackEffects(proposal, call.id, agent.run, apply);
-}
-
-function record(
-  call: string,
-  tool: string,
-  status: CallStatus,
-  { note, ...outcome }: Outcome & { note?: string },
-  duration: number,
-  agent: Agent,
-): CallResult {
-  const { run, session } = agent;
-  const images = storeImages(outcome.images, session.log.store, session.id);
-  const text = [resultText({ ...outcome, failed: status !== 'done' }, run.checkout), note].filter(Boolean).join('\n');
-  const { view, seen, seenLines, pinned } = outcome;
-  const result = { call, tool, status, text, view, images, seen, seenLines, pinned, duration };
-  run.record({ type: 'result', ...result });
-  return result;
+/** What the pipeline needs from the agent that makes a call. */
+export interface ToolUser extends Pick<Call, 'run' | 'bot' | 'approve' | 'beforeChange'> {
+  findTool(name: string): Promise<{ tool: Tool; group: ToolGroupName }>;
+  toolContext(call: Call): ToolContext;
+  known(): KnownFiles;
 }
 
 /**
- * The one way that any tool runs: validate, prepare, judge, ask, checkpoint, apply, verify, cap, record.
- * Whatever happens, the call gets exactly one result.
+ * The one way that a tool runs: validate, prepare, authorize, apply, verify, record. Whatever happens, the call gets
+ * exactly one result. `cutOff` says that the model's output limit ended the reply inside this call.
  */
 export async function runCall(
   { id, name, arguments: json }: ToolCall,
-  agent: Agent,
+  user: ToolUser,
   cutOff = false,
 ): Promise<CallResult> {
-  const { run } = agent;
-  if (run.signal.aborted) return record(id, name, 'interrupted', { text: interruptedText.waiting }, 0, agent);
-
+  const { run, bot, approve, beforeChange } = user;
   const started = performance.now();
-  let argumentsNote: string | undefined;
+  let note: string | undefined;
   const finish = (status: CallStatus, outcome: Outcome) =>
-    record(id, name, status, { ...outcome, note: argumentsNote }, Math.round(performance.now() - started), agent);
+    record(
+      { call: id, tool: name, status, duration: Math.round(performance.now() - started) },
+      { ...outcome, note },
+      run,
+    );
+  if (run.signal.aborted) return finish('interrupted', { text: interruptedText.waiting });
+
   let outcome: Outcome;
   try {
-    const { tool, group } = await agent.toolbox.find(name);
+    const { tool, group } = await user.findTool(name);
     name = tool.name;
-    const call = { id, tool: name, group };
-    const { args, note } = parseArguments(tool, json, cutOff);
-    argumentsNote = note;
-    const hooked = { tool: name, args, session: run.session, signal: run.signal };
-    const extensions = extensionsOf(run.checkout);
-    await extensions.beforeCall(hooked);
-    const prepared = await tool.prepare(args, toolContext(agent, call));
-    outcome = await ('changes' in prepared ? change(prepared, call, agent) : act(prepared, call, agent));
-    outcome = await withFittedImages(await extensions.afterCall(hooked, outcome), run.signal);
+    const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve, beforeChange };
+    const parsed = parseArguments(tool, json, cutOff);
+    note = parsed.note;
+    const hooked = { tool: name, args: parsed.args, session: run.session, signal: run.signal };
+    await run.extensions.beforeCall(hooked);
+    const prepared = await tool.prepare(parsed.args, user.toolContext(call));
+    outcome = await ('changes' in prepared ? runChanges(prepared, call, user) : runAction(prepared, call));
+    outcome = await withFittedImages(await run.extensions.afterCall(hooked, outcome), run.signal);
   } catch (error) {
     if (error instanceof Denied) return finish('denied', { text: error.message });
     return run.signal.aborted
@@ -98,16 +65,48 @@ export async function runCall(
   return finish(outcome.failed ? 'failed' : 'done', outcome);
 }
 
-/** Neighbours that change nothing run side by side; everything else runs alone, in the order given. */
-export async function runCalls(calls: ToolCall[], agent: Agent, cutOff: boolean): Promise<CallResult[]> {
+/** The card is drawn from the very changes that are then written. */
+async function runChanges(
+  { changes, report }: PreparedChanges,
+  call: Call,
+  user: Pick<ToolUser, 'known'>,
+): Promise<Outcome> {
+  const { run } = call;
+  const { blobs } = run.checkout;
+  const files = blobs.together(() => changes.map((change) => describeChange(change, changes, blobs)));
+  const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
+  const revisions = await authorize({ kind: 'changes', files }, call, preview);
+  await call.beforeChange?.();
+  run.signal.throwIfAborted();
+  const revised = revise(changes, revisions);
+  await applyChanges(revised.changes, run, call.id);
+  const verified = await verify(revised.changes, call);
+  return {
+    text: [revised.account ?? report, ...verified.lines].filter(Boolean).join('\n'),
+    view: { kind: 'edit', diagnosis: verified.diagnosis, ...(revised.account !== undefined && { revised: true }) },
+    ...user.known().after(verified.changes),
+  };
+}
+
+/** A read, a command or an outside call. A mention and the gate prepare their own, and start here. */
+export async function runAction(action: PreparedAction, call: Call): Promise<Outcome> {
+  await authorize(action.proposal, call);
+  if (action.proposal.kind === 'read') return action.apply();
+  await call.beforeChange?.();
+  call.run.signal.throwIfAborted();
+  return applyAction(action, call.run, call.id);
+}
+
+/** The calls of one reply. Neighbours that change nothing run side by side; all others run alone, in the order given. */
+export async function runCalls(calls: ToolCall[], user: ToolUser, cutOff: boolean): Promise<CallResult[]> {
   const results: Promise<CallResult>[] = [];
   for (const call of calls) {
-    const placed = calls.length > 1 ? await agent.toolbox.find(call.name).catch(() => undefined) : undefined;
-    if (!placed?.tool.parallel) await Promise.allSettled(results);
-    const result = runCall(call, agent, cutOff && call === calls.at(-1));
+    const found = calls.length > 1 ? await user.findTool(call.name).catch(() => undefined) : undefined;
+    if (!found?.tool.parallel) await Promise.allSettled(results);
+    const result = runCall(call, user, cutOff && call === calls.at(-1));
     result.catch(() => {});
     results.push(result);
-    if (!placed?.tool.parallel) await Promise.allSettled(results);
+    if (!found?.tool.parallel) await Promise.allSettled(results);
   }
   await Promise.allSettled(results);
   return Promise.all(results);

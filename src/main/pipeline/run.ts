@@ -1,24 +1,77 @@
 import type { EventBody, SessionEvent, Speaker } from '../../shared/events.ts';
-import type { Activity } from '../../shared/session.ts';
+import type { ToolGroupName } from '../../shared/modes.ts';
+import type { Grant } from '../../shared/proposal.ts';
+import type { Bot } from '../../shared/protocol/bots.ts';
+import type { Activity, Decision, PendingApproval } from '../../shared/session.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import type { Transcript } from '../../shared/transcript.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import type { Extensions } from '../extensions/extensions.ts';
+import type { RuleSet } from '../policy/rules.ts';
 
-/** One agent's share of a running turn, as the stages of the pipeline and the gate see it. */
+/** The rules that hold for one session. */
+export interface SessionPermissions {
+  rules(): RuleSet;
+  /** Carries out a card's "always allow". */
+  grant(grant: Grant, scope: 'session' | 'project'): void;
+}
+
+/** One agent's share of a running turn: what the pipeline, the gate and the agent get from the session above them. */
 export interface Run {
   readonly checkout: Checkout;
+  readonly permissions: SessionPermissions;
+  readonly extensions: Extensions;
   readonly session: string;
   /** The `seq` of the turn's first event. */
   readonly turn: number;
   readonly speaker: Speaker;
   readonly signal: AbortSignal;
-  /** In effect now; the user can change them in mid-turn. */
+  /** In effect now; the user can change them during the turn. */
   readonly settings: Settings;
   /** The whole session's log. */
   readonly events: readonly SessionEvent[];
+  /** That log as the window shows it. */
+  readonly transcript: Transcript;
+  /** The session's images, by hash. */
+  readonly images: ImageStore;
   /** Stores the event, then shows it. */
   record(event: EventBody): SessionEvent;
   /** Says what the run is busy with; called with nothing when that is over. */
   busy(activity?: Activity): void;
   /** One request to the session's model, in a fresh context and without tools. */
-  askModel(system: string, prompt: string, signal?: AbortSignal): Promise<string>;
+  askModel(
+    system: string,
+    prompt: string,
+    options?: { signal?: AbortSignal; maxOutputTokens?: number },
+  ): Promise<string>;
+}
+
+export interface ImageStore {
+  put(bytes: Buffer): string;
+  get(hash: string): Buffer | undefined;
+}
+
+/** Shows a card and waits for the user. `more` is added to the card when it arrives. */
+export type Approve = (
+  card: Omit<PendingApproval, 'id' | 'kind'>,
+  signal: AbortSignal,
+  more?: Promise<Partial<PendingApproval>>,
+) => Promise<Decision>;
+
+/** One use of a tool, as each stage sees it. */
+export interface Call {
+  readonly run: Run;
+  readonly id: string;
+  readonly tool: string;
+  readonly group: ToolGroupName;
+  /**
+   * `conversation`: a call that the transcript shows. `quiet`: one that Tenon makes by itself, such as a mention's read.
+   * `feature`: a quiet one that the user agreed to by switching a feature on, such as the gate or a formatter.
+   */
+  readonly origin: 'conversation' | 'quiet' | 'feature';
+  readonly bot?: Bot;
+  /** Absent when nobody can be asked. */
+  readonly approve?: Approve;
+  /** Awaited before anything that may change files. */
+  readonly beforeChange?: () => Promise<void>;
 }

@@ -1,8 +1,8 @@
 import { messageOf } from '../../shared/errors.ts';
+import { parseJson } from '../../shared/json.ts';
 import { isRecord } from '../config/jsonc.ts';
 import { specOf } from '../tools/spec.ts';
 import type { Tool } from '../tools/tool.ts';
-import { asMeant } from './as-meant.ts';
 
 const folderNames = ['cwd', 'workdir', 'working_directory', 'directory'];
 
@@ -29,7 +29,35 @@ export interface ParsedArguments {
   note?: string;
 }
 
-function parseJson(json: string, cutOff: boolean): unknown {
+/** Text that stands for another type: a choice in another case, `"2"`, `"False"`, a list in quotes or a list's one item. */
+function fromText(text: string, schema: Record<string, unknown>): unknown {
+  const word = text.trim().toLowerCase();
+  if (Array.isArray(schema.enum))
+    return schema.enum.includes(text) ? text : schema.enum.find((choice) => String(choice).toLowerCase() === word);
+  if (schema.type === 'array') return word.startsWith('[') ? parseJson(text) : [text];
+  if (schema.type === 'object') return parseJson(text);
+  return ['number', 'integer', 'boolean'].includes(String(schema.type)) ? parseJson(word) : text;
+}
+
+/**
+ * Repairs a value's type, by the JSON Schema that the model was given. A null or an empty string for an
+ * optional field is left out. Nothing is turned into text: `1.10` as a number has already lost a digit.
+ */
+function repairValue(given: unknown, schema: unknown): unknown {
+  if (!isRecord(schema)) return given;
+  const value = typeof given === 'string' ? (fromText(given, schema) ?? given) : given;
+  const { items, properties, required } = schema;
+  if (Array.isArray(value)) return value.map((item) => repairValue(item, items));
+  if (!isRecord(value) || !isRecord(properties)) return value;
+  const needed = (name: string) => Array.isArray(required) && required.includes(name);
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([name, field]) => needed(name) || (field !== null && field !== ''))
+      .map(([name, field]) => [name, repairValue(field, properties[name])]),
+  );
+}
+
+function parseCall(json: string, cutOff: boolean): unknown {
   try {
     return JSON.parse(json.trim() || (cutOff ? '' : '{}'));
   } catch (error) {
@@ -43,7 +71,7 @@ function parseJson(json: string, cutOff: boolean): unknown {
 
 /** Broken JSON is never repaired: half a file is worse than none. */
 export function parseArguments(tool: Tool, json: string, cutOff = false): ParsedArguments {
-  const given = parseJson(json, cutOff);
+  const given = parseCall(json, cutOff);
   if (!isRecord(given)) throw new Error(`The arguments of ${tool.name} must be a JSON object.`);
 
   const { parameters } = specOf(tool);
@@ -63,22 +91,18 @@ export function parseArguments(tool: Tool, json: string, cutOff = false): Parsed
   const folder = folderNames.find((name) => !takes(name) && !['', '.', './'].includes(String(renamed[name] ?? '')));
   if (folder) throw new Error(`${tool.name} takes no ${folder}: it starts in the project's root. Nothing was done.`);
 
-  const parsed = tool.schema.safeParse(asMeant(renamed, parameters));
+  const parsed = tool.schema.safeParse(repairValue(renamed, parameters));
   const unknown = Object.keys(renamed).filter(
     (name) => !takes(name) && !folderNames.includes(name) && renamed[name] !== null,
   );
   const taken = Object.keys(isRecord(properties) ? properties : {}).join(', ') || 'none';
-  const named = `${tool.name} has no argument ${unknown
-    .slice(0, 10)
-    .map((name) => JSON.stringify(name.slice(0, 60)))
-    .join(', ')}`;
-  const ignored = unknown.length > 0 && !tool.parameters;
-  if (parsed.success)
-    return { args: parsed.data, note: ignored ? `[Ignored: ${named}. It takes: ${taken}.]` : undefined };
+  const names = unknown.slice(0, 10).map((name) => JSON.stringify(name.slice(0, 60)));
+  // A tool from elsewhere gets what it is sent, so nothing of that is ignored.
+  const ignored =
+    names.length > 0 && !tool.parameters ? `${tool.name} has no argument ${names.join(', ')}. It takes: ${taken}.` : '';
+  if (parsed.success) return { args: parsed.data, note: ignored ? `[Ignored: ${ignored}]` : undefined };
   const problems = parsed.error.issues.map(({ path, message }) =>
     path.length > 0 ? `${path.join('.')}: ${message}` : message,
   );
-  throw new Error(
-    `Invalid arguments for ${tool.name}. ${problems.slice(0, 10).join('; ')}.${ignored ? ` ${named}. It takes: ${taken}.` : ''}`,
-  );
+  throw new Error(`Invalid arguments for ${tool.name}. ${problems.slice(0, 10).join('; ')}. ${ignored}`.trim());
 }

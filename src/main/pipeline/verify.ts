@@ -1,8 +1,10 @@
+import { messageOf } from '../../shared/errors.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
 import { decode } from '../checkout/files/encoding.ts';
 import { dataFormatOf, hasSyntaxCheck } from '../code/checks/parsers.ts';
+import type { ChangeStage, Diagnosed } from '../code/lsp/diagnose/changes.ts';
 import { isLinkMode } from '../host/files.ts';
-import type { Run } from './run.ts';
+import type { Call, Run } from './run.ts';
 
 const checkedFiles = 20;
 
@@ -20,20 +22,39 @@ async function syntaxReport(changes: FileChange[], run: Run): Promise<string[]> 
   return [...(await Promise.all(lines)), ...rest];
 }
 
-/** Formats what was written, if that is switched on, and checks the syntax of data files and of what no language server covers. */
-export async function afterEdit(
+/** The errors that changes bring in, by the language servers. It never rejects: a change stands even if its check fails. */
+export async function diagnose(
   changes: FileChange[],
-  uncovered: string[],
-  call: string,
+  stage: ChangeStage,
   run: Run,
-): Promise<{ text: string; changes: FileChange[] }> {
-  const { disable, formatAfterEdit } = run.settings;
-  if (disable.includes('checks')) return { text: '', changes };
-  const formatted = formatAfterEdit ? await (await import('./format.ts')).format(changes, call, run) : undefined;
-  const unchecked = (formatted?.changes ?? changes).filter(
+  wanted = run.settings.diagnostics,
+): Promise<Diagnosed> {
+  const uncovered = changes.map(({ path }) => path);
+  if (!wanted || run.settings.disable.includes('lsp')) return { text: '', uncovered };
+  try {
+    const { diagnoseChanges } = await import('../code/lsp/diagnose/changes.ts');
+    return await diagnoseChanges(run.checkout, changes, stage, run.signal);
+  } catch (error) {
+    const reason = messageOf(error);
+    return { text: `Not checked for errors: ${reason}`, diagnosis: { state: 'unchecked', reason }, uncovered };
+  }
+}
+
+/**
+ * Checks what was written: diagnostics, then the formatter if that is switched on, then the syntax of data files and of
+ * files that no language server covers. Returns lines for the model, and the changes as they are after formatting.
+ */
+export async function verify(written: FileChange[], call: Call) {
+  const { run } = call;
+  const { text, diagnosis, uncovered } = await diagnose(written, 'written', run);
+  if (run.settings.disable.includes('checks')) return { lines: [text], diagnosis, changes: written };
+  const { changes, notes } = run.settings.formatAfterEdit
+    ? await (await import('./format.ts')).format(written, call)
+    : { changes: written, notes: [] };
+  const unchecked = changes.filter(
     ({ path, after, afterMode }) =>
       after && !isLinkMode(afterMode) && (dataFormatOf(path) || (uncovered.includes(path) && hasSyntaxCheck(path))),
   );
   const syntax = unchecked.length > 0 ? await syntaxReport(unchecked, run) : [];
-  return { text: [...(formatted?.notes ?? []), ...syntax].join('\n'), changes: formatted?.changes ?? changes };
+  return { lines: [text, ...notes, ...syntax], diagnosis, changes };
 }

@@ -6,6 +6,7 @@ import { health as checks } from '../code/checks/health.ts';
 import { health as languageServers } from '../code/lsp/status.ts';
 import { health as extensions } from '../extensions/health.ts';
 import { health as models } from '../models/health.ts';
+import type { Project } from './project.ts';
 
 async function settingsHealth({ config }: Checkout): Promise<Health[]> {
   const { problems } = config.view();
@@ -13,25 +14,21 @@ async function settingsHealth({ config }: Checkout): Promise<Health[]> {
   return problems.map((detail) => ({ name: 'Settings', state: 'broken', detail }));
 }
 
-const sections: Record<string, (checkout: Checkout) => Promise<Health[]>> = {
-  Settings: settingsHealth,
-  Model: models,
-  Commands: commands,
-  'Language servers': languageServers,
-  Checks: checks,
-  Extensions: extensions,
-};
-
-export function doctor(checkout: Checkout): Promise<{ section: string; lines: Health[] }[]> {
-  const { link } = checkout.host;
+export function doctor({ main, extensions: added }: Pick<Project, 'main' | 'extensions'>) {
+  const { link } = main.host;
+  const sections: Record<string, () => Promise<Health[]>> = {
+    ...(link && { SSH: () => link.health() }),
+    Settings: () => settingsHealth(main),
+    Model: () => models(main),
+    Commands: () => commands(main),
+    'Language servers': () => languageServers(main),
+    Checks: () => checks(main),
+    Extensions: () => extensions(added),
+  };
   return Promise.all(
-    Object.entries({ ...(link && { SSH: (_: Checkout) => link.health() }), ...sections }).map(
-      async ([section, health]) => ({
-        section,
-        lines: await health(checkout).catch((error): Health[] => [
-          { name: section, state: 'broken', detail: messageOf(error) },
-        ]),
-      }),
-    ),
+    Object.entries(sections).map(async ([section, health]) => ({
+      section,
+      lines: await health().catch((error): Health[] => [{ name: section, state: 'broken', detail: messageOf(error) }]),
+    })),
   );
 }

@@ -1,41 +1,38 @@
-import type { Notify } from '../../shared/protocol/index.ts';
-import type { UserLayers } from '../config/user.ts';
 import type { Ask } from '../host/ssh/prompts.ts';
-import type { Blobs } from '../store/blobs.ts';
-import { locate, type OpenWorkspace, openProject } from './project.ts';
+import { locate, Project, type SharedServices } from './project.ts';
 
-/** One open workspace for each project, however its location was spelled. */
+/** One object for each open project, however its location was spelled. */
 export class OpenProjects {
-  private readonly byId = new Map<string, Promise<OpenWorkspace>>();
+  private readonly byId = new Map<string, Promise<Project>>();
 
-  constructor(private readonly shared: { user: UserLayers; blobs: Blobs; notify: Notify; ask: Ask }) {}
+  constructor(private readonly shared: SharedServices & { ask: Ask }) {}
 
-  async get(location: string): Promise<OpenWorkspace> {
+  async get(location: string): Promise<Project> {
     return this.byId.get(location) ?? this.open(location);
   }
 
   /** Looks at the folder again even if it is open, so that one which has vanished is reported. */
-  async open(location: string): Promise<OpenWorkspace> {
-    const place = await locate(location, this.shared.user, this.shared);
-    const known = this.byId.get(place.id);
+  async open(location: string): Promise<Project> {
+    const found = await locate(location, this.shared.user, this.shared);
+    const known = this.byId.get(found.id);
     if (known) {
-      await place.host.close();
+      await found.host.close();
       return known;
     }
-    const opening = openProject(place, this.shared);
-    this.byId.set(place.id, opening);
+    const opening = Project.open(found, this.shared);
+    this.byId.set(found.id, opening);
     opening.catch(() => {
-      this.byId.delete(place.id);
-      return place.host.close();
+      this.byId.delete(found.id);
+      return found.host.close();
     });
     return opening;
   }
 
   async close(ids = [...this.byId.keys()]): Promise<void> {
     const closing = ids.map(async (id) => {
-      const workspace = this.byId.get(id);
+      const project = this.byId.get(id);
       this.byId.delete(id);
-      await (await workspace)?.close();
+      await (await project)?.close();
     });
     await Promise.allSettled(closing);
   }

@@ -2,32 +2,37 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Grant } from '../../shared/proposal.ts';
 import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
-import { type Checkout, perCheckout } from '../checkout/checkout.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import { writeWhole } from '../config/folder.ts';
 import { packagePath } from '../config/paths.ts';
+import type { SessionPermissions } from '../pipeline/run.ts';
 import { combine, layered, parseRules, type RuleSet, type RulesFile } from '../policy/rules.ts';
 import { rulesOf } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
 
-/** Gathers a workspace's rules from their layers, and keeps what "always allow" has added. */
-class Permissions {
+/** Gathers a project's rules from their layers, and keeps what "always allow" has added. */
+export class Permissions {
   private readonly bundled = readFileSync(packagePath('resources', 'permissions.json'), 'utf8');
   private readonly parsed = new Map<RuleLayer, { text: string; file: RulesFile }>();
   private readonly sessions = new Map<string, Rule[]>();
   /** Kept outside the project, where neither a command nor a clone can put anything. */
   private readonly grantsFile: string;
 
-  constructor(private readonly checkout: Checkout) {
-    this.grantsFile = join(checkout.dataFolder, 'granted.json');
+  constructor(private readonly project: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
+    this.grantsFile = join(project.dataFolder, 'granted.json');
   }
 
   rules(session?: string): RuleSet {
-    return combine(this.files(session), this.checkout.config.trusted);
+    return combine(this.files(session), this.project.config.trusted);
+  }
+
+  of(session = ''): SessionPermissions {
+    return { rules: () => this.rules(session), grant: (grant, scope) => this.grant(grant, scope, session) };
   }
 
   /** In the order of their layers. */
   files(session = ''): RulesFile[] {
-    const { userFiles, projectFiles, home } = this.checkout.config;
+    const { userFiles, projectFiles, home } = this.project.config;
     return [
       this.parse('bundled', 'resources/permissions.json', this.bundled),
       this.parse('user', join(home, 'permissions.json'), userFiles.get('permissions.json')),
@@ -37,7 +42,7 @@ class Permissions {
     ];
   }
 
-  grant(grant: Grant, scope: 'session' | 'project', session: string): void {
+  private grant(grant: Grant, scope: 'session' | 'project', session: string): void {
     if (scope === 'project') this.save([...this.granted().rules, ...rulesOf(grant, 'granted')]);
     else this.sessions.set(session, [...(this.sessions.get(session) ?? []), ...rulesOf(grant, 'session')]);
     this.changed();
@@ -70,14 +75,12 @@ class Permissions {
     const file = parseRules(text, layer, name, aliases);
     this.parsed.set(layer, { text, file });
     for (const problem of file.problems) {
-      this.checkout.notify('workspaces/notice', { workspace: this.checkout.id, level: 'warning', text: problem });
+      this.project.notify('workspaces/notice', { workspace: this.project.id, level: 'warning', text: problem });
     }
     return file;
   }
 
   private changed(): void {
-    this.checkout.notify('settings/changed', { workspace: this.checkout.id });
+    this.project.notify('settings/changed', { workspace: this.project.id });
   }
 }
-
-export const permissionsOf = perCheckout((checkout) => new Permissions(checkout));

@@ -8,25 +8,31 @@ import { projectSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { UserLayers } from '../config/user.ts';
+import type { Extensions } from '../extensions/extensions.ts';
+import { createExtensions } from '../extensions/index.ts';
 import type { Host } from '../host/host.ts';
 import { localHost } from '../host/local/index.ts';
 import type { Contact } from '../host/ssh/index.ts';
 import type { Blobs } from '../store/blobs.ts';
 import { shortHash } from '../store/hash.ts';
+import { Permissions } from './permissions.ts';
 
-/** A project folder on its host. */
-export interface Place {
+/** A project's folder on its host. */
+export interface ProjectLocation {
   id: string;
   root: string;
   host: Host;
 }
 
-export interface OpenWorkspace extends Checkout {
-  close(): Promise<void>;
+/** What all projects of one running Tenon share. */
+export interface SharedServices {
+  user: UserLayers;
+  blobs: Blobs;
+  notify: Notify;
 }
 
 /** Finds the folder that a path or an `ssh://` address, as a person would type it, stands for. */
-export async function locate(location: string, user: UserLayers, contact: Contact = {}): Promise<Place> {
+export async function locate(location: string, user: UserLayers, contact: Contact = {}): Promise<ProjectLocation> {
   if (isSshAddress(location)) return (await import('../host/ssh/locate.ts')).locate(location, user.launch.env, contact);
   const host = localHost(user.launch.env, user.home);
   const path = resolve(expandTilde(location, () => user.launch.env.HOME ?? homedir()));
@@ -36,26 +42,54 @@ export async function locate(location: string, user: UserLayers, contact: Contac
   return { id: found.realPath, root: found.realPath, host };
 }
 
-export async function openProject(
-  place: Place,
-  shared: { user: UserLayers; blobs: Blobs; notify: Notify },
-): Promise<OpenWorkspace> {
-  const { id, root, host } = place;
-  const { user, blobs, notify } = shared;
-  const config = await Config.open(user, { id, folder: projectSettingsFolder(host, root) });
-  config.onChange(() => notify('settings/changed', { workspace: id }));
-  const releases: (() => void | Promise<void>)[] = [];
-  return {
-    ...place,
-    config,
-    blobs,
-    notify,
-    dataFolder: join(user.home, 'projects', shortHash(id, 16)),
-    onClose: (release) => void releases.push(release),
-    async close() {
-      config.close();
-      await Promise.allSettled(releases.splice(0).map(async (release) => release()));
-      await host.close();
-    },
-  };
+/** What the user opened. It owns the settings, trust, rules and extensions, which hold in each of its checkouts. */
+export class Project {
+  readonly id: string;
+  /** The folder that the user opened. */
+  readonly main: Checkout;
+  readonly permissions: Permissions;
+  readonly extensions: Extensions;
+  private readonly releases: (() => void | Promise<void>)[] = [];
+
+  static async open(location: ProjectLocation, shared: SharedServices): Promise<Project> {
+    const { id, root, host } = location;
+    const config = await Config.open(shared.user, { id, folder: projectSettingsFolder(host, root) });
+    config.onChange(() => shared.notify('settings/changed', { workspace: id }));
+    return new Project(location, config, shared);
+  }
+
+  private constructor(
+    private readonly location: ProjectLocation,
+    readonly config: Config,
+    private readonly shared: SharedServices,
+  ) {
+    this.id = location.id;
+    this.main = this.addCheckout(location.root);
+    this.permissions = new Permissions(this.main);
+    this.extensions = createExtensions(this.main);
+  }
+
+  /** Another folder of this project on the same host, with files, history, jobs and language servers of its own. */
+  addCheckout(root: string): Checkout {
+    const { id, host } = this.location;
+    const { user, blobs, notify } = this.shared;
+    const key = root === this.location.root ? id : `${id}\0${root}`;
+    const dataFolder = join(user.home, 'projects', shortHash(key, 16));
+    return {
+      id,
+      root,
+      host,
+      config: this.config,
+      blobs,
+      notify,
+      dataFolder,
+      onClose: (release) => void this.releases.push(release),
+    };
+  }
+
+  async close(): Promise<void> {
+    this.config.close();
+    await Promise.allSettled(this.releases.splice(0).map(async (release) => release()));
+    await this.location.host.close();
+  }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../shared/session.ts';
+import type { Decision, Pending, PendingQuestion } from '../../shared/session.ts';
 import { unlessAborted } from '../concurrency/timing.ts';
+import type { Approve } from '../pipeline/run.ts';
 
 interface Answers {
   approval: Decision;
@@ -17,12 +18,7 @@ export class Cards {
     return [...this.waiting.values()].map(({ card }) => card);
   }
 
-  /** `more` is added to the card when it arrives; the card does not wait for it. */
-  approve(
-    card: Omit<PendingApproval, 'id' | 'kind'>,
-    signal: AbortSignal,
-    more?: Promise<Partial<PendingApproval>>,
-  ): Promise<Decision> {
+  readonly approve: Approve = (card, signal, more) => {
     const id = randomUUID();
     void more?.then((fields) => {
       const entry = this.waiting.get(id);
@@ -31,7 +27,7 @@ export class Cards {
       this.changed();
     });
     return this.show({ ...card, kind: 'approval', id }, signal);
-  }
+  };
 
   ask(card: Omit<PendingQuestion, 'id' | 'kind'>, signal: AbortSignal): Promise<string | null> {
     return this.show({ ...card, kind: 'question', id: randomUUID() }, signal);

@@ -74,7 +74,7 @@ export class Follower {
       const seq = this.shown.get(session);
       const { status } = summary;
       if (seq === undefined || (status !== 'idle' && status !== 'elsewhere')) continue;
-      if (changed) this.sessions.log(session).mend();
+      if (changed) this.sessions.log(session).closeInterruptedTurn();
       const events = this.store.events.after(session, seq);
       this.shown.set(session, events.at(-1)?.seq ?? seq);
       if (events.length > 0) this.notify('sessions/events', { session, events });

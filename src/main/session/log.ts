@@ -2,9 +2,11 @@ import { UsageError } from '../../shared/errors.ts';
 import type { EventBody, SessionEvent, Speaker } from '../../shared/events.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
+import { applyEvents, emptyTranscript, type Transcript } from '../../shared/transcript.ts';
+import { closingEvents, latestTurn } from '../../shared/turns.ts';
+import type { ImageStore } from '../pipeline/run.ts';
 import type { Store } from '../store/store.ts';
 import { Publisher } from './publisher.ts';
-import { closingEvents, latestTurn } from './tally.ts';
 
 const titleLength = 60;
 
@@ -27,6 +29,11 @@ export function checkRewind(events: readonly SessionEvent[], to: number): void {
 export class SessionLog {
   readonly events: SessionEvent[] = [];
   readonly publisher: Publisher;
+  readonly images: ImageStore = {
+    put: (bytes) => this.store.events.putImage(this.id, bytes),
+    get: (hash) => this.store.events.image(hash),
+  };
+  private read = emptyTranscript;
 
   constructor(
     readonly id: string,
@@ -39,6 +46,13 @@ export class SessionLog {
 
   get seq(): number {
     return this.events.at(-1)?.seq ?? 0;
+  }
+
+  /** The one reading of the events. It is brought up to date when it is asked for. */
+  get transcript(): Transcript {
+    const firstNew = this.events.findLastIndex(({ seq }) => seq <= this.read.seq) + 1;
+    this.read = applyEvents(this.read, this.events.slice(firstNew));
+    return this.read;
   }
 
   /** Takes in what other processes have written. */
@@ -54,7 +68,7 @@ export class SessionLog {
   }
 
   /** Ends a turn that a crash left open, so that the session reads as interrupted and not as running. */
-  mend(): void {
+  closeInterruptedTurn(): void {
     this.catchUp();
     const { sessions } = this.store;
     if (closingEvents(this.events).length === 0 || sessions.runsElsewhere(sessions.get(this.id))) return;

@@ -8,13 +8,13 @@ import { Session } from './session.ts';
 
 const mostKeptIdle = 20;
 
-/** The sessions that are in memory because they have run here. Reading one needs no workspace. */
+/** The sessions that are in memory because they have run here. Reading one needs no open project. */
 export class OpenSessions {
   private readonly byId = new Map<string, Session>();
 
   constructor(
     private readonly store: Store,
-    private readonly workspaces: OpenProjects,
+    private readonly projects: OpenProjects,
     private readonly notify: Notify,
   ) {}
 
@@ -23,8 +23,8 @@ export class OpenSessions {
   }
 
   async get(id: string): Promise<Session> {
-    const workspace = await this.workspaces.get(this.store.sessions.get(id).workspace);
-    const session = this.byId.get(id) ?? new Session(this.log(id), workspace, () => this.announce(id));
+    const project = await this.projects.get(this.store.sessions.get(id).workspace);
+    const session = this.byId.get(id) ?? new Session(this.log(id), project, project.main, () => this.announce(id));
     session.log.catchUp();
     this.byId.delete(id);
     this.byId.set(id, session);

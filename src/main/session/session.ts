@@ -2,19 +2,21 @@ import { setMaxListeners } from 'node:events';
 import type { EventBody, SessionEvent, Speaker } from '../../shared/events.ts';
 import type { Activity, LiveState, QueuedMessage, SessionStatus } from '../../shared/session.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
+import type { AgentSession } from '../agent/agent.ts';
+import { ModelRequests } from '../agent/requests.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { writeDebugLog } from '../config/debug-log.ts';
 import { merge, type Patch } from '../config/jsonc.ts';
 import { checkPatch } from '../config/launch.ts';
 import { openModel } from '../models/open.ts';
 import type { Run } from '../pipeline/run.ts';
+import type { Project } from '../project/project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Cards } from './cards.ts';
 import { type SessionLog, titleFrom } from './log.ts';
-import { ModelRequests } from './requests.ts';
 
-/** A conversation in a workspace: its log, its own settings, and whatever is going on in it now. */
-export class Session {
+/** A conversation in a checkout: its log, its own settings, and whatever is going on in it now. */
+export class Session implements AgentSession {
   readonly cards = new Cards(() => this.changed());
   readonly requests = new ModelRequests(() => this.changed());
   /** Tools added by the embedding program or by a snippet. */
@@ -29,6 +31,7 @@ export class Session {
 
   constructor(
     readonly log: SessionLog,
+    readonly project: Project,
     readonly checkout: Checkout,
     private readonly announce: () => void,
   ) {
@@ -44,7 +47,7 @@ export class Session {
   }
 
   get view(): SettingsView {
-    return this.checkout.config.view(this.layer);
+    return this.project.config.view(this.layer);
   }
 
   get settings(): Settings {
@@ -126,17 +129,28 @@ export class Session {
     await work?.over;
   }
 
+  /** Shows a running call's output on its card. */
+  print(call: string, text: string): void {
+    this.log.publisher.print(call, text);
+  }
+
   /** `model` is a bot's own. */
   run(turn: number, signal: AbortSignal, speaker: Speaker = {}, model?: string): Run {
     const session = this;
-    const { checkout } = this;
+    const { project, checkout, log } = this;
     const run: Run = {
       checkout,
+      permissions: project.permissions.of(this.id),
+      extensions: project.extensions,
+      images: log.images,
       session: this.id,
       turn,
       speaker,
       signal,
       events: this.events,
+      get transcript() {
+        return log.transcript;
+      },
       get settings() {
         return model ? { ...session.settings, model } : session.settings;
       },
@@ -145,13 +159,14 @@ export class Session {
         this.activity = activity;
         this.changed();
       },
-      async askModel(system, text, limit = signal) {
-        const request = { system, messages: [{ role: 'user' as const, text }], tools: [] };
+      async askModel(system, text, options = {}) {
+        const { signal: limit = signal, maxOutputTokens = run.settings.maxOutputTokens } = options;
+        const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
         const reply = await session.requests.watch(run, async (stop, listener) => {
-          const model = await openModel(run.settings, checkout.config);
+          const model = await openModel({ ...run.settings, maxOutputTokens }, checkout.config);
           return model.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
         });
-        if (!reply) return run.askModel(system, text, limit);
+        if (!reply) return run.askModel(system, text, options);
         run.record({ type: 'spent', usage: reply.usage });
         return reply.text;
       },
@@ -161,7 +176,7 @@ export class Session {
 
   private write(body: EventBody & Speaker): SessionEvent {
     const event = this.log.record(body);
-    if (this.settings.debug) writeDebugLog(this.checkout.config, this.id, event);
+    if (this.settings.debug) writeDebugLog(this.project.config, this.id, event);
     const { sessions } = this.log.store;
     if (body.type === 'user' && !sessions.get(this.id).title) {
       sessions.rename(this.id, titleFrom(body.text));

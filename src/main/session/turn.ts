@@ -3,20 +3,19 @@ import type { CheckVerdict } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { type CallResult, withoutRewound } from '../../shared/events.ts';
 import type { Audience, QueuedMessage } from '../../shared/session.ts';
-import type { Agent } from '../agent/agent.ts';
-import { recordEnvironment } from '../agent/context/environment.ts';
+import { latestTurn, turnTotals } from '../../shared/turns.ts';
+import type { Agent, Ending } from '../agent/agent.ts';
+import { recordEnvironment, tellOfEndedJobs } from '../agent/context/environment.ts';
+import { compactAll } from '../agent/context/fit.ts';
 import { expandMentions } from '../agent/context/mentions.ts';
-import { tellOfEndedJobs } from '../agent/ended-jobs.ts';
-import { type Ending, runLoop } from '../agent/loop.ts';
-import { addressee, Crew } from '../agent/team.ts';
+import { runLoop } from '../agent/loop.ts';
+import { addressee, Team } from '../agent/team.ts';
 import type { Checkout } from '../checkout/checkout.ts';
-import { extensionsOf } from '../extensions/index.ts';
 import { createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Run } from '../pipeline/run.ts';
 import type { Session } from './session.ts';
-import { latestTurn, tally } from './tally.ts';
 
 const offers = {
   unconfigured: 'set_up_model',
@@ -43,7 +42,7 @@ function verdictOf(run: Run): CheckVerdict {
   return last?.type === 'checked' ? last.verdict : 'unchecked';
 }
 
-async function requireFolder({ host, root }: Checkout): Promise<void> {
+async function requireFolder({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<void> {
   const [found] = await host.read([{ path: root, length: 0 }]);
   if (found?.stat?.kind === 'folder') return;
   throw new Error(`The project folder ${root} is no longer there. Put it back, or point Tenon at its new place.`);
@@ -54,12 +53,12 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
   return session.exclusive(async (run) => {
     const attempt = async () => {
       await Promise.all([requireFolder(run.checkout), run.checkout.config.refresh()]);
-      await extensionsOf(run.checkout).ready();
+      await run.extensions.ready();
       return work(run);
     };
     run.record({ type: 'turn_started', mode: run.settings.mode });
     const { text, ...ending } = await attempt().catch((error) => failure(error, run));
-    const totals = tally(run.events);
+    const totals = turnTotals(run.events);
     run.record({
       type: 'turn_ended',
       ...ending,
@@ -71,17 +70,17 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
 }
 
 /** The next waiting message, unless it is for another bot, and so for a turn of its own. */
-async function nextFor({ session, bot }: Agent): Promise<QueuedMessage | undefined> {
+async function nextFor(session: Session, { bot }: Agent): Promise<QueuedMessage | undefined> {
   const [message] = session.queue;
-  const other = message && (await addressee(message.text, session));
+  const other = message && (await addressee(message.text, session.project.config));
   return other && other.name !== bot?.name ? undefined : message;
 }
 
 /** Moves the waiting messages into the log, and says whether there were any. */
-async function deliver(agent: Agent): Promise<boolean> {
-  const { session, run } = agent;
+async function deliver(session: Session, agent: Agent): Promise<boolean> {
+  const { run } = agent;
   let delivered = false;
-  for (let message = await nextFor(agent); message; message = await nextFor(agent)) {
+  for (let message = await nextFor(session, agent); message; message = await nextFor(session, agent)) {
     const mentions = await expandMentions(message.text, agent);
     // The user may have edited or removed it meanwhile.
     if (session.queue[0] !== message) continue;
@@ -100,21 +99,21 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
     (event) => !event.thread && ['user', 'reply', 'result', 'note'].includes(event.type),
   );
   const opening = session.queue[0] ? session.queue : previous.filter((event) => event.type === 'user').slice(-1);
-  const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session)));
-  const agent = new Crew(session, run, audience).lead(addressed.find(Boolean));
+  const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session.project.config)));
+  const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   await recordEnvironment(run);
-  if (!(await deliver(agent)) && previous.at(-1)?.type === 'reply')
+  if (!(await deliver(session, agent)) && previous.at(-1)?.type === 'reply')
     run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
 
   const gate = createGate(run);
   return runLoop(agent, {
     async beforeStep() {
       tellOfEndedJobs(run);
-      if (await deliver(agent)) gate.reset();
+      if (await deliver(session, agent)) gate.reset();
     },
     async goOn() {
-      const mustCheck = !(await nextFor(agent)) && tally(run.events).changedFiles.length > 0;
-      return (mustCheck && (await gate.check()) === 'again') || Boolean(await nextFor(agent));
+      const mustCheck = !(await nextFor(session, agent)) && turnTotals(run.events).changedFiles.length > 0;
+      return (mustCheck && (await gate.check()) === 'again') || Boolean(await nextFor(session, agent));
     },
   });
 }
@@ -126,7 +125,7 @@ export function startTurn(session: Session, audience: Audience): void {
       if (status === 'done' && session.queue.length > 0 && session.status === 'idle') startTurn(session, audience);
     })
     .catch((error) => {
-      const text = `The session could not be saved: ${messageOf(error)}. All that was shown is kept; mend this, then go on.`;
+      const text = `The session could not be saved: ${messageOf(error)}. All that was shown is kept; fix this, then go on.`;
       session.checkout.notify('workspaces/notice', { workspace: session.checkout.id, level: 'error', text });
     });
 }
@@ -134,7 +133,7 @@ export function startTurn(session: Session, audience: Audience): void {
 /** Starts a turn on the message, or queues it for the running one. Says whether it was queued. */
 export async function sendMessage(session: Session, message: QueuedMessage, audience: Audience): Promise<boolean> {
   // A message for a bot that cannot be used is refused now, while the user still has it in hand.
-  await addressee(message.text, session);
+  await addressee(message.text, session.project.config);
   if (session.status === 'stopping') await session.stop();
   const queued = session.status !== 'idle';
   if (!queued) startTurn(session, audience);
@@ -153,8 +152,13 @@ export function callTurn(
   let result: CallResult | undefined;
   return inTurn(session, async (run) => {
     if (said) run.record({ type: 'user', text: said });
-    result = await runCall({ id: randomUUID(), name, arguments: json }, new Crew(session, run, audience).lead());
+    result = await runCall({ id: randomUUID(), name, arguments: json }, new Team(session, run, audience).lead());
     if (said) run.record({ type: 'note', title: 'Result', text: `That has been carried out. ${result.text}` });
     return { status: run.signal.aborted ? 'stopped' : 'done' };
   }).then(({ message }) => result ?? Promise.reject(new Error(message ?? 'Stopped.')));
+}
+
+/** Summarises the whole conversation because the user asked. */
+export function compactSession(session: Session, hint?: string): Promise<void> {
+  return session.exclusive((run) => compactAll(run, session.learnedWindows.get(run.settings.model), hint));
 }

@@ -55,6 +55,10 @@ export class EventTable {
       .map(({ session, event }) => ({ session, event: JSON.parse(event) }));
   }
 
+  hasType(session: string, type: SessionEvent['type']): boolean {
+    return this.sql('SELECT 1 FROM events WHERE session = ? AND type = ?').get(session, type) !== undefined;
+  }
+
   /** The newest messages that hold every word, in any letter case. */
   search(words: string[], session?: string): MessageHit[] {
     const long = words.filter((word) => [...word].length >= shortestIndexed);

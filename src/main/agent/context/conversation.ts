@@ -1,9 +1,11 @@
 import { type EventOf, type SessionEvent, withoutRewound } from '../../../shared/events.ts';
 import { parseJson } from '../../../shared/json.ts';
 import type { ImageRef, ToolCall } from '../../../shared/messages.ts';
+import { type Item, threadItems } from '../../../shared/transcript.ts';
+import { interruptedText } from '../../../shared/turns.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { Image, Message } from '../../models/model.ts';
-import { interruptedText } from '../../session/tally.ts';
+import type { ImageStore, Run } from '../../pipeline/run.ts';
 
 /** A message with the event that it comes from. The results of a reply share its `step`. */
 export interface Entry {
@@ -12,9 +14,7 @@ export interface Entry {
   step: number;
 }
 
-export type LoadImage = (hash: string) => Buffer | undefined;
-
-/** An event yields the same message object until pruning changes it, so adapters can cache its wire form. */
+/** An item yields the same message object until pruning changes it, so adapters can cache its wire form. */
 const made = new WeakMap<object, { keep: number; message: Message }>();
 
 function once(source: object, keep: number, make: () => Message): Message {
@@ -29,11 +29,13 @@ export function threadEvents(events: readonly SessionEvent[], thread: string | u
   return withoutRewound(events).filter((event) => event.thread === thread);
 }
 
-export function environmentIn(
-  events: readonly SessionEvent[],
-  place: EventOf<'environment'>['place'],
-): string | undefined {
-  const first = events.find((event) => event.type === 'environment');
+type Reader = Pick<Run, 'transcript' | 'speaker' | 'images'>;
+
+const hiddenIn = ({ transcript, speaker }: Reader) =>
+  transcript.hidden.filter(({ thread }) => thread === speaker.thread);
+
+export function environmentIn(run: Reader, place: EventOf<'environment'>['place']): string | undefined {
+  const first = hiddenIn(run).find((event) => event.type === 'environment');
   return first?.place === place ? first.text : undefined;
 }
 
@@ -55,9 +57,10 @@ function replayable(call: ToolCall): ToolCall {
   return { ...call, name, arguments: isRecord(parseJson(call.arguments)) ? call.arguments : '{}' };
 }
 
-function load(refs: ImageRef[] | undefined, loadImage: LoadImage): Image[] | undefined {
-  return refs?.flatMap(({ hash, mediaType }) => {
-    const base64 = loadImage(hash)?.toString('base64');
+function load(refs: ImageRef[] | undefined, images: ImageStore): Image[] | undefined {
+  if (!refs?.length) return undefined;
+  return refs.flatMap(({ hash, mediaType }) => {
+    const base64 = images.get(hash)?.toString('base64');
     return base64 ? { mediaType, base64 } : [];
   });
 }
@@ -66,55 +69,62 @@ function load(refs: ImageRef[] | undefined, loadImage: LoadImage): Image[] | und
  * What the model is sent of one thread. Every call is followed by exactly one result, whatever
  * happened to the turn, and whatever was said while the calls ran comes after them.
  */
-export function conversation(events: readonly SessionEvent[], loadImage: LoadImage): Entry[] {
-  const summary = events.findLast((event) => event.type === 'compacted');
-  const prunings = events.filter((event) => event.type === 'pruned');
-  const results = new Map(events.flatMap((event) => (event.type === 'result' ? [[event.call, event] as const] : [])));
+export function conversation(run: Reader): Entry[] {
+  const items = threadItems(run.transcript.items, run.speaker.thread);
+  const hidden = hiddenIn(run);
+  const summary = items.findLast((item) => item.kind === 'summary');
+  const results = new Map(items.flatMap((item) => (item.kind === 'call' ? [[item.id, item.result] as const] : [])));
+  const prunings = hidden.filter((event) => event.type === 'pruned');
+  const through = summary?.through ?? 0;
+  const updates = hidden
+    .filter((event) => event.type === 'environment')
+    .filter(({ place, seq }) => place === 'update' && seq > through);
+  const environment = environmentIn(run, 'first message');
   const entries: Entry[] = [];
-  const add = (event: SessionEvent, make: () => Message) =>
-    entries.push({ message: once(event, Infinity, make), seq: event.seq, step: event.seq });
 
-  const addResult = (call: ToolCall, step: number, result?: EventOf<'result'>) => {
+  function addFromUser(source: object, seq: number, text: string, images?: ImageRef[]) {
+    const opening = entries.length === 0 && environment ? `${environment}\n\n` : '';
+    const message = once(source, Infinity, () => ({
+      role: 'user',
+      text: opening + text,
+      images: load(images, run.images),
+    }));
+    entries.push({ message, seq, step: seq });
+  }
+
+  function addResult(call: ToolCall, step: number, result?: EventOf<'result'>) {
     const seq = result?.seq ?? step;
-    const keep = prunings.reduce(
-      (least, { through, keep }) => (through >= seq && !result?.pinned ? Math.min(least, keep) : least),
-      Infinity,
+    const keep = Math.min(
+      ...prunings.map((pruning) => (pruning.through >= seq && !result?.pinned ? pruning.keep : Infinity)),
     );
     const message = once(result ?? call, keep, () => ({
       role: 'tool',
       call: call.id,
       text: shorten(result?.text ?? interruptedText.waiting, keep),
       failed: result?.status !== 'done',
-      images: keep === Infinity ? load(result?.images, loadImage) : undefined,
+      images: keep === Infinity ? load(result?.images, run.images) : undefined,
     }));
     entries.push({ message, seq, step });
-  };
-
-  const environment = environmentIn(events, 'first message');
-  const opening = (text: string) => (entries.length === 0 && environment ? `${environment}\n\n${text}` : text);
-
-  if (summary) {
-    const message = once(summary, Infinity, () => ({
-      role: 'user',
-      text: opening(`A summary of the conversation so far:\n\n${summary.summary}`),
-    }));
-    entries.push({ message, seq: summary.through, step: summary.through });
   }
-  for (const event of events) {
-    if (event.seq <= (summary?.through ?? 0)) continue;
-    if (event.type === 'user') {
-      add(event, () => ({
-        role: 'user',
-        text: opening([event.text, event.context].filter(Boolean).join('\n\n')),
-        images: load(event.images, loadImage),
-      }));
-    } else if (event.type === 'note' || (event.type === 'environment' && event.place === 'update')) {
-      add(event, () => ({ role: 'user', text: opening(`[Tenon] ${event.text}`) }));
-    } else if (event.type === 'reply' && (event.text.trim() || event.calls.length > 0)) {
-      const { text, reasoning, model, replay, calls } = event;
-      add(event, () => ({ role: 'assistant', text, reasoning, model, replay, calls: calls.map(replayable) }));
-      for (const call of calls) addResult(call, event.seq, results.get(call.id));
-    }
+
+  function addReply(reply: EventOf<'reply'>) {
+    const { text, reasoning, model, replay, calls, seq } = reply;
+    if (entries.at(-1)?.step === seq || (!text.trim() && calls.length === 0)) return;
+    const make = (): Message => ({ role: 'assistant', text, reasoning, model, replay, calls: calls.map(replayable) });
+    entries.push({ message: once(reply, Infinity, make), seq, step: seq });
+    for (const call of calls) addResult(call, seq, results.get(call.id));
+  }
+
+  if (summary) addFromUser(summary, through, `A summary of the conversation so far:\n\n${summary.text}`);
+  for (const item of [...items, ...updates].sort((a, b) => seqOf(a) - seqOf(b))) {
+    if (seqOf(item) <= through) continue;
+    if (!('kind' in item) || item.kind === 'note') addFromUser(item, item.seq, `[Tenon] ${item.text}`);
+    else if (item.kind === 'user')
+      addFromUser(item, item.seq, [item.text, item.context].filter(Boolean).join('\n\n'), item.images);
+    else if ('reply' in item && item.reply) addReply(item.reply);
   }
   return entries;
 }
+
+/** A reply is shown from its first words on, but counts from when it was complete. */
+const seqOf = (item: Item | SessionEvent) => ('reply' in item && item.reply ? item.reply.seq : item.seq);

@@ -101,3 +101,19 @@ test('a loaded skill outlasts the pruning of old results, and a summary', async 
   await turn('Next.');
   expect(JSON.stringify(model.requests.at(-1))).toContain('Sign the tag.');
 });
+
+test('after a rewind, the model, the screen and search agree on the messages and on an edited summary', async () => {
+  const { client, session, events, model, turn } = await startTenon({ script: limitedTo(Infinity, []) });
+  await turn('First things.');
+  await client.request('commands/run', { session, name: 'compact', argument: '' });
+  await turn('A walrus.');
+  await client.request('sessions/editSummary', { session, summary: 'My own words.' });
+  await client.request('sessions/rewind', { session, to: events.findLast(({ type }) => type === 'user').seq });
+  await turn('Next.');
+  const exported = await client.request('sessions/export', { session, format: 'markdown' });
+  for (const text of [JSON.stringify(model.requests.at(-1).messages), exported]) {
+    expect([text.includes('My own words.'), text.includes('walrus')]).toEqual([true, false]);
+  }
+  expect(await client.request('sessions/search', { query: 'walrus' })).toEqual([]);
+  expect(await client.request('sessions/search', { query: 'Next' })).toHaveLength(1);
+});

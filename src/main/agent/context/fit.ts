@@ -1,6 +1,7 @@
 import { isWrite, withoutRewound } from '../../../shared/events.ts';
+import { openModel } from '../../models/open.ts';
 import type { Run } from '../../pipeline/run.ts';
-import { conversation, type Entry, type LoadImage, threadEvents } from './conversation.ts';
+import { conversation, type Entry, threadEvents } from './conversation.ts';
 import { bytesPerToken, calibration, tokensOf } from './size.ts';
 import { lastingFacts, summarise } from './summary.ts';
 
@@ -38,7 +39,7 @@ function prune(entries: Entry[], keep: number, run: Run): void {
   if (long.length > 0) run.record({ type: 'pruned', through: Math.max(...long.map(({ seq }) => seq)), keep });
 }
 
-export async function compact(entries: Entry[], window: number, run: Run, hint?: string): Promise<void> {
+async function compact(entries: Entry[], window: number, run: Run, hint?: string): Promise<void> {
   const through = entries.at(-1)?.step;
   if (through === undefined) throw new Error('There is nothing to compact yet.');
   run.busy({ text: 'Summarising the conversation' });
@@ -53,18 +54,19 @@ export async function compact(entries: Entry[], window: number, run: Run, hint?:
   }
 }
 
+/** Summarises the whole conversation. `learnedWindow` is the context size that a refusal has shown, if any. */
+export async function compactAll(run: Run, learnedWindow: number | undefined, hint?: string): Promise<void> {
+  const { contextWindow } = await openModel(run.settings, run.checkout.config);
+  await compact(conversation(run), learnedWindow ?? contextWindow, run, hint);
+}
+
 /**
  * The conversation, made to fit. When it is nearly full, old tool output goes first, then the
  * excess of the latest output, and only then is the older part replaced by a summary.
  */
-export async function fittedConversation(
-  run: Run,
-  loadImage: LoadImage,
-  { window, fixed, refused }: Room,
-): Promise<Entry[]> {
-  const read = () => conversation(threadEvents(run.events, run.speaker.thread), loadImage);
+export async function fittedConversation(run: Run, { window, fixed, refused }: Room): Promise<Entry[]> {
   const events = threadEvents(run.events, run.speaker.thread);
-  let entries = conversation(events, loadImage);
+  let entries = conversation(run);
   const room = window / calibration(events, entries, fixed);
   const within = (part: number) => fixed + tokensOf(entries) <= room * part;
   if (!refused && within(share.full)) return entries;
@@ -72,17 +74,17 @@ export async function fittedConversation(
   const whole = entries;
   const recent = recentStart(entries, room * share.recent);
   prune(entries.slice(0, recent), stubCharacters, run);
-  entries = read();
+  entries = conversation(run);
   if (within(share.roomy)) return entries;
 
   const latest = entries.slice(recent);
   const each = (room * share.recent * bytesPerToken) / Math.max(1, resultsIn(latest).length);
   prune(latest, Math.max(stubCharacters, Math.floor(each)), run);
-  entries = read();
+  entries = conversation(run);
   if (within(share.roomy)) return entries;
 
   const older = tokensOf(entries.slice(0, recent));
   if (older > room * share.worthSummarising || (refused && recent > 1))
     await compact(whole.slice(0, recent), room, run);
-  return read();
+  return conversation(run);
 }

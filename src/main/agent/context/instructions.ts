@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
+import { latestTurn } from '../../../shared/turns.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { decode, isBinary } from '../../checkout/files/encoding.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
 import { findRepository } from '../../checkout/git/repository.ts';
 import { isWithin, pathsOf } from '../../host/paths.ts';
 import type { Run } from '../../pipeline/run.ts';
-import { latestTurn } from '../../session/tally.ts';
 import { threadEvents } from './conversation.ts';
 
 const longest = 32_000;

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { FilesSeen } from '../../../shared/events.ts';
 import { filesOf } from '../../checkout/files/files.ts';
-import { judge } from '../../pipeline/judge.ts';
+import { Denied } from '../../pipeline/authorize.ts';
+import { runAction } from '../../pipeline/pipeline.ts';
+import { storeImages, withFittedImages } from '../../pipeline/record.ts';
 import type { Outcome } from '../../tools/tool.ts';
 import type { Agent } from '../agent.ts';
-import { storeImages, withFittedImages } from '../images.ts';
-import { toolContext } from '../tool-context.ts';
 
 const most = 20;
 
@@ -21,12 +21,13 @@ function mentionsIn(text: string): string[] {
 async function readMention(path: string, agent: Agent) {
   const { stat } = await filesOf(agent.run.checkout).resolve(path);
   const { tool, group } = await agent.toolbox.find(stat?.kind === 'folder' ? 'list_files' : 'read_file');
-  const context = toolContext(agent, { id: '', tool: tool.name, group });
-  const prepared = await tool.prepare(tool.schema.parse({ path }), context);
+  const call = { run: agent.run, id: '', tool: tool.name, group, origin: 'quiet' } as const;
+  const prepared = await tool.prepare(tool.schema.parse({ path }), agent.toolContext(call));
   if ('changes' in prepared) return undefined;
-  const verdict = await judge({ tool: tool.name, group, proposal: prepared.proposal }, agent.run);
-  if (verdict.policy !== 'allow') return undefined;
-  const outcome = await prepared.apply().catch((error): Outcome => ({ text: messageOf(error), failed: true }));
+  const outcome = await runAction(prepared, call).catch((error): Outcome => {
+    if (error instanceof Denied) throw error;
+    return { text: messageOf(error), failed: true };
+  });
   return { path, ...(await withFittedImages(outcome, agent.run.signal)) };
 }
 
@@ -38,7 +39,7 @@ export async function expandMentions(text: string, agent: Agent) {
     seen: Object.assign({}, ...found.map((read) => read.seen)),
     seenLines: Object.assign({}, ...found.map((read) => read.seenLines)),
   };
-  const images = found.flatMap((read) => storeImages(read.images, agent.session.log.store, agent.session.id) ?? []);
+  const images = found.flatMap((read) => storeImages(read.images, agent.run.images) ?? []);
   const problems = found.flatMap(({ failed, text }) => (failed ? text : []));
   return { texts: found.map((read) => `@${read.path}:\n${read.text}`), files, images, problems };
 }

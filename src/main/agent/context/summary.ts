@@ -1,9 +1,9 @@
 import { isWrite, type SessionEvent } from '../../../shared/events.ts';
 import { type Message, ModelError } from '../../models/model.ts';
 import type { Run } from '../../pipeline/run.ts';
-import { prompt } from '../prompt.ts';
 import { type Entry, shorten } from './conversation.ts';
 import { bytesPerToken } from './size.ts';
+import { prompt } from './system.ts';
 
 const smallestPiece = 1000;
 

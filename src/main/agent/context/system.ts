@@ -1,14 +1,24 @@
-import { extensionsOf } from '../../extensions/index.ts';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../config/paths.ts';
 import type { Agent } from '../agent.ts';
-import { prompt } from '../prompt.ts';
-import { environmentIn, threadEvents } from './conversation.ts';
+import { environmentIn } from './conversation.ts';
 import { projectInstructions } from './instructions.ts';
+
+type PromptName = 'assistant' | 'research' | 'summary' | 'fix' | 'explain-fix' | 'init' | 'plan' | 'assess';
+
+const texts = new Map<PromptName, string>();
+
+export function prompt(name: PromptName): string {
+  const text = texts.get(name) ?? readFileSync(packagePath('resources', 'prompts', `${name}.md`), 'utf8').trim();
+  texts.set(name, text);
+  return text;
+}
 
 /** It holds nothing that changes by itself, so each request can extend the last. */
 export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promise<() => string> {
   const { checkout } = run;
   const instructions = await projectInstructions(checkout);
-  const environment = environmentIn(threadEvents(run.events, run.speaker.thread), 'system');
+  const environment = environmentIn(run, 'system');
   return () => {
     const { mode } = run.settings;
     const groups = toolbox.loadableGroups().map(({ name, summary }) => `${name} (${summary})`);
@@ -17,7 +27,7 @@ export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promi
       // How the turn should end is the business of the main conversation. Those below it have their own jobs.
       mode !== 'build' && (depth > 0 ? `Nothing can be changed in ${mode} mode.` : prompt(mode)),
       groups.length > 0 && `More tools come with tools_load: ${groups.join('; ')}.`,
-      toolbox.hasSkills() && extensionsOf(checkout).prompt(),
+      toolbox.hasSkills() && run.extensions.prompt(),
       bot && `You are @${bot.name}, a bot on this project's team.\n${bot.instructions}`,
       ...instructions,
       environment,

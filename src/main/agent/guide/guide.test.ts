@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call, startModelServer, textOf } from '../../../../e2e/support/model-server.ts';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
-import { suspectPassages } from './suspects.ts';
+import { corrected, correctionsIn, rankPassages } from './passages.ts';
 import { intentOf } from './wording.ts';
 
 const source = 'exports.add = (a, b) => a - b;\nexports.negate = (a) => -a;\n';
@@ -10,7 +10,6 @@ const files = {
   'index.js': source,
   'test.js': "require('node:assert').equal(require('./').add(1, 2), 3);\n",
 };
-const edit = (from, to) => ({ path: 'index.js', old_string: from, new_string: to });
 const lastMessage = (request) => textOf(request.messages.at(-1));
 
 describe('a model that stops after describing its work', () => {
@@ -50,7 +49,9 @@ describe('a model that stops after describing its work', () => {
 });
 
 describe('a local model', () => {
-  const forced = (args) => JSON.stringify({ reason: 'It subtracts.', name: 'edit_file', arguments: args });
+  const block = (code) => `\`\`\`js\n${code}\n\`\`\``;
+  const guess = (sum) => block(`exports.add = (a, b) => ${sum};`);
+  const forced = (name, args) => JSON.stringify({ name, arguments: args });
   const choices = (request) =>
     request.response_format?.json_schema.schema.anyOf.map(({ properties }) => properties.name.const);
 
@@ -68,60 +69,88 @@ describe('a local model', () => {
     };
   }
 
-  test('that is small is led through reading, editing and testing', async () => {
-    const tenon = await start(3e9, [forced(edit('a - b', 'a + b')), 'Fixed.']);
-    expect(await tenon.turn('add(1, 2) should be 3.')).toMatchObject({ text: 'Fixed.', end: { status: 'done' } });
-    expect(tenon.tools()).toEqual(['read_file', 'edit_file', 'run_command']);
-    expect(tenon.requests.map(choices)).toEqual([['edit_file'], undefined]);
-    expect(lastMessage(tenon.requests[0])).toMatch(
-      /should be 3.*probably in these lines.\nFrom index\.js:\nexports\.add/s,
-    );
-    expect(tenon.requests[1].messages.slice(0, tenon.requests[0].messages.length)).toEqual(tenon.requests[0].messages);
-    expect(JSON.stringify(tenon.events.filter(({ type }) => type === 'streamed'))).not.toContain('old_string');
-    expect([tenon.read('index.js'), tenon.refused]).toEqual([source.replace('a - b', 'a + b'), []]);
+  test('that is small is asked about a passage, and its answer is edited in and tested', async () => {
+    const tenon = await start(3e9, [guess('a + b')]);
+    expect(await tenon.turn('add(1, 2) should be 3.')).toMatchObject({
+      text: 'I changed index.js:1. `npm test` failed before, and passes now.',
+      end: { status: 'done' },
+    });
+    expect(tenon.tools()).toEqual(['run_command', 'read_file', 'read_file', 'edit_file', 'run_command']);
+    expect(tenon.requests).toHaveLength(1);
+    expect(lastMessage(tenon.requests[0])).toMatch(/a - b.*should be 3.*This test fails: require/s);
+    expect(tenon.read('index.js')).toBe(source.replace('a - b', 'a + b'));
+
+    await tenon.turn('Thanks.');
+    expect(JSON.stringify(tenon.requests[1].messages)).toContain('Edited index.js');
+    expect(tenon.refused).toEqual([]);
   });
 
-  test('that is small has each edit that fails the tests taken back, and three tries', async () => {
-    const tries = ['a * b', 'a / b', '-a'].map((guess) => forced(edit('a - b', guess)));
-    const tenon = await start(3e9, [...tries, 'I could not fix it.']);
-    expect((await tenon.turn('The tests fail. Fix it.')).text).toBe('I could not fix it.');
-    expect(lastMessage(tenon.requests[0])).toContain("This test fails: require('node:assert')");
-    expect(tenon.requests.map(choices)).toEqual([['edit_file'], ['edit_file'], ['edit_file'], undefined]);
+  test('that is small has a wrong edit taken back, and is asked again', async () => {
+    const tenon = await start(3e9, [guess('a * b'), `It subtracts.\n${guess('a + b')}`]);
+    expect((await tenon.turn('Fix add.')).end.status).toBe('done');
+    expect(tenon.read('index.js')).toBe(source.replace('a - b', 'a + b'));
+  });
+
+  test('that is small and finds no fix fails the turn, and leaves the files as they were', async () => {
+    const tenon = await start(3e9, [guess('a * b'), 'No idea.']);
+    expect((await tenon.turn('Fix add.')).end).toMatchObject({ status: 'failed', offer: 'switch_model' });
     expect(tenon.read('index.js')).toBe(source);
   });
 
-  test('keeps its edit when the tests cannot start', async () => {
-    const broken = { ...files, 'package.json': JSON.stringify({ scripts: { test: 'no-such-runner' } }) };
-    const tenon = await start(3e9, [forced(edit('a - b', 'a + b'))], { files: broken });
-    await tenon.turn('Fix add.');
+  test.for([
+    ['no-such-runner', 'No tests could be run'],
+    ['true', 'but it did before too'],
+  ])('that is small does not pass off its edit as proven when the tests are %j', async ([script, words]) => {
+    const project = { ...files, 'package.json': JSON.stringify({ scripts: { test: script } }) };
+    const tenon = await start(3e9, [guess('a + b')], { files: project });
+    expect((await tenon.turn('Fix add.')).text).toContain(words);
     expect(tenon.read('index.js')).toContain('a + b');
   });
 
-  test('is led no further after a denial, and the calls made for it need approval like its own', async () => {
-    const tenon = await start(3e9, [forced(edit('a - b', 'a + b'))], { settings: { approval: 'scoped' } });
-    await Promise.all([tenon.turn('Fix add.'), tenon.decide({ approved: false })]);
-    expect(tenon.results().map(({ status }) => status)).toEqual(['done', 'done', 'denied']);
-    expect(choices(tenon.requests.at(-1))).toBeUndefined();
+  test('that is small finds the file among many', async () => {
+    const others = Object.fromEntries([...'bcde'].map((name) => [`${name}.js`, `exports.${name}${name} = 1;\n`]));
+    const tenon = await start(3e9, [guess('a + b')], { files: { ...files, ...others } });
+    expect((await tenon.turn('Fix add.')).text).toContain('passes now');
   });
 
-  test('is not led when it is asked a question', async () => {
-    const tenon = await start(3e9, ['It adds.']);
-    await tenon.turn('What does add do?');
+  test('needs approval for the calls made for it, and answers by itself after a denial', async () => {
+    const tenon = await start(3e9, ['As you wish.'], { settings: { approval: 'manual' } });
+    const [{ text }] = await Promise.all([tenon.turn('Fix add.'), tenon.decide({ approved: false })]);
+    expect([text, tenon.results().map(({ status }) => status)]).toEqual(['As you wish.', ['denied']]);
+  });
+
+  test.for([
+    ['a question', 'What does add do?', {}],
+    ['plan mode', 'Fix add.', { mode: 'plan' }],
+  ])('is not led in the case of %s', async ([, request, settings]) => {
+    const tenon = await start(3e9, ['It adds.'], { settings });
+    await tenon.turn(request);
     expect([tenon.tools(), tenon.requests.map(choices)]).toEqual([[], [undefined]]);
   });
 
-  test('that is large is led only after two reminders', async () => {
-    const tenon = await start(30e9, ['```js\na + b\n```', '```js\na + b\n```', forced(edit('a - b', 'a + b'))]);
-    await tenon.turn('Fix add.');
-    expect(tenon.requests.map(choices)).toEqual([undefined, undefined, ['edit_file'], undefined]);
+  test.for([
+    [3e9, 1],
+    [30e9, 2],
+  ])('of %d parameters must make a call after %d reminders', async ([parameters, reminders]) => {
+    const tenon = await start(parameters, [
+      ...Array(reminders).fill(block('x')),
+      forced('write_file', { path: 'new.js', content: 'x' }),
+    ]);
+    await tenon.turn('Add new.js with x.');
+    expect(tenon.requests.map((request) => Boolean(choices(request)))).toEqual([
+      ...Array(reminders).fill(false),
+      true,
+      false,
+    ]);
+    expect(tenon.read('new.js')).toBe('x');
   });
 
   test('whose server refuses a response format is asked without one', async () => {
     const refusal = {
       error: { status: 400, body: { error: { message: 'response_format cannot be used with tools' } } },
     };
-    const tenon = await start(3e9, [refusal, call('edit_file', edit('a - b', 'a + b'))]);
-    expect((await tenon.turn('Fix add.')).end).toMatchObject({ status: 'done', changedFiles: ['index.js'] });
+    const tenon = await start(3e9, [block('x'), refusal, call('write_file', { path: 'new.js', content: 'x' })]);
+    expect((await tenon.turn('Add new.js with x.')).end).toMatchObject({ status: 'done', changedFiles: ['new.js'] });
   });
 
   test('is told where it is in the first message, so that the system prompt stays in its cache', async () => {
@@ -149,13 +178,35 @@ test.for([
   ['Explain why the test fails.', undefined],
 ])('the intent of %j is %s', ([request, intent]) => expect(intentOf(request)).toBe(intent));
 
-test('the passage with the rare words of a report is the first suspect', () => {
+test('the passage with the rare words of a report comes first', () => {
   const lines = ['red', 'green', 'blue'].flatMap((name) => [
     `function ${name}Value() {`,
     ...Array(8).fill('  value++;'),
     '}',
   ]);
-  expect(suspectPassages('greenValue() gives a wrong value', [{ path: 'a.js', lines }])[0].text).toContain(
-    'function greenValue',
-  );
+  const [{ from, to }] = rankPassages('greenValue() gives a wrong value', [{ path: 'a.js', lines }], 7, 3);
+  expect(lines.slice(from, to)).toContain('function greenValue() {');
+});
+
+test.for([
+  [
+    'only the changed line, with a comment',
+    'let total = price * count; // Fixed',
+    { 2: '\tlet total = price * count;' },
+  ],
+  ['a passage that stops early', 'function f() {\n  let total = price * count', { 2: '\tlet total = price * count' }],
+  [
+    'more than the passage',
+    'import x;\nfunction f() {\nlet total = price + count\nlog("a")\nreturn total\n}\nf();',
+    {},
+  ],
+  [
+    'a new line',
+    "function f() {\nlet total = price + count;\ntotal++;\nlog('a');\nreturn total;\n}",
+    { 3: "\ttotal++;\n\tlog('a');" },
+  ],
+])('a rewrite with %s changes no other line', ([, rewrite, changed]) => {
+  const lines = ['function f() {', '\t// Sum.', '\tlet total = price + count;', "\tlog('a');", '\treturn total;', '}'];
+  const corrections = correctionsIn(rewrite, { file: { path: 'a.js', lines }, from: 0, to: lines.length, score: 0 });
+  expect(corrected(lines, corrections).join('\n')).toBe(Object.assign([...lines], changed).join('\n'));
 });

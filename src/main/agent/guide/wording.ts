@@ -41,5 +41,3 @@ export function announcesStep(reply: string): boolean {
 export const asksUser = (reply: string) => reply.trimEnd().endsWith('?');
 export const showsCode = (reply: string) => reply.includes('```') || /"(?:arguments|old_string)"\s*:/.test(reply);
 export const listsSteps = (reply: string) => /^\W*1[.)] /m.test(reply) && /^\W*2[.)] /m.test(reply);
-export const reportsFailingTests = (request: string) =>
-  /\btests?\b.*\b(fail|red\b|broke)|\b(fail|broke)\w* .*\btests?\b/i.test(request.slice(0, 4000));

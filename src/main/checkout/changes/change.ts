@@ -14,3 +14,13 @@ export interface FileChange extends Omit<FileVersions, 'before' | 'after'> {
 export function storeChange({ path, before, after, beforeMode, afterMode }: FileChange, blobs: Blobs): FileVersions {
   return { path, before: before && blobs.put(before), after: after && blobs.put(after), beforeMode, afterMode };
 }
+
+/** Writes all of the changes or none. Both sides are stored first, so nothing is written that could not be taken back. */
+export async function writeChanges(
+  changes: FileChange[],
+  files: { write(changes: FileChange[]): Promise<string[]> },
+  blobs: Blobs,
+) {
+  const versions = blobs.together(() => changes.map((change) => storeChange(change, blobs)));
+  return { versions, madeFolders: changes.length > 0 ? await files.write(changes) : [] };
+}

@@ -3,7 +3,7 @@ import type { Checkpoint, Conflict, FileVersions, RestoreAnswer } from '../../..
 import { messageOf } from '../../../shared/errors.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
-import { type FileChange, storeChange } from './change.ts';
+import { type FileChange, writeChanges } from './change.ts';
 import { describeChange } from './diff.ts';
 import { type Content, foldersOf, type Step, stepsOf, type TakenBack, takeBack } from './history.ts';
 
@@ -41,10 +41,9 @@ export async function restore(
   const written: FileVersions[] = [];
   const made: string[] = [];
   async function write(some: FileChange[]) {
-    // Stored first, so that this can be taken back in its turn.
-    const stored = checkout.blobs.together(() => some.map((change) => storeChange(change, checkout.blobs)));
-    if (some.length > 0) made.push(...(await files.write(some)));
-    for (const file of stored) written.push(file);
+    const { versions, madeFolders } = await writeChanges(some, files, checkout.blobs);
+    made.push(...madeFolders);
+    for (const file of versions) written.push(file);
   }
   await write(changes);
 

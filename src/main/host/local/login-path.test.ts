@@ -18,7 +18,7 @@ describe.runIf(needs('bash'))('started from a launcher', () => {
     );
     expect(await run('hello')).toBe('hello there\nExit code 0');
     // Language servers and MCP servers are looked up and started through the same host.
-    expect(await (await engine.workspace(workspace)).host.which(['hello'])).toEqual([`${home}/tools/hello`]);
+    expect(await (await engine.checkout(workspace)).host.which(['hello'])).toEqual([`${home}/tools/hello`]);
     expect(notices).toEqual([]);
   });
 

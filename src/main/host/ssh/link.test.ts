@@ -22,7 +22,7 @@ async function remote(options: TenonOptions = {}, sshd: SshdOptions = {}) {
   const location = server.address(makeProject(options.files));
   const env = { ...server.env, ...options.env };
   const tenon = await startTenon({ ...options, settings: { shell: 'unsafe', ...options.settings }, location, env });
-  const { host } = await tenon.engine.workspace(tenon.workspace);
+  const { host } = await tenon.engine.checkout(tenon.workspace);
   const states: string[] = [];
   tenon.client.on('ssh/changed', ({ state }) => states.push(state));
   async function running() {

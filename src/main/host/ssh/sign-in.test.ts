@@ -90,7 +90,7 @@ describe.runIf(hasSshd())('signing in', () => {
   it('asks for a passphrase until it is right, and not again after a dropped link', async () => {
     const passphrase = ` it's "$ecret" \\ é`;
     const { server, engine, asked, open } = await visit({ passphrase }, ['wrong', passphrase]);
-    const { host } = await engine.workspace((await open()).id);
+    const { host } = await engine.checkout((await open()).id);
     server.relay.drop();
     expect(await host.which(['sh'])).toEqual([expect.stringContaining('/sh')]);
     expect(server.relay.connections).toBe(2);
@@ -118,7 +118,7 @@ describe.runIf(hasSshd())('signing in', () => {
       client,
       server: ['ForceCommand echo Hi; echo Ho >&2; eval "$SSH_ORIGINAL_COMMAND"'],
     });
-    const { host } = await engine.workspace((await open()).id);
+    const { host } = await engine.checkout((await open()).id);
     expect(host.machine).toEqual({ platform: process.platform, home: server.home, tenonHome: `${server.home}/.tenon` });
     expect(server.log().match(/Accepted publickey/g)).toHaveLength(2);
     expect(existsSync(`${server.home}/.tenon`)).toBe(false);

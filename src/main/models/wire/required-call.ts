@@ -8,12 +8,12 @@ import type { WireReply } from './wire.ts';
  * `tool_choice: "required"` would not do: Ollama ignores it, and llama.cpp lets any amount of text come first.
  */
 export function requiredCallSchema(tools: ToolSpec[]): Record<string, unknown> {
-  // Saying first what is wrong makes a small model's edit right more often.
-  const reason = tools.some(({ name }) => name === 'edit_file') && { reason: { type: 'string', maxLength: 400 } };
-  const call = ({ name, parameters }: ToolSpec) => {
-    const properties = { ...reason, name: { const: name }, arguments: parameters };
-    return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
-  };
+  const call = ({ name, parameters }: ToolSpec) => ({
+    type: 'object',
+    properties: { name: { const: name }, arguments: parameters },
+    required: ['name', 'arguments'],
+    additionalProperties: false,
+  });
   return { anyOf: tools.map(call) };
 }
 
@@ -30,5 +30,5 @@ export function withRequiredCall(answer: WireReply): WireReply {
   // The pipeline tells the model that a call was cut off.
   if (!isRecord(whole)) return { ...answer, text: '', calls: [{ id: '', name, arguments: '{' }] };
   const call = { id: '', name: String(whole.name), arguments: JSON.stringify(whole.arguments ?? {}) };
-  return { ...answer, text: typeof whole.reason === 'string' ? whole.reason : '', calls: [call] };
+  return { ...answer, text: '', calls: [call] };
 }

@@ -1,18 +1,17 @@
-import type { Checkpoint, Restoration, RestoreAnswer } from '../../../shared/changes.ts';
-import { UsageError } from '../../../shared/errors.ts';
-import { isWrite } from '../../../shared/events.ts';
-import { type Direction, turnChanges } from '../../../shared/undo.ts';
-import { storeChange } from '../../checkout/changes/change.ts';
-import { diffTexts, formatDiff, textsOf } from '../../checkout/changes/diff.ts';
-import { netChanges, type Reversion, reversion } from '../../checkout/changes/net.ts';
-import { type Restored, restore } from '../../checkout/changes/restore.ts';
-import { checkpointsOf } from '../../checkout/checkpoints/checkpoints.ts';
-import { isBinary } from '../../checkout/files/encoding.ts';
-import { filesOf } from '../../checkout/files/files.ts';
-import type { Run } from '../../pipeline/run.ts';
-import { checkRewind } from '../log.ts';
-import type { Session } from '../session.ts';
-import { noteOf, reportOf } from './words.ts';
+import type { Checkpoint, Restoration, RestoreAnswer } from '../../shared/changes.ts';
+import { UsageError } from '../../shared/errors.ts';
+import { isWrite } from '../../shared/events.ts';
+import { type Direction, nextTurn, restoreWith, turnChanges } from '../../shared/undo.ts';
+import { diffTexts, formatDiff, textsOf } from '../checkout/changes/diff.ts';
+import { netChanges, type Reversion, reversion } from '../checkout/changes/net.ts';
+import { type Restored, restore } from '../checkout/changes/restore.ts';
+import { checkpointsOf } from '../checkout/checkpoints/checkpoints.ts';
+import { isBinary } from '../checkout/files/encoding.ts';
+import { applyChanges } from '../pipeline/apply.ts';
+import type { Run } from '../pipeline/run.ts';
+import { checkRewind } from './log.ts';
+import type { Session } from './session.ts';
+import { noteOf, reportOf } from './undo-messages.ts';
 
 /** Holds the session, with all that its background jobs have changed on record. */
 function holding<Result>(session: Session, work: (run: Run) => Promise<Result>): Promise<Result> {
@@ -83,9 +82,7 @@ export function revert(session: Session, turn: number | undefined, wanted: Rever
     const { checkout } = run;
     const change = await reversion(checkout, checkpointsIn(run, turn), wanted);
     const { path, before, after } = change;
-    const files = [storeChange(change, checkout.blobs)];
-    await filesOf(checkout).write([change]);
-    run.record({ type: 'reverted', files });
+    await applyChanges([change], run);
     const isText = before && after && !isBinary(before) && !isBinary(after);
     const outcome = isText
       ? `:\n${formatDiff(diffTexts(...textsOf(before, after)))}`
@@ -96,4 +93,20 @@ export function revert(session: Session, turn: number | undefined, wanted: Rever
     const text = `Do not bring this back unasked. The user reverted your change to ${what}${outcome}`;
     run.record({ type: 'note', title: `Reverted ${what}`, text });
   });
+}
+
+const choices = ['spare', 'uncertain', 'overwrite'];
+
+/** `/undo` and `/redo` where there is no dialog to ask in. Returns Markdown. */
+export async function undoCommand(session: Session, direction: Direction, argument: string): Promise<string> {
+  const words = argument.toLowerCase().match(/\w+/g) ?? [];
+  const unknown = words.find((word) => !choices.includes(word));
+  if (unknown) throw new UsageError(`/${direction} takes ${choices.join(', ')} or nothing, not "${unknown}".`);
+  const next = nextTurn(session.events, direction);
+  if (!next) return `There is nothing to ${direction} in this session.`;
+  const choice = Object.fromEntries(words.map((word) => [word, true]));
+  const { done, text } = await restoreWith(choice, (again) => undoOrRedo(session, direction, next.turn, again?.answer));
+  const block = text.replace(/^/gm, '    ');
+  const help = `\`/${direction} spare\` leaves the doubtful files alone. \`/${direction} uncertain\` also takes back those that may be yours, and \`/${direction} overwrite\` those in conflict.`;
+  return done ? block : `${block}\n\n${help}`;
 }

@@ -1,10 +1,10 @@
-import type { EventBody, SessionEvent } from '../../../shared/events.ts';
-import { count } from '../../../shared/format.ts';
-import type { Direction } from '../../../shared/undo.ts';
-import { formatDiff } from '../../checkout/changes/diff.ts';
-import type { Restored } from '../../checkout/changes/restore.ts';
-import { fewOf } from '../../checkout/checkpoints/versions.ts';
-import { titleFrom } from '../log.ts';
+import type { EventBody, SessionEvent } from '../../shared/events.ts';
+import { count } from '../../shared/format.ts';
+import type { Direction } from '../../shared/undo.ts';
+import { formatDiff } from '../checkout/changes/diff.ts';
+import type { Restored } from '../checkout/changes/restore.ts';
+import { fewOf } from '../checkout/checkpoints/versions.ts';
+import { titleFrom } from './log.ts';
 
 const past = { undo: 'Undid', redo: 'Redid', rewind: 'Rewound' };
 

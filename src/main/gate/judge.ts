@@ -8,10 +8,17 @@ import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { listedFindings, listFindings } from '../code/checks/report.ts';
 import { redact } from '../config/redact.ts';
 import { isWithin } from '../host/paths.ts';
-import { newErrors } from '../pipeline/diagnostics.ts';
 import type { Run } from '../pipeline/run.ts';
-import { type ChangedFile, changedFiles, textOf } from './changes.ts';
-import { type Judgement, notRun, passed, type Subject } from './checker.ts';
+import {
+  type ChangedFile,
+  type CheckOutcome,
+  type CheckScope,
+  changedFiles,
+  newErrors,
+  notRun,
+  passed,
+  textOf,
+} from './scope.ts';
 
 const diffCharacters = 40_000;
 const requestCharacters = 8000;
@@ -55,7 +62,7 @@ function diffOf(run: Run, files: ChangedFile[]): string {
   return redact(patches.join('\n'));
 }
 
-async function promptFor({ run, changes, everything }: Subject): Promise<string> {
+async function promptFor({ run, changes, everything }: CheckScope): Promise<string> {
   const { config } = run.settings.gate.judge;
   if (config && isSecretFile(config)) throw new Error(`${config} may hold secrets, so it is not sent to the model.`);
   const files = everything
@@ -76,7 +83,7 @@ async function promptFor({ run, changes, everything }: Subject): Promise<string>
     .join('\n\n');
 }
 
-function readAnswer(answer: string): Judgement {
+function readAnswer(answer: string): CheckOutcome {
   const parsed = answerSchema.safeParse(parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1))).data;
   if (!parsed) return passed("Let through, as the judge's answer could not be read");
   if (parsed.verdict === 'pass') return passed('The change does what was asked');
@@ -94,11 +101,11 @@ function readAnswer(answer: string): Judgement {
 }
 
 /** A second opinion from the session's model, which sees none of the conversation. */
-export async function review(subject: Subject): Promise<Judgement> {
-  const { run, signal } = subject;
-  const prompt = await promptFor(subject);
+export async function askJudge(scope: CheckScope): Promise<CheckOutcome> {
+  const { run, signal } = scope;
+  const prompt = await promptFor(scope);
   try {
-    return readAnswer(await run.askModel(instructions, prompt, signal));
+    return readAnswer(await run.askModel(instructions, prompt, { signal }));
   } catch (error) {
     return signal.aborted ? passed('Let through, as the judge did not answer in time') : notRun(messageOf(error));
   }

@@ -1,5 +1,5 @@
-import type { EventBody, SessionEvent, Speaker, TurnEnd } from '../../shared/events.ts';
-import { addUsage, noUsage, type Usage } from '../../shared/messages.ts';
+import type { EventBody, SessionEvent, Speaker, TurnEnd } from './events.ts';
+import { addUsage, noUsage, type Usage } from './messages.ts';
 
 export function usageOf(events: readonly SessionEvent[]): Usage {
   return events.reduce(
@@ -14,7 +14,7 @@ export function latestTurn(events: readonly SessionEvent[]): readonly SessionEve
 }
 
 /** What the latest turn has done so far. */
-export function tally(events: readonly SessionEvent[]): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles'> {
+export function turnTotals(events: readonly SessionEvent[]): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles'> {
   const turn = latestTurn(events);
   // An earlier turn's background job may go on changing files during this one.
   const changed = turn.flatMap((event) =>
@@ -47,7 +47,7 @@ export function closingEvents(events: readonly SessionEvent[]): (EventBody & Spe
       open.set(event.call, { ...speaker, tool: event.tool, text: interruptedText.started });
     if (event.type === 'result') open.delete(event.call);
   }
-  const totals = tally(events);
+  const totals = turnTotals(events);
   const verdict = totals.changedFiles.length > 0 ? 'unchecked' : undefined;
   return [
     ...[...open].map(

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { raw, startEditing, treeOf } from '../../../../e2e/support/files.ts';
-import { call, textOf } from '../../../../e2e/support/model-server.ts';
-import { git, makeProject } from '../../../../e2e/support/project.ts';
+import { raw, startEditing, treeOf } from '../../../e2e/support/files.ts';
+import { call, textOf } from '../../../e2e/support/model-server.ts';
+import { git, makeProject } from '../../../e2e/support/project.ts';
 
 const lines = (changed: Record<number, string> = {}) =>
   Array.from({ length: 20 }, (_, index) => `${changed[index + 1] ?? `line ${index + 1}`}\n`).join('');

@@ -1,0 +1,213 @@
+import { posix } from 'node:path';
+import type { CallResult } from '../../../shared/events.ts';
+import { count } from '../../../shared/format.ts';
+import { noUsage, type ToolCall } from '../../../shared/messages.ts';
+import { filesOf } from '../../checkout/files/files.ts';
+import { withLineFeeds } from '../../checkout/files/text-file.ts';
+import { isTestFile } from '../../code/checks/test-files.ts';
+import { searchOf } from '../../code/search/search.ts';
+import { newCallId } from '../../models/wire/names.ts';
+import { runCall } from '../../pipeline/pipeline.ts';
+import type { Agent, Ending } from '../agent.ts';
+import { shorten } from '../context/conversation.ts';
+import { prompt } from '../context/system.ts';
+import { corrected, correctionsIn, type Passage, rankPassages, replacementFor, type SourceFile } from './passages.ts';
+import type { RequestProgress } from './progress.ts';
+
+const most = { questions: 8, edits: 12, files: 3, replyTokens: 400 };
+/** In lines of code. The short passages come first, as a small model overlooks less in them. */
+const passageSizes = [11, 22];
+
+const notSource = [
+  /(^|\/)(\.|licen[cs]e|readme|changelog|history|bench(mark)?s?\b|examples?\b)/i,
+  /(^|\/)(docs?|tests?|spec|fixtures|testdata)\//,
+  /\.(md|markdown|txt|json|ya?ml|toml|csv|d\.[cm]?ts|min\.js|map|lock|sum|mod|png|jpe?g|gif|svg|ico)$/i,
+];
+const cannotStart = /command not found|: not found|No module named|Cannot find (module|package) '[^./]/;
+
+const isSource = (path: string) => !isTestFile(path) && !notSource.some((pattern) => pattern.test(path));
+
+function namedIn(text: string, paths: string[]): string[] {
+  const words = text.split(/[^\w./@-]+/).map((word) => word.replace(/^\.\/|\.+$/g, ''));
+  const exact = paths.filter((path) => words.includes(path));
+  const names = new Set(words.map((word) => posix.basename(word)));
+  return exact.length > 0 ? exact : paths.filter((path) => names.has(posix.basename(path)));
+}
+
+interface Question {
+  passage: Passage;
+  /** The two prompts get different answers, and each finds bugs that the other misses. */
+  asking: 'fix' | 'explain-fix';
+}
+
+/** The likelier a passage, the sooner and the more often it is asked about. */
+function questionsAbout(short: Passage[], long: Passage[]): Question[] {
+  const ranked = (passages: Passage[], asking: Question['asking'], first: number, step: number) =>
+    passages.map((passage, index) => ({ passage, asking, rank: first + index * step }));
+  const isNew = ({ file, from, to }: Passage) =>
+    !short.some((one) => one.file === file && one.from === from && one.to === to);
+  return [
+    ...ranked(short, 'fix', 0, 1),
+    ...ranked(short, 'explain-fix', 1.5, 2),
+    ...ranked(long.filter(isNew), 'fix', 2.5, 3),
+  ].sort((a, b) => a.rank - b.rank);
+}
+
+/** The user denied or revised a call, so the search is over, and the model answers in the ordinary way. */
+class Interrupted extends Error {}
+
+/**
+ * A small model can correct a few lines that it is shown, but it cannot lead the work: it talks instead of calling
+ * tools, edits what it has not read, and repeats its mistakes. So for a bug report Tenon leads. It runs the tests, reads
+ * the likeliest files, and asks the model about one passage at a time, each in a fresh context. An edit that fails the
+ * tests is taken back. Every step is an ordinary call, which the user sees, approves and can undo.
+ */
+class GuidedFix {
+  private readonly tried = new Set<string>();
+  /** The command that judges an edit, unless it cannot start. */
+  private tests?: string;
+  private failure?: string;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly report: string,
+  ) {}
+
+  async run(testCommand: string | undefined, requests: number): Promise<Ending | undefined> {
+    const paths = await searchOf(this.agent.run.checkout).files();
+    if (!paths.some(isSource)) return undefined;
+    if (testCommand) await this.runTestsFirst(testCommand, paths);
+    const clues = [this.report, this.failure].join('\n');
+    const files = await this.readSources(clues, paths);
+    const [short = [], long = []] = passageSizes.map((size) => rankPassages(clues, files, size, requests));
+    // Without a failing test nothing would show a wrong guess, so only passages that the report points to are tried.
+    const worthAsking = (passage?: Passage) => passage && (passage.score > 0 || this.failure !== undefined);
+    const questions = questionsAbout(short.filter(worthAsking), long.filter(worthAsking)).slice(0, requests);
+    if (questions.length === 0) return undefined;
+
+    for (const question of questions) {
+      const text = await this.tryAnswer(question);
+      if (text) return { status: 'done', text: this.say(text) };
+    }
+    const outcome =
+      this.tried.size > 0
+        ? `${count(this.tried.size, 'edit')} failed the tests, and nothing is changed`
+        : 'It proposed no edit';
+    const message = `The model found no fix. ${outcome}. Name the function that is wrong, or choose a larger model.`;
+    return { status: 'failed', message, offer: 'switch_model' };
+  }
+
+  private async runTestsFirst(command: string, paths: string[]): Promise<void> {
+    const { text, view } = await this.call('run_command', { command });
+    if (view?.kind !== 'command' || view.exitCode === null || (view.exitCode !== 0 && cannotStart.test(text))) return;
+    this.tests = command;
+    if (view.exitCode === 0) return;
+    const [testFile] = namedIn(text, paths.filter(isTestFile));
+    const number = testFile && Number(/^\d+/.exec(text.split(`${posix.basename(testFile)}:`)[1] ?? '')?.[0]);
+    this.failure = (testFile && number && (await this.read(testFile))?.lines[number - 1]?.trim().slice(0, 300)) || '';
+  }
+
+  private async readSources(clues: string, paths: string[]): Promise<SourceFile[]> {
+    const sources = paths.filter(isSource);
+    let chosen = namedIn(this.report, paths).filter((path) => !isTestFile(path));
+    if (chosen.length === 0 && sources.length <= most.files) chosen = sources;
+    if (chosen.length === 0) {
+      const { view } = await this.call('code_search', { query: clues.slice(0, 500) });
+      const found = view?.kind === 'matches' ? view.matches.map(({ path }) => path).filter(isSource) : [];
+      chosen = [...new Set([...found, ...sources.toSorted((a, b) => a.length - b.length)])];
+    }
+    const files: SourceFile[] = [];
+    for (const path of chosen.slice(0, most.files)) files.push(...[(await this.read(path)) ?? []].flat());
+    return files;
+  }
+
+  /** Asks the model about one passage, and tries its changes together and then alone. Returns the answer if one works. */
+  private async tryAnswer(question: Question): Promise<string | undefined> {
+    const { passage } = question;
+    const { path, lines } = passage.file;
+    if (this.tried.size >= most.edits) return undefined;
+    const { reason, rewrite } = await this.ask(question);
+    const corrections = correctionsIn(rewrite, passage);
+    for (const chosen of [...corrections.slice(0, 3).map((one) => [one]), corrections].slice(
+      this.failure === undefined ? -1 : 0,
+    )) {
+      const edit = { path, ...replacementFor(lines, corrected(lines, chosen)) };
+      if (!chosen[0] || this.tried.has(JSON.stringify(edit))) continue;
+      this.tried.add(JSON.stringify(edit));
+      if ((await this.call('edit_file', edit, reason)).status !== 'done') continue;
+      const changed = `I changed ${path}:${chosen[0].from + 1}.`;
+      if (!this.tests) return `${changed} No tests could be run, so check the change yourself.`;
+      const { view } = await this.call('run_command', { command: this.tests });
+      if (view?.kind === 'command' && view.exitCode === 0) {
+        const proof =
+          this.failure === undefined
+            ? 'passes, but it did before too, so check the change yourself'
+            : 'failed before, and passes now';
+        return `${changed} \`${this.tests}\` ${proof}.`;
+      }
+      const back = { path, ...replacementFor(await this.linesOf(path), lines) };
+      if ((await this.call('edit_file', back, 'The tests fail, so I take that edit back.')).status !== 'done')
+        throw new Interrupted();
+    }
+  }
+
+  private async ask({ passage, asking }: Question) {
+    const { file, from, to } = passage;
+    const { run } = this.agent;
+    const code = file.lines
+      .slice(from, to)
+      .map((line) => line.slice(0, 400))
+      .join('\n');
+    const question = [
+      `Part of ${file.path}:\n\`\`\`${posix.extname(file.path).slice(1)}\n${code}\n\`\`\``,
+      `Bug report: ${shorten(this.report, 1000, 'here')}`,
+      ...(this.failure ? [`This test fails: ${this.failure}`] : []),
+    ];
+    run.busy({ text: `Looking at lines ${from + 1} to ${to} of ${file.path}` });
+    const answer = await run
+      .askModel(prompt(asking), question.join('\n'), { maxOutputTokens: most.replyTokens })
+      .finally(() => run.busy());
+    const blocks = [...answer.matchAll(/```.*\n([\s\S]*?)(?:```|$(?![\s\S]))/g)].map(([, block = '']) => block);
+    const reason = asking === 'fix' ? '' : (answer.split(/```|\n\n/, 1)[0]?.trim() ?? '');
+    return { reason, rewrite: blocks.findLast((block) => correctionsIn(block, passage).length > 0) ?? '' };
+  }
+
+  private async read(path: string): Promise<SourceFile | undefined> {
+    if ((await this.call('read_file', { path })).status !== 'done') return undefined;
+    return this.linesOf(path).then(
+      (lines) => ({ path, lines }),
+      () => undefined,
+    );
+  }
+
+  private async linesOf(path: string): Promise<string[]> {
+    return withLineFeeds(await filesOf(this.agent.run.checkout).readText(path)).split('\n');
+  }
+
+  private async call(name: string, args: object, text = ''): Promise<CallResult> {
+    const call = { id: newCallId(), name, arguments: JSON.stringify(args) };
+    this.say(text, [call]);
+    const result = await runCall(call, this.agent);
+    this.agent.run.signal.throwIfAborted();
+    if (result.status === 'denied' || (result.view?.kind === 'edit' && result.view.revised)) throw new Interrupted();
+    return result;
+  }
+
+  private say(text: string, calls: ToolCall[] = []): string {
+    const { run } = this.agent;
+    run.record({ type: 'reply', text, calls, finish: 'stop', usage: noUsage, model: run.settings.model ?? '' });
+    return text;
+  }
+}
+
+/** Fixes the bug that the user reports, with at most `requests` requests. Gives nothing if the model should go on alone. */
+export function guidedFix(
+  agent: Agent,
+  { request, testCommand }: RequestProgress,
+  requests: number,
+): Promise<Ending | undefined> {
+  return new GuidedFix(agent, request).run(testCommand, Math.min(requests, most.questions)).catch((error) => {
+    if (error instanceof Interrupted) return undefined;
+    throw error;
+  });
+}
