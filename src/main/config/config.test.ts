@@ -86,7 +86,8 @@ test('a change on disk is picked up; a broken file is named by its line and mean
 
 test('a bad value is named and left out, and the rest applies', async () => {
   const { config } = await configWith({ user: '{"maxSteps": "many", "colour": "red", "theme": "dark"}' });
-  expect(config.settings).toMatchObject({ maxSteps: 40, theme: 'dark' });
+  expect(config.settings.maxSteps).toBeUndefined();
+  expect(config.settings.theme).toBe('dark');
   expect(config.view().problems.join()).toMatch(/maxSteps.*no setting "colour"/);
   await expect(config.update('user', { theme: 'pink' })).rejects.toThrow('choose from system, light, dark');
 });
