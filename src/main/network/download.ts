@@ -31,7 +31,7 @@ const commonHeaders = {
   accept: 'text/markdown, text/html;q=0.9, */*;q=0.8',
 };
 
-/** A GET in which each redirect needs approval. It connects only to the addresses that were checked, or to the proxy. */
+/** A GET that has each request approved, and connects only to the addresses that were checked, or to the proxy. */
 export async function download(first: URL, options: DownloadOptions): Promise<Download> {
   const { limits = webLimits, env = {} } = options;
   let url = first;

@@ -136,7 +136,7 @@ export async function lintJobs(checkout: Checkout, selection: LintSelection, set
   return Promise.all(jobs);
 }
 
-/** The caller's own command line. Its output is read as that of the program it names, or else of the package's runner. */
+/** The caller's own command line. The program that it names reads the output, or else the package's test runner. */
 export async function commandJob(
   checkout: Pick<Checkout, 'host' | 'root'>,
   kind: CheckJob['kind'],

@@ -41,7 +41,7 @@ function readPytest(tally: Tally): OutputReader {
     failure = { name: name.replace(/^ERROR at (\w+) of (.*)/, '$2 ($1)'), unloaded, place, message: '', remark: '' };
   }
 
-  /** A failed test is reported at the first frame, where it stopped. A load error is reported at the last, its cause. */
+  /** A failed test is reported at the first frame, where it stopped, and a load error at the last, its cause. */
   function readFailure(current: Failure, text: string) {
     const frame = frameLine.exec(text) ?? syntaxErrorPlace.exec(text);
     const place = frame ? tally.place(frame[1], frame[2]) : undefined;

@@ -129,7 +129,7 @@ class PublishedDiagnostics {
   versioned = false;
   private readonly entries = new Map<string, FileState>();
 
-  /** `answersEveryChange` is false for a server that does not answer every change, and clears a file without saying for which. */
+  /** `answersEveryChange` is false for a server that skips some, and clears a file's list without giving a version. */
   constructor(private readonly answersEveryChange: boolean) {}
 
   sent(path: string, version: number): void {

@@ -162,7 +162,7 @@ async function checkBothSides(
   return mergeReports([{ ...now, findings: [], checked: clean }, ...compared, ...tooMany]);
 }
 
-export interface CheckedText {
+interface CheckedText {
   text: string;
   errors: Finding[];
 }

@@ -12,7 +12,7 @@ import { findUp, foldersUp } from './roots.ts';
 
 const sources = ['project', 'user', 'tenon'];
 
-export interface ServerChoice {
+export interface ChosenServer {
   /** The one that was found, or else the one to install. */
   server: ServerSpec;
   program?: ServerProgram;
@@ -23,7 +23,7 @@ export interface ServerChoice {
 }
 
 /** Picks the project's own server if it is trusted, or else the user's, or else the one that Tenon installed. */
-export async function choose(checkout: Checkout, language: Language, root: string): Promise<ServerChoice> {
+export async function choose(checkout: Checkout, language: Language, root: string): Promise<ChosenServer> {
   const marks = language.servers.flatMap(({ chosenBy }) => chosenBy ?? []);
   const [[mark], python] = await Promise.all([
     findUp(checkout, root, marks),
@@ -45,7 +45,7 @@ export async function choose(checkout: Checkout, language: Language, root: strin
 const howToTrust = 'Trust the project, in Settings or with --trust, to use it.';
 
 /** Why the chosen server can neither be started nor be installed first. */
-export async function whyUnavailable(checkout: Checkout, { server, program, skippedUntrusted }: ServerChoice) {
+export async function whyUnavailable(checkout: Checkout, { server, program, skippedUntrusted }: ChosenServer) {
   const { config, host } = checkout;
   const { name } = server;
   const installable = !program && (await installerFor(host, server)) !== undefined;
@@ -126,7 +126,7 @@ function isRightVersion(checkout: Checkout, { server, path, stamp }: ServerProgr
   return check;
 }
 
-/** The folder of each library: the project's if it is trusted, or else the one beside the server. Nothing if one is missing. */
+/** Each library's folder: a trusted project's, or else the one beside the server. Nothing if one is missing. */
 async function librariesOf(
   checkout: Pick<Checkout, 'config' | 'host' | 'root'>,
   { server, realPath }: ServerProgram,

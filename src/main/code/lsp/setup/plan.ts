@@ -4,7 +4,7 @@ import type { PythonEnvironment } from '../../../checkout/shell/python.ts';
 import { shellOf } from '../../../checkout/shell/shell.ts';
 import { isRecord } from '../../../config/jsonc.ts';
 import { shortHash } from '../../../store/hash.ts';
-import type { ServerChoice, ServerProgram } from './choose.ts';
+import type { ChosenServer, ServerProgram } from './choose.ts';
 import { condaEnvironment } from './install.ts';
 import type { Language, ServerSpec } from './language.ts';
 import { findUp } from './roots.ts';
@@ -50,7 +50,7 @@ export async function planFor(
   checkout: Checkout,
   language: Language,
   root: string,
-  choice: ServerChoice & { program: ServerProgram },
+  choice: ChosenServer & { program: ServerProgram },
 ) {
   const { config } = checkout;
   const { program, python, libraries = {} } = choice;
