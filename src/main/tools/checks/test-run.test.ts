@@ -194,7 +194,10 @@ describe.runIf(needs('jest'))('jest', () => {
 
     write({ 'sum.js': '\nexports.sum = (a, b => ;\n' });
     expect(await check('test_run')).toMatchObject(
-      failure('jest: compile error', 'sum.js:2 [compile error] SyntaxError: sum.js: Unexpected token (2:23)'),
+      failure(
+        'jest: compile error',
+        expect.stringMatching(/^sum.js:2 \[compile error\] SyntaxError: \/.*\/sum.js: Unexpected token \(2:23\)$/),
+      ),
     );
     write({ 'sum.js': "\n\nrequire('nothing');\n" });
     expect(await check('test_run')).toMatchObject(

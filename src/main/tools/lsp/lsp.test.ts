@@ -39,7 +39,11 @@ describe('without a server', () => {
   test('the rest refuse, and diagnostics are not called clean', async () => {
     const { text } = await startLanguages(files);
     for (const name of ['lsp_hover', 'lsp_calls', 'lsp_rename']) {
-      const result = await text(name, { path: 'cart.py', symbol: 'total', new_name: 'sum' });
+      const result = await text(name, {
+        path: 'cart.py',
+        symbol: 'total',
+        ...(name === 'lsp_rename' && { new_name: 'sum' }),
+      });
       expect(result).toMatch(/^Error: The server for Python is switched off.*\nlsp_used: false$/);
     }
     expect(await text('lsp_diagnostics', { path: 'cart.py' })).toMatch(/^cart.py: not checked.*\nlsp_used: false$/);
