@@ -27,7 +27,8 @@ describe.runIf(needs('npm'))('installing on first use', () => {
   test('happens once, with one progress bar', async () => {
     const { text, status, bars, workspace } = await withEntry({ install: { npm: [fixture] } }, allowed);
     expect(await status('typescript')).toMatchObject({ state: 'available', used: true });
-    expect(await text(...ask)).toContain('lsp_used: true (mock-ls)');
+    // A call waits only a few seconds for an installation.
+    await expect.poll(() => text(...ask)).toContain('lsp_used: true (mock-ls)');
     expect(await text(...ask)).toContain('lsp_used: true (mock-ls)');
     const bar = { workspace, label: 'Installing mock-ls' };
     expect(bars).toEqual([bar, { ...bar, done: true }]);
@@ -42,7 +43,7 @@ describe.runIf(needs('npm'))('installing on first use', () => {
 
   test('that fails says why, leaves nothing, and is not tried with every call', async () => {
     const { text, edit, bars, downloads } = await withEntry({ install: { npm: [join(fixture, 'no.tgz')] } }, allowed);
-    expect(await text(...ask)).toMatch(/lsp_used: false .*npm could not install mock-ls: .*ENOENT/);
+    await expect.poll(() => text(...ask)).toMatch(/lsp_used: false .*npm could not install mock-ls: .*ENOENT/);
     expect((await edit('a.ts', 'ok', 'fine')).status).toBe('done');
     expect(bars).toHaveLength(2);
     expect(readdirSync(downloads, { recursive: true })).toHaveLength(1);
