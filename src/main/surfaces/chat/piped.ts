@@ -11,6 +11,14 @@ const noTerminal: TerminalActions = {
   draft() {},
 };
 
+/** The reply to a message can arrive before the notification that its turn is running. The next line must wait for it. */
+async function submitLine(chat: TerminalChat, line: string) {
+  await submit(chat, line, noTerminal);
+  const sessions = await chat.client.request('sessions/list', { workspace: chat.workspace });
+  const running = sessions.some(({ id, status }) => id === chat.session && status === 'running');
+  if (running && !chat.busy) await once(chat, 'change');
+}
+
 /** The chat without a screen to draw on: each line of input is a message, or the answer to the menu that waits. */
 export async function pipedChat(chat: TerminalChat): Promise<void> {
   const { columns } = terminalSize();
@@ -32,7 +40,7 @@ export async function pipedChat(chat: TerminalChat): Promise<void> {
       const { done, value } = await input.next();
       if (!menu && done) return;
       if (!menu) {
-        if (value.trim()) void chat.act(() => submit(chat, value.trim(), noTerminal));
+        if (value.trim()) void chat.act(() => submitLine(chat, value.trim()));
       } else if (done || !value.trim()) menu.settle();
       else for (const key of [{ name: 'text', text: value }, { name: 'return' }]) menu.press(key);
     }
