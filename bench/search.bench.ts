@@ -23,7 +23,7 @@ import { queryTerms } from '../src/main/code/search/ranked/terms.ts';
 import { searchOf } from '../src/main/code/search/search.ts';
 import { findStructure } from '../src/main/code/search/syntax/syntax.ts';
 import { UserLayers } from '../src/main/config/user.ts';
-import { locate, Project } from '../src/main/project/project.ts';
+import { locateProject, Project } from '../src/main/project/project.ts';
 import { Blobs } from '../src/main/store/blobs.ts';
 import { grep } from '../src/main/tools/search/grep.ts';
 import type { ToolContext } from '../src/main/tools/tool.ts';
@@ -33,7 +33,7 @@ import questionSets from './search-questions.json' with { type: 'json' };
 const half = process.argv.includes('--tune') ? 'tune' : 'report';
 const user = new UserLayers({ env: testEnv() });
 const open = async (path: string) =>
-  (await Project.open(await locate(path, user), { user, blobs: new Blobs(user.home), notify() {} })).main;
+  (await Project.open(await locateProject(path, user), { user, blobs: new Blobs(user.home), notify() {} })).main;
 const ask = (checkout: Checkout, query: string, expand = true) =>
   codeIndexOf(checkout).search(query, { expand, limit: 10 });
 

@@ -6,11 +6,11 @@ import { createEngine } from '../../src/main/engine/engine.ts';
 import type { SessionEvent } from '../../src/shared/events.ts';
 import { followTurn } from '../../src/shared/protocol/client.ts';
 import type { Audience, Decision, LiveState } from '../../src/shared/session.ts';
+import { type CheckoutOptions, placeFor } from './checkout.ts';
 import { type Script, startModelServer } from './model-server.ts';
 import { type Files, makeProject, testEnv } from './project.ts';
-import { placeFor, type WorkspaceOptions } from './workspace.ts';
 
-export interface TenonOptions extends WorkspaceOptions {
+export interface TenonOptions extends CheckoutOptions {
   files?: Files;
   script?: Script;
   /** The id of a session to continue. Give the first start's `env` and `location` too. */

@@ -25,11 +25,11 @@ export default {
   commands: [
     {
       name: 'upgrade',
-      description: 'Upgrade a dependency and mend what breaks',
+      description: 'Upgrade a dependency and fix what breaks',
       hint: 'PACKAGE',
       run: (name) =>
         name
-          ? { prompt: `Upgrade ${name} to its latest version, run the tests and mend what breaks.` }
+          ? { prompt: `Upgrade ${name} to its latest version, run the tests and fix what breaks.` }
           : { markdown: 'Name the package, as in `/upgrade react`.' },
     },
   ],

@@ -34,7 +34,7 @@ export interface CheckResult {
 export type CheckVerdict = 'green' | 'red' | 'unchecked';
 
 /** Green needs a checker that passed, and no blocking one that failed or could not run. */
-export function verdictOf(results: readonly CheckResult[]): CheckVerdict {
+export function checkVerdictOf(results: readonly CheckResult[]): CheckVerdict {
   const blocking = results.filter((result) => result.blocking);
   if (blocking.some(({ state }) => state === 'failed')) return 'red';
   if (blocking.some(({ state }) => state === 'not_run')) return 'unchecked';

@@ -27,7 +27,7 @@ export function draftOf(original: string, proposed: string): Draft {
   return { lines, hunks };
 }
 
-export function textOf(draft: Draft): string {
+export function draftText(draft: Draft): string {
   return draft.lines.join('');
 }
 

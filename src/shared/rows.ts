@@ -70,23 +70,25 @@ export function describeCalls(calls: CallItem[]): string {
     files > 0 && (of('read').length === 1 ? of('read')[0]?.summary : `Read ${count(files, 'file')}`),
     reads.length === 1 && of('search')[0]?.summary,
     reads.length > 1 && searches > 0 && `Searched ${['once', 'twice'][searches - 1] ?? `${searches} times`}`,
-    others.length > 1 ? `Took ${count(of('other').length, 'quiet step')}` : others[0],
+    others.length > 1 ? `Took ${count(of('other').length, 'other step')}` : others[0],
   ].filter((part) => typeof part === 'string');
   return parts.map((part, index) => (index === 0 ? part : part.charAt(0).toLowerCase() + part.slice(1))).join(', ');
 }
 
 /** The text of a row that Find searches. */
-export function textOf(row: Row): string {
+export function searchableText(row: Row): string {
   switch (row.kind) {
     case 'quiet':
-      return row.items.map(textOf).join('\n');
+      return row.items.map(searchableText).join('\n');
     case 'call': {
       const { proposal, result } = row;
       if (proposal?.kind === 'changes') {
         return proposal.files.flatMap(({ path, hunks }) => [path, ...hunks.flatMap(({ lines }) => lines)]).join('\n');
       }
       if (proposal?.kind === 'command') return `${proposal.line}\n${result?.text ?? ''}`;
-      return [proposal && 'summary' in proposal ? proposal.summary : '', ...row.children.map(textOf)].join('\n');
+      return [proposal && 'summary' in proposal ? proposal.summary : '', ...row.children.map(searchableText)].join(
+        '\n',
+      );
     }
     default:
       return 'text' in row ? row.text : '';

@@ -1,6 +1,6 @@
 import type { Speaker, TurnEnd } from '../../shared/events.ts';
 import type { Audience, PendingQuestion } from '../../shared/session.ts';
-import type { ToolUser } from '../pipeline/pipeline.ts';
+import type { CallingAgent } from '../pipeline/pipeline.ts';
 import type { Approve, Run } from '../pipeline/run.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { ModelRequests } from './requests.ts';
@@ -20,7 +20,7 @@ export interface AgentSession {
 }
 
 /** One conversation at work in a turn: the main one, a sub-agent's or a bot's. */
-export interface Agent extends ToolUser {
+export interface Agent extends CallingAgent {
   readonly session: AgentSession;
   readonly audience: Audience;
   readonly toolbox: Toolbox;

@@ -76,7 +76,7 @@ describe('the loop', () => {
 
   test('gives a mentioned file to the model, and counts it as read', async () => {
     const tenon = await startTenon({ files: { ...files, '.env': 'KEY=hush' }, script: [edit('one', 'two')] });
-    await tenon.turn('Mend @a.txt, as @someone said, and see @.env');
+    await tenon.turn('Fix @a.txt, as @someone said, and see @.env');
     const sent = textOf(tenon.model.requests[0].messages[1]);
     expect(sent).toMatch(/@a\.txt:\n.*one/s);
     expect(sent).not.toContain('hush');

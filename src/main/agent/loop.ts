@@ -13,7 +13,7 @@ import { nextReply } from './step.ts';
 export interface LoopHooks {
   beforeStep?(): Promise<void>;
   /** Called when the model has no more to do. True sends it back to work. */
-  goOn?(): Promise<boolean>;
+  shouldContinue?(): Promise<boolean>;
 }
 
 function maxStepsOf({ run, audience }: Agent): number {
@@ -34,7 +34,7 @@ function limitReached(steps: number, agent: Agent): Ending | undefined {
     : { status: 'limit', message: `Paused after ${count(steps, 'step')}.`, offer: 'continue' };
 }
 
-/** A bug report that is the news of this turn, and goes to a small model, is worked through by Tenon. */
+/** If the new message reports a bug and the model is small, Tenon leads the fix. */
 async function leadSmallModel(agent: Agent): Promise<Ending | undefined> {
   const { run, bot } = agent;
   const progress = progressOf(run);
@@ -50,7 +50,7 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
   const repetition = new RepetitionGuard(run);
 
   const led = await leadSmallModel(agent);
-  if (led && !(led.status === 'done' && (await hooks.goOn?.()))) return led;
+  if (led && !(led.status === 'done' && (await hooks.shouldContinue?.()))) return led;
 
   for (let steps = 0; ; steps++) {
     run.signal.throwIfAborted();
@@ -65,7 +65,7 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
       if (finish === 'length')
         run.record({ type: 'notice', level: 'warning', text: "The reply was cut off at the model's output limit." });
       else if (!text.trim()) run.record({ type: 'notice', level: 'warning', text: 'The model gave an empty reply.' });
-      if (await hooks.goOn?.()) continue;
+      if (await hooks.shouldContinue?.()) continue;
       return { status: 'done', text };
     }
 

@@ -16,7 +16,7 @@ const timings = /\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b|duration_ms:? [\d.]+|\d\
 
 /** Notices a model that goes round in circles: the same call again and again, or a cycle of calls that gets nowhere. */
 export class RepetitionGuard {
-  /** By call, in how many steps in a row it was made, and it failed. */
+  /** For each call: how many steps in a row made it, and how many of those failed. */
   private inARow = new Map<string, { made: number; failed: number }>();
   /** By call and result, how often it has come up since the last progress. */
   private readonly results = new Map<string, number>();
@@ -71,7 +71,7 @@ export class RepetitionGuard {
     if (warning) this.run.record({ type: 'note', title: 'Told the model that it repeats itself', text: warning });
   }
 
-  /** A message from the user, or a file in a state that it has not had in this turn. An edit that is taken back is none. */
+  /** A message from the user, or a file in a state that it has not had in this turn. Reverting an edit is no progress. */
   private isProgress(event: SessionEvent): boolean {
     if (!isWrite(event)) return event.type === 'user' && event.thread === this.run.speaker.thread;
     const isNew = event.files.some(({ path, after }) => !this.fileVersions.has(`${path} ${after}`));

@@ -5,7 +5,7 @@ import type { Run } from '../pipeline/run.ts';
 interface OpenRequest {
   /** Set while the model has sent nothing for a long time. */
   silence?: Activity;
-  /** Whether it is a loss to start again. */
+  /** Whether starting again would discard output. */
   answering: boolean;
   modelChanged(): boolean;
   restart(): void;
@@ -30,7 +30,7 @@ export class ModelRequests {
     for (const request of this.open) if (!request.answering && request.modelChanged()) request.restart();
   }
 
-  /** Gives nothing if the request is to be made again, with the settings as they are then. */
+  /** Returns undefined if the request must be made again, with the settings as they are then. */
   async watch<Result>(
     run: Run,
     send: (signal: AbortSignal, listener: StreamListener) => Promise<Result>,

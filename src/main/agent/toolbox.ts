@@ -10,7 +10,7 @@ import { usualDecision } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups, refuseBuiltInNames } from '../tools/catalog.ts';
 import { specOf } from '../tools/spec.ts';
-import type { Need, Tool, ToolAccess, ToolGroup } from '../tools/tool.ts';
+import type { Tool, ToolAccess, ToolGroup, ToolQuery } from '../tools/tool.ts';
 import { threadEvents } from './context/conversation.ts';
 
 export interface GroupedTool {
@@ -19,11 +19,11 @@ export interface GroupedTool {
 }
 
 /** How long a listing waits for MCP servers that are still connecting. */
-const briefly: Need = { patience: 3000 };
+const shortWait: ToolQuery = { waitMs: 3000 };
 
-async function toolsIn(groups: ToolGroup[], need: Need): Promise<GroupedTool[]> {
+async function toolsIn(groups: ToolGroup[], query: ToolQuery): Promise<GroupedTool[]> {
   const lists = await Promise.all(
-    groups.map(async (group) => (await group.tools(need)).map((tool) => ({ tool, group: group.name }))),
+    groups.map(async (group) => (await group.tools(query)).map((tool) => ({ tool, group: group.name }))),
   );
   return lists.flat();
 }
@@ -46,7 +46,7 @@ export class Toolbox implements ToolAccess {
   async advertised(): Promise<ToolSpec[]> {
     const groups = this.enabledGroups().filter((group) => group.everyday || this.isLoaded(group.name));
     // A slow server holds up no request, except that of a bot, which cannot load its tools later.
-    const usable = await this.usable(groups, this.bot ? {} : { patience: 0 });
+    const usable = await this.usable(groups, this.bot ? {} : { waitMs: 0 });
     return usable.flatMap((found) => (this.isAdvertised(found) ? specOf(found.tool) : []));
   }
 
@@ -61,7 +61,7 @@ export class Toolbox implements ToolAccess {
   }
 
   async list() {
-    const usable = await this.usable(this.enabledGroups(), briefly);
+    const usable = await this.usable(this.enabledGroups(), shortWait);
     return usable.map((found) => ({ ...found, spec: specOf(found.tool), loaded: this.isAdvertised(found) }));
   }
 
@@ -98,9 +98,9 @@ export class Toolbox implements ToolAccess {
   }
 
   /** Every tool of the enabled groups, the denied ones too. */
-  async policies(groups = this.enabledGroups(), need = briefly) {
+  async policies(groups = this.enabledGroups(), query = shortWait) {
     const names = new Set<string>();
-    const distinct = (await unlessAborted(toolsIn(groups, need), this.run.signal)).filter(
+    const distinct = (await unlessAborted(toolsIn(groups, query), this.run.signal)).filter(
       ({ tool }) => !names.has(tool.name) && names.add(tool.name),
     );
     return distinct.map((found) => ({ ...found, policy: this.policy(found) }));
@@ -150,7 +150,7 @@ export class Toolbox implements ToolAccess {
     return Boolean(tool.everyday) || this.isLoaded(group) || this.added.get(tool.name) === tool;
   }
 
-  private async usable(groups: ToolGroup[], need: Need): Promise<GroupedTool[]> {
-    return (await this.policies(groups, need)).filter(({ policy }) => policy !== 'deny');
+  private async usable(groups: ToolGroup[], query: ToolQuery): Promise<GroupedTool[]> {
+    return (await this.policies(groups, query)).filter(({ policy }) => policy !== 'deny');
   }
 }

@@ -18,7 +18,7 @@ const signIns = new WeakMap<Engine, SignIn>();
 type Draft = z.output<(typeof modelRequests)['models/browse']['params']>;
 
 /** A server as it is typed into a form. What the settings add to a provider is for its saved address only. */
-function drafted(draft: Draft, engine: Engine): ModelServer {
+function drafted(draft: Draft, engine: Pick<Engine, 'config' | 'env' | 'home'>): ModelServer {
   const { name, baseUrl, api, key, workspaceId } = draft;
   // Only the `baseUrl` setting has no name, and only it may be sent TENON_API_KEY.
   const typed = { ...describeServer(name || 'new', { baseUrl, api }, engine.env), name };
@@ -29,8 +29,8 @@ function drafted(draft: Draft, engine: Engine): ModelServer {
   return { ...server, headers, key: key && cleanKey(key) };
 }
 
-/** Nothing, if the provider is unknown or its address is broken; it can be mended or removed all the same. */
-function savedServer(name: string, { config, env }: Engine): ModelServer | undefined {
+/** Nothing, if the provider is unknown or its address is broken; it can be fixed or removed all the same. */
+function savedServer(name: string, { config, env }: Pick<Engine, 'config' | 'env' | 'home'>): ModelServer | undefined {
   const provider = config.settings.providers[name];
   try {
     return provider && describeServer(name, provider, env);
@@ -39,7 +39,7 @@ function savedServer(name: string, { config, env }: Engine): ModelServer | undef
   }
 }
 
-function freeName({ name, baseUrl, vendor }: ModelServer, engine: Engine): string {
+function freeName({ name, baseUrl, vendor }: ModelServer, engine: Pick<Engine, 'config' | 'env' | 'home'>): string {
   const { providers } = engine.config.settings;
   const host = new URL(baseUrl).host
     .replace(/^api\./, '')
@@ -54,7 +54,10 @@ function freeName({ name, baseUrl, vendor }: ModelServer, engine: Engine): strin
 }
 
 /** Deletes the key of an address that no provider has any more. */
-async function dropUnusedKey(old: ModelServer | undefined, engine: Engine): Promise<void> {
+async function dropUnusedKey(
+  old: ModelServer | undefined,
+  engine: Pick<Engine, 'config' | 'env' | 'home'>,
+): Promise<void> {
   const inUse = Object.keys(engine.config.settings.providers).some(
     (name) => savedServer(name, engine)?.baseUrl === old?.baseUrl,
   );

@@ -8,7 +8,7 @@ import {
 } from '../../shared/protocol/permissions.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { parseJsonc } from '../config/jsonc.ts';
-import { judge } from '../pipeline/authorize.ts';
+import { verdictFor } from '../pipeline/authorize.ts';
 import { type RuleSet, rulePatch } from '../policy/rules.ts';
 import { usualDecision } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
@@ -49,7 +49,7 @@ export default subject(permissionRequests, {
     const { config, permissions, main } = await engine.project(id);
     const proposal = await shellOf(main).propose({ line: command });
     const settings = { ...config.settings, mode };
-    return judge(
+    return verdictFor(
       proposal,
       { tool: 'run_command', group: 'shell' },
       { checkout: main, permissions: permissions.of(session), settings },

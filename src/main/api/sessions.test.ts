@@ -21,11 +21,11 @@ function zeroPage({ TENON_HOME }, page) {
 
 test('a session takes its title from the first message, and resumes after a restart', async () => {
   const first = await startTenon({ script: ['Hello.'] });
-  await first.turn(`  Mend the ${'very '.repeat(20)}long test\nand more`);
+  await first.turn(`  Fix the ${'very '.repeat(20)}long test\nand more`);
   await first.close();
   const second = await again(first);
   const [{ title }] = await second.client.request('sessions/list', {});
-  expect(title).toMatch(/^Mend the (very )+very…$/);
+  expect(title).toMatch(/^Fix the (very )+very…$/);
   await second.turn('Next.');
   expect(said(second.model.requests[0]).slice(1)).toEqual(['Hello.', 'Next.']);
 });

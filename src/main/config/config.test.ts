@@ -2,18 +2,18 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openTestCheckout } from '../../../e2e/support/checkout.ts';
 import { testEnv, writeFiles } from '../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../e2e/support/workspace.ts';
 import { tenonHome } from './paths.ts';
 
 async function configWith({ user = '{}', project = '{}', env = {}, ...options }) {
   const { TENON_HOME } = testEnv();
   writeFiles(TENON_HOME, { 'config.json': user });
-  const workspace = await openTestCheckout(
+  const checkout = await openTestCheckout(
     { '.tenon/config.json': project },
     { env: { TENON_HOME, ...env }, ...options },
   );
-  return { config: workspace.config, root: workspace.root };
+  return { config: checkout.config, root: checkout.root };
 }
 
 test("flags beat the environment, which beats the project, which beats the user's file", async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { UsageError } from '../../shared/errors.ts';
+import type { Trust } from '../../shared/project.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
-import type { Trust } from '../../shared/workspace.ts';
 import type { SettingsFolder } from './folder.ts';
 import { WatchedFiles } from './folder.ts';
 import { merge, type Patch, parseJsonc } from './jsonc.ts';

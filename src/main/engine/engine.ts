@@ -1,5 +1,5 @@
 import type { Notify } from '../../shared/protocol/index.ts';
-import type { Notice } from '../../shared/workspace.ts';
+import type { Notice } from '../../shared/status.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { Config } from '../config/config.ts';
 import type { Launch } from '../config/launch.ts';
@@ -20,7 +20,7 @@ export interface EngineOptions extends Launch {
 
 export type Engine = Awaited<ReturnType<typeof createEngine>>;
 
-/** Everything that one running Tenon holds. Surfaces reach it only through `serve`. */
+/** Everything that one running Tenon holds. Surfaces make their requests to it through `serve`. */
 export async function createEngine(options: EngineOptions) {
   const listeners = new Set<Notify>();
   const notify: Notify = (name, payload) => {

@@ -1,4 +1,4 @@
-import type { Health } from '../../shared/workspace.ts';
+import type { Health } from '../../shared/status.ts';
 import type { Extensions } from './extensions.ts';
 import { serverState } from './report.ts';
 

@@ -5,7 +5,7 @@ import { announcerOf } from './announce.ts';
 import { type Collection, emptyCollection, readCollection } from './collection.ts';
 import type { Extensions } from './extensions.ts';
 import { mcpCommand } from './mcp/command.ts';
-import { mcpServersOf } from './mcp/servers.ts';
+import { createMcpServers } from './mcp/servers.ts';
 import { reloadReport } from './report.ts';
 import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 
@@ -22,7 +22,7 @@ function listing(names: string[]): string {
 
 /** They are read from the project's own folder, and serve all of its checkouts. */
 export function createExtensions(checkout: Checkout): Extensions {
-  const servers = mcpServersOf(checkout);
+  const servers = createMcpServers(checkout);
   let current: Collection = emptyCollection;
   let reading: Promise<void> | undefined;
   let version = '';

@@ -11,13 +11,13 @@ type Baseline = Partial<Record<ProgramChecker, Finding[]>>;
 const baselinesOf = perCheckout(() => ({
   /** The latest turn's, by session. */
   baselines: new Map<string, { turn: number; taken: Promise<Baseline> }>(),
-  /** The seconds that were not enough for a checker, so that they are not spent in vain again. */
+  /** The timeout that each checker exceeded, so that the same wait is not repeated. */
   timedOutAfter: new Map<ProgramChecker, number>(),
 }));
 
 /**
- * What the session broke stays its own to fix, in whichever turn. So after a red result no new baseline is
- * taken, and only what was older then is older now.
+ * What the session broke stays its own to fix, in whichever turn. So after a red result the earlier baseline
+ * is kept, and the session's failures still count as new.
  */
 function carriedOver({ events, turn }: Run, checker: ProgramChecker): Finding[] | undefined {
   const last = events

@@ -12,14 +12,14 @@ import { baselineOf } from './baseline.ts';
 import { compareWithBaseline } from './failures.ts';
 import { askJudge } from './judge.ts';
 import { type ProgramChecker, runPrograms } from './programs.ts';
-import { type CheckOutcome, type CheckScope, newErrors, notRun, passed, skipped, textOf } from './scope.ts';
+import { type CheckOutcome, type CheckScope, newErrors, notRun, passed, skipped, storedText } from './scope.ts';
 
 /** Tells whether a finding is on a line whose text the file did not have before the turn. */
 function editedLines({ run, changes }: CheckScope): (finding: Finding) => boolean {
   const known = new Map<string, boolean[]>();
   function linesOf(path: string): boolean[] {
     const change = changes.find((each) => each.path === path);
-    const [before, after] = [change?.before, change?.after].map((hash) => textOf(run, hash ?? null)?.split('\n'));
+    const [before, after] = [change?.before, change?.after].map((hash) => storedText(run, hash ?? null)?.split('\n'));
     const old = new Set(before);
     return after?.map((line) => !old.has(line)) ?? [];
   }

@@ -1,20 +1,26 @@
 import { count } from '../../shared/format.ts';
 import type { Finding } from '../../shared/views.ts';
 import { countedFindings, type JobResult } from '../code/checks/execute.ts';
-import { listedFindings, summarise, tailOf, worstFirst } from '../code/checks/report.ts';
+import { listedFindings, summariseResults, tailOf, worstFirst } from '../code/checks/report.ts';
 import type { ProgramRuns } from './programs.ts';
 import type { CheckOutcome } from './scope.ts';
 
 const counts = ({ severity }: Finding, { job }: JobResult) =>
   severity === 'error' || (severity === 'warning' && job.strict);
 
-/** A run's failures. One that failed without naming any is a failure itself, known by its last words. */
+/** A run's failures. One that failed without naming any is a failure itself, known by the end of its output. */
 export function failuresOf(result: JobResult): Finding[] {
   const { job, status, tally } = result;
   const named = tally.findings.filter((finding) => counts(finding, result));
   if (named.length > 0 || status !== 'failed') return named;
   return [
-    { file: '', line: 0, rule: job.name, severity: 'error', message: tally.tail.slice(-500) || summarise([result]) },
+    {
+      file: '',
+      line: 0,
+      rule: job.name,
+      severity: 'error',
+      message: tally.tail.slice(-500) || summariseResults([result]),
+    },
   ];
 }
 
@@ -53,7 +59,7 @@ export function compareWithBaseline(
   const failed = fresh.length + unlisted > 0 || results.some(({ status }) => status === 'timeout');
   const incomplete = refusals.length > 0 || results.some(({ status }) => inconclusive.includes(status));
   const summary = [
-    summarise(results),
+    summariseResults(results),
     ...refusals,
     older.length > 0 && `${count(older.length, 'failure')} older than this turn`,
   ];

@@ -28,9 +28,9 @@ async function gated(script, gate = {}, files = sums.files, options = {}) {
 }
 
 describe('the gate', () => {
-  test('sends a failure back, and ends green once it is mended', async () => {
-    const { turn, told, verdicts } = await gated([...breakSum, 'Done.', writeSum('+'), 'Mended.']);
-    expect(await turn()).toMatchObject({ text: 'Mended.', end: { status: 'done', verdict: 'green' } });
+  test('sends a failure back, and ends green once it is fixed', async () => {
+    const { turn, told, verdicts } = await gated([...breakSum, 'Done.', writeSum('+'), 'Fixed.']);
+    expect(await turn()).toMatchObject({ text: 'Fixed.', end: { status: 'done', verdict: 'green' } });
     expect(verdicts()).toEqual(['red', 'green']);
     expect(told(3)).toMatch(/\(1 of 3\).*test: node: 1 failed\nsum.test.js:5:\d+ \[adds\] -1 == 5/s);
 

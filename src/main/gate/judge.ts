@@ -17,7 +17,7 @@ import {
   newErrors,
   notRun,
   passed,
-  textOf,
+  storedText,
 } from './scope.ts';
 
 const diffCharacters = 40_000;
@@ -53,7 +53,7 @@ function requestOf({ events, turn }: Run, wholeSession: boolean): string {
 function diffOf(run: Run, files: ChangedFile[]): string {
   const room = Math.max(500, diffCharacters / files.length);
   const patches = files.slice(0, diffCharacters / 500).map(({ path, before, after }) => {
-    const [old, now] = isSecretFile(path) ? [] : [textOf(run, before), textOf(run, after)];
+    const [old, now] = isSecretFile(path) ? [] : [storedText(run, before), storedText(run, after)];
     const patch =
       old !== undefined && now !== undefined && createTwoFilesPatch(path, path, old, now, '', '', { timeout: 50 });
     if (!patch) return `${path} changed; its diff is not shown.`;

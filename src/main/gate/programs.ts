@@ -57,7 +57,7 @@ export async function runPrograms(checker: ProgramChecker, scope: CheckScope): P
     id: gateCall,
     tool: `${checker}_run`,
     group: 'checks',
-    origin: consent ? 'feature' : 'quiet',
+    origin: consent ? 'preapproved' : 'internal',
   } as const;
 
   async function attempt(job: CheckJob): Promise<void> {

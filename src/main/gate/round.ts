@@ -1,4 +1,4 @@
-import { type Checker, type CheckResult, checkers, maxSendBacks, verdictOf } from '../../shared/checks.ts';
+import { type Checker, type CheckResult, checkers, checkVerdictOf, maxSendBacks } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { EventBody } from '../../shared/events.ts';
 import { filesOf } from '../checkout/files/files.ts';
@@ -53,7 +53,7 @@ export async function runRound(run: Run, { requested = false } = {}) {
   }
   run.signal.throwIfAborted();
   results.sort((a, b) => checkers.indexOf(a.checker) - checkers.indexOf(b.checker));
-  const verdict = verdictOf(results);
+  const verdict = checkVerdictOf(results);
   run.record({ type: 'checked', results, verdict });
   return { results, verdict };
 }

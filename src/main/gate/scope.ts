@@ -24,7 +24,7 @@ export function changedFiles({ events, turn }: Run, span: 'turn' | 'session' = '
 }
 
 /** The text behind a hash: '' for no file, and nothing for one that is binary or no longer stored. */
-export function textOf({ checkout }: Run, hash: string | null): string | undefined {
+export function storedText({ checkout }: Run, hash: string | null): string | undefined {
   const bytes = hash === null ? Buffer.alloc(0) : checkout.blobs.get(hash);
   return bytes && !isBinary(bytes) ? decode(bytes) : undefined;
 }

@@ -1,5 +1,5 @@
 import type { Forward, LinkStatus } from '../../shared/protocol/ssh.ts';
-import type { Health } from '../../shared/workspace.ts';
+import type { Health } from '../../shared/status.ts';
 import type { HostFiles } from './files.ts';
 import type { HostProcesses } from './processes.ts';
 import type { HostSearch } from './search.ts';

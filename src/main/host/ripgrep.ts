@@ -15,7 +15,7 @@ export function fileArguments(scope: SearchScope): string[] {
   return ['--files', ...scopeArguments(scope)];
 }
 
-export function lineArguments(query: LineQuery): string[] {
+export function grepArguments(query: LineQuery): string[] {
   return [
     ...['--line-number', '--with-filename', '--no-heading', '--crlf', '--engine=auto'],
     ...[`--max-columns=${longestLine}`, '--max-columns-preview'],

@@ -4,7 +4,7 @@ import { parseJson } from '../../shared/json.ts';
 import { isRecord } from '../config/jsonc.ts';
 import { isLoopback } from '../network/proxy.ts';
 import { ModelError } from './model.ts';
-import { type Credential, hostOf, type ModelServer, workspaceHeader } from './server.ts';
+import { type Credential, type ModelServer, serverLabel, workspaceHeader } from './server.ts';
 import { signInAgain } from './tokens.ts';
 
 interface Details {
@@ -114,7 +114,7 @@ function remedyFor(said: string, status: number): string {
 /** Says what an error answer means. Servers quote a wrong key, so it is cut out. */
 export function failureFrom(response: ErrorResponse, server: ModelServer, { key, signedIn }: Credential): Failure {
   const { status, headers, text } = response;
-  const host = hostOf(server);
+  const host = serverLabel(server);
   const said = key && key.length >= 8 ? text.replaceAll(key, '[key]') : text;
   const error = unwrap(parseJson(said) ?? said);
   const message = error.message.trim().slice(0, 500);
@@ -197,7 +197,7 @@ export function whyDeclined(reason = ''): string | undefined {
 
 /** Says what an error of the connection means. */
 export function disconnected(error: unknown, server: ModelServer): Failure {
-  const host = hostOf(server);
+  const host = serverLabel(server);
   const code = String(codeOf(error) ?? '');
   if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY|EPROTO|ERR_SSL/.test(code)) {
     const remedy =

@@ -1,12 +1,12 @@
 import { messageOf } from '../../shared/errors.ts';
 import { hasModel, isLocal } from '../../shared/presets.ts';
-import type { Health } from '../../shared/workspace.ts';
+import type { Health } from '../../shared/status.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import type { Config } from '../config/config.ts';
 import { listedIds, listsItsModels } from './listing.ts';
 import { planLocal } from './local/install.ts';
 import { keyPlace } from './providers.ts';
-import { locate } from './server.ts';
+import { resolveModel } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
 type Finding = Omit<Health, 'name'>;
@@ -18,7 +18,7 @@ async function checkLocal(model: string, config: Config): Promise<Finding> {
 }
 
 async function checkServed(model: string, config: Config): Promise<Finding> {
-  const { server, id } = locate(model, config.settings, config.env);
+  const { server, id } = resolveModel(model, config.settings, config.env);
   const key = keyPlace(server, config);
   const source =
     key?.kind === 'variable' ? key.name : key?.kind === 'file' ? `${key.path}, unencrypted` : 'the keychain';

@@ -6,7 +6,7 @@ import { isLoopback } from '../network/proxy.ts';
 import { disconnected, Failure, failureFrom } from './failure.ts';
 import { readText, send } from './http.ts';
 import type { ModelProfile } from './model.ts';
-import { endpoint, headersFor, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
+import { apiKeyOf, endpoint, headersFor, type ModelServer, serverLabel, signInFor } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
 export interface QueryOptions {
@@ -20,7 +20,7 @@ async function get(
   config: HomeAndEnv,
   { seconds, background }: QueryOptions,
 ): Promise<unknown> {
-  const credential = (await signInFor(server, config)) ?? { key: await keyOf(server, config) };
+  const credential = (await signInFor(server, config)) ?? { key: await apiKeyOf(server, config) };
   const signal = AbortSignal.timeout(seconds * 1000);
   try {
     const response = await send(url, {
@@ -35,7 +35,7 @@ async function get(
   } catch (error) {
     if (error instanceof Failure) throw error;
     throw signal.aborted
-      ? new Failure('unreachable', `${hostOf(server)} did not answer in ${seconds} seconds.`)
+      ? new Failure('unreachable', `${serverLabel(server)} did not answer in ${seconds} seconds.`)
       : disconnected(error, server);
   }
 }

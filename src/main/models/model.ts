@@ -1,6 +1,6 @@
 import type { Reply, Usage } from '../../shared/messages.ts';
 import type { Activity } from '../../shared/session.ts';
-import type { Notice, Progress } from '../../shared/workspace.ts';
+import type { Notice, Progress } from '../../shared/status.ts';
 
 export interface Image {
   mediaType: string;

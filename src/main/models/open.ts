@@ -6,7 +6,7 @@ import { listedIds } from './listing.ts';
 import { type Model, ModelError } from './model.ts';
 import { withFallback, withRetries } from './retry.ts';
 import { ServedModel } from './served.ts';
-import { locate, type ModelServer } from './server.ts';
+import { type ModelServer, resolveModel } from './server.ts';
 
 const opened = new WeakMap<NodeJS.ProcessEnv, Map<string, Promise<Model>>>();
 const modelKeys = Object.keys(modelSettings) as (keyof typeof modelSettings)[];
@@ -40,7 +40,7 @@ async function openWithFallback(settings: Settings, config: HomeAndEnv): Promise
 
 async function openOne(name: string, settings: Settings, config: HomeAndEnv): Promise<Model> {
   if (isLocal(name)) return new (await import('./local/local-model.ts')).LocalModel(name, settings, config);
-  const located = locate(name, settings, config.env);
+  const located = resolveModel(name, settings, config.env);
   const id = located.id || (await onlyModel(located.server, config));
   return withRetries(await ServedModel.open(name || id, id, located.server, settings, config), settings.modelRetries);
 }

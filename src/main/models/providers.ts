@@ -8,7 +8,7 @@ import { savedKeyPlace } from '../config/secrets.ts';
 import { identify, listModels } from './listing.ts';
 import { downloadedModels } from './local/catalogue.ts';
 import { ServedModel } from './served.ts';
-import { describeServer, hostOf, keyVariableOf, type ModelServer, presetAddress } from './server.ts';
+import { describeServer, keyVariableOf, type ModelServer, presetAddress, serverLabel } from './server.ts';
 import { signInPlace } from './tokens.ts';
 
 const listCacheMs = 5 * 60_000;
@@ -35,7 +35,7 @@ async function viewOf(name: string, provider: Settings['providers'][string], con
   try {
     const server = describeServer(name, provider, config.env);
     const usualName = !name || name === server.vendor?.name;
-    view.label = usualName ? (server.vendor?.label ?? hostOf(server)) : name;
+    view.label = usualName ? (server.vendor?.label ?? serverLabel(server)) : name;
     Object.assign(view, { baseUrl: server.baseUrl, api: server.api, key: keyPlace(server, config) });
     if (signInPlace(server, config)) view.account = server.vendor?.account;
     const listed = await cachedList(server, config, refresh);
@@ -97,7 +97,7 @@ async function serverAt(address: string, config: HomeAndEnv): Promise<Discovered
   const models = await listModels(server, config, briefly);
   const { program = '' } = await identify(server, '', config, briefly);
   const { name = '', label = 'Model server' } = presetNamed(program) ?? {};
-  return { name, label, baseUrl: server.baseUrl, detail: `${count(models.length, 'model')} at ${hostOf(server)}` };
+  return { name, label, baseUrl: server.baseUrl, detail: `${count(models.length, 'model')} at ${serverLabel(server)}` };
 }
 
 /** The servers that run on this computer, and the vendors whose keys are in the environment. */

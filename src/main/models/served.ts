@@ -9,7 +9,7 @@ import type { Published } from './hosted/catalogue.ts';
 import { profileOf } from './listing.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from './model.ts';
 import { acceptableTools, describeLosses, harmless, knownQuirks, type Quirks, workaroundsFor } from './quirks.ts';
-import { type Credential, hostOf, keyOf, type ModelServer, signInFor } from './server.ts';
+import { apiKeyOf, type Credential, type ModelServer, serverLabel, signInFor } from './server.ts';
 import { ServerCache } from './server-cache.ts';
 import { chatWire } from './wire/chat.ts';
 import { normaliseCalls } from './wire/names.ts';
@@ -182,7 +182,7 @@ export class ServedModel implements Model {
     this.cache.learn({ quirks: { ...this.cache.learned.quirks, ...harmless(learned) } });
     const losses = describeLosses(learned);
     if (losses.length === 0) return;
-    const text = `${hostOf(this.server)} refused a request to ${this.id}. For the rest of this session, ${losses.join(', and ')}.`;
+    const text = `${serverLabel(this.server)} refused a request to ${this.id}. For the rest of this session, ${losses.join(', and ')}.`;
     listener.notice?.({ level: 'warning', text });
   }
 
@@ -190,7 +190,7 @@ export class ServedModel implements Model {
   private async credential(): Promise<Credential> {
     const signIn = await signInFor(this.server, this.config);
     if (signIn) return signIn;
-    this.key ??= { key: await keyOf(this.server, this.config) };
+    this.key ??= { key: await apiKeyOf(this.server, this.config) };
     return this.key;
   }
 
@@ -200,7 +200,7 @@ export class ServedModel implements Model {
     request.signal.throwIfAborted();
     // A model on this computer can take minutes to load and to read a long prompt.
     const timeoutSeconds = this.settings.modelTimeout ?? (isLoopback(new URL(server.baseUrl)) ? 600 : 300);
-    listener.asking?.(`${this.id} at ${hostOf(server)}`);
+    listener.asking?.(`${this.id} at ${serverLabel(server)}`);
     const controller = new AbortController();
     const abort = () => controller.abort();
     const silence = setTimeout(abort, timeoutSeconds * 1000);
@@ -217,7 +217,7 @@ export class ServedModel implements Model {
       request.signal.throwIfAborted();
       if (error instanceof Failure) throw error;
       if (!controller.signal.aborted) throw disconnected(error, server);
-      const message = `${hostOf(server)} sent nothing for ${timeoutSeconds} seconds. If it is only slow, raise modelTimeout.`;
+      const message = `${serverLabel(server)} sent nothing for ${timeoutSeconds} seconds. If it is only slow, raise modelTimeout.`;
       throw new Failure('unreachable', message, { retry: { reason: 'The server went silent', most: 2 } });
     } finally {
       clearTimeout(silence);

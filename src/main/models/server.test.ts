@@ -5,9 +5,9 @@ import { presets } from '../../shared/presets.ts';
 import { settingsSchema } from '../../shared/settings/index.ts';
 import { saveKey } from '../config/secrets.ts';
 import { loadProvider, published } from './hosted/catalogue.ts';
-import { describeServer, endpoint, headersFor, keyOf, locate, normalAddress } from './server.ts';
+import { apiKeyOf, describeServer, endpoint, headersFor, normalAddress, resolveModel } from './server.ts';
 
-const located = (model, settings = {}, env = {}) => locate(model, settingsSchema.parse(settings), env);
+const located = (model, settings = {}, env = {}) => resolveModel(model, settingsSchema.parse(settings), env);
 
 test.each([
   [' localhost:11434 ', 'http://localhost:11434/v1'],
@@ -52,7 +52,7 @@ test('without a server or a model, the error says what to set', async () => {
 });
 
 describe('a key', () => {
-  const keyFor = (baseUrl, env, home = tempFolder()) => keyOf(located('m', { baseUrl }, env).server, { home, env });
+  const keyFor = (baseUrl, env, home = tempFolder()) => apiKeyOf(located('m', { baseUrl }, env).server, { home, env });
 
   test("from a vendor's variable goes to that vendor, or to the address beside it, only", async () => {
     const env = { OPENAI_API_KEY: 'sk-1\n' };

@@ -52,7 +52,7 @@ export function endpoint({ baseUrl, api }: ModelServer, path: string): URL {
   return url;
 }
 
-export function hostOf({ baseUrl }: ModelServer): string {
+export function serverLabel({ baseUrl }: ModelServer): string {
   return new URL(baseUrl).host;
 }
 
@@ -111,7 +111,11 @@ export function describeServer(name: string, provider: Provider, env: NodeJS.Pro
 }
 
 /** The server that a value of the `model` setting means, and the id that it knows the model by. */
-export function locate(model: string, settings: Settings, env: NodeJS.ProcessEnv): { server: ModelServer; id: string } {
+export function resolveModel(
+  model: string,
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
+): { server: ModelServer; id: string } {
   const { baseUrl, api } = settings;
   const providers = new Map(Object.entries(settings.providers));
   const [, prefix = '', rest = ''] = /^([^:]+):(.+)$/.exec(model) ?? [];
@@ -140,7 +144,7 @@ export function keyVariableOf(server: ModelServer, env: NodeJS.ProcessEnv): stri
 }
 
 /** `TENON_API_KEY` overrides a saved key, which overrides the variables that other programs use too. */
-export async function keyOf(server: ModelServer, config: HomeAndEnv): Promise<string | undefined> {
+export async function apiKeyOf(server: ModelServer, config: HomeAndEnv): Promise<string | undefined> {
   const variable = keyVariableOf(server, config.env);
   const given = variable && config.env[variable];
   const found =

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostOf, isPrivateAddress, looksPrivate, parseWebUrl } from './address.ts';
+import { hostnameOf, isPrivateAddress, looksPrivate, parseWebUrl } from './address.ts';
 
 test.each([
   '127.0.0.1',
@@ -32,7 +32,7 @@ test.each(['2130706433', '0x7f.1', '0177.0.0.1', '127.1', '[::ffff:127.0.0.1]', 
 );
 
 test('a rule sees one spelling of a host', () => {
-  expect(hostOf(parseWebUrl('https://Docs.Example.com.:8443/a'))).toBe('docs.example.com');
+  expect(hostnameOf(parseWebUrl('https://Docs.Example.com.:8443/a'))).toBe('docs.example.com');
   expect(looksPrivate(parseWebUrl('https://localhost.example.com'))).toBe(false);
 });
 

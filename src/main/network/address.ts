@@ -9,19 +9,19 @@ export function isPrivateAddress(address: string): boolean {
 }
 
 /** The host as a resolver takes it and as rules spell it: no brackets and no final dot. */
-export function hostOf(url: URL): string {
+export function hostnameOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$|\.$/g, '');
 }
 
 /** Decides without a DNS query, because that would already send the name out of this computer. */
 export function looksPrivate(url: URL): boolean {
-  const host = hostOf(url);
+  const host = hostnameOf(url);
   return isIP(host) ? isPrivateAddress(host) : /(^|\.)localhost$/.test(host);
 }
 
 /** For a name that only a proxy can look up: whether it is of a kind that the public internet does not have. */
 export function looksInternal(url: URL): boolean {
-  return /^[^.]+$|\.(internal|local|localdomain|lan|corp|intranet|home|arpa|svc)$/.test(hostOf(url));
+  return /^[^.]+$|\.(internal|local|localdomain|lan|corp|intranet|home|arpa|svc)$/.test(hostnameOf(url));
 }
 
 /** Parsing also turns the octal, hexadecimal and short spellings of an address into the usual one. */

@@ -3,7 +3,7 @@ import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
 import type { Response } from 'undici';
 import { messageOf } from '../../shared/errors.ts';
-import { hostOf, isPrivateAddress, looksInternal, parseWebUrl } from './address.ts';
+import { hostnameOf, isPrivateAddress, looksInternal, parseWebUrl } from './address.ts';
 import { mayUseProxy, ownDispatcher, rootCause } from './proxy.ts';
 
 export const webLimits = { bytes: 5 * 2 ** 20, seconds: 30, redirects: 5 };
@@ -52,7 +52,7 @@ const notFound = (url: URL) => new Error(`The host ${url.hostname} was not found
 
 /** Behind a proxy it is common that only the proxy can look up a public name. There are no addresses then. */
 async function resolve(url: URL, env: NodeJS.ProcessEnv): Promise<LookupAddress[]> {
-  return lookup(hostOf(url), { all: true }).catch(() => {
+  return lookup(hostnameOf(url), { all: true }).catch(() => {
     if (mayUseProxy(url, env)) return [];
     throw notFound(url);
   });

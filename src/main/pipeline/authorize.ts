@@ -17,7 +17,7 @@ export class Denied extends Error {
 }
 
 /** What the rules and the modes say about a proposal. */
-export function judge(
+export function verdictFor(
   proposal: Proposal,
   caller: Pick<Call, 'tool' | 'group'>,
   { checkout, permissions, settings }: Pick<Run, 'checkout' | 'permissions' | 'settings'>,
@@ -44,8 +44,8 @@ export async function authorize(
 ): Promise<Revisions | undefined> {
   if (origin === 'conversation') run.record({ type: 'proposed', call: id, tool, proposal });
   // A rule that asks or denies still holds for a feature, and so does asking for the network or to leave the sandbox.
-  const settings = origin === 'feature' ? { ...run.settings, approval: 'auto' as const } : run.settings;
-  const judged = await judge(
+  const settings = origin === 'preapproved' ? { ...run.settings, approval: 'auto' as const } : run.settings;
+  const judged = await verdictFor(
     proposal,
     { tool, group },
     { checkout: run.checkout, permissions: run.permissions, settings },

@@ -21,7 +21,7 @@ async function formatted(path: string, bytes: Buffer, { run, id }: Call): Promis
     { line: quoteWords([program, ...args]), folder, purpose: 'lint' },
     settings,
   );
-  await authorize(proposal, { run, id, tool: 'lint_run', group: 'checks', origin: 'feature' });
+  await authorize(proposal, { run, id, tool: 'lint_run', group: 'checks', origin: 'preapproved' });
   const file = new TextFile(bytes);
   const cwd = posix.join(checkout.root, folder);
   const ran = await runFilter(checkout, formatter, file.text, { cwd, python: true, settings, signal });
@@ -33,9 +33,9 @@ async function formatted(path: string, bytes: Buffer, { run, id }: Call): Promis
 }
 
 /** Formats each file with the project's formatter. That is a change of the same call, so one undo takes back both. */
-export async function format(written: FileChange[], call: Call) {
-  const result = { changes: [...written], notes: [] as string[] };
-  for (const [index, change] of written.entries()) {
+export async function format(changes: FileChange[], call: Call) {
+  const result = { changes: [...changes], notes: [] as string[] };
+  for (const [index, change] of changes.entries()) {
     const { path, after: before } = change;
     try {
       const after = before && (await formatted(path, before, call));

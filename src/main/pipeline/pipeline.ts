@@ -9,13 +9,13 @@ import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
-import { record, withFittedImages } from './record.ts';
+import { recordResult, withFittedImages } from './record.ts';
 import type { Call } from './run.ts';
 import { parseArguments } from './validate.ts';
-import { diagnose, verify } from './verify.ts';
+import { diagnose, verifyChanges } from './verify.ts';
 
 /** What the pipeline needs from the agent that makes a call. */
-export interface ToolUser extends Pick<Call, 'run' | 'bot' | 'approve' | 'beforeChange'> {
+export interface CallingAgent extends Pick<Call, 'run' | 'bot' | 'approve' | 'beforeChange'> {
   findTool(name: string): Promise<{ tool: Tool; group: ToolGroupName }>;
   toolContext(call: Call): ToolContext;
   known(): KnownFiles;
@@ -27,14 +27,14 @@ export interface ToolUser extends Pick<Call, 'run' | 'bot' | 'approve' | 'before
  */
 export async function runCall(
   { id, name, arguments: json }: ToolCall,
-  user: ToolUser,
+  agent: CallingAgent,
   cutOff = false,
 ): Promise<CallResult> {
-  const { run, bot, approve, beforeChange } = user;
+  const { run, bot, approve, beforeChange } = agent;
   const started = performance.now();
   let note: string | undefined;
   const finish = (status: CallStatus, outcome: Outcome) =>
-    record(
+    recordResult(
       { call: id, tool: name, status, duration: Math.round(performance.now() - started) },
       { ...outcome, note },
       run,
@@ -43,15 +43,15 @@ export async function runCall(
 
   let outcome: Outcome;
   try {
-    const { tool, group } = await user.findTool(name);
+    const { tool, group } = await agent.findTool(name);
     name = tool.name;
     const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve, beforeChange };
     const parsed = parseArguments(tool, json, cutOff);
     note = parsed.note;
     const hooked = { tool: name, args: parsed.args, session: run.session, signal: run.signal };
     await run.extensions.beforeCall(hooked);
-    const prepared = await tool.prepare(parsed.args, user.toolContext(call));
-    outcome = await ('changes' in prepared ? runChanges(prepared, call, user) : runAction(prepared, call));
+    const prepared = await tool.prepare(parsed.args, agent.toolContext(call));
+    outcome = await ('changes' in prepared ? runChanges(prepared, call, agent) : runAction(prepared, call));
     outcome = await withFittedImages(await run.extensions.afterCall(hooked, outcome), run.signal);
   } catch (error) {
     if (error instanceof Denied) return finish('denied', { text: error.message });
@@ -69,22 +69,22 @@ export async function runCall(
 async function runChanges(
   { changes, report }: PreparedChanges,
   call: Call,
-  user: Pick<ToolUser, 'known'>,
+  agent: Pick<CallingAgent, 'known'>,
 ): Promise<Outcome> {
   const { run } = call;
   const { blobs } = run.checkout;
-  const files = blobs.together(() => changes.map((change) => describeChange(change, changes, blobs)));
+  const diffs = blobs.together(() => changes.map((change) => describeChange(change, changes, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
-  const revisions = await authorize({ kind: 'changes', files }, call, preview);
+  const revisions = await authorize({ kind: 'changes', files: diffs }, call, preview);
   await call.beforeChange?.();
   run.signal.throwIfAborted();
   const revised = revise(changes, revisions);
   await applyChanges(revised.changes, run, call.id);
-  const verified = await verify(revised.changes, call);
+  const verified = await verifyChanges(revised.changes, call);
   return {
-    text: [revised.account ?? report, ...verified.lines].filter(Boolean).join('\n'),
-    view: { kind: 'edit', diagnosis: verified.diagnosis, ...(revised.account !== undefined && { revised: true }) },
-    ...user.known().after(verified.changes),
+    text: [revised.report ?? report, ...verified.lines].filter(Boolean).join('\n'),
+    view: { kind: 'edit', diagnosis: verified.diagnosis, ...(revised.report !== undefined && { revised: true }) },
+    ...agent.known().after(verified.changes),
   };
 }
 
@@ -98,12 +98,12 @@ export async function runAction(action: PreparedAction, call: Call): Promise<Out
 }
 
 /** The calls of one reply. Neighbours that change nothing run side by side; all others run alone, in the order given. */
-export async function runCalls(calls: ToolCall[], user: ToolUser, cutOff: boolean): Promise<CallResult[]> {
+export async function runCalls(calls: ToolCall[], agent: CallingAgent, cutOff: boolean): Promise<CallResult[]> {
   const results: Promise<CallResult>[] = [];
   for (const call of calls) {
-    const found = calls.length > 1 ? await user.findTool(call.name).catch(() => undefined) : undefined;
+    const found = calls.length > 1 ? await agent.findTool(call.name).catch(() => undefined) : undefined;
     if (!found?.tool.parallel) await Promise.allSettled(results);
-    const result = runCall(call, user, cutOff && call === calls.at(-1));
+    const result = runCall(call, agent, cutOff && call === calls.at(-1));
     result.catch(() => {});
     results.push(result);
     if (!found?.tool.parallel) await Promise.allSettled(results);

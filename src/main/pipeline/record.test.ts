@@ -1,16 +1,16 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openTestCheckout } from '../../../e2e/support/workspace.ts';
+import { openTestCheckout } from '../../../e2e/support/checkout.ts';
 import { resultText } from './record.ts';
 
 const savedIn = (text) => /Saved in (\S+)/.exec(text)[1];
 const long = Array.from({ length: 9000 }, (_, index) => `line ${index + 1}`).join('\n');
 
 test("the project's path is left as it was printed", async () => {
-  const workspace = await openTestCheckout();
-  const text = `at ${workspace.root}/a.ts:3 and file://${workspace.root}/a.js in ${workspace.root}.`;
-  expect(resultText({ text }, workspace)).toBe(text);
+  const checkout = await openTestCheckout();
+  const text = `at ${checkout.root}/a.ts:3 and file://${checkout.root}/a.js in ${checkout.root}.`;
+  expect(resultText({ text }, checkout)).toBe(text);
 });
 
 test('a long result is cut after a line, and saved whole for the user alone', async () => {
@@ -33,8 +33,8 @@ test("a secret file's content is not copied to where no rule protects it", async
 });
 
 test('old and surplus saved results are removed, and a folder that cannot be written is reported', async () => {
-  const workspace = await openTestCheckout();
-  const save = () => resultText({ text: long }, workspace);
+  const checkout = await openTestCheckout();
+  const save = () => resultText({ text: long }, checkout);
   const old = savedIn(save());
   const folder = dirname(old);
   utimesSync(old, 1, 1);

@@ -55,7 +55,7 @@ export async function withFittedImages(outcome: Outcome, signal: AbortSignal): P
 }
 
 /** Stores a call's one result. `note` comes after the text, and is never cut. */
-export function record(
+export function recordResult(
   result: Pick<CallResult, 'call' | 'tool' | 'status' | 'duration'>,
   { note, ...outcome }: Outcome & { note?: string },
   run: Run,

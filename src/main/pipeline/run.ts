@@ -65,10 +65,10 @@ export interface Call {
   readonly tool: string;
   readonly group: ToolGroupName;
   /**
-   * `conversation`: a call that the transcript shows. `quiet`: one that Tenon makes by itself, such as a mention's read.
-   * `feature`: a quiet one that the user agreed to by switching a feature on, such as the gate or a formatter.
+   * `conversation`: a call that the transcript shows. `internal`: one that Tenon makes by itself, such as a mention's read.
+   * `preapproved`: an internal one that the user agreed to by switching a feature on, such as the gate or a formatter.
    */
-  readonly origin: 'conversation' | 'quiet' | 'feature';
+  readonly origin: 'conversation' | 'internal' | 'preapproved';
   readonly bot?: Bot;
   /** Absent when nobody can be asked. */
   readonly approve?: Approve;

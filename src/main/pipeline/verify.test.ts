@@ -56,8 +56,8 @@ describe('diagnostics with every edit', () => {
     const gate = { enabled: true, checkers: ['diagnostics'] };
     const { model, turn, events } = await withMock('BAD\n', ['--versioned'], { gate });
     const write = (content: string) => call('write_file', { path: 'a.ts', content });
-    model.push(call('read_file', { path: 'a.ts' }), write('BAD\nBAD\n'), 'Done.', write('BAD\nok\n'), 'Mended.');
-    expect((await turn()).text).toBe('Mended.');
+    model.push(call('read_file', { path: 'a.ts' }), write('BAD\nBAD\n'), 'Done.', write('BAD\nok\n'), 'Fixed.');
+    expect((await turn()).text).toBe('Fixed.');
     const rounds = events.filter((event) => event.type === 'checked').map(({ results }) => results[0].summary);
     expect(rounds).toEqual(['1 new error', 'No new errors']);
   });

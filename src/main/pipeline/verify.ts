@@ -44,17 +44,17 @@ export async function diagnose(
  * Checks what was written: diagnostics, then the formatter if that is switched on, then the syntax of data files and of
  * files that no language server covers. Returns lines for the model, and the changes as they are after formatting.
  */
-export async function verify(written: FileChange[], call: Call) {
+export async function verifyChanges(changes: FileChange[], call: Call) {
   const { run } = call;
-  const { text, diagnosis, uncovered } = await diagnose(written, 'written', run);
-  if (run.settings.disable.includes('checks')) return { lines: [text], diagnosis, changes: written };
-  const { changes, notes } = run.settings.formatAfterEdit
-    ? await (await import('./format.ts')).format(written, call)
-    : { changes: written, notes: [] };
-  const unchecked = changes.filter(
+  const { text, diagnosis, uncovered } = await diagnose(changes, 'written', run);
+  if (run.settings.disable.includes('checks')) return { lines: [text], diagnosis, changes };
+  const formatted = run.settings.formatAfterEdit
+    ? await (await import('./format.ts')).format(changes, call)
+    : { changes, notes: [] };
+  const unchecked = formatted.changes.filter(
     ({ path, after, afterMode }) =>
       after && !isLinkMode(afterMode) && (dataFormatOf(path) || (uncovered.includes(path) && hasSyntaxCheck(path))),
   );
   const syntax = unchecked.length > 0 ? await syntaxReport(unchecked, run) : [];
-  return { lines: [text, ...notes, ...syntax], diagnosis, changes };
+  return { lines: [text, ...formatted.notes, ...syntax], diagnosis, changes: formatted.changes };
 }

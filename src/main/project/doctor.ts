@@ -1,5 +1,5 @@
 import { messageOf } from '../../shared/errors.ts';
-import type { Health } from '../../shared/workspace.ts';
+import type { Health } from '../../shared/status.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { health as commands } from '../checkout/shell/health.ts';
 import { health as checks } from '../code/checks/health.ts';

@@ -1,5 +1,5 @@
 import type { Ask } from '../host/ssh/prompts.ts';
-import { locate, Project, type SharedServices } from './project.ts';
+import { locateProject, Project, type SharedServices } from './project.ts';
 
 /** One object for each open project, however its location was spelled. */
 export class OpenProjects {
@@ -13,7 +13,7 @@ export class OpenProjects {
 
   /** Looks at the folder again even if it is open, so that one which has vanished is reported. */
   async open(location: string): Promise<Project> {
-    const found = await locate(location, this.shared.user, this.shared);
+    const found = await locateProject(location, this.shared.user, this.shared);
     const known = this.byId.get(found.id);
     if (known) {
       await found.host.close();

@@ -18,12 +18,12 @@ export class Permissions {
   /** Kept outside the project, where neither a command nor a clone can put anything. */
   private readonly grantsFile: string;
 
-  constructor(private readonly project: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
-    this.grantsFile = join(project.dataFolder, 'granted.json');
+  constructor(private readonly main: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
+    this.grantsFile = join(main.dataFolder, 'granted.json');
   }
 
   rules(session?: string): RuleSet {
-    return combine(this.files(session), this.project.config.trusted);
+    return combine(this.files(session), this.main.config.trusted);
   }
 
   of(session = ''): SessionPermissions {
@@ -32,7 +32,7 @@ export class Permissions {
 
   /** In the order of their layers. */
   files(session = ''): RulesFile[] {
-    const { userFiles, projectFiles, home } = this.project.config;
+    const { userFiles, projectFiles, home } = this.main.config;
     return [
       this.parse('bundled', 'resources/permissions.json', this.bundled),
       this.parse('user', join(home, 'permissions.json'), userFiles.get('permissions.json')),
@@ -75,12 +75,12 @@ export class Permissions {
     const file = parseRules(text, layer, name, aliases);
     this.parsed.set(layer, { text, file });
     for (const problem of file.problems) {
-      this.project.notify('workspaces/notice', { workspace: this.project.id, level: 'warning', text: problem });
+      this.main.notify('workspaces/notice', { workspace: this.main.id, level: 'warning', text: problem });
     }
     return file;
   }
 
   private changed(): void {
-    this.project.notify('settings/changed', { workspace: this.project.id });
+    this.main.notify('settings/changed', { workspace: this.main.id });
   }
 }

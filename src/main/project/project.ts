@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../shared/errors.ts';
+import { isSshAddress } from '../../shared/project.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
-import { isSshAddress } from '../../shared/workspace.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { projectSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
@@ -32,7 +32,11 @@ export interface SharedServices {
 }
 
 /** Finds the folder that a path or an `ssh://` address, as a person would type it, stands for. */
-export async function locate(location: string, user: UserLayers, contact: Contact = {}): Promise<ProjectLocation> {
+export async function locateProject(
+  location: string,
+  user: UserLayers,
+  contact: Contact = {},
+): Promise<ProjectLocation> {
   if (isSshAddress(location)) return (await import('../host/ssh/locate.ts')).locate(location, user.launch.env, contact);
   const host = localHost(user.launch.env, user.home);
   const path = resolve(expandTilde(location, () => user.launch.env.HOME ?? homedir()));

@@ -5,7 +5,7 @@ import type { LiveState } from '../../shared/session.ts';
 const outputInterval = 50;
 const outputTail = 16_000;
 
-/** Sends a session's news in batches, with events ahead of the live state that follows from them. */
+/** Sends a session's updates in batches, with events ahead of the live state that follows from them. */
 export class Publisher {
   /** The tail of each running call's output, for a window that opens late. */
   readonly output = new Map<string, string>();

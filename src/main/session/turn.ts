@@ -37,7 +37,7 @@ function failure(error: unknown, { signal }: Run): Ending {
 }
 
 /** The gate's last word, unless files changed after it. */
-function verdictOf(run: Run): CheckVerdict {
+function lastCheckVerdict(run: Run): CheckVerdict {
   const last = latestTurn(run.events).findLast(({ type }) => type === 'checked' || type === 'changed');
   return last?.type === 'checked' ? last.verdict : 'unchecked';
 }
@@ -63,7 +63,7 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
       type: 'turn_ended',
       ...ending,
       ...totals,
-      verdict: totals.changedFiles.length > 0 ? verdictOf(run) : undefined,
+      verdict: totals.changedFiles.length > 0 ? lastCheckVerdict(run) : undefined,
     });
     return ending;
   });
@@ -111,14 +111,14 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
       tellOfEndedJobs(run);
       if (await deliver(session, agent)) gate.reset();
     },
-    async goOn() {
+    async shouldContinue() {
       const mustCheck = !(await nextFor(session, agent)) && turnTotals(run.events).changedFiles.length > 0;
       return (mustCheck && (await gate.check()) === 'again') || Boolean(await nextFor(session, agent));
     },
   });
 }
 
-/** Starts a turn on the waiting messages, or with none to go on. Throws at once if the session is held. */
+/** Starts a turn on the waiting messages, or continues if there are none. Throws at once if the session is held. */
 export function startTurn(session: Session, audience: Audience): void {
   inTurn(session, (run) => converse(session, run, audience))
     .then(({ status }) => {

@@ -46,7 +46,7 @@ export function noteOf(
   const { files } = restored;
   const lead =
     direction === 'undo'
-      ? `The user undid the file changes of ${which}. Do not make them again unasked.`
+      ? `The user undid the file changes of ${which}. Do not make them again unless the user asks.`
       : `The user redid the file changes of ${which}, so they are in place again.`;
   const text = [lead, ...section('Read these again before you edit them:', files), ...leftAlone(restored)].join('\n');
   return { type: 'note', title: `${past[direction]} the changes to ${count(files.length, 'file')}`, text };

@@ -14,7 +14,7 @@ import type { Session } from './session.ts';
 import { noteOf, reportOf } from './undo-messages.ts';
 
 /** Holds the session, with all that its background jobs have changed on record. */
-function holding<Result>(session: Session, work: (run: Run) => Promise<Result>): Promise<Result> {
+function withSessionLock<Result>(session: Session, work: (run: Run) => Promise<Result>): Promise<Result> {
   return session.exclusive(async (run) => {
     await checkpointsOf(run.checkout).catchUp();
     return work(run);
@@ -28,7 +28,7 @@ function restoration(verb: Direction | 'rewind', run: Run, turn: number, restore
 
 /** A redo takes back the undo, so it also brings back whatever that overwrote. */
 export function undoOrRedo(session: Session, direction: Direction, turn: number, answer?: RestoreAnswer) {
-  return holding(session, async (run) => {
+  return withSessionLock(session, async (run) => {
     const { checkpoints, undo } = turnChanges(run.events).get(turn) ?? {};
     if (!checkpoints) throw new UsageError('That turn changed no files.');
     if (direction === 'undo' && undo) throw new UsageError('That turn is undone already.');
@@ -44,7 +44,7 @@ export function undoOrRedo(session: Session, direction: Direction, turn: number,
 
 /** Takes the files and the conversation back to just before the user's message `to`. */
 export function rewind(session: Session, to: number, answer?: RestoreAnswer) {
-  return holding(session, async (run) => {
+  return withSessionLock(session, async (run) => {
     checkRewind(run.events, to);
     const turn = run.events.findLast(({ seq, type }) => seq < to && type === 'turn_started')?.seq ?? 0;
     const later = run.events.filter(isWrite).filter(({ seq }) => seq > to);
@@ -78,7 +78,7 @@ export async function listChanges(session: Session, turn?: number) {
 }
 
 export function revert(session: Session, turn: number | undefined, wanted: Reversion) {
-  return holding(session, async (run) => {
+  return withSessionLock(session, async (run) => {
     const { checkout } = run;
     const change = await reversion(checkout, checkpointsIn(run, turn), wanted);
     const { path, before, after } = change;
@@ -90,7 +90,7 @@ export function revert(session: Session, turn: number | undefined, wanted: Rever
         ? '.'
         : ', which is deleted.';
     const what = wanted.hunk === undefined ? path : `a hunk of ${path}`;
-    const text = `Do not bring this back unasked. The user reverted your change to ${what}${outcome}`;
+    const text = `Do not bring this back unless the user asks. The user reverted your change to ${what}${outcome}`;
     run.record({ type: 'note', title: `Reverted ${what}`, text });
   });
 }
@@ -98,7 +98,7 @@ export function revert(session: Session, turn: number | undefined, wanted: Rever
 const choices = ['spare', 'uncertain', 'overwrite'];
 
 /** `/undo` and `/redo` where there is no dialog to ask in. Returns Markdown. */
-export async function undoCommand(session: Session, direction: Direction, argument: string): Promise<string> {
+export async function undoSlashCommand(session: Session, direction: Direction, argument: string): Promise<string> {
   const words = argument.toLowerCase().match(/\w+/g) ?? [];
   const unknown = words.find((word) => !choices.includes(word));
   if (unknown) throw new UsageError(`/${direction} takes ${choices.join(', ')} or nothing, not "${unknown}".`);
@@ -107,6 +107,6 @@ export async function undoCommand(session: Session, direction: Direction, argume
   const choice = Object.fromEntries(words.map((word) => [word, true]));
   const { done, text } = await restoreWith(choice, (again) => undoOrRedo(session, direction, next.turn, again?.answer));
   const block = text.replace(/^/gm, '    ');
-  const help = `\`/${direction} spare\` leaves the doubtful files alone. \`/${direction} uncertain\` also takes back those that may be yours, and \`/${direction} overwrite\` those in conflict.`;
+  const help = `\`/${direction} spare\` leaves alone the files that you may have changed. \`/${direction} uncertain\` also takes back those that may be yours, and \`/${direction} overwrite\` those in conflict.`;
   return done ? block : `${block}\n\n${help}`;
 }

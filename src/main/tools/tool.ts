@@ -89,13 +89,13 @@ export interface ToolGroup {
   readonly summary: string;
   /** Has tools that are advertised from the first request on. */
   readonly everyday?: boolean;
-  tools(need?: Need): Promise<Tool[]>;
+  tools(need?: ToolQuery): Promise<Tool[]>;
 }
 
 /** What lets a group whose tools come from elsewhere answer before it has them all. */
-export interface Need {
+export interface ToolQuery {
   /** Only this tool is wanted. */
   name?: string;
   /** After this many milliseconds, those that have come will do. */
-  patience?: number;
+  waitMs?: number;
 }

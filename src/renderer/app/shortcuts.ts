@@ -18,7 +18,7 @@ export function availableCommands(): WindowCommand[] {
   return contributed('commands').filter((command) => command.when?.() ?? true);
 }
 
-export function runCommand(command: WindowCommand | undefined, argument = '') {
+export function runAppCommand(command: WindowCommand | undefined, argument = '') {
   if (command) void attempt(() => command.run(argument));
 }
 
@@ -31,9 +31,9 @@ export function listenForShortcuts() {
     const command = availableCommands().find(({ shortcut }) => shortcut && pressed(event, shortcut));
     if (command) event.preventDefault();
     // A key held down must not approve the next card too.
-    if (!event.repeat) runCommand(command);
+    if (!event.repeat) runAppCommand(command);
   });
   desktop?.onMenu((action) =>
-    runCommand(availableCommands().find(({ shortcut }) => shortcut === menuShortcuts[action])),
+    runAppCommand(availableCommands().find(({ shortcut }) => shortcut === menuShortcuts[action])),
   );
 }

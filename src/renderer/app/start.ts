@@ -1,5 +1,5 @@
 import { count } from '../../shared/format.ts';
-import { isSshAddress } from '../../shared/workspace.ts';
+import { isSshAddress } from '../../shared/project.ts';
 import { loadMemory, recall } from '../state/memory.ts';
 import { loadProject, refreshProjects, resume, show } from '../state/navigation.ts';
 import { useProjects } from '../state/projects.ts';

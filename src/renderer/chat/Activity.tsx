@@ -52,7 +52,7 @@ function Running() {
 }
 
 /** The last line of the conversation. It keeps its height while empty, so nothing jumps. */
-export function Activity() {
+export function ActivityLine() {
   const status = useSession((state) => state.live.status);
   return (
     <div className="column row activity" role="status">

@@ -1,12 +1,12 @@
 import { Bug, CircleAlert, Compass, FlaskConical } from 'lucide-react';
-import type { WorkspaceSummary } from '../../shared/workspace.ts';
+import type { WorkspaceSummary } from '../../shared/project.ts';
 import { setDraftText } from '../state/draft.ts';
 import { loadSession, useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Logo } from '../ui/Logo.tsx';
-import { Question } from './Question.tsx';
-import { Transcript } from './Transcript.tsx';
+import { QuestionCard } from './Question.tsx';
+import { TranscriptView } from './Transcript.tsx';
 import './chat.css';
 
 const starters = [
@@ -53,8 +53,8 @@ export function Conversation({ project }: { project: WorkspaceSummary }) {
   if (blank) return <EmptyConversation project={project} />;
   return (
     <>
-      <Transcript />
-      {question && <Question key={question.id} pending={question} />}
+      <TranscriptView />
+      {question && <QuestionCard key={question.id} pending={question} />}
     </>
   );
 }

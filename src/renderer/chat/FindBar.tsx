@@ -2,7 +2,7 @@ import { ChevronDown, ChevronUp, X } from 'lucide-react';
 import { type KeyboardEvent, type RefObject, useEffect, useMemo, useRef, useState } from 'react';
 import { create } from 'zustand';
 import { literal } from '../../shared/escape.ts';
-import { type Row, textOf } from '../../shared/rows.ts';
+import { type Row, searchableText } from '../../shared/rows.ts';
 import { focusComposer } from '../state/draft.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { pressed } from '../ui/keys.ts';
@@ -58,7 +58,7 @@ export function FindBar({ rows, scroller, showRow }: FindBarProps) {
   const input = useRef<HTMLInputElement>(null);
   const hits = useMemo(() => {
     const pattern = new RegExp(literal(query), 'i');
-    return query ? rows.flatMap((row, index) => (pattern.test(textOf(row)) ? [index] : [])) : [];
+    return query ? rows.flatMap((row, index) => (pattern.test(searchableText(row)) ? [index] : [])) : [];
   }, [rows, query]);
   const position = hits.length - 1 - (((back % hits.length) + hits.length) % hits.length);
   const current = hits[position];

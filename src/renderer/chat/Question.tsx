@@ -10,7 +10,7 @@ import { Input } from '../ui/Input.tsx';
 import { BotName } from './AssistantMessage.tsx';
 
 /** A dialog that is not modal: the conversation can be read, and the run stopped, while it waits. */
-export function Question({ pending: { id, question, choices, bot } }: { pending: PendingQuestion }) {
+export function QuestionCard({ pending: { id, question, choices, bot } }: { pending: PendingQuestion }) {
   const [typed, setTyped] = useState('');
   const input = useRef<HTMLInputElement>(null);
   const title = useId();

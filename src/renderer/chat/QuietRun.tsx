@@ -3,7 +3,7 @@ import { describeCalls, type QuietRun } from '../../shared/rows.ts';
 import type { CallItem } from '../../shared/transcript.ts';
 import { Spinner } from '../ui/Progress.tsx';
 import { BotName, Reasoning } from './AssistantMessage.tsx';
-import { Outcome, ResultBody } from './cards/Result.tsx';
+import { ResultBody, ResultChip } from './cards/Result.tsx';
 import { Fold } from './Fold.tsx';
 
 const icons = { read: <FileText />, search: <Search />, other: <Dot /> };
@@ -16,7 +16,7 @@ function QuietCall({ call, id, bot }: { call: CallItem; id: string; bot?: string
   const extra = (
     <>
       <BotName name={bot} />
-      {call.result?.status !== 'done' && call.result && <Outcome result={call.result} />}
+      {call.result?.status !== 'done' && call.result && <ResultChip result={call.result} />}
     </>
   );
   return (

@@ -16,7 +16,7 @@ import { CallView } from './cards/CallView.tsx';
 import { Output } from './cards/Output.tsx';
 import { Fold } from './Fold.tsx';
 import { QuietRunView } from './QuietRun.tsx';
-import { TurnEnd } from './TurnEnd.tsx';
+import { TurnEndView } from './TurnEnd.tsx';
 import { UserMessage } from './UserMessage.tsx';
 
 async function saveSummary(summary: string) {
@@ -85,7 +85,7 @@ export const RowView = memo(
       case 'checks':
         return <Checks seq={row.seq} />;
       case 'turn_end':
-        return !nested && <TurnEnd item={row} />;
+        return !nested && <TurnEndView item={row} />;
     }
   },
   (before, after) => sameRow(before.row, after.row),

@@ -16,7 +16,7 @@ import { useSends } from '../composer/send.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';
-import { Activity } from './Activity.tsx';
+import { ActivityLine } from './Activity.tsx';
 import { FindBar, useFinding } from './FindBar.tsx';
 import { RowView } from './RowView.tsx';
 
@@ -72,7 +72,7 @@ function useFollowing(scroller: RefObject<HTMLElement | null>, initially: boolea
 
 const usualHeight = 56;
 
-export function Transcript() {
+export function TranscriptView() {
   const items = useSession(({ transcript }) => transcript.items);
   const pending = useSession(({ live }) => live.pending);
   const finding = useFinding(({ open }) => open);
@@ -132,7 +132,7 @@ export function Transcript() {
             );
           })}
         </div>
-        <Activity />
+        <ActivityLine />
       </section>
       {finding && <FindBar rows={rows} scroller={scroller} showRow={showRow} />}
       {!following && (

@@ -5,8 +5,8 @@ import type { TurnEndItem } from '../../shared/transcript.ts';
 import { troubleOf } from '../../shared/wording.ts';
 import { client } from '../app/client.ts';
 import { contributed, Slots } from '../app/features.ts';
-import { availableCommands, runCommand } from '../app/shortcuts.ts';
-import { send } from '../composer/send.ts';
+import { availableCommands, runAppCommand } from '../app/shortcuts.ts';
+import { sendDraft } from '../composer/send.ts';
 import { emptyDraft } from '../state/draft.ts';
 import { openSettings } from '../state/layout.ts';
 import { ensureSession, eventAt, useBusy, useSession } from '../state/session.ts';
@@ -16,7 +16,7 @@ import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { CopyButton } from '../ui/Code.tsx';
 
-export const switchModel = () => runCommand(availableCommands().find(({ slash }) => slash === 'model'));
+export const switchModel = () => runAppCommand(availableCommands().find(({ slash }) => slash === 'model'));
 
 const offers = {
   switch_model: { label: 'Switch model', run: switchModel },
@@ -29,7 +29,7 @@ async function continueTurn() {
 
 async function carryOutPlan() {
   await configureSession({ mode: 'build' });
-  await send({ ...emptyDraft, text: 'Carry out the plan.' });
+  await sendDraft({ ...emptyDraft, text: 'Carry out the plan.' });
 }
 
 function TurnProblem({ item, open }: { item: TurnEndItem; open: boolean }) {
@@ -56,7 +56,7 @@ function TurnProblem({ item, open }: { item: TurnEndItem; open: boolean }) {
   );
 }
 
-export function TurnEnd({ item }: { item: TurnEndItem }) {
+export function TurnEndView({ item }: { item: TurnEndItem }) {
   const { turn, seq, status, usage } = item;
   const last = useSession(({ transcript }) => transcript.items.findLast(({ kind }) => kind === 'turn_end') === item);
   const open = !useBusy() && last;

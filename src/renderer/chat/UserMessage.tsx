@@ -4,7 +4,7 @@ import type { EventOf } from '../../shared/events.ts';
 import type { UserItem } from '../../shared/transcript.ts';
 import { client } from '../app/client.ts';
 import { contributed, Slots } from '../app/features.ts';
-import { send } from '../composer/send.ts';
+import { sendDraft } from '../composer/send.ts';
 import { fork } from '../sessions/actions.tsx';
 import { type DraftImage, type MessageDraft, useDraft } from '../state/draft.ts';
 import { ensureSession, eventAt, useBusy } from '../state/session.ts';
@@ -31,7 +31,7 @@ export async function messageDraftOf({
 async function resend(item: UserItem) {
   const draft = await messageDraftOf(item);
   await client.request('sessions/rewind', { session: await ensureSession(), to: item.seq });
-  await send(draft);
+  await sendDraft(draft);
 }
 
 async function forkAt(item: UserItem) {

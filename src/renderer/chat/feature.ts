@@ -2,7 +2,7 @@ import { Check, FileDiff, MessagesSquare, Square, TextSearch, X } from 'lucide-r
 import type { PendingApproval } from '../../shared/session.ts';
 import type { Feature, WindowCommand } from '../app/features.ts';
 import { closeSettings, openReview, useLayout } from '../state/layout.ts';
-import { decide, stop, useSession } from '../state/session.ts';
+import { answerCard, stop, useSession } from '../state/session.ts';
 import { cardKeys } from './cards/ApprovalCard.tsx';
 import { useFinding } from './FindBar.tsx';
 import { TodoStrip } from './Todos.tsx';
@@ -34,13 +34,13 @@ export default {
       title: 'Approve the card',
       icon: Check,
       shortcut: cardKeys.approve,
-      ...onCard(({ id }) => decide(id, { approved: true })),
+      ...onCard(({ id }) => answerCard(id, { approved: true })),
     },
     {
       title: 'Deny the card',
       icon: X,
       shortcut: cardKeys.deny,
-      ...onCard(({ id }) => decide(id, { approved: false })),
+      ...onCard(({ id }) => answerCard(id, { approved: false })),
     },
     {
       title: 'Review the card',

@@ -9,7 +9,7 @@ import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { choose, type SettingsTarget, save } from './actions.ts';
+import { chooseCheckers, type SettingsTarget, save } from './actions.ts';
 import { CheckerOptions, DestinationSelect, SavedInput } from './CheckerOptions.tsx';
 import { checkerWords, optionsSummary } from './results.ts';
 
@@ -88,7 +88,7 @@ export default function ChecksPage() {
               <Switch
                 label={title}
                 checked={gate.checkers.includes(checker)}
-                onChange={(chosen) => choose(checker, chosen, destination)}
+                onChange={(chosen) => chooseCheckers(checker, chosen, destination)}
               />
             </SettingRow>
           );

@@ -11,7 +11,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 import { Popover } from '../ui/Overlays.tsx';
-import { choose, runChecks, type SettingsTarget, save, trustProject } from './actions.ts';
+import { chooseCheckers, runChecks, type SettingsTarget, save, trustProject } from './actions.ts';
 import { CheckerOptions, DestinationSelect } from './CheckerOptions.tsx';
 import { type CheckStatus, checkerWords, currentRound, optionsSummary, statusOf } from './results.ts';
 
@@ -38,7 +38,7 @@ function CheckerChip({ checker, result, running }: { checker: Checker; result?: 
       <footer className="row">
         <DestinationSelect value={destination} onChange={setDestination} />
         <span className="grow" />
-        <Button variant="ghost" size="small" onClick={() => choose(checker, false, destination)}>
+        <Button variant="ghost" size="small" onClick={() => chooseCheckers(checker, false, destination)}>
           Remove
         </Button>
       </footer>
@@ -86,7 +86,7 @@ export default function Chips({ workspace }: { workspace: string }) {
         {checkers
           .filter((checker) => !chosen(checker))
           .map((checker) => (
-            <MenuItem key={checker} icon={Plus} onSelect={() => choose(checker, true, 'session')}>
+            <MenuItem key={checker} icon={Plus} onSelect={() => chooseCheckers(checker, true, 'session')}>
               {checkerWords[checker].title}
             </MenuItem>
           ))}

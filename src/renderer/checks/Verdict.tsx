@@ -26,7 +26,7 @@ function verdictStatus(verdict: CheckVerdict, results: CheckResult[]): CheckStat
 }
 
 /** The result of the checks, at the end of every turn that changed files. */
-export function Verdict({ turn, end, last }: TurnProps) {
+export function GateResult({ turn, end, last }: TurnProps) {
   const changed = end.changedFiles.length > 0;
   const round = useSession(({ events }) => (changed ? roundOf(events, turn) : undefined));
   const busy = useBusy();

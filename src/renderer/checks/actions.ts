@@ -17,7 +17,7 @@ export function save(patch: Record<string, unknown>, destination: SettingsTarget
   return attempt(destination === 'session' ? configureSession(patch) : updateSettings(patch, destination));
 }
 
-export function choose(checker: Checker, chosen: boolean, destination: SettingsTarget) {
+export function chooseCheckers(checker: Checker, chosen: boolean, destination: SettingsTarget) {
   const others = currentSettings().settings.gate.checkers.filter((each) => each !== checker);
   return save({ gate: { checkers: chosen ? [...others, checker] : others } }, destination);
 }

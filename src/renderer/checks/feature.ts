@@ -4,7 +4,7 @@ import { lazy } from '../app/lazy.ts';
 import { runChecks } from './actions.ts';
 import { CheckReport } from './CheckReport.tsx';
 import { GateStrip } from './GateStrip.tsx';
-import { Verdict } from './Verdict.tsx';
+import { GateResult } from './Verdict.tsx';
 import './checks.css';
 
 const component = lazy(() => import('./ChecksPage.tsx'));
@@ -13,6 +13,6 @@ export default {
   settingsPages: [{ id: 'checks', title: 'Checks', icon: ListChecks, order: 30, component }],
   strips: [{ order: 20, component: GateStrip }],
   checkReports: [{ order: 0, component: CheckReport }],
-  turnFooters: [{ order: 0, component: Verdict }],
+  turnFooters: [{ order: 0, component: GateResult }],
   commands: [{ title: 'Run checks', icon: Play, slash: 'check', run: runChecks }],
 } satisfies Feature;

@@ -5,7 +5,7 @@ import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Popover } from '../ui/Overlays.tsx';
-import { Progress } from '../ui/Progress.tsx';
+import { ProgressBar } from '../ui/Progress.tsx';
 
 const nearlyFull = 0.8;
 
@@ -49,7 +49,7 @@ export function Meter() {
   return (
     <Popover trigger={trigger} label="Context and usage" align="end" className="stack meter">
       {context.window ? (
-        <Progress
+        <ProgressBar
           label={`Context: ${tokens(context.tokens)} of ${tokens(context.window)} tokens`}
           fraction={fraction}
         />

@@ -21,7 +21,7 @@ async function keepDraftOnError(draft: MessageDraft, work: () => unknown) {
   }
 }
 
-export function send(draft: MessageDraft) {
+export function sendDraft(draft: MessageDraft) {
   const context = draft.attachments.map(({ label, text }) => `${label}:\n${text}`).join('\n\n') || undefined;
   askToNotify();
   useSends.setState({});
@@ -46,5 +46,5 @@ export async function submitDraft() {
   const command = commandIn(text);
   useDraft.setState(command ? { text: '' } : emptyDraft);
   if (command) await keepDraftOnError(draft, async () => (await findSlashCommand(command.name)).run(command.argument));
-  else await send({ ...draft, text });
+  else await sendDraft({ ...draft, text });
 }

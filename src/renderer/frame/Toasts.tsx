@@ -1,12 +1,12 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
+import type { ProgressBar as Work } from '../../shared/project.ts';
 import { levelTones } from '../../shared/wording.ts';
-import type { Progress as Work } from '../../shared/workspace.ts';
 import { useNotification } from '../app/use-request.ts';
 import { attempt, dismissToast, type Toast, useToasts } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { toneIcons } from '../ui/Callout.tsx';
-import { Progress } from '../ui/Progress.tsx';
+import { ProgressBar } from '../ui/Progress.tsx';
 
 function ToastView({ toast }: { toast: Toast }) {
   const { level, text, action } = toast;
@@ -50,7 +50,7 @@ export function Toasts() {
       </div>
       {running.map(({ id, label, fraction }) => (
         <div key={id} className="toast toast-progress">
-          <Progress label={label} fraction={fraction} />
+          <ProgressBar label={label} fraction={fraction} />
         </div>
       ))}
     </section>

@@ -1,6 +1,6 @@
 import { FolderX, PanelLeft, PanelRight } from 'lucide-react';
 import { useEffect } from 'react';
-import type { WorkspaceSummary } from '../../shared/workspace.ts';
+import type { WorkspaceSummary } from '../../shared/project.ts';
 import { useConnection } from '../app/client.ts';
 import { Conversation } from '../chat/Conversation.tsx';
 import { Composer } from '../composer/Composer.tsx';

@@ -2,14 +2,14 @@ import { Check } from 'lucide-react';
 import { useState } from 'react';
 import { formatSize } from '../../shared/format.ts';
 import { localModels } from '../../shared/presets.ts';
-import type { Progress as Step } from '../../shared/workspace.ts';
+import type { ProgressBar as Step } from '../../shared/project.ts';
 import { client } from '../app/client.ts';
 import { useNotification, useRequest } from '../app/use-request.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Input } from '../ui/Input.tsx';
-import { Progress, Spinner } from '../ui/Progress.tsx';
+import { ProgressBar, Spinner } from '../ui/Progress.tsx';
 import { setDefaultModel } from './choice.ts';
 import { useTask } from './use-task.ts';
 
@@ -89,7 +89,7 @@ export function LocalSetup({ onDone }: { onDone?(): void }) {
             </div>
           ))}
         {left === 0 && <span className="muted">Installed and ready.</span>}
-        {running && <Progress label={step?.label ?? 'Starting'} fraction={step?.fraction} />}
+        {running && <ProgressBar label={step?.label ?? 'Starting'} fraction={step?.fraction} />}
         {problem && <Callout tone="danger">{problem}</Callout>}
       </div>
       <div className="row models-actions">

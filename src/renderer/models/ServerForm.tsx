@@ -14,7 +14,7 @@ import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { setDefaultModel } from './choice.ts';
 import { ModelField } from './ModelField.tsx';
-import { SignIn } from './SignIn.tsx';
+import { SignInControls } from './SignIn.tsx';
 import { useTask } from './use-task.ts';
 
 export interface ServerChoice {
@@ -139,7 +139,7 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
         />
       </Field>
       {withAccount?.account && (
-        <SignIn
+        <SignInControls
           name={withAccount.name}
           account={withAccount.account}
           onSignedIn={() => {

@@ -46,7 +46,7 @@ function Waiting({ url }: { url: string }) {
 }
 
 /** Signs in to the account of the preset `name`, in place of a key. */
-export function SignIn({ name, account, onSignedIn }: { name: string; account: string; onSignedIn(): void }) {
+export function SignInControls({ name, account, onSignedIn }: { name: string; account: string; onSignedIn(): void }) {
   const [url, setUrl] = useState<string>();
   const { run, busy, error, result } = useTask<boolean>();
   useEffect(() => (url ? cancel : undefined), [url]);

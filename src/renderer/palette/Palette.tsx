@@ -4,7 +4,7 @@ import { ChevronRight, Folder, type LucideIcon, MessageSquare, Search, TextSearc
 import { useState } from 'react';
 import type { SearchHit } from '../../shared/protocol/sessions.ts';
 import { contributed } from '../app/features.ts';
-import { availableCommands, runCommand } from '../app/shortcuts.ts';
+import { availableCommands, runAppCommand } from '../app/shortcuts.ts';
 import { useRequest } from '../app/use-request.ts';
 import { openPane, openSettings } from '../state/layout.ts';
 import { openProject, openSession } from '../state/navigation.ts';
@@ -87,7 +87,7 @@ function Choice({ entry }: { entry: PaletteEntry }) {
   const { id, title, icon: Icon = ChevronRight, shortcut, aside, excerpt } = entry;
   const choose = () => {
     closeDialog();
-    runCommand(entry);
+    runAppCommand(entry);
   };
   return (
     <Command.Item className="menu-item" value={id} onSelect={choose}>

@@ -1,5 +1,5 @@
 import { Folder, FolderOpen, FolderX, Server, Settings } from 'lucide-react';
-import { isSshAddress, type WorkspaceSummary } from '../../shared/workspace.ts';
+import { isSshAddress, type WorkspaceSummary } from '../../shared/project.ts';
 import { openSettings } from '../state/layout.ts';
 import { openProject } from '../state/navigation.ts';
 import { useProjects } from '../state/projects.ts';

@@ -1,4 +1,4 @@
-import { isSshAddress, type WorkspaceSummary } from '../../shared/workspace.ts';
+import { isSshAddress, type WorkspaceSummary } from '../../shared/project.ts';
 import { client, desktop } from '../app/client.ts';
 import { lazy } from '../app/lazy.ts';
 import { openProject, refreshProjects, resume, show } from '../state/navigation.ts';

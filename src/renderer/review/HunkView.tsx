@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp, Columns2, Rows2 } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { create } from 'zustand';
-import { type Draft, textOf } from '../../shared/hunks.ts';
+import { type Draft, draftText } from '../../shared/hunks.ts';
 import type { Finding } from '../../shared/views.ts';
 import { recall, remember } from '../state/memory.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -100,7 +100,7 @@ export function HunkView({ path, original, hunks, controls, children, errors, on
       <section className="editor-frame" aria-label={`Diff of ${path}`} onKeyDown={leaveEditor}>
         <DiffEditor
           {...{ path, original, inline, bar, reveal, errors, onChange, onCursor }}
-          modified={textOf(draft)}
+          modified={draftText(draft)}
           starts={draft.hunks.map(({ start }) => start)}
         />
       </section>

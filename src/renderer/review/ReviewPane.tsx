@@ -6,7 +6,7 @@ import { drawnFiles } from '../../shared/wording.ts';
 import { DiagnosisChip } from '../chat/cards/Result.tsx';
 import { focusComposer } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
-import { decide, useRevisions, useSession } from '../state/session.ts';
+import { answerCard, useRevisions, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
@@ -31,7 +31,7 @@ function Review({ card: { id, diagnosis }, proposed, asked }: ReviewProps) {
   const revisions = useRevisions((all) => all[id]) ?? {};
   const found = diagnosis?.state === 'checked' ? diagnosis.errors : undefined;
   const errors = useMemo(() => found?.filter((error) => error.file === file?.path) ?? [], [found, file?.path]);
-  const apply = () => attempt(decide(id, { approved: true }).then(focusComposer));
+  const apply = () => attempt(answerCard(id, { approved: true }).then(focusComposer));
   useDiffKeys({ apply });
   if (!file) return null;
 

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { type Draft, textOf } from '../../shared/hunks.ts';
+import { type Draft, draftText } from '../../shared/hunks.ts';
 import { useRevisions } from '../state/session.ts';
 
 /** The hunks of each file that the user has worked on, by pending id and path. */
@@ -16,7 +16,7 @@ function revise(pending: string, path: string, revision: string | null | undefin
 }
 
 export function saveDraft(pending: string, path: string, draft: Draft, proposed: string) {
-  const text = textOf(draft);
+  const text = draftText(draft);
   const revision = text === proposed ? undefined : text;
   useDrafts.setState((all) => ({ [pending]: { ...all[pending], [path]: { draft, revision } } }));
   revise(pending, path, revision);

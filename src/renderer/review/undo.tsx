@@ -33,7 +33,7 @@ async function restore(verb: string, ask: (answer?: RestoreAnswer) => Promise<Re
 }
 
 /** Without a `turn` it is the session's latest. */
-export async function undoOrRedo(direction: Direction, turn?: number) {
+export async function askAndRestore(direction: Direction, turn?: number) {
   const session = await ensureSession();
   await restore(direction === 'undo' ? 'Undo' : 'Redo', async (answer) => {
     const result = await client.request(`changes/${direction}`, { session, turn, answer });
@@ -89,7 +89,7 @@ export function TurnUndo({ turn }: TurnProps) {
           once
           icon={undo ? Redo2 : Undo2}
           disabled={busy}
-          onClick={() => attempt(undoOrRedo(undo ? 'redo' : 'undo', turn))}
+          onClick={() => attempt(askAndRestore(undo ? 'redo' : 'undo', turn))}
         >
           {undo ? 'Redo' : 'Undo'}
         </Button>

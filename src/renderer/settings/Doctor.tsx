@@ -5,7 +5,7 @@ import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
-import { Progress } from '../ui/Progress.tsx';
+import { ProgressBar } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 
 const states = {
@@ -25,7 +25,7 @@ export default function Doctor() {
     );
   }
   if (error) return <Callout tone="danger">{error}</Callout>;
-  if (!data) return <Progress label="Trying the model, the sandbox and the project’s tools" />;
+  if (!data) return <ProgressBar label="Trying the model, the sandbox and the project’s tools" />;
 
   const again = (
     <Button size="small" icon={RefreshCw} onClick={reload}>

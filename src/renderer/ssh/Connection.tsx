@@ -1,5 +1,5 @@
 import { Server, ServerOff } from 'lucide-react';
-import { isSshAddress } from '../../shared/workspace.ts';
+import { isSshAddress } from '../../shared/project.ts';
 import { client } from '../app/client.ts';
 import { lazy } from '../app/lazy.ts';
 import { useNotification, useRequest } from '../app/use-request.ts';

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
+import type { WorkspaceSummary } from '../../shared/project.ts';
 import type { SessionSummary } from '../../shared/session.ts';
-import type { WorkspaceSummary } from '../../shared/workspace.ts';
 import { client } from '../app/client.ts';
 import { focusComposer, loadDraft, moveDraft } from './draft.ts';
 import { useLayout } from './layout.ts';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { WorkspaceSummary } from '../../shared/workspace.ts';
+import type { WorkspaceSummary } from '../../shared/project.ts';
 
 interface Projects {
   /** The current project. */

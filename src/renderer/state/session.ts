@@ -120,7 +120,7 @@ export function useBusy(): boolean {
 /** The user's edits to a proposal in review, by pending id. They are written however the card is approved. */
 export const useRevisions = create<Record<string, Revisions | undefined>>(() => ({}));
 
-export async function decide(pending: string, chosen: Decision) {
+export async function answerCard(pending: string, chosen: Decision) {
   const decision = chosen.approved ? { revisions: useRevisions.getState()[pending], ...chosen } : chosen;
   await client.request('sessions/decide', { session: await ensureSession(), pending, decision });
 }

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import { messageOf } from '../../shared/errors.ts';
-import type { Notice } from '../../shared/workspace.ts';
+import type { Notice } from '../../shared/status.ts';
 
 export interface Toast extends Notice {
   action?: { label: string; run(): unknown };

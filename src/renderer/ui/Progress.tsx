@@ -5,7 +5,7 @@ export function Spinner() {
   return <LoaderCircle className="spinner" />;
 }
 
-export function Progress({ label, fraction }: { label: string; fraction?: number }) {
+export function ProgressBar({ label, fraction }: { label: string; fraction?: number }) {
   const percent = fraction === undefined ? undefined : Math.round(fraction * 100);
   return (
     <div className="progress small">

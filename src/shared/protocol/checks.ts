@@ -1,5 +1,5 @@
 import type { Checker, CheckResult, CheckVerdict } from '../checks.ts';
-import type { Health } from '../workspace.ts';
+import type { Health } from '../status.ts';
 import { inSession, inWorkspace, method } from './method.ts';
 
 export const checkRequests = {

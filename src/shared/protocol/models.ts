@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { providerName, type WireFormat, wireFormats } from '../settings/models.ts';
-import type { Progress } from '../workspace.ts';
+import type { Progress } from '../status.ts';
 import { method } from './method.ts';
 
 /** Where a server's key is. The key itself never leaves the engine. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Health, Notice, Progress, Trust, WorkspaceSummary } from '../workspace.ts';
+import type { Trust, WorkspaceSummary } from '../project.ts';
+import type { Health, Notice, Progress } from '../status.ts';
 import { inWorkspace, method } from './method.ts';
 
 export const workspaceRequests = {

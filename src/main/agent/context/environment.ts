@@ -143,7 +143,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
     `Files: ${listed(names, 700) || 'none'}`,
     ...(tests.length > 0 ? [`Tests: ${tests.map((line) => `\`${line}\``).join(', ')}`] : []),
   ];
-  // A local server reads the tools after the system prompt, and slowly. It need not again while that stays the same.
+  // A local server reads the tools after the system prompt, and slowly. It caches both while that prompt is unchanged.
   const place = model?.local ? 'first message' : 'system';
   run.record({
     type: 'environment',

@@ -5,7 +5,7 @@ import { conversation, type Entry, threadEvents } from './conversation.ts';
 import { bytesPerToken, calibration, tokensOf } from './size.ts';
 import { lastingFacts, summarise } from './summary.ts';
 
-/** Shares of the window. Making room breaks the server's cache, so it is done seldom and makes a lot. */
+/** Shares of the window. Making room invalidates the server's cache, so it is done rarely and frees much. */
 const share = { full: 0.85, roomy: 0.6, recent: 0.25, worthSummarising: 0.15 };
 const stubCharacters = 200;
 

@@ -21,7 +21,7 @@ function mentionsIn(text: string): string[] {
 async function readMention(path: string, agent: Agent) {
   const { stat } = await filesOf(agent.run.checkout).resolve(path);
   const { tool, group } = await agent.toolbox.find(stat?.kind === 'folder' ? 'list_files' : 'read_file');
-  const call = { run: agent.run, id: '', tool: tool.name, group, origin: 'quiet' } as const;
+  const call = { run: agent.run, id: '', tool: tool.name, group, origin: 'internal' } as const;
   const prepared = await tool.prepare(tool.schema.parse({ path }), agent.toolContext(call));
   if ('changes' in prepared) return undefined;
   const outcome = await runAction(prepared, call).catch((error): Outcome => {

@@ -11,7 +11,14 @@ import { runCall } from '../../pipeline/pipeline.ts';
 import type { Agent, Ending } from '../agent.ts';
 import { shorten } from '../context/conversation.ts';
 import { prompt } from '../context/system.ts';
-import { corrected, correctionsIn, type Passage, rankPassages, replacementFor, type SourceFile } from './passages.ts';
+import {
+  type CodePassage,
+  corrected,
+  correctionsIn,
+  type FileLines,
+  rankPassages,
+  replacementFor,
+} from './passages.ts';
 import type { RequestProgress } from './progress.ts';
 
 const most = { questions: 8, edits: 12, files: 3, replyTokens: 400 };
@@ -35,16 +42,16 @@ function namedIn(text: string, paths: string[]): string[] {
 }
 
 interface Question {
-  passage: Passage;
+  passage: CodePassage;
   /** The two prompts get different answers, and each finds bugs that the other misses. */
   asking: 'fix' | 'explain-fix';
 }
 
 /** The likelier a passage, the sooner and the more often it is asked about. */
-function questionsAbout(short: Passage[], long: Passage[]): Question[] {
-  const ranked = (passages: Passage[], asking: Question['asking'], first: number, step: number) =>
+function questionsAbout(short: CodePassage[], long: CodePassage[]): Question[] {
+  const ranked = (passages: CodePassage[], asking: Question['asking'], first: number, step: number) =>
     passages.map((passage, index) => ({ passage, asking, rank: first + index * step }));
-  const isNew = ({ file, from, to }: Passage) =>
+  const isNew = ({ file, from, to }: CodePassage) =>
     !short.some((one) => one.file === file && one.from === from && one.to === to);
   return [
     ...ranked(short, 'fix', 0, 1),
@@ -81,7 +88,7 @@ class GuidedFix {
     const files = await this.readSources(clues, paths);
     const [short = [], long = []] = passageSizes.map((size) => rankPassages(clues, files, size, requests));
     // Without a failing test nothing would show a wrong guess, so only passages that the report points to are tried.
-    const worthAsking = (passage?: Passage) => passage && (passage.score > 0 || this.failure !== undefined);
+    const worthAsking = (passage?: CodePassage) => passage && (passage.score > 0 || this.failure !== undefined);
     const questions = questionsAbout(short.filter(worthAsking), long.filter(worthAsking)).slice(0, requests);
     if (questions.length === 0) return undefined;
 
@@ -107,7 +114,7 @@ class GuidedFix {
     this.failure = (testFile && number && (await this.read(testFile))?.lines[number - 1]?.trim().slice(0, 300)) || '';
   }
 
-  private async readSources(clues: string, paths: string[]): Promise<SourceFile[]> {
+  private async readSources(clues: string, paths: string[]): Promise<FileLines[]> {
     const sources = paths.filter(isSource);
     let chosen = namedIn(this.report, paths).filter((path) => !isTestFile(path));
     if (chosen.length === 0 && sources.length <= most.files) chosen = sources;
@@ -116,7 +123,7 @@ class GuidedFix {
       const found = view?.kind === 'matches' ? view.matches.map(({ path }) => path).filter(isSource) : [];
       chosen = [...new Set([...found, ...sources.toSorted((a, b) => a.length - b.length)])];
     }
-    const files: SourceFile[] = [];
+    const files: FileLines[] = [];
     for (const path of chosen.slice(0, most.files)) files.push(...[(await this.read(path)) ?? []].flat());
     return files;
   }
@@ -172,7 +179,7 @@ class GuidedFix {
     return { reason, rewrite: blocks.findLast((block) => correctionsIn(block, passage).length > 0) ?? '' };
   }
 
-  private async read(path: string): Promise<SourceFile | undefined> {
+  private async read(path: string): Promise<FileLines | undefined> {
     if ((await this.call('read_file', { path })).status !== 'done') return undefined;
     return this.linesOf(path).then(
       (lines) => ({ path, lines }),

@@ -1,13 +1,13 @@
 import { lineEdits } from '../../../shared/line-diff.ts';
 
-export interface SourceFile {
+export interface FileLines {
   path: string;
   lines: string[];
 }
 
 /** Lines `from` up to `to` of a file, counting from 0. */
-export interface Passage {
-  file: SourceFile;
+export interface CodePassage {
+  file: FileLines;
   from: number;
   to: number;
   /** How much of a report's wording it shares. 0 is nothing. */
@@ -29,7 +29,7 @@ function wordsOf(text: string): Set<string> {
 }
 
 /** The first `most` passages of `size` lines of code: those that share the rarest words with a report, then the others. */
-export function rankPassages(report: string, files: SourceFile[], size: number, most: number): Passage[] {
+export function rankPassages(report: string, files: FileLines[], size: number, most: number): CodePassage[] {
   const wanted = wordsOf(report);
   const code = files.map((file) => ({
     file,
@@ -51,7 +51,7 @@ export function rankPassages(report: string, files: SourceFile[], size: number, 
       return { file, from: passage[0]?.index ?? 0, to: (passage.at(-1)?.index ?? 0) + 1, line: row.index, score };
     }),
   );
-  const chosen: Passage[] = [];
+  const chosen: CodePassage[] = [];
   for (const { line, ...next } of candidates.sort((a, b) => b.score - a.score)) {
     if (!chosen.some(({ file, from, to }) => file === next.file && from <= line && line < to)) chosen.push(next);
     if (chosen.length === most) break;
@@ -84,7 +84,7 @@ export interface Correction {
  * The separate changes in a model's rewrite of a passage. A model often starts or stops at another line than the passage
  * does, so at either end only a line that resembles one of the passage counts.
  */
-export function correctionsIn(rewrite: string, { file, from, to }: Passage): Correction[] {
+export function correctionsIn(rewrite: string, { file, from, to }: CodePassage): Correction[] {
   const old = file.lines
     .map((line, index) => ({ line, index }))
     .slice(from, to)

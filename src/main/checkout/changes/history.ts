@@ -4,7 +4,7 @@ import type { Blobs } from '../../store/blobs.ts';
 import { hashOrNull } from '../../store/hash.ts';
 import { mergeFiles } from './merge.ts';
 
-export type Step = FileVersions & Pick<Checkpoint, 'uncertain'>;
+export type FileRevision = FileVersions & Pick<Checkpoint, 'uncertain'>;
 
 /** A file at one moment. `bytes` is `null` if there is none. */
 export interface Content {
@@ -15,13 +15,13 @@ export interface Content {
 const regularFileMode = 0o100644;
 
 /** Each file's changes in order. Two are joined into one if nobody else changed the file between them. */
-export function stepsOf(checkpoints: Checkpoint[]): Map<string, Step[]> {
-  const byPath = new Map<string, Step[]>();
+export function revisionsOf(checkpoints: Checkpoint[]): Map<string, FileRevision[]> {
+  const byPath = new Map<string, FileRevision[]>();
   for (const { files, uncertain } of checkpoints) {
     for (const file of files) {
       const steps = byPath.get(file.path) ?? [];
       const last = steps.at(-1);
-      let step: Step = { ...file, uncertain };
+      let step: FileRevision = { ...file, uncertain };
       if (last?.after === step.before && (last.uncertain === uncertain || last.before === step.after)) {
         steps.pop();
         const modes = { beforeMode: last.beforeMode ?? step.beforeMode, afterMode: step.afterMode ?? last.afterMode };
@@ -55,7 +55,7 @@ export interface TakenBack extends Content {
 }
 
 /** What a file would be without these steps, keeping all other changes. Absent if an old version was pruned. */
-export function takeBack(current: Content, steps: Step[], blobs: Blobs): TakenBack | undefined {
+export function takeBack(current: Content, steps: FileRevision[], blobs: Blobs): TakenBack | undefined {
   let content: TakenBack | undefined = current;
   for (const step of steps.toReversed()) {
     const earlier: TakenBack | undefined = content && stepBack(content, step, blobs);
@@ -64,7 +64,7 @@ export function takeBack(current: Content, steps: Step[], blobs: Blobs): TakenBa
   return content;
 }
 
-function stepBack({ bytes, mode }: Content, step: Step, blobs: Blobs): TakenBack | undefined {
+function stepBack({ bytes, mode }: Content, step: FileRevision, blobs: Blobs): TakenBack | undefined {
   const { before, after, beforeMode, afterMode } = step;
   const hash = hashOrNull(bytes);
   const userChangedMode = bytes && afterMode !== undefined && mode !== afterMode;

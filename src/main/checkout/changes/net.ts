@@ -1,5 +1,5 @@
 import type { ChangeList, Checkpoint, NetChange } from '../../../shared/changes.ts';
-import { choose, draftOf, textOf } from '../../../shared/hunks.ts';
+import { choose, draftOf, draftText } from '../../../shared/hunks.ts';
 import { pace } from '../../concurrency/timing.ts';
 import { hashOrNull } from '../../store/hash.ts';
 import type { Checkout } from '../checkout.ts';
@@ -7,7 +7,7 @@ import { filesOf } from '../files/files.ts';
 import { TextFile, versionOf } from '../files/text-file.ts';
 import type { FileChange } from './change.ts';
 import { describeChange } from './diff.ts';
-import { stepsOf, takeBack } from './history.ts';
+import { revisionsOf, takeBack } from './history.ts';
 import { changeOf, isSame } from './restore.ts';
 
 const mostListed = 300;
@@ -15,7 +15,7 @@ const mostListed = 300;
 /** Each file as it is now, against what it would be without these checkpoints. Others' work shows on neither side. */
 export async function netChanges(checkout: Checkout, checkpoints: Checkpoint[]): Promise<ChangeList> {
   const { blobs } = checkout;
-  const history = stepsOf(checkpoints);
+  const history = revisionsOf(checkpoints);
   const paths = [...history.keys()].slice(0, mostListed).sort();
   const contents = await filesOf(checkout).contents(paths);
   const uncovered = new Set(checkpoints.flatMap((checkpoint) => checkpoint.uncovered ?? []));
@@ -52,7 +52,7 @@ export async function reversion(
   checkpoints: Checkpoint[],
   { path, after, hunk }: Reversion,
 ): Promise<FileChange> {
-  const steps = stepsOf(checkpoints).get(path);
+  const steps = revisionsOf(checkpoints).get(path);
   if (!steps) throw new Error(`${path} is not among these changes.`);
   const current = (await filesOf(checkout).contents([path])).get(path);
   const without = current && takeBack(current, steps, checkout.blobs);
@@ -66,6 +66,6 @@ export async function reversion(
   const file = versionOf(earlier, current.bytes);
   const draft = draftOf(earlier.text, file.text);
   if (hunk >= draft.hunks.length) throw new Error(`${path} has no hunk ${hunk + 1}.`);
-  const bytes = draft.hunks.length === 1 ? without.bytes : file.rewrite(textOf(choose(draft, hunk, 'dropped')));
+  const bytes = draft.hunks.length === 1 ? without.bytes : file.rewrite(draftText(choose(draft, hunk, 'dropped')));
   return changeOf(path, current, { ...current, bytes });
 }

@@ -5,7 +5,7 @@ import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
 import { type FileChange, writeChanges } from './change.ts';
 import { describeChange } from './diff.ts';
-import { type Content, foldersOf, type Step, stepsOf, type TakenBack, takeBack } from './history.ts';
+import { type Content, type FileRevision, foldersOf, revisionsOf, type TakenBack, takeBack } from './history.ts';
 
 export interface Restored {
   /** What was written. Absent if the user has to be asked first. */
@@ -19,7 +19,7 @@ export interface Restored {
 interface Plan extends Pick<Restored, 'uncertain' | 'conflicts' | 'uncovered'> {
   changes: FileChange[];
   /** Files whose place is taken by a folder, or whose folder's place by a file or a link. */
-  blocked: Map<string, Step[]>;
+  blocked: Map<string, FileRevision[]>;
 }
 
 /**
@@ -32,7 +32,7 @@ export async function restore(
   answer?: RestoreAnswer,
 ): Promise<Restored> {
   const files = filesOf(checkout);
-  const { changes, blocked, ...found } = await plan(checkout, stepsOf(checkpoints), answer);
+  const { changes, blocked, ...found } = await plan(checkout, revisionsOf(checkpoints), answer);
   found.uncovered = [...new Set([...checkpoints.flatMap(({ uncovered }) => uncovered ?? []), ...found.uncovered])];
   if (!answer && found.uncertain.length + found.conflicts.length > 0) {
     return { ...found, files: changes.map(({ path }) => path) };
@@ -68,7 +68,7 @@ export async function restore(
   return { ...found, files: written.map(({ path }) => path), checkpoint: { files: written, folders } };
 }
 
-async function plan(checkout: Checkout, history: Map<string, Step[]>, answer?: RestoreAnswer): Promise<Plan> {
+async function plan(checkout: Checkout, history: Map<string, FileRevision[]>, answer?: RestoreAnswer): Promise<Plan> {
   const { blobs } = checkout;
   const plan: Plan = { changes: [], uncertain: [], conflicts: [], uncovered: [], blocked: new Map() };
   const [accepted, overwritten] = [new Set(answer?.uncertain), new Set(answer?.overwrite)];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { savedFiles } from '../../../../e2e/support/texts.ts';
-import { choose, draftOf, retype, stateOf, textOf } from '../../../shared/hunks.ts';
+import { choose, draftOf, draftText, retype, stateOf } from '../../../shared/hunks.ts';
 import { textsOf } from './diff.ts';
 import { revise } from './revise.ts';
 
@@ -22,9 +22,9 @@ test('any choice of hunks gives the expected bytes, and the model is told each',
       let draft = draftOf(...textsOf(before, after));
       for (const index of lines.keys()) draft = choose(draft, index, fate[index][1] ? 'kept' : 'dropped');
 
-      const { changes, account } = revise([{ path: 'f', before, after }], { f: textOf(draft) });
+      const { changes, report } = revise([{ path: 'f', before, after }], { f: draftText(draft) });
       expect(changes[0]?.after ?? before).toEqual(version((index) => fate[index][1]));
-      const told = [...(account ?? '').matchAll(/hunk \d+ \(line \d+\) (\w+)/g)].map(([, state]) => state === 'kept');
+      const told = [...(report ?? '').matchAll(/hunk \d+ \(line \d+\) (\w+)/g)].map(([, state]) => state === 'kept');
       const chosen = lines.map((_, index) => fate[index][1]);
       if (new Set(chosen).size === 2) expect(told).toEqual(chosen);
     }),
@@ -35,7 +35,7 @@ test('any choice of hunks gives the expected bytes, and the model is told each',
 test('hunks follow what is typed, and can still be kept or dropped', () => {
   const draft = retype(draftOf('a\nb\nc\nd\n', 'a\nB\nc\nD\n'), 'top\na\nB!\nmore\nc\nD\n');
   expect(draft.hunks.map((hunk) => stateOf(draft, hunk))).toEqual(['changed', 'kept']);
-  expect(textOf(choose(choose(draft, 1, 'dropped'), 0, 'kept'))).toBe('top\na\nB\nc\nd\n');
+  expect(draftText(choose(choose(draft, 1, 'dropped'), 0, 'kept'))).toBe('top\na\nB\nc\nd\n');
 });
 
 test('dropping a move drops both its halves', () => {

@@ -8,28 +8,28 @@ import { diffTexts, formatDiff, textsOf } from './diff.ts';
 export interface Revised {
   changes: FileChange[];
   /** What the user kept, dropped and changed, for the model. Absent if they took it all as it was. */
-  account?: string;
+  report?: string;
 }
 
 /** The changes as the user left them in review. The two halves of a move are kept or dropped together. */
-export function revise(proposed: FileChange[], revisions: Revisions = {}): Revised {
+export function revise(changes: FileChange[], revisions: Revisions = {}): Revised {
   const texts = new Map(Object.entries(revisions));
-  for (const { path, movedFrom } of proposed) {
+  for (const { path, movedFrom } of changes) {
     if (movedFrom && (texts.get(path) === null || texts.get(movedFrom) === null)) {
       texts.set(path, null).set(movedFrom, null);
     }
   }
-  const results = proposed.map((change) => {
-    const source = change.before ?? proposed.find(({ path }) => path === change.movedFrom)?.before ?? null;
+  const results = changes.map((change) => {
+    const source = change.before ?? changes.find(({ path }) => path === change.movedFrom)?.before ?? null;
     return reviseFile(change, source, texts.get(change.path));
   });
-  if (results.every(({ change }, index) => change === proposed[index])) return { changes: proposed };
-  const accounts = results.map(({ account }, index) => `${proposed[index]?.path}: ${account}`);
+  if (results.every(({ change }, index) => change === changes[index])) return { changes: changes };
+  const reports = results.map(({ report }, index) => `${changes[index]?.path}: ${report}`);
   return {
     changes: results.flatMap(({ change }) => change ?? []),
-    account: [
+    report: [
       'The user revised this change in review. Do not bring back what they dropped or rewrote.',
-      ...accounts,
+      ...reports,
     ].join('\n'),
   };
 }
@@ -38,22 +38,22 @@ function reviseFile(
   change: FileChange,
   source: Buffer | null,
   revision: string | null | undefined,
-): { change?: FileChange; account: string } {
-  const dropped = { account: 'dropped; the file is as it was.' };
+): { change?: FileChange; report: string } {
+  const dropped = { report: 'dropped; the file is as it was.' };
   if (revision === null) return dropped;
-  const kept = { change, account: 'kept as proposed.' };
+  const kept = { change, report: 'kept as proposed.' };
   if (revision === undefined || !change.after) return kept;
-  const [original, proposal] = textsOf(source, change.after);
+  const [original, proposedText] = textsOf(source, change.after);
   const text = withLineFeeds(revision);
-  if (text === proposal) return kept;
+  if (text === proposedText) return kept;
   if (text === original && !change.movedFrom) return dropped;
 
-  const draft = draftOf(original, proposal);
+  const draft = draftOf(original, proposedText);
   const final = retype(draft, text);
   const hunks = final.hunks.map(
     (hunk, index) => `hunk ${index + 1} (line ${(draft.hunks[index]?.start ?? 0) + 1}) ${stateOf(final, hunk)}`,
   );
-  const diff = diffTexts(proposal, text);
+  const diff = diffTexts(proposedText, text);
   try {
     return {
       // Starting from the old bytes gives a dropped hunk its own endings back.
@@ -62,7 +62,7 @@ function reviseFile(
         after: new TextFile(source ?? change.after).rewrite(text),
         known: change.known && !diff.cut,
       },
-      account: `${hunks.join(', ')}. From your version to what was written:\n${formatDiff(diff)}`,
+      report: `${hunks.join(', ')}. From your version to what was written:\n${formatDiff(diff)}`,
     };
   } catch (error) {
     throw new Error(`The user's revision of ${change.path} was not written. ${messageOf(error)}\n${formatDiff(diff)}`);

@@ -1,8 +1,8 @@
 import { rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { type Files, writeFiles } from '../../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { removeStagedFiles } from './scan.ts';
 import { Snapshot } from './snapshot.ts';
 import { caps, checkpointOf, type SnapshotLimits } from './versions.ts';
@@ -11,20 +11,20 @@ const many = (folder: string, length: number) =>
   Object.fromEntries(Array.from({ length }, (_, index) => [`${folder}/${index}`, `${index}`]));
 
 async function start(files: Files, limits: Partial<SnapshotLimits> = {}) {
-  const workspace = await openTestCheckout(files);
-  const snapshot = new Snapshot(workspace, { ...caps, ...limits });
+  const checkout = await openTestCheckout(files);
+  const snapshot = new Snapshot(checkout, { ...caps, ...limits });
   await snapshot.advance();
   /** Changes files, and says what a checkpoint makes of that. */
   async function change(changed: Files, removed: string[] = []) {
-    writeFiles(workspace.root, changed);
-    for (const path of removed) rmSync(join(workspace.root, path), { recursive: true });
+    writeFiles(checkout.root, changed);
+    for (const path of removed) rmSync(join(checkout.root, path), { recursive: true });
     const checkpoint = checkpointOf(await snapshot.advance(), snapshot.blindSpots);
     return {
       files: checkpoint?.files.map(({ path }) => path).sort() ?? [],
       uncovered: checkpoint?.uncovered?.sort() ?? [],
     };
   }
-  return { workspace, snapshot, change };
+  return { workspace: checkout, snapshot, change };
 }
 
 const nothing = { files: [], uncovered: [] };
@@ -46,9 +46,9 @@ test('follows nested ignore files, and their changes', async () => {
 });
 
 test('stops entering an ignored folder that has grown large, and reports nothing in it as new or deleted', async () => {
-  const { workspace, change } = await start({ '.gitignore': 'target\n' }, { ignoredEntries: 5 });
+  const { workspace: checkout, change } = await start({ '.gitignore': 'target\n' }, { ignoredEntries: 5 });
   expect(await change(many('target/debug', 10))).toEqual({ files: [], uncovered: ['target/ (ignored)'] });
-  const scan = vi.spyOn(workspace.host, 'scan');
+  const scan = vi.spyOn(checkout.host, 'scan');
   expect(await change({})).toEqual(nothing);
   expect(scan.mock.calls[0][1].skip).toContain('/target');
   await change({ '.gitignore': '' });
@@ -57,11 +57,11 @@ test('stops entering an ignored folder that has grown large, and reports nothing
 });
 
 test('a folder with too many files and a huge file are left out and named, and the rest is covered', async () => {
-  const { workspace, change } = await start(
+  const { workspace: checkout, change } = await start(
     { ...many('data', 60), ...many('src', 3), 'data.bin': '' },
     { entries: 50 },
   );
-  truncateSync(join(workspace.root, 'data.bin'), 20 * 2 ** 30);
+  truncateSync(join(checkout.root, 'data.bin'), 20 * 2 ** 30);
   expect(await change({ 'src/1': 'new' })).toEqual({
     files: ['src/1'],
     uncovered: ['data.bin (too large)', 'data/ (too many files to watch)'],
@@ -85,14 +85,14 @@ test('past the size limit the largest files go unstored, and past the time limit
 });
 
 test('after a restart only the files that have changed are read', async () => {
-  const { workspace, snapshot, change } = await start(many('src', 20));
-  const read = vi.spyOn(workspace.host, 'read');
+  const { workspace: checkout, snapshot, change } = await start(many('src', 20));
+  const read = vi.spyOn(checkout.host, 'read');
   async function readAtRestart() {
     await change({ tick: '' });
     await snapshot.save();
-    writeFiles(workspace.root, { 'src/7': 'new' });
+    writeFiles(checkout.root, { 'src/7': 'new' });
     read.mockClear();
-    await new Snapshot(workspace).advance();
+    await new Snapshot(checkout).advance();
     return read.mock.calls.flatMap(([requests]) => requests.flatMap(({ path }) => /src\/\d+$/.exec(path) ?? []));
   }
   // The newest files are read again until the clock has moved past them.
@@ -101,9 +101,9 @@ test('after a restart only the files that have changed are read', async () => {
 
 test('a file that a crash left staged is no change, and is removed once it is old', async () => {
   const staged = `.tenon-${'0'.repeat(16)}.tmp`;
-  const { workspace, change } = await start({ a: '' });
+  const { workspace: checkout, change } = await start({ a: '' });
   expect(await change({ [staged]: 'half' })).toEqual(nothing);
-  const entries = (await workspace.host.scan(workspace.root)).filter(({ path }) => path === staged);
-  await removeStagedFiles(workspace, entries, entries[0].ctimeMs + 60_000);
-  expect((await workspace.host.scan(workspace.root)).map(({ path }) => path)).toEqual(['a']);
+  const entries = (await checkout.host.scan(checkout.root)).filter(({ path }) => path === staged);
+  await removeStagedFiles(checkout, entries, entries[0].ctimeMs + 60_000);
+  expect((await checkout.host.scan(checkout.root)).map(({ path }) => path)).toEqual(['a']);
 });

@@ -40,9 +40,9 @@ export interface PathVersion extends FileEntry {
 }
 
 /** All versions have one shape, which keeps the loop over a whole project quick. */
-export function versionAt(entry: FileEntry, { hash, gap }: Pick<PathVersion, 'hash' | 'gap'>): PathVersion {
+export function versionAt(entry: FileEntry, { hash, gap: notStored }: Pick<PathVersion, 'hash' | 'gap'>): PathVersion {
   const { path, kind, size, mtimeMs, ctimeMs, mode } = entry;
-  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap, recentSince: undefined };
+  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap: notStored, recentSince: undefined };
 }
 
 export interface Difference {
@@ -68,9 +68,9 @@ export function checkpointOf(differences: Difference[], blindSpots: Gap[]): Chec
   const folders = { made: [] as string[], removed: [] as string[] };
   const gaps = [...blindSpots];
   for (const { path, before, after } of differences) {
-    const gap = before?.gap ?? after?.gap;
-    if (gap) {
-      gaps.push(gap);
+    const notStored = before?.gap ?? after?.gap;
+    if (notStored) {
+      gaps.push(notStored);
       continue;
     }
     if (before?.kind === 'folder' && after?.kind !== 'folder') folders.removed.push(path);

@@ -1,8 +1,8 @@
 import { chmodSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { git, makeProject } from '../../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { findRepository } from './repository.ts';
 
 test('a .git above the project counts only if it is a repository, in a folder that is not shared', async () => {

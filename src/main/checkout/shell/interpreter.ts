@@ -6,7 +6,7 @@ import type { ProcessLaunch } from '../../host/processes.ts';
 export type Interpreter = { kind: 'bash' | 'sh' | 'powershell'; program: string; cat?: string };
 
 /** Nobody is there to press a key, so nothing may wait for one. */
-export const unattended = {
+export const nonInteractiveEnv = {
   TERM: 'dumb',
   NO_COLOR: '1',
   PAGER: 'cat',

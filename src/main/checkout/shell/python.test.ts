@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { findProgram, needs } from '../../../../e2e/support/needs.ts';
 import { makeProject, tempFolder, writeFiles } from '../../../../e2e/support/project.ts';
 import { startShell, withPrograms } from '../../../../e2e/support/shell.ts';
-import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { activate } from './python.ts';
 import { shellOf } from './shell.ts';
 
@@ -50,23 +50,23 @@ describe('finding an environment', () => {
     ['env/python.exe', 'conda'],
   ])('%s', async (python, kind) => {
     const meta = kind === 'conda' ? { [python.replace(/\/.*/, '/conda-meta/history')]: '' } : {};
-    const workspace = await openTestCheckout({ [python]: '', ...meta });
-    expect(await shellOf(workspace).python()).toMatchObject({ kind, python: join(workspace.root, python) });
+    const checkout = await openTestCheckout({ [python]: '', ...meta });
+    expect(await shellOf(checkout).python()).toMatchObject({ kind, python: join(checkout.root, python) });
   });
 
   test('not with TENON_NO_VENV', async () => {
-    const workspace = await openTestCheckout({ 'venv/bin/python': '' }, { env: { TENON_NO_VENV: '1' } });
-    expect(await shellOf(workspace).python()).toBeUndefined();
+    const checkout = await openTestCheckout({ 'venv/bin/python': '' }, { env: { TENON_NO_VENV: '1' } });
+    expect(await shellOf(checkout).python()).toBeUndefined();
   });
 
   test('conda is asked for the one that environment.yml names', async () => {
     const folder = makeProject({ 'bin/python': '' }, { name: 'shop' });
     const env = withPrograms({ conda: `echo '{"envs": ["/opt/base", "${folder}"]}'` });
-    const workspace = await openTestCheckout(
+    const checkout = await openTestCheckout(
       { 'environment.yml': 'name: shop\r\n' },
       { env, settings: { shell: 'unsafe' } },
     );
-    expect(await shellOf(workspace).python()).toMatchObject({ kind: 'conda', folder });
+    expect(await shellOf(checkout).python()).toMatchObject({ kind: 'conda', folder });
   });
 
   test('pipenv is asked again only after five minutes', async () => {

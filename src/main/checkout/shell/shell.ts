@@ -8,7 +8,7 @@ import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { savedOutputsOf } from '../saved-output.ts';
 import { type Followed, type FollowOptions, follow } from './follow.ts';
-import { findInterpreter, lineArguments, throughOnePipe, unattended } from './interpreter.ts';
+import { findInterpreter, lineArguments, nonInteractiveEnv, throughOnePipe } from './interpreter.ts';
 import { activate, type PythonEnvironment, PythonFinder } from './python.ts';
 import { explainUnavailable, sandboxHint, switchedOffNote } from './sandbox/messages.ts';
 import { type Confinement, Sandbox } from './sandbox/sandbox.ts';
@@ -164,7 +164,7 @@ class Shell {
     if (problem) this.warnOnce(problem);
     // Beside NO_COLOR it would make every Node program print a warning.
     const { FORCE_COLOR: _, ...inherited } = python ? activate(python, user, host.machine.platform) : user;
-    const env = { ...inherited, ...unattended, ...options.env };
+    const env = { ...inherited, ...nonInteractiveEnv, ...options.env };
     return { env, readable: [...(options.readable ?? []), ...(python ? [python.folder] : [])] };
   }
 

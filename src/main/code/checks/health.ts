@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Health } from '../../../shared/workspace.ts';
+import type { Health } from '../../../shared/status.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { assign } from './detect.ts';

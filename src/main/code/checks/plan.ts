@@ -19,7 +19,7 @@ import { go } from './runners/go.ts';
 import { jest, vitest } from './runners/jest.ts';
 import { node } from './runners/node.ts';
 import { pytest } from './runners/pytest.ts';
-import { script } from './runners/script.ts';
+import { scriptRunner } from './runners/script.ts';
 
 export const frameworks = [go, pytest, cargo, vitest, jest, node];
 export const linters = [golangci, eslint, biome, ruff, clippy];
@@ -30,7 +30,7 @@ export const wholeProject: CheckTarget[] = [{ path: '.', isFolder: true }];
 export function frameworksIn(folder: Folder): Framework[] {
   const used = frameworks.filter((framework) => framework.usedIn(folder));
   const known = used.filter((each) => used.find(({ sources }) => sources === each.sources) === each);
-  return known.length === 0 && script.usedIn(folder) ? [script] : known;
+  return known.length === 0 && scriptRunner.usedIn(folder) ? [scriptRunner] : known;
 }
 
 export const lintersIn = (folder: Folder) => linters.filter((linter) => linter.usedIn(folder));

@@ -50,7 +50,7 @@ function outcomeOf(result: JobResult): string {
 }
 
 /** Such as "pytest: 1 failed, 3 passed; go in api: compile error". */
-export function summarise(results: JobResult[]): string {
+export function summariseResults(results: JobResult[]): string {
   return results
     .map(
       (result) =>

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
-import { choose, whyUnavailable } from './setup/choose.ts';
+import { chooseServer, whyUnavailable } from './setup/choose.ts';
 import { installationsOf } from './setup/install.ts';
 import { type Language, Unavailable } from './setup/language.ts';
 import { planFor, type ServerPlan } from './setup/plan.ts';
@@ -82,7 +82,7 @@ class Servers {
         `The server for ${language?.title ?? id} is switched off in lsp.yaml or lsp.json.`,
       );
     }
-    const { program, ...choice } = await choose(checkout, language, root);
+    const { program, ...choice } = await chooseServer(checkout, language, root);
     const unavailable = await whyUnavailable(checkout, { ...choice, program });
     if (unavailable) throw this.notifyOnce(unavailable, language);
     if (program) return planFor(checkout, language, root, { ...choice, program });

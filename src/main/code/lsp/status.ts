@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../../shared/errors.ts';
 import { type LanguageStatus, type LanguagesStatus, sourceNames } from '../../../shared/lsp.ts';
-import type { Health } from '../../../shared/workspace.ts';
+import type { Health } from '../../../shared/status.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { searchOf } from '../search/search.ts';
 import { serversOf } from './servers.ts';
-import { choose, whyUnavailable } from './setup/choose.ts';
+import { chooseServer, whyUnavailable } from './setup/choose.ts';
 import { installationsOf, installerFor } from './setup/install.ts';
 import { extensionOf, type Language } from './setup/language.ts';
 import { rootOf } from './setup/roots.ts';
@@ -23,7 +23,7 @@ export async function choiceFor(checkout: Checkout, language: Language, known?: 
   const files = known ?? (await samples(checkout));
   const [sample] = Object.keys(language.extensions).flatMap((extension) => files.get(extension) ?? []);
   const root = sample ? await rootOf(checkout, language, posix.dirname(sample)) : '.';
-  return { ...(await choose(checkout, language, root)), used: sample !== undefined };
+  return { ...(await chooseServer(checkout, language, root)), used: sample !== undefined };
 }
 
 async function statusOf(checkout: Checkout, language: Language, files: Map<string, string>): Promise<LanguageStatus> {

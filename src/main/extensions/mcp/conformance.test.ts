@@ -3,9 +3,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { freePort, serve } from '../../../../e2e/support/loopback.ts';
 import { tempFolder } from '../../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { packagePath } from '../../config/paths.ts';
 import { McpServer } from './server.ts';
 
@@ -19,7 +19,7 @@ const knownFailures = [
 ];
 
 /** Uses a server as a person would: signs in when asked, three times at most, and calls each tool. */
-async function useServer(workspace, { url, context }) {
+async function useServer(checkout, { url, context }) {
   const oauth = {
     grant: context.name?.includes('client-credentials') ? 'client_credentials' : undefined,
     clientId: context.client_id,
@@ -29,7 +29,7 @@ async function useServer(workspace, { url, context }) {
     clientMetadataUrl: 'https://conformance-test.local/client-metadata.json',
     callbackPort: await freePort(),
   };
-  const server = new McpServer({ name: 'suite', source: 'config.json', settings: { url, oauth } }, workspace);
+  const server = new McpServer({ name: 'suite', source: 'config.json', settings: { url, oauth } }, checkout);
   const caller = { signal: new AbortController().signal, output() {}, ask: async () => 'skipped' };
   for (let signIns = 0; signIns < 3; signIns++) {
     await server.start();
@@ -44,10 +44,10 @@ async function useServer(workspace, { url, context }) {
 }
 
 test("the MCP project's client conformance suite passes", async () => {
-  const workspace = await openTestCheckout({}, { env: { TENON_KEY_STORE: 'file' } });
+  const checkout = await openTestCheckout({}, { env: { TENON_KEY_STORE: 'file' } });
   const problems = [];
   const driver = await serve(async (request, response) => {
-    problems.push((await useServer(workspace, await json(request))).problem);
+    problems.push((await useServer(checkout, await json(request))).problem);
     response.end();
   });
   const results = tempFolder();

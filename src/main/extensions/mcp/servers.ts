@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../../shared/errors.ts';
-import { perCheckout } from '../../checkout/checkout.ts';
-import type { Need, Tool } from '../../tools/tool.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
+import type { Tool, ToolQuery } from '../../tools/tool.ts';
 import { announcerOf } from '../announce.ts';
 import { readEntries } from './entries.ts';
 import { McpServer } from './server.ts';
@@ -10,10 +10,10 @@ import { toolsOf } from './tools.ts';
 /** Loading the SDK and starting programs takes the processor, which the first request should have to itself. */
 const headStartMs = 300;
 
-export type McpServers = ReturnType<typeof mcpServersOf>;
+export type McpServers = ReturnType<typeof createMcpServers>;
 
 /** A project's MCP servers, kept in step with its settings. */
-export const mcpServersOf = perCheckout((checkout) => {
+export function createMcpServers(checkout: Checkout) {
   const announcer = announcerOf(checkout);
   let servers: McpServer[] = [];
   let problems: string[] = [];
@@ -59,11 +59,11 @@ export const mcpServersOf = perCheckout((checkout) => {
       for (const server of servers) if (server.state === 'failed') void server.restart();
     },
     /** Given a tool's name, waits only for the server that it could belong to. */
-    async tools({ name, patience }: Need = {}): Promise<Tool[]> {
+    async tools({ name, waitMs }: ToolQuery = {}): Promise<Tool[]> {
       const all = start();
       const owners = servers.filter((each) => name && each.mayOffer(name));
       const ready = name ? Promise.all(owners.map((each) => each.start())) : all;
-      await (patience === undefined ? ready : Promise.race([ready, sleep(patience, undefined, { ref: false })]));
+      await (waitMs === undefined ? ready : Promise.race([ready, sleep(waitMs, undefined, { ref: false })]));
       const neverListed = owners.every(({ state, definitions }) => state !== 'connected' && definitions.length === 0);
       if (owners[0] && neverListed) throw new Error(owners[0].unavailableReason());
       return toolsOf(servers);
@@ -78,4 +78,4 @@ export const mcpServersOf = perCheckout((checkout) => {
     status: () => servers.map((server) => server.status()),
     problems: () => problems,
   };
-});
+}

@@ -22,11 +22,11 @@ export function startTime(pid: number): number | undefined {
     const stat = procStat(String(pid));
     return stat?.state === 'Z' ? undefined : stat?.started;
   }
-  return send(pid, 0) ? 0 : undefined;
+  return sendSignal(pid, 0) ? 0 : undefined;
 }
 
 /** Returns whether the process was there to get the signal. */
-export function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, signal);
   } catch {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { tenonHome } from '../../config/paths.ts';
 import { shortHash } from '../../store/hash.ts';
-import { type ProcessRow, processTable, send, startTime } from './process-table.ts';
+import { type ProcessRow, processTable, sendSignal, startTime } from './process-table.ts';
 import { taskkill } from './windows.ts';
 
 const graceMs = 700;
@@ -78,7 +78,7 @@ export class ProcessTree {
     const numberReused = !running.has(this) && table.some((row) => row.pid === this.leader);
     this.known = members(table, this.mark, this.known, numberReused ? undefined : this.leader);
     const spared = this.supervisor && signal === 'SIGTERM' ? this.leader : undefined;
-    return this.known.filter((pid) => send(pid, pid === spared ? 0 : signal)).length;
+    return this.known.filter((pid) => sendSignal(pid, pid === spared ? 0 : signal)).length;
   }
 }
 
@@ -94,6 +94,6 @@ export function endLeftovers(env: NodeJS.ProcessEnv): void {
   const mark = new RegExp(`TENON_TREE_\\w+=${prefixOf(env)}\\.(\\d+)\\.(\\d+)`);
   for (const { pid, environment } of processTable(true)) {
     const [, owner, started] = mark.exec(environment) ?? [];
-    if (owner && pid !== process.pid && startTime(Number(owner)) !== Number(started)) send(pid, 'SIGKILL');
+    if (owner && pid !== process.pid && startTime(Number(owner)) !== Number(started)) sendSignal(pid, 'SIGKILL');
   }
 }

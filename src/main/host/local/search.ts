@@ -4,7 +4,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { pace } from '../../concurrency/timing.ts';
 import { unpackedPath } from '../../config/paths.ts';
-import { fileArguments, lineArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
+import { fileArguments, grepArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
 import type { HostSearch, Stamp } from '../search.ts';
 
 let bundled: Promise<{ rgPath: string }> | undefined;
@@ -30,7 +30,7 @@ export const localSearch: HostSearch = {
     yield* readFiles(await ripgrep(scope.root, fileArguments(scope)), scope);
   },
   async *findLines(query) {
-    yield* readHits(await ripgrep(query.root, lineArguments(query)), query);
+    yield* readHits(await ripgrep(query.root, grepArguments(query)), query);
   },
   async stamps(root, paths) {
     const yieldIfDue = pace();

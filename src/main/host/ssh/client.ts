@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packagePath, unpackedPath } from '../../config/paths.ts';
-import { send } from '../local/process-table.ts';
+import { sendSignal } from '../local/process-table.ts';
 import type { SshDestination } from './address.ts';
 import { type Ask, Prompts } from './prompts.ts';
 
@@ -71,7 +71,7 @@ export class SshClient {
     const stop = () => {
       if (!child.pid || child.exitCode !== null || child.signalCode) return;
       if (windows) child.kill();
-      else send(-child.pid, 'SIGTERM');
+      else sendSignal(-child.pid, 'SIGTERM');
     };
     return { child, stop };
   }

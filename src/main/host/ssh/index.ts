@@ -1,5 +1,5 @@
 import type { Notify } from '../../../shared/protocol/index.ts';
-import type { Health } from '../../../shared/workspace.ts';
+import type { Health } from '../../../shared/status.ts';
 import type { Host } from '../host.ts';
 import type { HostProcesses } from '../processes.ts';
 import type { SshDestination } from './address.ts';

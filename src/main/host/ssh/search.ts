@@ -1,5 +1,5 @@
 import type { HostProcesses, Process } from '../processes.ts';
-import { fileArguments, lineArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
+import { fileArguments, grepArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
 import type { HostSearch } from '../search.ts';
 import { perConnection, type SshLink } from './link.ts';
 import { parseEntries } from './read.ts';
@@ -37,7 +37,7 @@ export function sshSearch(link: SshLink, processes: HostProcesses): HostSearch {
     },
     async *findLines(query) {
       const rg = await ripgrep();
-      if (rg) yield* readHits(await withRipgrep(query.root, [rg, ...lineArguments(query)]), query);
+      if (rg) yield* readHits(await withRipgrep(query.root, [rg, ...grepArguments(query)]), query);
       else yield* (await import('./grep.ts')).findLines(start, query);
     },
     async stamps(root, paths) {

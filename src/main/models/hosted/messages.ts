@@ -4,7 +4,7 @@ import { parseJson } from '../../../shared/json.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import type { Message, ModelRequest } from '../model.ts';
 import { wireId, wireName } from '../wire/names.ts';
-import { type AssistantMessage, contentOf, once, ownReplay, type WireOptions } from '../wire/wire.ts';
+import { contentOf, type ModelMessage, once, ownReplay, type WireOptions } from '../wire/wire.ts';
 import { convertedReplay, type Replay, type ReplayBlock } from './replay.ts';
 
 type Block = pi.AssistantMessage['content'][number];
@@ -12,7 +12,7 @@ type Block = pi.AssistantMessage['content'][number];
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
 const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, totalTokens: 0, cost };
 
-function blocksOf(message: AssistantMessage, kept: ReplayBlock[], options: WireOptions): Block[] {
+function blocksOf(message: ModelMessage, kept: ReplayBlock[], options: WireOptions): Block[] {
   const calls = message.calls.map((call): pi.ToolCall => {
     const parsed = parseJson(call.arguments);
     const [id, name] = [wireId(call.id, options.quirks), wireName(call.name)];
@@ -32,7 +32,7 @@ function blocksOf(message: AssistantMessage, kept: ReplayBlock[], options: WireO
   return blocks.slice(0, blocks.findLastIndex((block) => block.type !== 'thinking') + 1);
 }
 
-function assistantMessage(message: AssistantMessage, model: pi.Model<pi.Api>, options: WireOptions): pi.Message {
+function assistantMessage(message: ModelMessage, model: pi.Model<pi.Api>, options: WireOptions): pi.Message {
   const replay =
     options.quirks.reasoning === 'never'
       ? undefined
@@ -51,7 +51,7 @@ function assistantMessage(message: AssistantMessage, model: pi.Model<pi.Api>, op
 }
 
 /** Always a list: the library turns the last message's plain text into one, which would change it between requests. */
-function partsOf(message: Exclude<Message, AssistantMessage>, { quirks }: WireOptions) {
+function partsOf(message: Exclude<Message, ModelMessage>, { quirks }: WireOptions) {
   const { text, images } = contentOf(message, quirks);
   return [
     { type: 'text' as const, text },

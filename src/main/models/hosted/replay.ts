@@ -1,7 +1,7 @@
 import type * as pi from '@earendil-works/pi-ai';
 import { chatPath } from '../wire/chat-request.ts';
 import type { ChatReplay } from '../wire/chat-stream.ts';
-import { type AssistantMessage, ownReplay, type WireOptions } from '../wire/wire.ts';
+import { type ModelMessage, ownReplay, type WireOptions } from '../wire/wire.ts';
 
 /** A call is only a place here, as its id and arguments are the message's. `item` is the id of its Responses item. */
 export type ReplayBlock =
@@ -49,7 +49,7 @@ function fromResponses(item: ResponsesItem): ReplayBlock[] {
   return [{ type: 'text', text: item.content, textSignature: JSON.stringify({ v: 1, id: '', phase: item.phase }) }];
 }
 
-function fromChat({ field, details, extras }: ChatReplay, message: AssistantMessage, api: pi.Api): ReplayBlock[] {
+function fromChat({ field, details, extras }: ChatReplay, message: ModelMessage, api: pi.Api): ReplayBlock[] {
   const text: ReplayBlock = { type: 'text', text: message.text };
   if (api === 'openai-completions')
     return [...thinking(message.reasoning, details ? JSON.stringify(details) : field), text];
@@ -63,7 +63,7 @@ function fromChat({ field, details, extras }: ChatReplay, message: AssistantMess
 }
 
 /** The same model's reasoning, as version 0.1.0 or our own Chat Completions code stored it. */
-export function convertedReplay(message: AssistantMessage, api: pi.Api, options: WireOptions): Replay | undefined {
+export function convertedReplay(message: ModelMessage, api: pi.Api, options: WireOptions): Replay | undefined {
   const chat = ownReplay<ChatReplay>(message, chatPath, options);
   if (chat) return { blocks: fromChat(chat, message, api) };
   const blocks =

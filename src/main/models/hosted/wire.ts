@@ -2,7 +2,7 @@ import type * as pi from '@earendil-works/pi-ai';
 import type { WireFormat } from '../../../shared/settings/models.ts';
 import { Failure, failureFrom } from '../failure.ts';
 import type { ModelRequest } from '../model.ts';
-import { endpoint, hostOf, type ModelServer } from '../server.ts';
+import { endpoint, type ModelServer, serverLabel } from '../server.ts';
 import type { Exchange, Wire, WireOptions } from '../wire/wire.ts';
 import { loadProvider } from './catalogue.ts';
 import { contextEncoder } from './messages.ts';
@@ -123,7 +123,7 @@ function failureOf(
   if (connection.started) return undefined;
   const code = /\bE(CONN[A-Z]+|NOTFOUND|[A-Z]+UNREACH|AI_AGAIN|TIMEDOUT|PIPE)\b|socket hang up/.exec(errorMessage)?.[0];
   if (code) return Object.assign(new Error(errorMessage), { code });
-  return new Failure('unconfigured', `No request could be made to ${hostOf(server)}: ${errorMessage}`);
+  return new Failure('unconfigured', `No request could be made to ${serverLabel(server)}: ${errorMessage}`);
 }
 
 /** A model that pi-ai calls: `listed` in the way that its vendor's catalogue says, any other in `format`. */

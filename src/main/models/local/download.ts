@@ -102,7 +102,7 @@ async function isIntact(part: string, { bytes, sha256 }: RemoteFile): Promise<bo
 }
 
 /** Goes on from what an earlier try left, and for as long as tries get further. `path` appears only once it is whole. */
-export async function download(
+export async function downloadModelFile(
   url: URL,
   path: string,
   remote: RemoteFile,

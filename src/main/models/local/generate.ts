@@ -4,7 +4,7 @@ import type { ReasoningEffort } from '../../../shared/settings/models.ts';
 import { ModelError, type ModelRequest, type StreamListener } from '../model.ts';
 import { ReplyText } from '../wire/reply-text.ts';
 import { requiredCallSchema, withoutText, withRequiredCall } from '../wire/required-call.ts';
-import { type AssistantMessage, contentOf, ownReplay, type WireReply } from '../wire/wire.ts';
+import { contentOf, type ModelMessage, ownReplay, type WireReply } from '../wire/wire.ts';
 import { grammarSchema, withoutPlaceholders } from './grammar.ts';
 import type { Functions, HistoryItem, ResponsePart, RuntimeChat } from './llama.ts';
 
@@ -17,7 +17,7 @@ export interface Generation extends Omit<ModelRequest, 'signal'> {
 const thoughtBudgets = { none: 0, low: 512, medium: 2048, high: 8192 };
 const shortestReply = 256;
 
-function responseOf(message: AssistantMessage, results: Map<string, string>, id: string): ResponsePart[] {
+function responseOf(message: ModelMessage, results: Map<string, string>, id: string): ResponsePart[] {
   // Calls go back exactly as they were generated, so that the evaluated context can be used again.
   const raw = ownReplay<unknown[]>(message, 'local', { id, quirks: {} });
   const thought = raw && message.reasoning;

@@ -7,12 +7,12 @@ import { codeOf, messageOf } from '../../../shared/errors.ts';
 import { formatSize } from '../../../shared/format.ts';
 import type { LocalPlan } from '../../../shared/protocol/models.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
-import type { Progress } from '../../../shared/workspace.ts';
+import type { Progress } from '../../../shared/status.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
 import { localProcesses } from '../../host/local/processes.ts';
 import { ModelError } from '../model.ts';
 import { localFile } from './catalogue.ts';
-import { bytesFetched, download, inspect } from './download.ts';
+import { bytesFetched, downloadModelFile, inspect } from './download.ts';
 
 const version = '3.22.3';
 /** On disk, as measured for Linux on x64, which has the most builds. */
@@ -105,7 +105,7 @@ async function install(model: string, config: HomeAndEnv, signal: AbortSignal, r
     if (!url || existsSync(path)) return;
     const remote = await inspect(url, config.env);
     let shown = -1;
-    await download(url, path, remote, { env: config.env, signal }, (done) => {
+    await downloadModelFile(url, path, remote, { env: config.env, signal }, (done) => {
       const step = Math.floor((done / remote.bytes) * 200);
       if (step === shown) return;
       shown = step;

@@ -7,16 +7,7 @@ import type { Image, Message, ModelRequest } from '../model.ts';
 import type { ChatReplay } from './chat-stream.ts';
 import { wireId, wireName } from './names.ts';
 import { requiredCallSchema } from './required-call.ts';
-import {
-  type AssistantMessage,
-  bodyWith,
-  contentOf,
-  dataUrl,
-  once,
-  ownReplay,
-  toJson,
-  type WireOptions,
-} from './wire.ts';
+import { bodyWith, contentOf, dataUrl, type ModelMessage, once, ownReplay, toJson, type WireOptions } from './wire.ts';
 
 export const chatPath = 'chat/completions';
 
@@ -32,14 +23,14 @@ function userMessage(text: string, images: Image[]): ChatCompletionMessageParam 
   return { role: 'user', content: parts.length > 0 ? [{ type: 'text', text }, ...parts] : text };
 }
 
-function reasoningFields({ reasoning }: AssistantMessage, own: ChatReplay | undefined, { quirks }: WireOptions) {
+function reasoningFields({ reasoning }: ModelMessage, own: ChatReplay | undefined, { quirks }: WireOptions) {
   if (quirks.reasoning === 'never') return {};
   if (quirks.reasoning === 'always') return { reasoning_content: (own && reasoning) ?? '' };
   if (own?.details) return { reasoning_details: own.details };
   return own?.field && reasoning ? { [own.field]: reasoning } : {};
 }
 
-function assistantMessage(message: AssistantMessage, options: WireOptions): ChatCompletionMessageParam {
+function assistantMessage(message: ModelMessage, options: WireOptions): ChatCompletionMessageParam {
   const own = ownReplay<ChatReplay>(message, chatPath, options);
   const calls = message.calls.map((call, index) => ({
     id: wireId(call.id, options.quirks),

@@ -40,7 +40,7 @@ export interface Wire {
   send(request: ModelRequest, exchange: Exchange): Promise<WireReply | undefined>;
 }
 
-export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
+export type ModelMessage = Extract<Message, { role: 'assistant' }>;
 
 /** What is stored with a reply. Signed and encrypted reasoning is only good for the model and format that made it. */
 export interface StoredReplay {
@@ -49,7 +49,7 @@ export interface StoredReplay {
   data: unknown;
 }
 
-export function ownReplay<Replay>(message: AssistantMessage, path: string, { id }: WireOptions): Replay | undefined {
+export function ownReplay<Replay>(message: ModelMessage, path: string, { id }: WireOptions): Replay | undefined {
   const kept = message.replay as StoredReplay | undefined;
   return kept?.path === path && kept.id === id ? (kept.data as Replay) : undefined;
 }
@@ -78,7 +78,7 @@ export function bodyWith(head: object, field: string, items: string[]): string {
 }
 
 /** A message's text and images, for a model that may not take images. */
-export function contentOf(message: Exclude<Message, AssistantMessage>, { noImages }: Quirks) {
+export function contentOf(message: Exclude<Message, ModelMessage>, { noImages }: Quirks) {
   const images = message.images ?? [];
   return noImages && images.length > 0
     ? { text: `${message.text}\n[An image is left out, as this model cannot see images.]`, images: [] }

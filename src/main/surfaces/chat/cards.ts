@@ -2,7 +2,7 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../../shared/session.ts';
 import { diagnosisRemark, grantSubject, titleOf } from '../../../shared/wording.ts';
 import type { TerminalChat } from './chat.ts';
-import { botName, drawCard, drawTitle } from './draw/proposal.ts';
+import { botLabel, drawCard, drawTitle } from './draw/proposal.ts';
 import { drawNewErrors } from './draw/results.ts';
 import { cut, dotted, paint, shown, toned, wrap } from './draw/text.ts';
 import type { MenuChoice, MenuSpec } from './menu.ts';
@@ -34,7 +34,7 @@ async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortS
     title(width) {
       // The diagnosis arrives after the card does.
       const { diagnosis } = chat.live.pending.find((each): each is PendingApproval => each.id === id) ?? card;
-      const subject = dotted(botName(bot), drawTitle(titleOf(proposal)));
+      const subject = dotted(botLabel(bot), drawTitle(titleOf(proposal)));
       const checked = diagnosis ? [toned(diagnosisRemark(diagnosis)), ...drawNewErrors(diagnosis, width, 3)] : [];
       return [cut(`${paint.bold('Approve?')} ${subject}`, width), ...checked];
     },
@@ -55,7 +55,7 @@ async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortS
 
 async function answer(chat: TerminalChat, { question, choices, bot }: PendingQuestion, signal: AbortSignal) {
   const spec: MenuSpec<string> = {
-    title: (width) => wrap(dotted(botName(bot), paint.bold(shown(question))), width),
+    title: (width) => wrap(dotted(botLabel(bot), paint.bold(shown(question))), width),
     choices: [...new Set(choices)].map((label) => ({ label, value: label })),
     free: { placeholder: choices.length > 0 ? 'A number, or your own words' : 'Your answer', value: (text) => text },
     interrupt: { word: 'skips' },

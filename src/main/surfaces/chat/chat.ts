@@ -4,12 +4,12 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { LiveState } from '../../../shared/session.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
+import type { Progress } from '../../../shared/status.ts';
 import { applyEvents, emptyTranscript } from '../../../shared/transcript.ts';
 import { levelTones, type Remark } from '../../../shared/wording.ts';
-import type { Progress } from '../../../shared/workspace.ts';
 import type { DrawOptions } from './draw/rows.ts';
 import { toned, wrap } from './draw/text.ts';
-import { Menu, type MenuSpec } from './menu.ts';
+import { type MenuSpec, TerminalMenu } from './menu.ts';
 import { Scrollback } from './scrollback.ts';
 
 const idle: LiveState = { status: 'idle', pending: [], queue: [] };
@@ -26,7 +26,7 @@ export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
   checks?: { running: Checker[]; results: CheckResult[] };
   details = false;
   /** Only the first is shown. */
-  menus: Menu[] = [];
+  menus: TerminalMenu[] = [];
   /** How many of the user's actions are still under way. */
   acting = 0;
   readonly scrollback = new Scrollback();
@@ -82,11 +82,11 @@ export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
   /** Resolves with nothing if the user leaves the menu, or `signal` aborts. */
   ask<Value>(spec: MenuSpec<Value>, signal?: AbortSignal): Promise<Value | undefined> {
     return new Promise((resolve) => {
-      const menu = new Menu(spec, (value) => {
+      const menu = new TerminalMenu(spec, (value) => {
         this.menus = this.menus.filter((other) => other !== menu);
         resolve(value);
         this.changed();
-      }) as Menu;
+      }) as TerminalMenu;
       if (signal?.aborted) return resolve(undefined);
       signal?.addEventListener('abort', () => menu.settle());
       this.menus = [...this.menus, menu];

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
-import { isSshAddress } from '../../../shared/workspace.ts';
-import { onInterrupt, openProject, requireModel, resumedSession, withClient } from '../cli/connect.ts';
+import { isSshAddress } from '../../../shared/project.ts';
+import { connectToProject, onInterrupt, requireModel, resumedSession, withClient } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';
 import { handleCards } from './cards.ts';
@@ -28,7 +28,7 @@ async function trySandbox(chat: TerminalChat) {
 export async function chatCommand(options: Options): Promise<number> {
   const interactive = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
   return withClient(options, async (client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     const resumed = await resumedSession(client, workspace, options);
     await requireModel(client, workspace, resumed);
     const runChat = interactive

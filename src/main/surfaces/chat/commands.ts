@@ -1,14 +1,14 @@
 import stringWidth from 'string-width';
 import { dollars, moment, tokens } from '../../../shared/format.ts';
 import { workModes } from '../../../shared/modes.ts';
+import { isSshAddress } from '../../../shared/project.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
-import { isSshAddress } from '../../../shared/workspace.ts';
 import type { TerminalChat } from './chat.ts';
 import { drawMarkdown } from './draw/markdown.ts';
 import { drawTitle } from './draw/proposal.ts';
 import { accent, inline, marked, paint, spaced, wrap } from './draw/text.ts';
 import type { MenuChoice } from './menu.ts';
-import { restore } from './restore.ts';
+import { runRestore } from './restore.ts';
 
 const keys = [
   ['Enter', 'Send, or queue while a turn runs'],
@@ -56,7 +56,7 @@ const restoreCommand = (name: 'undo' | 'redo', description: string): Command => 
   name,
   description,
   run: (chat) =>
-    restore(chat, (answer) =>
+    runRestore(chat, (answer) =>
       chat.client.request(`changes/${name}`, { workspace: chat.workspace, session: chat.session, answer }),
     ),
 });
@@ -164,7 +164,7 @@ const own: Command[] = [
       const message = await pick(chat, 'Back to before which message?', choices, 'You have sent no message yet.');
       if (!message) return;
       const about = { session: await chat.ensureSession(), to: message.seq };
-      if (await restore(chat, (answer) => chat.client.request('changes/rewind', { ...about, answer })))
+      if (await runRestore(chat, (answer) => chat.client.request('changes/rewind', { ...about, answer })))
         terminal.draft(message.text);
     },
   },
@@ -213,7 +213,7 @@ export async function commandsOf({ client, workspace }: TerminalChat): Promise<C
   return [...offered, ...listed.filter(({ name }) => !own.some((command) => command.name === name)).map(inEngine)];
 }
 
-export async function runCommand(
+export async function runChatCommand(
   chat: TerminalChat,
   typed: string,
   argument: string,

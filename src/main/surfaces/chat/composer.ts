@@ -2,7 +2,7 @@ import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
 import { type Completion, commandCompletions, commandIn, pathCompletion, wordAtCaret } from '../../../shared/typing.ts';
 import type { TerminalChat } from './chat.ts';
-import { commandsOf, runCommand, type TerminalActions } from './commands.ts';
+import { commandsOf, runChatCommand, type TerminalActions } from './commands.ts';
 import { edited, fieldOf, onNextLine, replaced, type TextField } from './editor.ts';
 import type { History } from './history.ts';
 import type { Key } from './keys.ts';
@@ -13,7 +13,7 @@ export async function submit(chat: TerminalChat, text: string, terminal: Termina
     throw new Error(`A message holds at most ${count(limits.messageCharacters, 'character')}. Mention a file instead.`);
   }
   const command = commandIn(text);
-  await (command ? runCommand(chat, command.name, command.argument, terminal) : chat.send(text));
+  await (command ? runChatCommand(chat, command.name, command.argument, terminal) : chat.send(text));
 }
 
 async function completionsFor(chat: TerminalChat, beforeCaret: string): Promise<Completion[]> {
@@ -37,7 +37,7 @@ async function completionsFor(chat: TerminalChat, beforeCaret: string): Promise<
 }
 
 /** The message being typed, with its history and completions. */
-export class Composer {
+export class TerminalComposer {
   field = fieldOf('');
   completions: Completion[] = [];
   selected = 0;

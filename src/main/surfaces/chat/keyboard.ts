@@ -1,8 +1,8 @@
 import { nextApprovalMode } from '../../../shared/modes.ts';
 import type { TerminalChat } from './chat.ts';
-import type { Composer } from './composer.ts';
+import type { TerminalComposer } from './composer.ts';
 import type { Key } from './keys.ts';
-import type { Menu } from './menu.ts';
+import type { TerminalMenu } from './menu.ts';
 
 /** Decides what a key is meant for: a menu, the message, or the chat as a whole. */
 export class Keyboard {
@@ -13,12 +13,12 @@ export class Keyboard {
 
   constructor(
     private readonly chat: TerminalChat,
-    private readonly composer: Composer,
+    private readonly composer: TerminalComposer,
     private readonly redraw: () => void,
   ) {}
 
   /** A menu never takes the keys from a message that is being typed, so a stray key cannot answer it. */
-  get menu(): Menu | undefined {
+  get menu(): TerminalMenu | undefined {
     return this.answering || !this.composer.field.text ? this.chat.menus[0] : undefined;
   }
 

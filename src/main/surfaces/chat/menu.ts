@@ -19,7 +19,7 @@ export interface MenuSpec<Value> {
 }
 
 /** A numbered menu with a line to type on. Nothing is chosen at first, so Enter alone never answers. */
-export class Menu<Value = unknown> {
+export class TerminalMenu<Value = unknown> {
   field = fieldOf('');
   /** What was typed is none of the choices. */
   invalid = false;

@@ -34,7 +34,7 @@ async function askAbout(chat: TerminalChat, { uncertain, conflicts }: Restoratio
 }
 
 /** Runs an undo, a redo or a rewind, asking first about work that could be lost. Returns whether it was done. */
-export async function restore(
+export async function runRestore(
   chat: TerminalChat,
   request: (answer?: RestoreAnswer) => Promise<Restoration>,
 ): Promise<boolean> {

@@ -1,6 +1,6 @@
 import type { FileDiff, Hunk, Revisions } from '../../../shared/changes.ts';
 import { count } from '../../../shared/format.ts';
-import { choose, type Draft, type DraftHunk, draftOf, textOf } from '../../../shared/hunks.ts';
+import { choose, type Draft, type DraftHunk, draftOf, draftText } from '../../../shared/hunks.ts';
 import { splitLines } from '../../../shared/line-diff.ts';
 import type { Decision } from '../../../shared/session.ts';
 import { drawnFiles, fileTitle } from '../../../shared/wording.ts';
@@ -56,7 +56,7 @@ function revisionsWithout(dropped: ReviewPart[]): Revisions {
     const parts = dropped.filter((part) => part.file === file);
     const draft = parts[0]?.draft;
     if (!draft || parts.length === draft.hunks.length) return [file.path, null] as const;
-    return [file.path, textOf(parts.reduce((left, { hunk = 0 }) => choose(left, hunk, 'dropped'), draft))] as const;
+    return [file.path, draftText(parts.reduce((left, { hunk = 0 }) => choose(left, hunk, 'dropped'), draft))] as const;
   });
   return Object.fromEntries(revised);
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type Instance, render, Static, Text, useCursor } from 'ink';
 import type { TerminalChat } from './chat.ts';
 import type { TerminalActions } from './commands.ts';
-import { Composer } from './composer.ts';
+import { TerminalComposer } from './composer.ts';
 import type { DrawnLines } from './draw/field.ts';
 import { drawFrame, type FrameState } from './draw/frame.ts';
 import { spinner } from './draw/status.ts';
@@ -47,7 +47,7 @@ class Terminal implements TerminalActions {
     private readonly chat: TerminalChat,
     history: History,
   ) {
-    const composer = new Composer(chat, history, this);
+    const composer = new TerminalComposer(chat, history, this);
     this.state = { chat, composer, keyboard: new Keyboard(chat, composer, () => this.redraw('all')) };
   }
 

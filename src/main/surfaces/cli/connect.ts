@@ -1,12 +1,12 @@
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { hasModel, isLocal } from '../../../shared/presets.ts';
+import { isSshAddress } from '../../../shared/project.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
-import { isSshAddress } from '../../../shared/workspace.ts';
 import { connect } from '../../api/server.ts';
 import { decode } from '../../checkout/files/encoding.ts';
 import { createEngine, type EngineOptions } from '../../engine/engine.ts';
-import { locate } from '../../models/server.ts';
+import { resolveModel } from '../../models/server.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';
 import { say } from './print.ts';
 
@@ -62,7 +62,7 @@ export async function openLocation(client: Client, location = '.'): Promise<stri
 }
 
 /** Opens the project. Throws if its settings are invalid. */
-export async function openProject(client: Client, options: Options): Promise<string> {
+export async function connectToProject(client: Client, options: Options): Promise<string> {
   const named = workspaceOf(options);
   const resumed =
     named === undefined && options.session
@@ -83,7 +83,7 @@ export async function requireModel(client: Client, workspace: string, session?: 
     );
   const { model = '' } = settings;
   try {
-    if (!isLocal(model)) locate(model, settings, process.env);
+    if (!isLocal(model)) resolveModel(model, settings, process.env);
   } catch (error) {
     throw new UsageError(messageOf(error));
   }

@@ -1,4 +1,4 @@
-import type { Health } from '../../../shared/workspace.ts';
+import type { Health } from '../../../shared/status.ts';
 import { type Options, workspaceOf } from '../options.ts';
 import { openLocation, outputOf, withClient } from './connect.ts';
 import { exitCodes, print } from './print.ts';

@@ -41,7 +41,7 @@ program
   .command('run')
   .description('run one turn without asking for anything')
   .argument('<prompt...>', 'what to do; - reads it from stdin')
-  .action(action(async (words, options) => (await import('./run.ts')).runCommand(words.join(' '), options)));
+  .action(action(async (words, options) => (await import('./run.ts')).runPrompt(words.join(' '), options)));
 
 program
   .command('tool')

@@ -7,9 +7,9 @@ import { type Client, type FinishedTurn, followTurn } from '../../../shared/prot
 import { silenceSeconds } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
 import {
+  connectToProject,
   type OutputFormat,
   onInterrupt,
-  openProject,
   orStdin,
   outputOf,
   requireModel,
@@ -109,7 +109,7 @@ export function reportProgress(client: Client): void {
   });
 }
 
-export async function runCommand(prompt: string, options: Options): Promise<number> {
+export async function runPrompt(prompt: string, options: Options): Promise<number> {
   const output = outputOf(options);
   const text = await orStdin(prompt);
   if (!text.trim()) throw new UsageError('The prompt is empty.');
@@ -119,7 +119,7 @@ export async function runCommand(prompt: string, options: Options): Promise<numb
     );
 
   return withClient(options, async (client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     const resumed = await resumedSession(client, workspace, options);
     await requireModel(client, workspace, resumed);
     const session = resumed ?? (await client.request('sessions/create', { workspace })).id;

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parse, resolve } from 'node:path';
 import { UsageError } from '../../../shared/errors.ts';
-import { isSshAddress } from '../../../shared/workspace.ts';
+import { isSshAddress } from '../../../shared/project.ts';
 import { packagePath } from '../../config/paths.ts';
 import { createEngine } from '../../engine/engine.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';

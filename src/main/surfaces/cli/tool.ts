@@ -1,6 +1,6 @@
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { Options } from '../options.ts';
-import { onInterrupt, openProject, orStdin, outputOf, resumedSession, withClient } from './connect.ts';
+import { connectToProject, onInterrupt, orStdin, outputOf, resumedSession, withClient } from './connect.ts';
 import { exitCodes, print } from './print.ts';
 import { reportProgress, unattended } from './run.ts';
 
@@ -17,7 +17,7 @@ export async function toolCommand(name: string, json: string, options: Options):
   const asJson = outputOf(options).endsWith('json');
   const args = await orStdin(json);
   return withClient(options, async (client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     reportProgress(client);
     const callIn = (session: string) => {
       onInterrupt(() => void client.request('sessions/stop', { session }).catch(() => {}));

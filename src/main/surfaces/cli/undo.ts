@@ -1,6 +1,6 @@
 import { type Direction, restoreWith, type Sweeping } from '../../../shared/undo.ts';
 import type { Options } from '../options.ts';
-import { openProject, outputOf, resumedSession, withClient } from './connect.ts';
+import { connectToProject, outputOf, resumedSession, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 
 const help = `Run it again with:
@@ -11,7 +11,7 @@ const help = `Run it again with:
 export async function undoCommand(direction: Direction, options: Options & Sweeping): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
   return withClient(options, async (client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     const session = await resumedSession(client, workspace, options);
     const result = await restoreWith(options, (again) =>
       client.request(`changes/${direction}`, again ?? { workspace, session }),

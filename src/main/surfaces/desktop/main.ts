@@ -1,7 +1,7 @@
 import { join, resolve } from 'node:path';
 import { app, dialog, protocol } from 'electron';
 import { messageOf } from '../../../shared/errors.ts';
-import { isSshAddress } from '../../../shared/workspace.ts';
+import { isSshAddress } from '../../../shared/project.ts';
 import { connect } from '../../api/server.ts';
 import { tenonHome } from '../../config/paths.ts';
 import { createEngine, type Engine } from '../../engine/engine.ts';

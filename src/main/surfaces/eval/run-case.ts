@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { SessionEvent } from '../../../shared/events.ts';
 import { type Client, followTurn } from '../../../shared/protocol/client.ts';
 import type { EngineOptions } from '../../engine/engine.ts';
-import { openProject, requireModel, withClient } from '../cli/connect.ts';
+import { connectToProject, requireModel, withClient } from '../cli/connect.ts';
 import type { Options } from '../options.ts';
 import { countedName, type EvalCase } from './suite.ts';
 import { type TracedCall, traceOf } from './trace.ts';
@@ -51,7 +51,7 @@ async function runPrompts(client: Client, workspace: string, prompts: string[], 
 async function runPromptsIn(folder: string, prompts: string[], run: EvalRun) {
   const options = { ...run.options, workspace: folder };
   const work = async (client: Client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     await client.request('workspaces/forget', { workspace });
     await requireModel(client, workspace);
     return runPrompts(client, workspace, prompts, run.signal);

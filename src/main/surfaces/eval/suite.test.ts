@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { makeProject } from '../../../../e2e/support/project.ts';
 import { UsageError } from '../../../shared/errors.ts';
 import { readSuite } from './suite.ts';
-import { readTable } from './table.ts';
+import { readCsvTable } from './table.ts';
 
 const read = (content, warn = () => {}) => readSuite(join(makeProject({ 's.csv': content }), 's.csv'), warn);
 
@@ -56,7 +56,7 @@ test('any text under a header is read or refused with a reason', () => {
   const text = fc.string({ unit: fc.constantFrom('a', ',', ';', '"', '\n', '\r', ' ', '\t') });
   const readsOrRefuses = (body) => {
     try {
-      return Array.isArray(readTable(`id,prompts\n${body}`, 's.csv', () => {}));
+      return Array.isArray(readCsvTable(`id,prompts\n${body}`, 's.csv', () => {}));
     } catch (error) {
       return error instanceof UsageError;
     }

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../../../shared/errors.ts';
 import { decode } from '../../checkout/files/encoding.ts';
 import { packagePath } from '../../config/paths.ts';
 import { aliases } from '../../tools/aliases.ts';
-import { readTable, type TableRow } from './table.ts';
+import { readCsvTable, type TableRow } from './table.ts';
 
 export interface EvalCase {
   id: string;
@@ -66,7 +66,7 @@ export function readSuite(name: string, warn: (text: string) => void): EvalCase[
   if (!file) throw new UsageError(`There is no file ${name}. The suite that ships with Tenon is "tools".`);
   if (statSync(file).size > mostBytes) throw new UsageError(`${name} is larger than the 5 MiB that a suite may be.`);
 
-  const rows = readTable(decode(readFileSync(file)), name, warn);
+  const rows = readCsvTable(decode(readFileSync(file)), name, warn);
   if (rows.length === 0) throw new UsageError(`${name} has no rows under its header.`);
   const lines = new Map<string, number>();
   return rows.map((row) => {

@@ -51,7 +51,7 @@ function recordsOf(text: string, delimiter: string): { records: Cells[]; problem
 }
 
 /** The rows under the header, as a spreadsheet may have saved them. The delimiter is detected from the header. */
-export function readTable(text: string, file: string, warn: (text: string) => void): TableRow[] {
+export function readCsvTable(text: string, file: string, warn: (text: string) => void): TableRow[] {
   const readings = delimiters.map((delimiter) => recordsOf(text.replace(/\r\n?/g, '\n'), delimiter));
   const reading = readings.find(({ records }) => records.slice(0, mostTitleRows).some(isHeader));
   const header = reading?.records.find(isHeader);

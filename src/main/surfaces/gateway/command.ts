@@ -1,6 +1,6 @@
 import { UsageError } from '../../../shared/errors.ts';
 import { count } from '../../../shared/format.ts';
-import { onInterrupt, openProject, requireModel, withClient } from '../cli/connect.ts';
+import { connectToProject, onInterrupt, requireModel, withClient } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';
 import { serveGateway } from './gateway.ts';
@@ -28,7 +28,7 @@ export async function gatewayCommand(options: Options & { allow?: string }): Pro
   const users = usersIn(options.allow ?? env.TENON_TELEGRAM_USERS);
   const token = tokenIn(env);
   return withClient(options, async (client) => {
-    const workspace = await openProject(client, options);
+    const workspace = await connectToProject(client, options);
     await requireModel(client, workspace);
     const messenger = await openTelegram(token, env.TENON_TELEGRAM_API?.trim().replace(/\/+$/, '') || undefined);
     const { approval } = (await client.request('settings/get', { workspace })).settings;

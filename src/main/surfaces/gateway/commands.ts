@@ -1,19 +1,19 @@
 import { workModes } from '../../../shared/modes.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
-import { audience, type Conversation } from './conversation.ts';
+import { type GatewayConversation, gatewayAudience } from './conversation.ts';
 import { plain } from './pieces.ts';
 
 interface Command extends SlashCommand {
-  run(conversation: Conversation, argument: string): Promise<unknown>;
+  run(conversation: GatewayConversation, argument: string): Promise<unknown>;
 }
 
-export async function stop(conversation: Conversation): Promise<void> {
+export async function stopTurn(conversation: GatewayConversation): Promise<void> {
   const { client, session, outbox } = conversation;
   if (session && (await conversation.isRunning())) await client.request('sessions/stop', { session });
   else outbox.say('Nothing is running.');
 }
 
-async function help({ client, workspace, outbox }: Conversation) {
+async function help({ client, workspace, outbox }: GatewayConversation) {
   const listed = [...own, ...(await client.request('commands/list', { workspace }))];
   const commands = listed.filter(({ name }, index) => listed.findIndex((other) => other.name === name) === index);
   const lines = commands.map(({ name, description }) => `/${name}: ${description}`);
@@ -22,7 +22,7 @@ async function help({ client, workspace, outbox }: Conversation) {
 
 const own: Command[] = [
   { name: 'help', description: 'List the commands', run: help },
-  { name: 'stop', description: 'Stop the turn', run: stop },
+  { name: 'stop', description: 'Stop the turn', run: stopTurn },
   {
     name: 'continue',
     description: 'Continue after a limit, a failure or a stop',
@@ -57,11 +57,20 @@ const own: Command[] = [
   },
 ];
 
-export async function runCommand(conversation: Conversation, name: string, argument: string): Promise<unknown> {
+export async function runGatewayCommand(
+  conversation: GatewayConversation,
+  name: string,
+  argument: string,
+): Promise<unknown> {
   // A chat app sends /start by itself when someone first opens the bot.
   const command = own.find((each) => each.name === name.toLowerCase().replace(/^start$/, 'help'));
   if (command) return command.run(conversation, argument);
   const session = await conversation.ensureSession();
-  const { markdown } = await conversation.client.request('commands/run', { session, name, argument, audience });
+  const { markdown } = await conversation.client.request('commands/run', {
+    session,
+    name,
+    argument,
+    audience: gatewayAudience,
+  });
   return markdown && conversation.outbox.post([{ kind: 'markdown', text: markdown }]);
 }

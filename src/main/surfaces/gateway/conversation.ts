@@ -9,12 +9,12 @@ import type { ButtonAction, Outbox } from './outbox.ts';
 import { cardPieces, endPieces, outcomeLine, plain } from './pieces.ts';
 
 /** A question cannot hold a turn open here, since its answer may be hours away. */
-export const audience: Audience = { approvals: true, questions: 'defer' };
+export const gatewayAudience: Audience = { approvals: true, questions: 'defer' };
 
 const longestLabel = 40;
 
 /** One chat, and the session behind it. */
-export class Conversation {
+export class GatewayConversation {
   session?: string;
   live: LiveState = { status: 'idle', pending: [], queue: [] };
   /** What goes out with the next message. A message for each call would flood the chat. */
@@ -65,14 +65,14 @@ export class Conversation {
     const { queued } = await this.client.request('sessions/send', {
       session: await this.ensureSession(),
       text,
-      audience,
+      audience: gatewayAudience,
     });
     if (queued && this.cards.size > 0)
       this.outbox.say('Queued. An approval is still waiting: tap one of its buttons, or /stop.');
   }
 
   async continueTurn(): Promise<void> {
-    await this.client.request('sessions/continue', { session: await this.ensureSession(), audience });
+    await this.client.request('sessions/continue', { session: await this.ensureSession(), audience: gatewayAudience });
   }
 
   /** Posts buttons that work until the next turn begins. */

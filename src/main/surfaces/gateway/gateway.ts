@@ -3,8 +3,8 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { commandIn } from '../../../shared/typing.ts';
 import { say } from '../cli/print.ts';
-import { runCommand, stop } from './commands.ts';
-import { Conversation } from './conversation.ts';
+import { runGatewayCommand, stopTurn } from './commands.ts';
+import { GatewayConversation } from './conversation.ts';
 import type { Inbox, Messenger, Sender } from './messenger.ts';
 import { Outbox } from './outbox.ts';
 
@@ -19,24 +19,24 @@ export interface GatewayOptions {
   users: ReadonlySet<string>;
 }
 
-function receive(conversation: Conversation, text: string | undefined) {
+function receive(conversation: GatewayConversation, text: string | undefined) {
   const { outbox } = conversation;
   if (text === undefined) return outbox.say('I can read only text here.');
   const command = commandIn(text);
   if (!command) return conversation.act(() => conversation.send(text));
   // Stopping must not wait in line behind what it is meant to stop.
   if (command.name.toLowerCase() === 'stop' && conversation.live.status !== 'idle')
-    return void stop(conversation).catch((error) => outbox.say(messageOf(error)));
-  conversation.act(() => runCommand(conversation, command.name, command.argument));
+    return void stopTurn(conversation).catch((error) => outbox.say(messageOf(error)));
+  conversation.act(() => runGatewayCommand(conversation, command.name, command.argument));
 }
 
 /** Serves a project to a chat service until `signal` aborts. */
 export async function serveGateway({ client, workspace, messenger, users }: GatewayOptions, signal: AbortSignal) {
-  const conversations = new Map<string, Conversation>();
+  const conversations = new Map<string, GatewayConversation>();
   const strangers = new Set<string>();
   const inSession = (session: string) => [...conversations.values()].find((each) => each.session === session);
 
-  function conversationWith({ chat, user }: Sender): Conversation | undefined {
+  function conversationWith({ chat, user }: Sender): GatewayConversation | undefined {
     if (!users.has(user)) {
       if (!strangers.has(user)) say(`Ignoring user ${user}, who is not listed.`);
       strangers.add(user);
@@ -44,7 +44,7 @@ export async function serveGateway({ client, workspace, messenger, users }: Gate
     }
     const sessionKey = `gateway:${messenger.name}:${chat}:${workspace}`;
     const conversation =
-      conversations.get(chat) ?? new Conversation(client, workspace, new Outbox(messenger, chat), sessionKey);
+      conversations.get(chat) ?? new GatewayConversation(client, workspace, new Outbox(messenger, chat), sessionKey);
     conversations.set(chat, conversation);
     return conversation;
   }
@@ -72,7 +72,7 @@ export async function serveGateway({ client, workspace, messenger, users }: Gate
     await messenger.listen(inbox, signal);
   } finally {
     const running = [...conversations.values()].filter(({ live }) => live.status !== 'idle');
-    await Promise.all(running.map(stop));
+    await Promise.all(running.map(stopTurn));
     await Promise.race([
       Promise.all([...conversations.values()].map(({ outbox }) => outbox.sent)),
       setTimeout(shutdownGraceMs),

@@ -2,7 +2,7 @@
 export type Piece =
   { kind: 'markdown' | 'text' | 'title'; text: string } | { kind: 'code'; text: string; language?: string };
 
-export interface Button {
+export interface ChatButton {
   label: string;
   /** Comes back with a tap. It is at most 40 ASCII characters. */
   token: string;
@@ -28,7 +28,7 @@ export interface Messenger {
   /** Delivers what arrives until `signal` aborts. */
   listen(inbox: Inbox, signal: AbortSignal): Promise<void>;
   /** Sends as many messages as it takes, with the rows of buttons under the last. Returns that one's id. */
-  send(chat: string, pieces: Piece[], buttons: Button[][]): Promise<string | undefined>;
+  send(chat: string, pieces: Piece[], buttons: ChatButton[][]): Promise<string | undefined>;
   removeButtons(chat: string, message: string): Promise<void>;
   /** Shows for about five seconds that the bot is at work. */
   showTyping(chat: string): Promise<void>;

@@ -11,7 +11,7 @@ import {
   listedFindings,
   listFindings,
   rowOf,
-  summarise,
+  summariseResults,
   tailOf,
   worstFirst,
 } from '../../code/checks/report.ts';
@@ -21,7 +21,7 @@ const defaultSeconds = 600;
 
 export const timeoutArgument = z.number().positive().max(86_400).optional();
 
-export async function targetOf(path: string | undefined, checkout: Checkout): Promise<CheckTarget> {
+export async function checkTargetOf(path: string | undefined, checkout: Checkout): Promise<CheckTarget> {
   const file = await filesOf(checkout).resolve(path || '.');
   if (!file.stat) throw new Error(`${file.path} does not exist.`);
   return { path: file.path, isFolder: file.stat.kind === 'folder' };
@@ -40,7 +40,7 @@ function mergeAlike(findings: Finding[]): Finding[] {
 
 export function outcomeOf(results: JobResult[], checkout: Checkout): Outcome {
   const passed = results.every(({ status }) => status === 'passed');
-  const summary = summarise(results);
+  const summary = summariseResults(results);
   if (results.every(({ status }) => status === 'missing'))
     throw new Error(`${summary}\nIf the project uses something else, pass it as command.`);
   const all = worstFirst(results.flatMap(({ tally }) => tally.findings));

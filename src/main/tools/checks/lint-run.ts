@@ -3,7 +3,7 @@ import { linterNames, submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
 import { commandJob, linters, lintJobs, lintScriptJob } from '../../code/checks/plan.ts';
 import { defineTool } from '../tool.ts';
-import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
+import { checkTargetOf, prepareJobs, timeoutArgument } from './jobs.ts';
 
 export const lintRun = defineTool({
   name: 'lint_run',
@@ -17,7 +17,7 @@ export const lintRun = defineTool({
   }),
   async prepare({ path, linter, command, submode, timeout_seconds }, context) {
     const { checkout, settings } = context;
-    const target = await targetOf(path, checkout);
+    const target = await checkTargetOf(path, checkout);
     const strict = (submode ?? settings.gate.lint.submode) === 'strict';
     const named = linters.find(({ name }) => name === linter);
     const jobs = command?.trim()

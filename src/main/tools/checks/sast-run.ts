@@ -3,7 +3,7 @@ import { submodes } from '../../../shared/checks.ts';
 import { word } from '../../../shared/settings/word.ts';
 import { semgrepJob } from '../../code/checks/semgrep.ts';
 import { defineTool } from '../tool.ts';
-import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
+import { checkTargetOf, prepareJobs, timeoutArgument } from './jobs.ts';
 
 export const sastRun = defineTool({
   name: 'sast_run',
@@ -17,7 +17,7 @@ export const sastRun = defineTool({
   async prepare({ path, config, submode, timeout_seconds }, context) {
     const { checkout, settings } = context;
     const deep = (submode ?? settings.gate.sast.submode) === 'deep';
-    const job = await semgrepJob(checkout, { targets: [await targetOf(path, checkout)], config, deep }, settings);
+    const job = await semgrepJob(checkout, { targets: [await checkTargetOf(path, checkout)], config, deep }, settings);
     return prepareJobs(job, [], context, timeout_seconds);
   },
 });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { commandJob, frameworks, testJobs } from '../../code/checks/plan.ts';
 import { isTestable } from '../../code/checks/test-files.ts';
 import { defineTool } from '../tool.ts';
-import { prepareJobs, targetOf, timeoutArgument } from './jobs.ts';
+import { checkTargetOf, prepareJobs, timeoutArgument } from './jobs.ts';
 
 const names = frameworks.map(({ name }) => name).join(', ');
 
@@ -17,7 +17,7 @@ export const testRun = defineTool({
   }),
   async prepare({ path, framework: name, command, timeout_seconds }, context) {
     const { checkout } = context;
-    const target = await targetOf(path, checkout);
+    const target = await checkTargetOf(path, checkout);
     const word = name
       ?.trim()
       .toLowerCase()

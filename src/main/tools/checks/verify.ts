@@ -7,7 +7,7 @@ import { listFindings } from '../../code/checks/report.ts';
 import { testScriptIn } from '../../code/checks/runners/script.ts';
 import { checkSyntax } from '../../code/checks/syntax.ts';
 import { defineTool, type Outcome, type ToolContext } from '../tool.ts';
-import { prepareJobs, targetOf } from './jobs.ts';
+import { checkTargetOf, prepareJobs } from './jobs.ts';
 
 async function syntaxOutcome(path: string, context: ToolContext): Promise<Outcome & { stop: boolean }> {
   const syntax = await checkSyntax(context.checkout, path, await filesOf(context.checkout).readText(path), context);
@@ -24,7 +24,10 @@ export const verify = defineTool({
   schema: z.object({ path: z.string() }),
   async prepare(args, context) {
     const { checkout } = context;
-    const [{ path }, root] = await Promise.all([targetOf(args.path, checkout), folderReader(checkout).folder('.')]);
+    const [{ path }, root] = await Promise.all([
+      checkTargetOf(args.path, checkout),
+      folderReader(checkout).folder('.'),
+    ]);
     const line = testScriptIn(root);
     const read: CheckJob['read'] = (tally) => frameworksIn(root)[0]?.read(tally, root) ?? {};
     const tests = line && (await prepareJobs({ kind: 'test', name: line, folder: '.', line, read }, [], context));

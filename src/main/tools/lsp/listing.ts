@@ -12,7 +12,7 @@ function lineOf({ path, line, column, outside, text, label, depth = 0 }: CodeLoc
   return `${'  '.repeat(depth)}${path}:${line}:${column}${notes && ` (${notes})`}${text ? `: ${text}` : ''}`;
 }
 
-export function linesOf(locations: CodeLocation[], none: string, checkout: Checkout): string[] {
+export function formatLocations(locations: CodeLocation[], none: string, checkout: Checkout): string[] {
   if (locations.length === 0) return [none];
   const lines = locations.map(lineOf);
   if (lines.length <= limit) return lines;
@@ -26,5 +26,5 @@ export function viewOf(locations: CodeLocation[]): ResultView {
 }
 
 export function listing({ value, source }: QueryResult<CodeLocation[]>, none: string, checkout: Checkout): Outcome {
-  return { text: [...linesOf(value, none, checkout), source].join('\n'), view: viewOf(value) };
+  return { text: [...formatLocations(value, none, checkout), source].join('\n'), view: viewOf(value) };
 }

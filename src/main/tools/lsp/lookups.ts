@@ -3,7 +3,7 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import type { SymbolTarget } from '../../code/lsp/navigate/target.ts';
 import { defineTool, type Outcome } from '../tool.ts';
-import { linesOf, listing, viewOf } from './listing.ts';
+import { formatLocations, listing, viewOf } from './listing.ts';
 
 const fromOne = z.number().int().min(1).optional();
 
@@ -80,9 +80,9 @@ export const lspCalls = defineLookup({
     const { value, source } = await calls(checkout, ...about);
     if (!value) return { text: `That is not a function or a method.\n${source}` };
     const { callers, callees } = value;
-    const outgoing = linesOf(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.', checkout);
+    const outgoing = formatLocations(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.', checkout);
     return {
-      text: ['Called by:', ...linesOf(callers, 'Nothing.', checkout), 'Calls:', ...outgoing, source].join('\n'),
+      text: ['Called by:', ...formatLocations(callers, 'Nothing.', checkout), 'Calls:', ...outgoing, source].join('\n'),
       view: viewOf([...callers, ...(callees ?? [])]),
     };
   },

@@ -1,19 +1,19 @@
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { git, makeProject, writeFiles } from '../../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../../e2e/support/workspace.ts';
 import { tools } from './index.ts';
 
 async function project(files, options = {}) {
-  const workspace = await openTestCheckout(files, options);
+  const checkout = await openTestCheckout(files, options);
   const run = async (name, args, context = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
-    return (await tool.prepare(tool.schema.parse(args), { workspace, ...context })).apply();
+    return (await tool.prepare(tool.schema.parse(args), { workspace: checkout, ...context })).apply();
   };
   const text = async (name, args) => (await run(name, args)).text;
   const paths = async (name, args) => (await run(name, args)).view.matches.map(({ path }) => path);
-  return { workspace, root: workspace.root, run, text, paths };
+  return { workspace: checkout, root: checkout.root, run, text, paths };
 }
 
 const needles = (...paths) => Object.fromEntries(paths.map((path) => [path, 'needle\n']));
@@ -115,12 +115,12 @@ describe('grep and glob', () => {
 
   test('search a file in the encoding that it is read in', async () => {
     const line = 'Grüße aus München, der schönen Stadt an der Isar';
-    const { text, workspace } = await project({
+    const { text, workspace: checkout } = await project({
       'new.txt': `${line}\n`,
       'old.txt': Buffer.from(`${line}\n`, 'latin1'),
     });
     const found = await text('grep', { pattern: 'München' });
-    if (workspace.host.remote && found.includes('[')) return expect(found).toMatch(/not UTF-8: old.txt/);
+    if (checkout.host.remote && found.includes('[')) return expect(found).toMatch(/not UTF-8: old.txt/);
     expect(found).toBe(`new.txt:1:${line}\nold.txt:1:${line}`);
     expect(await text('grep', { pattern: 'Isar' })).toBe(found);
     expect(await text('grep', { pattern: 'Köln' })).toBe('No matches.');
@@ -261,10 +261,13 @@ describe('code_search and code_ask', () => {
     const many = Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`f${n}.js`, `word${n}`]));
     const first = await project(many);
     const reopen = async () => {
-      const { workspace, paths } = await project({}, { location: first.workspace.id, env: first.workspace.config.env });
+      const { workspace: checkout, paths } = await project(
+        {},
+        { location: first.workspace.id, env: first.workspace.config.env },
+      );
       expect(await paths('code_search', { query: 'word7' })).toEqual(['f7.js']);
-      await workspace.close();
-      return workspace.notifications.map(({ payload }) => [payload.id, payload.done ?? false]);
+      await checkout.close();
+      return checkout.notifications.map(({ payload }) => [payload.id, payload.done ?? false]);
     };
     const bar = [
       ['code-index', false],

@@ -1,5 +1,5 @@
 import type { OutsideProposal } from '../../../shared/proposal.ts';
-import { hostOf } from '../../network/address.ts';
+import { hostnameOf } from '../../network/address.ts';
 import type { DownloadOptions } from '../../network/download.ts';
 import type { ToolContext } from '../tool.ts';
 
@@ -7,7 +7,7 @@ export function fetchProposal(url: URL, isPrivate: boolean): OutsideProposal {
   return {
     kind: 'outside',
     service: 'web',
-    target: hostOf(url),
+    target: hostnameOf(url),
     summary: `Fetch ${url.host}`,
     detail: url.href,
     ...(isPrivate && { privateAddress: true }),
@@ -23,12 +23,12 @@ export function approveRequests(
   asPrivate: boolean,
   context: Pick<ToolContext, 'propose'>,
 ): DownloadOptions['approve'] {
-  const hosts = new Set([hostOf(approved)]);
+  const hosts = new Set([hostnameOf(approved)]);
   const privateOrigins = new Set(asPrivate ? [approved.origin] : []);
   return async (url, isPrivate) => {
-    if (isPrivate ? privateOrigins.has(url.origin) : hosts.has(hostOf(url))) return;
+    if (isPrivate ? privateOrigins.has(url.origin) : hosts.has(hostnameOf(url))) return;
     await context.propose(fetchProposal(url, isPrivate));
-    hosts.add(hostOf(url));
+    hosts.add(hostnameOf(url));
     if (isPrivate) privateOrigins.add(url.origin);
   };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hostOf } from '../../network/address.ts';
+import { hostnameOf } from '../../network/address.ts';
 import { download } from '../../network/download.ts';
 import { searchRequest } from '../../network/search.ts';
 import { defineTool } from '../tool.ts';
@@ -14,7 +14,7 @@ export const webSearch = defineTool({
     const { env } = context.checkout.config;
     const { url, headers, parse } = searchRequest(query, context.settings.webSearch, env);
     return {
-      proposal: { kind: 'outside', service: 'web', target: hostOf(url), summary: 'Search the web', detail: query },
+      proposal: { kind: 'outside', service: 'web', target: hostnameOf(url), summary: 'Search the web', detail: query },
       async apply() {
         // The user chose the provider's address, so it may be a private one.
         const approve = approveRequests(url, true, context);

@@ -5,7 +5,7 @@ import type { Decision, PendingApproval } from '../../../shared/session.ts';
 import { specialReason } from '../../../shared/wording.ts';
 import { focusComposer } from '../../state/draft.ts';
 import { openReview } from '../../state/layout.ts';
-import { decide, useRevisions } from '../../state/session.ts';
+import { answerCard, useRevisions } from '../../state/session.ts';
 import { attempt } from '../../state/toasts.ts';
 import { Button, MenuButton } from '../../ui/Button.tsx';
 import { Chip } from '../../ui/Chip.tsx';
@@ -36,7 +36,7 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
   const reason = specialReason(pending);
   const [note, setNote] = useState('');
   const revised = useRevisions((revisions) => Object.keys(revisions[id] ?? {}).length > 0);
-  const settle = (decision: Decision) => attempt(decide(id, decision).then(focusComposer));
+  const settle = (decision: Decision) => attempt(answerCard(id, decision).then(focusComposer));
   const deny = () => settle({ approved: false, note: note.trim() || undefined });
 
   return (

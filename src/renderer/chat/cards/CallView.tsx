@@ -8,7 +8,7 @@ import { BotName } from '../AssistantMessage.tsx';
 import { useFold } from '../Fold.tsx';
 import { Output } from './Output.tsx';
 import { ProposalBody, ProposalTitle } from './ProposalView.tsx';
-import { Outcome, ResultBody } from './Result.tsx';
+import { ResultBody, ResultChip } from './Result.tsx';
 
 function Citations({ citations }: { citations: Citation[] }) {
   return (
@@ -65,7 +65,7 @@ export function CallView({ call, thread }: { call: CallItem; thread: ReactNode }
         <ProposalTitle proposal={proposal} tool={tool} open={open} delegates={delegates} />
         <BotName name={bot} />
         <span className="row card-outcome">
-          <Outcome result={result} />
+          <ResultChip result={result} />
           <ChevronRight className="fold-arrow" />
         </span>
       </button>

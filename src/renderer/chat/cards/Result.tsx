@@ -22,7 +22,7 @@ export function DiagnosisChip({ diagnosis }: { diagnosis?: Diagnosis }) {
 }
 
 /** How a call ended, in a word or two. */
-export function Outcome({ result }: { result?: CallResult }) {
+export function ResultChip({ result }: { result?: CallResult }) {
   if (!result) return <Spinner />;
   const { view } = result;
   const remark = resultRemark(result);

@@ -7,7 +7,7 @@ export function testScriptIn(folder: Folder): string | undefined {
 }
 
 /** The tests of a framework that Tenon does not know. Only the exit code and the last output are reported. */
-export const script: Framework = {
+export const scriptRunner: Framework = {
   name: 'script',
   sources: sources.any,
   usedIn: (folder) => Boolean(testScriptIn(folder) ?? packageJsonOf(folder).testScript),

@@ -8,7 +8,7 @@ import type {
 import type { Checkout } from '../../../checkout/checkout.ts';
 import { searchDefinition, searchReferences } from './fallback.ts';
 import { inOrder, readLocations, serverLocationsOf } from './locations.ts';
-import { askServer, withFallback, withoutFallback } from './query.ts';
+import { askServer, withoutFallback, withTextSearchFallback } from './query.ts';
 import { openFilesWithName, positionParams, type SymbolTarget } from './target.ts';
 
 const longestHover = 4000;
@@ -26,14 +26,14 @@ function askLocations(checkout: Checkout, target: SymbolTarget, signal: AbortSig
 
 export function definition(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
   const asked = askLocations(checkout, target, signal, 'textDocument/definition');
-  return withFallback(asked, signal, () => searchDefinition(checkout, target, signal));
+  return withTextSearchFallback(asked, signal, () => searchDefinition(checkout, target, signal));
 }
 
 export function references(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
   const asked = askLocations(checkout, target, signal, 'textDocument/references', {
     context: { includeDeclaration: true },
   });
-  return withFallback(asked, signal, () => searchReferences(checkout, target, signal));
+  return withTextSearchFallback(asked, signal, () => searchReferences(checkout, target, signal));
 }
 
 export function hover(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {

@@ -69,7 +69,7 @@ export const withoutServer = (error: unknown, method?: string) =>
   `lsp_used: false (${method ? `${method}; ` : ''}${messageOf(error).replace(/\.$/, '')})`;
 
 /** The server's answer, or if that fails or is empty, the fallback's. `method` says how that was found. */
-export async function withFallback<Item>(
+export async function withTextSearchFallback<Item>(
   asked: Promise<QueryResult<Item[]>>,
   signal: AbortSignal,
   fallback: () => Promise<{ items: Item[]; method: string }>,

@@ -5,7 +5,7 @@ import { wordAt } from '../names.ts';
 import { serverLocationsOf } from './locations.ts';
 import { askServer, type QueryContext, withoutFallback } from './query.ts';
 import { openFilesWithName, positionParams, type SymbolTarget } from './target.ts';
-import { changesOf, isTextEdit, stepsOf } from './workspace-edit.ts';
+import { changesOf, documentChangesOf, isTextEdit } from './workspace-edit.ts';
 
 const mostFiles = 500;
 
@@ -27,7 +27,8 @@ export function rename(checkout: Checkout, target: SymbolTarget, newName: string
     const { server, signal } = context;
     const withName = await openFilesWithName(context, target);
     const params = { ...(await atItsDeclaration(context, target)), newName };
-    const ask = async () => stepsOf((await server.ask<WorkspaceEdit>('textDocument/rename', params, signal)) ?? {});
+    const ask = async () =>
+      documentChangesOf((await server.ask<WorkspaceEdit>('textDocument/rename', params, signal)) ?? {});
     let steps = await ask();
     if (steps.length > mostFiles)
       throw new Error(`It would change ${steps.length} files, and the limit is ${mostFiles}`);

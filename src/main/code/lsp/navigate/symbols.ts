@@ -7,7 +7,7 @@ import { type ServerGroup, serversOf } from '../servers.ts';
 import { askDeclarations, type Declaration, guessDeclarations, kindName } from './declarations.ts';
 import { declaredIn, locationOf } from './fallback.ts';
 import { type CodeLocation, readLocations } from './locations.ts';
-import { askServer, type QueryResult, withFallback, withoutServer } from './query.ts';
+import { askServer, type QueryResult, withoutServer, withTextSearchFallback } from './query.ts';
 import { readSource } from './target.ts';
 
 const mostOpened = 20;
@@ -24,7 +24,7 @@ export async function symbolsIn(
 ): Promise<QueryResult<CodeLocation[]>> {
   const { path, text } = await readSource(checkout, file);
   const asked = askServer(checkout, path, signal, (context) => askDeclarations(context, path));
-  const { value, source } = await withFallback(asked, signal, () => guessDeclarations(path, text));
+  const { value, source } = await withTextSearchFallback(asked, signal, () => guessDeclarations(path, text));
   const lines = text.split('\n');
   const wanted = ({ name, local }: Declaration) => (query ? fits(name, query) : !local);
   return {
@@ -63,7 +63,9 @@ export async function findSymbols(
 
   // A word in a script or a manifest is no reason to download and start a server for it.
   const asked = groups.filter(({ supervisor }, index) => index === 0 || supervisor.running).slice(0, mostServers);
-  const answers = await Promise.all(asked.map((group) => withFallback(ask(group), signal, () => guess(group.paths))));
+  const answers = await Promise.all(
+    asked.map((group) => withTextSearchFallback(ask(group), signal, () => guess(group.paths))),
+  );
   const rest = await guess(groups.filter((group) => !asked.includes(group)).flatMap((group) => group.paths));
   if (rest.items.length > 0 || answers.length === 0) {
     const reason =

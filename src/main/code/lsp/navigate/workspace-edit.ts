@@ -7,16 +7,16 @@ import { withLineFeeds } from '../../../checkout/files/text-file.ts';
 import { dependencyFolders } from '../../search/generated-folders.ts';
 import { pathOf } from '../client/convert.ts';
 
-type Step = NonNullable<WorkspaceEdit['documentChanges']>[number];
+type DocumentChange = NonNullable<WorkspaceEdit['documentChanges']>[number];
 
-export function stepsOf({ documentChanges, changes }: WorkspaceEdit): Step[] {
+export function documentChangesOf({ documentChanges, changes }: WorkspaceEdit): DocumentChange[] {
   return (
     documentChanges ??
     Object.entries(changes ?? {}).map(([uri, edits]) => ({ textDocument: { uri, version: null }, edits }))
   );
 }
 
-export const isTextEdit = (step: Step): step is TextDocumentEdit => 'textDocument' in step;
+export const isTextEdit = (step: DocumentChange): step is TextDocumentEdit => 'textDocument' in step;
 
 /** Ranges refer to the text before any of the edits. Those at one position keep their order. */
 function edited(path: string, bytes: Buffer, edits: TextEdit[]): Buffer {
@@ -34,7 +34,7 @@ function edited(path: string, bytes: Buffer, edits: TextEdit[]): Buffer {
 }
 
 /** Applies a server's edit in memory. Rejects if any of its steps is not possible. */
-export async function changesOf(checkout: Checkout, steps: Step[]): Promise<FileChange[]> {
+export async function changesOf(checkout: Checkout, steps: DocumentChange[]): Promise<FileChange[]> {
   const files = new Map<string, FileChange & { mode?: number }>();
   async function fileAt(uri: string) {
     const inside = pathOf(checkout, uri);

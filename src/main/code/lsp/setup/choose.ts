@@ -23,7 +23,7 @@ export interface ChosenServer {
 }
 
 /** Picks the project's own server if it is trusted, or else the user's, or else the one that Tenon installed. */
-export async function choose(checkout: Checkout, language: Language, root: string): Promise<ChosenServer> {
+export async function chooseServer(checkout: Checkout, language: Language, root: string): Promise<ChosenServer> {
   const marks = language.servers.flatMap(({ chosenBy }) => chosenBy ?? []);
   const [[mark], python] = await Promise.all([
     findUp(checkout, root, marks),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { openTestCheckout } from '../../../../../e2e/support/checkout.ts';
 import type { Files } from '../../../../../e2e/support/project.ts';
-import { openTestCheckout } from '../../../../../e2e/support/workspace.ts';
 import { languageOf, readTable } from './table.ts';
 
 const tableWith = async (files: Files, trust = true) => readTable((await openTestCheckout(files, { trust })).config);

@@ -1,5 +1,5 @@
 import type { Hit } from '../../../host/search.ts';
-import { keyOf, queryTerms, scanWords, wordsOf } from './terms.ts';
+import { queryTerms, scanWords, termHash, wordsOf } from './terms.ts';
 
 /** Lines `start` up to but not including `end`, counted from 0. */
 export interface CodeChunk {
@@ -83,7 +83,7 @@ export function passageOf(path: string, lines: string[], chunk: number, query: s
   const matchesIn = (text: string) => {
     const present = new Set<number>();
     scanWords(text, { term: (key) => present.add(key >>> 0), call() {} });
-    return wanted.filter(({ term }) => present.has(keyOf(term)));
+    return wanted.filter(({ term }) => present.has(termHash(term)));
   };
   const body = lines.slice(start, end);
   const scores = body.map((line) => matchesIn(line).length);

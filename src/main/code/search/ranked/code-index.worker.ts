@@ -3,7 +3,7 @@ import { answerCalls } from '../../../concurrency/worker-calls.ts';
 import type { SourceFile } from '../sources.ts';
 import { passageOf } from './chunks.ts';
 import { Corpus } from './corpus.ts';
-import { linesOf } from './file-index.ts';
+import { decodeLines } from './file-index.ts';
 
 const corpus = new Corpus(workerData);
 
@@ -13,7 +13,7 @@ const methods = {
   add: corpus.add.bind(corpus),
   search: corpus.search.bind(corpus),
   passages: (query: string, hits: (SourceFile & { chunk: number })[]) =>
-    hits.map(({ path, bytes, chunk }) => passageOf(path, linesOf(bytes), chunk, query)),
+    hits.map(({ path, bytes, chunk }) => passageOf(path, decodeLines(bytes), chunk, query)),
 };
 
 export type IndexWorker = typeof methods;

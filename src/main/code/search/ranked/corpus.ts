@@ -1,7 +1,7 @@
 import { isBinary } from '../../../checkout/files/encoding.ts';
 import { largestSource, type SourceFile } from '../sources.ts';
 import { isProse } from './chunks.ts';
-import { indexFile, linesOf } from './file-index.ts';
+import { decodeLines, indexFile } from './file-index.ts';
 import { type IndexEntry, IndexStore, type Omission } from './index-store.ts';
 import { favourCentral, type IndexedFile, indexedFile, type Ranked, rank } from './rank.ts';
 
@@ -121,7 +121,7 @@ function entryOf({ path, bytes }: SourceFile, stamp: string): IndexEntry {
   // Without a stamp it is tried again: becoming readable does not change a file's time.
   if (!bytes) return { path, stamp: '', omitted: 'unreadable' };
   if (isBinary(Buffer.from(bytes))) return { path, stamp, omitted: 'binary' };
-  const lines = linesOf(bytes);
+  const lines = decodeLines(bytes);
   if (!isProse(path) && bytes.length / lines.length > 2000) return { path, stamp, omitted: 'minified' };
   return { path, stamp, index: indexFile(path, lines) };
 }

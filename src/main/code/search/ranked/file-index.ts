@@ -1,6 +1,6 @@
 import { decode } from '../../../checkout/files/encoding.ts';
 import { chunksOf, isProse } from './chunks.ts';
-import { keyOf, scanWords, type WordSink } from './terms.ts';
+import { scanWords, termHash, type WordSink } from './terms.ts';
 
 /** The call graph's edges are kept as terms: a chunk has one for each name that it calls, and one for its own. */
 export const callOf = (symbol: number) => (symbol ^ 0x5bd1e995) >>> 0;
@@ -95,7 +95,7 @@ export function endOf(postings: Float64Array, key: number, start: number): numbe
   return end;
 }
 
-export function linesOf(bytes: Uint8Array | undefined): string[] {
+export function decodeLines(bytes: Uint8Array | undefined): string[] {
   return decode(Buffer.from(bytes ?? [])).split(/\r?\n/);
 }
 
@@ -105,7 +105,7 @@ export function indexFile(path: string, lines: string[]): FileIndex {
   const [lengths, symbols] = [new Uint32Array(size), new Uint32Array(size)];
   const postings: number[] = [];
   const addChunk = (chunk: number, text: string, symbol?: string) => {
-    const key = symbol ? keyOf(symbol) : 0;
+    const key = symbol ? termHash(symbol) : 0;
     counter.begin(key);
     scanWords(symbol ? `${text} ${`${symbol} `.repeat(nameWeight)}` : text, counter);
     lengths[chunk] = counter.terms;

@@ -1,6 +1,6 @@
 import { isProse } from './chunks.ts';
 import { callOf, chunkOf, countOf, definitionOf, endOf, type FileIndex, seek } from './file-index.ts';
-import { keyOf, queryTerms } from './terms.ts';
+import { queryTerms, termHash } from './terms.ts';
 
 export interface IndexedFile extends FileIndex {
   path: string;
@@ -55,7 +55,7 @@ export function rank(files: IndexedFile[], query: string): Ranked[] {
   const length = files.reduce((sum, file) => sum + file.length, 0);
   const chunks = files.reduce((sum, file) => sum + file.lengths.length, 0);
   const terms = lookUp(
-    queryTerms(query).map(({ term }) => keyOf(term)),
+    queryTerms(query).map(({ term }) => termHash(term)),
     files,
     chunks,
   );

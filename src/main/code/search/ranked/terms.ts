@@ -33,7 +33,7 @@ export function termsOf(word: string): string[] {
 const fnv = { offset: 0x811c9dc5 | 0, prime: 0x01000193 };
 
 /** FNV-1a. The index holds these and no text. */
-export function keyOf(term: string): number {
+export function termHash(term: string): number {
   let hash = fnv.offset;
   for (let index = 0; index < term.length; index++) hash = Math.imul(hash ^ term.charCodeAt(index), fnv.prime);
   return hash >>> 0;
@@ -95,7 +95,7 @@ export function scanWords(text: string, sink: WordSink): void {
 }
 
 function learn(run: string, key: number, slot: number, sink: WordSink): void {
-  const keys = wordsOf(run).flatMap(termsOf).map(keyOf);
+  const keys = wordsOf(run).flatMap(termsOf).map(termHash);
   for (const term of keys) sink.term(term | 0);
   if (keys.length <= slotSize - 2) recent.set([key, keys.length, ...keys], slot);
 }

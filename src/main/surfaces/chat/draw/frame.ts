@@ -1,8 +1,8 @@
 import type { Row } from '../../../../shared/rows.ts';
 import type { TerminalChat } from '../chat.ts';
-import type { Composer } from '../composer.ts';
+import type { TerminalComposer } from '../composer.ts';
 import type { Keyboard } from '../keyboard.ts';
-import type { Menu } from '../menu.ts';
+import type { TerminalMenu } from '../menu.ts';
 import { type DrawnLines, drawField } from './field.ts';
 import { drawCompletions, drawMenu } from './menu.ts';
 import { drawRow } from './rows.ts';
@@ -11,7 +11,7 @@ import { accent, cut, paint, spaced } from './text.ts';
 
 export interface FrameState {
   chat: TerminalChat;
-  composer: Composer;
+  composer: TerminalComposer;
   keyboard: Keyboard;
 }
 
@@ -22,7 +22,7 @@ function visibleEnd(row: Row, characters: number): Row {
   return { ...row, text: (fences.length % 2 ? fences.at(-1) : '') + row.text.slice(-characters) };
 }
 
-function menuHint({ spec, invalid }: Menu): string {
+function menuHint({ spec, invalid }: TerminalMenu): string {
   if (invalid)
     return paint.yellow(spec.choices.length > 0 ? 'Nothing is chosen. Use a number, or ↑↓' : 'Type an answer');
   return paint.dim(`Enter answers · Esc ${spec.interrupt?.word ?? 'cancels'}`);

@@ -1,5 +1,5 @@
 import type { Completion } from '../../../../shared/typing.ts';
-import type { Menu } from '../menu.ts';
+import type { TerminalMenu } from '../menu.ts';
 import { accent, cut, head, inline, marked, paint } from './text.ts';
 
 /** The part of `options` around the chosen one that fits `height`. */
@@ -11,7 +11,7 @@ function around(options: string[][], chosen: number, height: number): string[] {
   return options.length > room ? [...lines, paint.dim(`  ↑↓ ${options.length - room} more`)] : lines;
 }
 
-export function drawMenu({ spec, chosen }: Menu, width: number, height: number): string[] {
+export function drawMenu({ spec, chosen }: TerminalMenu, width: number, height: number): string[] {
   const { title, choices } = spec;
   const digits = String(choices.length).length;
   const options = choices.map(({ label }, index) => {

@@ -54,7 +54,7 @@ export function drawTitle({ verb, subject, stat }: Title): string {
     .join(' ');
 }
 
-export function botName(bot?: string): string | undefined {
+export function botLabel(bot?: string): string | undefined {
   return bot && paint.magenta(`@${inline(bot)}`);
 }
 
@@ -71,7 +71,7 @@ export function drawProposal(proposal: Proposal, width: number): string[] {
 /** All of what waits for approval. It goes to the scrollback, where it can be read however long it is. */
 export function drawCard(card: PendingApproval, width: number): string[] {
   const { proposal, bot, thread } = card;
-  const asker = botName(bot) ?? (thread && paint.dim('Nested call'));
+  const asker = botLabel(bot) ?? (thread && paint.dim('Nested call'));
   const title = dotted(drawTitle(titleOf(proposal, true)), asker, ...cautionsOf(proposal).map(toned));
   const reason = specialReason(card);
   return [

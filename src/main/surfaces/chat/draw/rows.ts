@@ -11,7 +11,7 @@ import {
   troubleOf,
 } from '../../../../shared/wording.ts';
 import { drawMarkdown } from './markdown.ts';
-import { botName, drawProposal, drawTitle } from './proposal.ts';
+import { botLabel, drawProposal, drawTitle } from './proposal.ts';
 import { drawChecks, drawOutput, drawResult, fewLines } from './results.ts';
 import { accent, barred, cut, dotted, fold, head, inline, marked, paint, shown, tail, toned, wrap } from './text.ts';
 
@@ -65,7 +65,7 @@ function drawCall(call: CallItem, options: DrawOptions): string[] {
     result && (resultRemark(result) ?? (view?.kind === 'edit' && view.diagnosis && diagnosisRemark(view.diagnosis)));
   const calls = children.filter(({ kind }) => kind === 'call').length;
   const notes = dotted(
-    botName(bot),
+    botLabel(bot),
     calls > 0 && paint.dim(count(calls, 'call')),
     ...(proposal ? cautionsOf(proposal) : []).map(toned),
     remark && toned(remark),
@@ -90,7 +90,7 @@ function drawQuiet({ items, bot }: QuietRun, options: DrawOptions): string[] {
   const summary = paint.dim(inline(describeCalls(calls)));
   return marked(
     paint.dim('· '),
-    dotted(summary, botName(bot), failed > 0 && paint.yellow(`${failed} did not work`)),
+    dotted(summary, botLabel(bot), failed > 0 && paint.yellow(`${failed} did not work`)),
     options.width,
   );
 }
@@ -135,7 +135,7 @@ export function drawRow(row: Row, options: DrawOptions): string[] {
     case 'assistant':
       return [
         ...drawThought(row.reasoning, options),
-        ...[botName(row.bot) ?? []].flat(),
+        ...[botLabel(row.bot) ?? []].flat(),
         ...drawMarkdown(row.text, width),
       ];
     case 'quiet':

@@ -1,11 +1,11 @@
 import { onTestFinished } from 'vitest';
 import { UserLayers } from '../../src/main/config/user.ts';
-import { locate, Project } from '../../src/main/project/project.ts';
+import { locateProject, Project } from '../../src/main/project/project.ts';
 import { Blobs } from '../../src/main/store/blobs.ts';
-import { isSshAddress } from '../../src/shared/workspace.ts';
+import { isSshAddress } from '../../src/shared/project.ts';
 import { type Files, makeProject, testEnv } from './project.ts';
 
-export interface WorkspaceOptions {
+export interface CheckoutOptions {
   /** A folder that exists already, or an `ssh://` address. */
   location?: string;
   settings?: Record<string, unknown>;
@@ -28,14 +28,14 @@ export async function placeFor(folder: string, env: NodeJS.ProcessEnv, host = pr
   return { location: server.address(folder), env: { ...env, ...server.env } };
 }
 
-/** A real workspace on a fresh project, closed when the test ends. `notifications` gathers what it sends. */
-export async function openTestCheckout(files: Files = {}, options: WorkspaceOptions = {}) {
+/** A real checkout on a fresh project, closed when the test ends. `notifications` gathers what it sends. */
+export async function openTestCheckout(files: Files = {}, options: CheckoutOptions = {}) {
   const { location, env } = await placeFor(options.location ?? makeProject(files), testEnv(options.env), options.host);
   const user = new UserLayers({ env, flags: options.settings, trust: options.trust });
   const blobs = new Blobs(user.home);
   const notifications: { name: string; payload: unknown }[] = [];
   const notify = (name: string, payload: unknown) => void notifications.push({ name, payload });
-  const project = await Project.open(await locate(location, user), { user, blobs, notify });
+  const project = await Project.open(await locateProject(location, user), { user, blobs, notify });
   onTestFinished(async () => {
     await project.close();
     user.files.close();
