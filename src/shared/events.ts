@@ -59,6 +59,7 @@ export type EventBody =
       text: string;
       date: string;
       branch?: string;
+      shellMode: string;
       tests?: string[];
       place: 'system' | 'first message' | 'update';
     }

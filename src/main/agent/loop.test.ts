@@ -128,6 +128,12 @@ describe('a model that goes round in circles', () => {
     expect(told(tenon)).toBe(toldAt);
   });
 
+  test('is not one that makes the same check after each new command', async () => {
+    const round = (_, index) => [call('run_command', { command: `echo ${index}` }), read('a.txt')];
+    const tenon = await startTenon({ files, script: Array.from({ length: 7 }, round).flat() });
+    expect([(await tenon.turn()).end.status, told(tenon)]).toEqual(['done', -1]);
+  });
+
   test('is not one that runs the same test after each new edit', async () => {
     const round = (_, index) => [
       call('write_file', { path: 'c.txt', content: `${index}` }),

@@ -20,6 +20,7 @@ export class RepetitionGuard {
   private inARow = new Map<string, { made: number; failed: number }>();
   /** By call and result, how often it has come up since the last progress. */
   private readonly results = new Map<string, number>();
+  private readonly actions = new Set<string>();
   private readonly fileVersions = new Set<string>();
   private seq: number;
 
@@ -71,8 +72,15 @@ export class RepetitionGuard {
     if (warning) this.run.record({ type: 'note', title: 'Told the model that it repeats itself', text: warning });
   }
 
-  /** A message from the user, or a file in a state that it has not had in this turn. Reverting an edit is no progress. */
+  /**
+   * A message from the user, a command or an outside call that is new in this turn, or a file in a state that it has not
+   * had in this turn. Reverting an edit is no progress.
+   */
   private isProgress(event: SessionEvent): boolean {
+    if (event.type === 'proposed' && event.proposal.kind !== 'read' && event.proposal.kind !== 'changes') {
+      const action = JSON.stringify(event.proposal);
+      return !this.actions.has(action) && Boolean(this.actions.add(action));
+    }
     if (!isWrite(event)) return event.type === 'user' && event.thread === this.run.speaker.thread;
     const isNew = event.files.some(({ path, after }) => !this.fileVersions.has(`${path} ${after}`));
     for (const { path, before, after } of event.files)

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useState } from 'react';
-import type { ProgressBar as Work } from '../../shared/project.ts';
+import type { Progress as Work } from '../../shared/status.ts';
 import { levelTones } from '../../shared/wording.ts';
 import { useNotification } from '../app/use-request.ts';
 import { attempt, dismissToast, type Toast, useToasts } from '../state/toasts.ts';

@@ -2,7 +2,7 @@ import { Check } from 'lucide-react';
 import { useState } from 'react';
 import { formatSize } from '../../shared/format.ts';
 import { localModels } from '../../shared/presets.ts';
-import type { ProgressBar as Step } from '../../shared/project.ts';
+import type { Progress as Step } from '../../shared/status.ts';
 import { client } from '../app/client.ts';
 import { useNotification, useRequest } from '../app/use-request.ts';
 import { attempt } from '../state/toasts.ts';

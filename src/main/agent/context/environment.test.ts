@@ -60,6 +60,15 @@ test('after changes and a restart, a request still extends the last, and a new b
   expect(after.slice(-2).map(textOf)).toEqual(['[Tenon] The git branch is now feature.', 'More.']);
 });
 
+test('a later turn is told that the sandbox is gone', async () => {
+  const { client, session, model, turn } = await startTenon({ files: { Makefile: 'test:\n\ttrue\n' } });
+  await turn();
+  await client.request('sessions/configure', { session, patch: { shell: 'unsafe' } });
+  await turn();
+  expect(textOf(model.requests[0].messages[0])).toContain('Tests: `make test`');
+  expect(textOf(model.requests[1].messages.at(-2))).toMatch(/^\[Tenon\] Shell: bash, with no sandbox/);
+});
+
 test('AGENTS.md is loaded from the top of the repository down to the folder that was opened', async () => {
   const files = {
     'AGENTS.md': 'Top rule.',

@@ -32,7 +32,7 @@ function today(): string {
 }
 
 /** The command lines that a person would type to run the tests of the project in `folder`. */
-function testCommands(folder: Folder): string[] {
+function testCommands(folder: Folder, makefile: string): string[] {
   const lockFiles = { pnpm: /^pnpm-lock\.yaml$/, yarn: /^yarn\.lock$/, 'bun run': /^bun\.lockb?$/ };
   const manager = Object.entries(lockFiles).find(([, name]) => has(folder, name))?.[0] ?? 'npm';
   const runner = has(folder, /^uv\.lock$/) ? 'uv run ' : has(folder, /^poetry\.lock$/) ? 'poetry run ' : '';
@@ -46,6 +46,7 @@ function testCommands(folder: Folder): string[] {
     'cargo test': has(folder, /^Cargo\.toml$/),
     'mvn test': has(folder, /^pom\.xml$/),
     './gradlew test': has(folder, /^gradlew$/),
+    'make test': /^test\s*:/m.test(makefile),
     'bin/test': has(folder, /^bin\/test$/),
     'script/test': has(folder, /^script\/test$/),
   };
@@ -53,9 +54,10 @@ function testCommands(folder: Folder): string[] {
 }
 
 async function topLevel({ checkout }: Run) {
-  const [entries, folder] = await Promise.all([
+  const [entries, folder, [makefile]] = await Promise.all([
     checkout.host.scan(checkout.root, { depth: 1, limit: 2000 }),
     folderReader(checkout).folder('.'),
+    checkout.host.read([{ path: `${checkout.root}/Makefile`, length: 2 ** 17 }]),
   ]);
   const names = entries
     .filter(({ path }) => path !== '.git')
@@ -64,7 +66,7 @@ async function topLevel({ checkout }: Run) {
       (a, b) =>
         Number(a.startsWith('.')) - Number(b.startsWith('.')) || Number(b.endsWith('/')) - Number(a.endsWith('/')),
     );
-  return { names, tests: testCommands(folder) };
+  return { names, tests: testCommands(folder, String(makefile?.bytes ?? '')) };
 }
 
 async function describeShell({ checkout, settings }: Run): Promise<string> {
@@ -109,20 +111,23 @@ async function describeGit(branch: string | undefined, { checkout, settings, sig
 
 /**
  * Tells the model where it works, once for each conversation: the text is stored, so that later requests still extend the
- * first. A later turn is told only that the date or the branch has changed.
+ * first. A later turn is told only that the date, the branch or the shell has changed.
  */
 export async function recordEnvironment(run: Run): Promise<void> {
   const { host, root } = run.checkout;
   const date = today();
+  const shellMode = run.settings.disable.includes('shell') ? 'none' : (run.settings.shell ?? 'sandboxed');
   const findingBranch = currentBranch(host, root);
   const last = threadEvents(run.events, run.speaker.thread).findLast((event) => event.type === 'environment');
   if (last) {
     const branch = await findingBranch;
     const news = [
       ...(last.date === date ? [] : [`Today is ${date}.`]),
+      ...(last.shellMode === shellMode ? [] : [`${await describeShell(run)}.`]),
       ...(branch && last.branch !== branch ? [`The git branch is now ${quoted(branch)}.`] : []),
     ];
-    if (news.length > 0) run.record({ type: 'environment', date, branch, text: news.join(' '), place: 'update' });
+    if (news.length > 0)
+      run.record({ type: 'environment', date, branch, shellMode, text: news.join(' '), place: 'update' });
     return;
   }
   const [branch, git, shell, { names, tests }, model] = await Promise.all([
@@ -149,6 +154,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
     type: 'environment',
     date,
     branch,
+    shellMode,
     tests,
     place,
     text: `<environment>\n${lines.join('\n')}\n</environment>`,

@@ -117,3 +117,13 @@ test('after a rewind, the model, the screen and search agree on the messages and
   expect(await client.request('sessions/search', { query: 'walrus' })).toEqual([]);
   expect(await client.request('sessions/search', { query: 'Next' })).toHaveLength(1);
 });
+
+test('a model that writes no summary does not end the session', async () => {
+  const script = (request) => (asksForSummary(request) ? { reasoning: 'Hmm', finish: 'length' } : 'Done.');
+  const { model, turn } = await startTenon({ settings: { contextWindow: 16_000 }, script });
+  for (const word of ['one', 'two', 'three', 'four', 'five', 'six']) {
+    expect((await turn(`Keep ${word}. ${big(word)}`)).end.status).toBe('done');
+  }
+  expect(model.requests.some(asksForSummary)).toBe(true);
+  expect(JSON.stringify(model.requests.at(-1))).toContain('Keep one.');
+});

@@ -6,6 +6,8 @@ import { bytesPerToken } from './size.ts';
 import { prompt } from './system.ts';
 
 const smallestPiece = 1000;
+const emptySummary =
+  'The model wrote no summary of a part of the conversation. Of that part it keeps only your messages, the to-dos and the list of changed files.';
 
 function asText(message: Message): string {
   if (message.role === 'user') return `User: ${message.text}`;
@@ -23,10 +25,11 @@ export async function summarise(entries: Entry[], window: number, run: Run, hint
   while (rest) {
     const before = summary && `Your summary of what came before:\n${shorten(summary, size / 2)}\n\n`;
     try {
-      summary = (
+      const answer = (
         await run.askModel(instructions, `${before}The conversation:\n${rest.slice(0, size).toWellFormed()}`)
       ).trim();
-      if (!summary) throw new Error('The model returned an empty summary, so the conversation was left as it is.');
+      if (!answer) run.record({ type: 'notice', level: 'warning', text: emptySummary });
+      summary = answer || summary;
       rest = rest.slice(size);
     } catch (error) {
       size = Math.floor(Math.min(size, rest.length + before.length) / 2);

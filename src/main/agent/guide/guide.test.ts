@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { call, startModelServer, textOf } from '../../../../e2e/support/model-server.ts';
+import { writeFiles } from '../../../../e2e/support/project.ts';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
 import { corrected, correctionsIn, rankPassages } from './passages.ts';
 import { intentOf } from './wording.ts';
@@ -34,6 +35,10 @@ describe('a model that stops after describing its work', () => {
     ['Fix add.', 'It is right as it is.', {}],
     ['Fix add.', '```js\na + b\n```\nIs that the add that you mean?', {}],
     ['Go.', "If you agree, I'll change it. Let me know.", {}],
+    ['Write a commit message for my changes.', '```\nFix add\n```', {}],
+    ['The build failed. Give me the command to run it.', '```sh\nmake\n```', {}],
+    ['From now on use tabs.', "Understood. I'll use tabs from now on.", {}],
+    ['Delete the build folder, but ask me first.', "This removes 40 files. Say yes and I'll run it.", {}],
     ['Fix add.', '1. Read it.\n2. Fix it.', { mode: 'plan' }],
   ])('after %j, with %j, is left to end', async ([request, reply, settings]) => {
     const tenon = await startTenon({ files, settings, script: [reply] });
@@ -93,7 +98,11 @@ describe('a local model', () => {
 
   test('that is small and finds no fix fails the turn, and leaves the files as they were', async () => {
     const tenon = await start(3e9, [guess('a * b'), 'No idea.']);
-    expect((await tenon.turn('Fix add.')).end).toMatchObject({ status: 'failed', offer: 'switch_model' });
+    expect((await tenon.turn('Fix add.')).end).toMatchObject({
+      status: 'failed',
+      offer: 'switch_model',
+      changedFiles: [],
+    });
     expect(tenon.read('index.js')).toBe(source);
   });
 
@@ -105,6 +114,37 @@ describe('a local model', () => {
     const tenon = await start(3e9, [guess('a + b')], { files: project });
     expect((await tenon.turn('Fix add.')).text).toContain(words);
     expect(tenon.read('index.js')).toContain('a + b');
+  });
+
+  test('that is small leaves what the user saves meanwhile, when its edit is taken back', async () => {
+    const saving = () => {
+      writeFiles(tenon.root, { 'index.js': `${source}exports.mine = 42;\n` });
+      return guess('a * b');
+    };
+    const tenon = await start(3e9, [saving, 'No idea.']);
+    await tenon.turn('Fix add.');
+    expect(tenon.tools()).toContain('edit_file');
+    expect(tenon.read('index.js')).toBe(`${source}exports.mine = 42;\n`);
+  });
+
+  test('that is small has an edit that breaks the syntax taken back, also with no tests', async () => {
+    const tenon = await start(3e9, [guess('(a + b'), 'No idea.'], { files: { 'index.js': source } });
+    expect((await tenon.turn('Fix add.')).end.status).toBe('failed');
+    expect(tenon.read('index.js')).toBe(source);
+  });
+
+  test('that is stopped while its edit is tested says that the edit is still there', async () => {
+    const slow = {
+      ...files,
+      'test.js':
+        "if (require('./').add(2, 3) === 6) { require('fs').writeFileSync('waiting', ''); setTimeout(() => {}, 1e6); } else process.exit(1);",
+    };
+    const tenon = await start(3e9, [guess('a * b')], { files: slow });
+    const running = tenon.turn('Fix add.');
+    await expect.poll(() => tenon.exists('waiting')).toBe(true);
+    await tenon.stop();
+    await running;
+    expect(tenon.events.findLast(({ type }) => type === 'notice').text).toMatch(/^index\.js still has an edit/);
   });
 
   test('that is small finds the file among many', async () => {
@@ -121,6 +161,8 @@ describe('a local model', () => {
 
   test.for([
     ['a question', 'What does add do?', {}],
+    ['a typo in prose', 'Fix the typo in the readme.', {}],
+    ['a file that is not code', 'Fix package.json.', {}],
     ['plan mode', 'Fix add.', { mode: 'plan' }],
   ])('is not led in the case of %s', async ([, request, settings]) => {
     const tenon = await start(3e9, ['It adds.'], { settings });
@@ -209,4 +251,12 @@ test.for([
   const lines = ['function f() {', '\t// Sum.', '\tlet total = price + count;', "\tlog('a');", '\treturn total;', '}'];
   const corrections = correctionsIn(rewrite, { file: { path: 'a.js', lines }, from: 0, to: lines.length, score: 0 });
   expect(corrected(lines, corrections).join('\n')).toBe(Object.assign([...lines], changed).join('\n'));
+});
+
+test.for([
+  ['a.py', 'return a + b  # The middle', 'return (a + b) // 2  # Fixed', 'return (a + b) // 2  # The middle'],
+  ['a.js', 'say("Order # // " + (n - 1));', 'say("Order # // " + (n + 1));', 'say("Order # // " + (n + 1));'],
+])('in %s, a comment mark that is code is kept', ([path, line, rewrite, right]) => {
+  const corrections = correctionsIn(rewrite, { file: { path, lines: [line] }, from: 0, to: 1, score: 0 });
+  expect(corrected([line], corrections)).toEqual([right]);
 });

@@ -73,7 +73,10 @@ class GuidedFix {
   private readonly tried = new Set<string>();
   /** The command that judges an edit, unless it cannot start. */
   private tests?: string;
+  /** The line of the test that failed at the start, or '' if that is not known. Absent if none failed. */
   private failure?: string;
+  /** The file that holds an edit which has neither passed nor been taken back. */
+  unproven?: string;
 
   constructor(
     private readonly agent: Agent,
@@ -82,10 +85,11 @@ class GuidedFix {
 
   async run(testCommand: string | undefined, requests: number): Promise<Ending | undefined> {
     const paths = await searchOf(this.agent.run.checkout).files();
-    if (!paths.some(isSource)) return undefined;
+    const named = namedIn(this.report, paths).filter((path) => !isTestFile(path));
+    if (!(named.length > 0 ? named : paths).some(isSource)) return undefined;
     if (testCommand) await this.runTestsFirst(testCommand, paths);
     const clues = [this.report, this.failure].join('\n');
-    const files = await this.readSources(clues, paths);
+    const files = await this.readSources(clues, paths.filter(isSource), named.filter(isSource));
     const [short = [], long = []] = passageSizes.map((size) => rankPassages(clues, files, size, requests));
     // Without a failing test nothing would show a wrong guess, so only passages that the report points to are tried.
     const worthAsking = (passage?: CodePassage) => passage && (passage.score > 0 || this.failure !== undefined);
@@ -96,11 +100,10 @@ class GuidedFix {
       const text = await this.tryAnswer(question);
       if (text) return { status: 'done', text: this.say(text) };
     }
-    const outcome =
-      this.tried.size > 0
-        ? `${count(this.tried.size, 'edit')} failed the tests, and nothing is changed`
-        : 'It proposed no edit';
-    const message = `The model found no fix. ${outcome}. Name the function that is wrong, or choose a larger model.`;
+    if (this.tried.size === 0) return undefined;
+    const before =
+      this.failure === undefined ? '' : ' The tests already failed: if that has another cause, fix that first.';
+    const message = `The model found no fix in ${count(this.tried.size, 'edit')}, and nothing is changed.${before} Name the function that is wrong, or choose a larger model.`;
     return { status: 'failed', message, offer: 'switch_model' };
   }
 
@@ -114,10 +117,8 @@ class GuidedFix {
     this.failure = (testFile && number && (await this.read(testFile))?.lines[number - 1]?.trim().slice(0, 300)) || '';
   }
 
-  private async readSources(clues: string, paths: string[]): Promise<FileLines[]> {
-    const sources = paths.filter(isSource);
-    let chosen = namedIn(this.report, paths).filter((path) => !isTestFile(path));
-    if (chosen.length === 0 && sources.length <= most.files) chosen = sources;
+  private async readSources(clues: string, sources: string[], named: string[]): Promise<FileLines[]> {
+    let chosen = named.length === 0 && sources.length <= most.files ? sources : named;
     if (chosen.length === 0) {
       const { view } = await this.call('code_search', { query: clues.slice(0, 500) });
       const found = view?.kind === 'matches' ? view.matches.map(({ path }) => path).filter(isSource) : [];
@@ -128,34 +129,49 @@ class GuidedFix {
     return files;
   }
 
-  /** Asks the model about one passage, and tries its changes together and then alone. Returns the answer if one works. */
+  /** Asks the model about one passage, and tries its changes. Returns the reply to the user if one works. */
   private async tryAnswer(question: Question): Promise<string | undefined> {
-    const { passage } = question;
-    const { path, lines } = passage.file;
+    const { path, lines } = question.passage.file;
     if (this.tried.size >= most.edits) return undefined;
     const { reason, rewrite } = await this.ask(question);
-    const corrections = correctionsIn(rewrite, passage);
-    for (const chosen of [...corrections.slice(0, 3).map((one) => [one]), corrections].slice(
-      this.failure === undefined ? -1 : 0,
-    )) {
+    const corrections = correctionsIn(rewrite, question.passage);
+    // Only a failing test can show that one change alone is enough.
+    const singles = this.failure === undefined ? [] : corrections.slice(0, 3).map((one) => [one]);
+    for (const chosen of [...singles, corrections]) {
       const edit = { path, ...replacementFor(lines, corrected(lines, chosen)) };
       if (!chosen[0] || this.tried.has(JSON.stringify(edit))) continue;
       this.tried.add(JSON.stringify(edit));
-      if ((await this.call('edit_file', edit, reason)).status !== 'done') continue;
-      const changed = `I changed ${path}:${chosen[0].from + 1}.`;
-      if (!this.tests) return `${changed} No tests could be run, so check the change yourself.`;
-      const { view } = await this.call('run_command', { command: this.tests });
-      if (view?.kind === 'command' && view.exitCode === 0) {
-        const proof =
-          this.failure === undefined
-            ? 'passes, but it did before too, so check the change yourself'
-            : 'failed before, and passes now';
-        return `${changed} \`${this.tests}\` ${proof}.`;
-      }
-      const back = { path, ...replacementFor(await this.linesOf(path), lines) };
-      if ((await this.call('edit_file', back, 'The tests fail, so I take that edit back.')).status !== 'done')
-        throw new Interrupted();
+      const evidence = await this.tryEdit(edit, reason);
+      if (evidence) return `I changed ${path}:${chosen[0].from + 1}. ${evidence}`;
     }
+  }
+
+  /** Makes an edit and returns what speaks for it, or takes it back. What the user saves meanwhile stays. */
+  private async tryEdit(edit: { path: string }, reason: string): Promise<string | undefined> {
+    const { path } = edit;
+    const before = await this.linesOf(path);
+    const { status, text, view } = await this.call('edit_file', edit, reason);
+    if (status !== 'done') return undefined;
+    const back = { path, ...replacementFor(await this.linesOf(path), before) };
+    const newErrors = view?.kind === 'edit' && view.diagnosis?.state === 'checked' && view.diagnosis.errors.length > 0;
+    const broken = /^Syntax error/m.test(text) || (newErrors && this.failure === undefined);
+    this.unproven = path;
+    const evidence = broken ? undefined : await this.evidence();
+    if (!evidence) {
+      const why = broken ? 'That edit has an error, so I take it back.' : 'The tests fail, so I take that edit back.';
+      if ((await this.call('edit_file', back, why)).status !== 'done') throw new Interrupted();
+    }
+    this.unproven = undefined;
+    return evidence;
+  }
+
+  private async evidence(): Promise<string | undefined> {
+    if (!this.tests) return 'No tests could be run, so check the change yourself.';
+    const { view } = await this.call('run_command', { command: this.tests });
+    if (view?.kind !== 'command' || view.exitCode !== 0) return undefined;
+    return this.failure === undefined
+      ? `\`${this.tests}\` passes, but it did before too, so check the change yourself.`
+      : `\`${this.tests}\` failed before, and passes now.`;
   }
 
   private async ask({ passage, asking }: Question) {
@@ -207,14 +223,20 @@ class GuidedFix {
   }
 }
 
-/** Fixes the bug that the user reports, with at most `requests` requests. Gives nothing if the model should go on alone. */
-export function guidedFix(
+/** Fixes the bug that the user reports, with at most `requests` requests. Returns undefined if the model should go on alone. */
+export async function guidedFix(
   agent: Agent,
   { request, testCommand }: RequestProgress,
   requests: number,
 ): Promise<Ending | undefined> {
-  return new GuidedFix(agent, request).run(testCommand, Math.min(requests, most.questions)).catch((error) => {
+  const fix = new GuidedFix(agent, request);
+  try {
+    return await fix.run(testCommand, Math.min(requests, most.questions));
+  } catch (error) {
     if (error instanceof Interrupted) return undefined;
     throw error;
-  });
+  } finally {
+    const text = `${fix.unproven} still has an edit that was being tried, and has not passed the tests. Undo takes it back.`;
+    if (fix.unproven) agent.run.record({ type: 'notice', level: 'warning', text });
+  }
 }

@@ -59,12 +59,16 @@ export function rankPassages(report: string, files: FileLines[], size: number, m
   return chosen;
 }
 
-/** A line without what a model changes when it copies one: spacing, kind of quotes, a last semicolon, a comment. */
-const essence = (line: string) =>
-  withoutComment(line)
-    .replace(/\s+|;\s*$/g, '')
-    .replaceAll('"', "'");
-const withoutComment = (line: string) => line.replace(/\s+(?:\/\/|#) .*$/, '');
+/** A line's code and the comment after it. A comment mark inside a string, or of another language, is code. */
+function splitComment(line: string, path: string): [code: string, comment: string] {
+  const mark = /\.(py|rb|sh|bash|pl|r|exs?|jl)$/i.test(path) ? '#' : '//';
+  const tokens = line.matchAll(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|\s+(#|\/\/) /g);
+  const at = [...tokens].find((token) => token[1] === mark)?.index ?? line.length;
+  return [line.slice(0, at), line.slice(at)];
+}
+
+/** Code without what a model changes when it copies it: spacing, the kind of quotes and a last semicolon. */
+const essence = (code: string) => code.replace(/\s+|;\s*$/g, '').replaceAll('"', "'");
 const indentOf = (line = '') => /^\s*/.exec(line)?.[0] ?? '';
 
 function similarity(one: string, other: string): number {
@@ -85,16 +89,20 @@ export interface Correction {
  * does, so at either end only a line that resembles one of the passage counts.
  */
 export function correctionsIn(rewrite: string, { file, from, to }: CodePassage): Correction[] {
-  const old = file.lines
-    .map((line, index) => ({ line, index }))
-    .slice(from, to)
-    .filter(({ line }) => !commentOrBlank.test(line));
-  const next = rewrite.split('\n').filter((line) => !commentOrBlank.test(line) && line.trim() !== '...');
+  const old = file.lines.slice(from, to).flatMap((text, step) => {
+    const [line, comment] = splitComment(text, file.path);
+    return commentOrBlank.test(text) ? [] : { line, comment, index: from + step };
+  });
+  // A model's own comments, such as "Fixed", are left out.
+  const next = rewrite
+    .split('\n')
+    .filter((line) => !commentOrBlank.test(line) && line.trim() !== '...')
+    .map((line) => splitComment(line, file.path)[0]);
   const corrections = lineEdits(
     old.map(({ line }) => essence(line)),
     next.map(essence),
   ).flatMap((edit): Correction[] => {
-    const [removed, added] = [old.slice(edit.from, edit.to), next.slice(edit.start, edit.end).map(withoutComment)];
+    const [removed, added] = [old.slice(edit.from, edit.to), next.slice(edit.start, edit.end)];
     const atEnd = edit.from === 0 || edit.to === old.length;
     if (!atEnd && removed.length !== added.length) {
       const first = old[edit.from] ?? { line: '', index: to };
@@ -108,7 +116,11 @@ export function correctionsIn(rewrite: string, { file, from, to }: CodePassage):
           ? removed[step]
           : removed.toSorted((a, b) => similarity(b.line, line) - similarity(a.line, line))[0];
       if (!nearest || (removed.length !== added.length && similarity(nearest.line, line) < 0.5)) return [];
-      return { from: nearest.index, to: nearest.index + 1, lines: [indentOf(nearest.line) + line.trim()] };
+      return {
+        from: nearest.index,
+        to: nearest.index + 1,
+        lines: [indentOf(nearest.line) + line.trim() + nearest.comment],
+      };
     });
   });
   return corrections.filter((one, index) => one.from >= (corrections[index - 1]?.to ?? 0));

@@ -3,7 +3,7 @@ import type { Reply } from '../../../shared/messages.ts';
 import type { ToolSpec } from '../../models/model.ts';
 import type { Run } from '../../pipeline/run.ts';
 import { threadEvents } from '../context/conversation.ts';
-import { announcesStep, asksUser, intentOf, listsSteps, showsCode } from './wording.ts';
+import { announcesStep, asksUser, intentOf, listsSteps, showsCode, tellsToWait } from './wording.ts';
 
 /** For each message of the user's. */
 const mostReminders = 2;
@@ -34,7 +34,7 @@ export function progressOf(run: Run) {
     changed: changedAt > (request?.seq ?? 0),
     reminders: events.filter((event) => event.type === 'note' && event.title === reminderTitle).length,
     /** Ending without a change is then what the model should do. */
-    mayStop: run.settings.mode !== 'build' || waitsForUser,
+    mayStop: run.settings.mode !== 'build' || waitsForUser || tellsToWait(request?.text ?? ''),
   };
 }
 
@@ -45,7 +45,7 @@ export function remindToAct({ text, finish }: Pick<Reply, 'text' | 'finish'>, ru
   const onlyWords = showsCode(text) || finish === 'length' || (results.length === 0 && listsSteps(text));
   const reminder =
     intent && !changed && onlyWords && !asksUser(text)
-      ? 'No file has been changed: code in a reply does nothing. Read the code if you have not, then make the change with edit_file. If nothing should change, say so in one line.'
+      ? 'No file has been changed: code in a reply does nothing. Read the code if you have not, then make the change with edit_file. If no file should change, give your whole answer again.'
       : announcesStep(text) &&
         'You said what you would do next, but called no tool, so nothing happened. Make the call now.';
   if (reminder) run.record({ type: 'note', title: reminderTitle, text: reminder });

@@ -12,12 +12,18 @@ describe('a call that was left in the text', () => {
     'Looking. <function=read_file><parameter=path>a</parameter></function>',
     '<tool_call>\n<function=read_file>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>',
     '<function=read_file>{"path": "a"}</function>',
+    '<tool_call>\n<function=read_file>\n<parameter=path>\na\n</parameter>\n</tool_call>',
     '<|python_tag|>{"name": "read_file", "parameters": {"path": "a"}}',
     '[TOOL_CALLS]read_file[ARGS]{"path": "a"}',
     '<tool_call>read_file\n<arg_key>path</arg_key>\n<arg_value>a</arg_value>\n</tool_call>',
     '<minimax:tool_call>\n<invoke name="read_file">\n<parameter name="path">a</parameter>\n</invoke>\n</minimax:tool_call>',
     '{"name": "read_file", "arguments": {"path": "a"}}',
   ])('is recovered from %j', (text) => expect(callsIn(text)).toEqual([['read_file', { path: 'a' }]]));
+
+  test('may name a tool that is not loaded, but only in tags', () => {
+    const json = '{"name": "git_status", "arguments": {}}';
+    expect([callsIn(`<tool_call>${json}</tool_call>`), callsIn(json)]).toEqual([[['git_status', {}]], []]);
+  });
 
   test('keeps indentation and tags inside a value', () => {
     const content = '  <b>1 < 2</b> </function> </parameter> x\n';

@@ -7,6 +7,8 @@ import type { WireReply } from './wire.ts';
 interface WrittenCall {
   name: unknown;
   args: unknown;
+  /** It has no `arguments`, so it may be any JSON that happens to have a name. */
+  bare?: boolean;
 }
 
 /** The tags that stand between and around calls. */
@@ -16,7 +18,7 @@ const opening = new RegExp(`${separator.source}|<function=|<invoke name=|^\\s*\\
 
 /** The forms in which a call is one tag, with its name in the first group and its arguments in the second. */
 const taggedCall =
-  /^\s*(?:<function=|<invoke name=")([\w.-]+)"?>([\s\S]*?)<\/(?:function|invoke)>(?=\s*(?:$|<\/?(?:\w+:)?(?:tool_call|function|invoke)))/;
+  /^\s*(?:<function=|<invoke name=")([\w.-]+)"?>([\s\S]*?)(?:<\/(?:function|invoke)>|(?<=<\/parameter>\s*)(?=<\/tool_call>))(?=\s*(?:$|<\/?(?:\w+:)?(?:tool_call|function|invoke)))/;
 const taggedArgument =
   /(?:<parameter(?:=| name=")|<arg_key>)([\w.-]+)(?:"?>|<\/arg_key>\s*<arg_value>)\n?([\s\S]*?)\n?<\/(?:parameter|arg_value)>(?=\s*(?:$|<parameter|<arg_key>))/g;
 
@@ -29,7 +31,7 @@ function argumentsIn(body: string): unknown {
 /** One piece between two separators: JSON (Hermes, Llama), or a name and its arguments (Mistral, GLM). */
 function untaggedCalls(piece: string): WrittenCall[] {
   const [, name, body = ''] = /^\s*([\w.-]+)\s*(?:\[ARGS\])?([\s\S]*)$/.exec(piece) ?? [];
-  if (name) return [{ name, args: argumentsIn(body) }];
+  if (name) return [{ name, args: argumentsIn(body), bare: !body.trim() }];
   const values = parseJson(piece) ?? piece.trim().split('\n').map(parseJson);
   return [values].flat().map((value) => {
     const call = isRecord(value) && isRecord(value.function) ? value.function : value;
@@ -38,7 +40,7 @@ function untaggedCalls(piece: string): WrittenCall[] {
       parameters = {},
       arguments: args = parameters,
     } = isRecord(call) ? call : ({} as Record<string, unknown>);
-    return { name, args };
+    return { name, args, bare: !isRecord(call) || !('arguments' in call) };
   });
 }
 
@@ -66,15 +68,18 @@ function isInCode(before: string): boolean {
 
 /**
  * Recovers the calls that a server failed to parse and left in the text. They count only if they end the
- * reply, outside any code, and all name a tool on offer: a call that is merely quoted must not run.
+ * reply, outside any code, and all name a tool: a call that is merely quoted must not run.
  */
 export function withWrittenCalls(answer: WireReply, tools: ToolSpec[]): WireReply {
   if (answer.calls.length > 0) return answer;
   const start = [...answer.text.matchAll(opening)].find(({ index }) => !isInCode(answer.text.slice(0, index)))?.index;
   if (start === undefined) return answer;
   const written = callsIn(answer.text.slice(start));
-  const isCall = ({ name, args }: WrittenCall) =>
-    tools.some((tool) => wireName(tool.name) === name) && (isRecord(args) || typeof args === 'string');
+  // A tool that is not loaded yet can be called too, but only in tags that leave no doubt.
+  const tagged = !/^\s*\[?\s*\{/.test(answer.text.slice(start));
+  const isCall = ({ name, args, bare }: WrittenCall) =>
+    (tools.some((tool) => wireName(tool.name) === name) || (tagged && !bare && typeof name === 'string')) &&
+    (isRecord(args) || typeof args === 'string');
   if (written.length === 0 || !written.every(isCall)) return answer;
   const calls = written.map(({ name, args }) => ({
     id: '',

@@ -39,7 +39,7 @@ export const editFile = defineTool({
     const where = edits.length > 1 ? `in ${count(edits.length, 'place')}` : `at line ${line}`;
     const state = stale ? `). ${staleNote}; read it again before you rely on it.` : `, sha256 ${fingerprint(after)}).`;
     return {
-      changes: [{ path, before, after, known: !stale && !unread }],
+      changes: [{ path, before, after, known: !stale }],
       report: `Edited ${path} ${where} (match: ${strategy}${state}`,
     };
   },

@@ -20,6 +20,8 @@ describe('overwriting a file that was read in part', () => {
     await tenon.tool('read_file', { path: 'f.txt' });
     expect(await tenon.text('write_file', write)).toMatch(/^Error: .*lines 401-1000 of f\.txt/);
     expect(await tenon.text('apply_patch', patch('*** Add File: f.txt\n+line 1'))).toMatch(/^Error: .*401-1000/);
+    const again = patch('*** Delete File: f.txt\n*** Add File: f.txt\n+line 1');
+    expect(await tenon.text('apply_patch', again)).toMatch(/^Error: .*401-1000/);
     await tenon.tool('read_file', { path: 'f.txt', offset: 801 });
     expect(await tenon.text('write_file', write)).toMatch(/lines 401-800 of/);
     expect(tenon.read('f.txt')).toBe(files['f.txt']);
@@ -90,6 +92,25 @@ describe('a comment in the place of code', () => {
   });
 
   test.for([
+    '# f1 through f29 unchanged',
+    '# Keep the other functions as they are',
+    '# (29 more functions)',
+    '# ... 其余代码保持不变 ...',
+    'pass  # ... rest of the file unchanged ...',
+    '[rest of file unchanged]',
+    '...',
+    `# ... existing code ...\n${Array.from({ length: 40 }, (_, index) => definition(index + 100)).join('')}`,
+  ])('is refused in another wording or before new code (%#)', async (comment) => {
+    const tenon = await opened();
+    expect(await tenon.text('write_file', { path: 'f.txt', content: `${definition(0)}${comment}\n` })).toContain(
+      'the comment',
+    );
+  });
+
+  test.for([
+    ['says what stays unchanged', definition(1), '# Negative values become 0; positive ones are unchanged\nf1 = abs\n'],
+    ['speaks of the rest', definition(1), '// Rest of the lines are data rows\n'],
+    ['names a spread', definition(1), '// Copy with ...spread so other keys survive\n'],
     ['removes nothing', 'def f1():', '# ... the rest is unchanged ...\ndef f1():'],
     ['is an ordinary comment', definition(1), '# The existing cache makes f1 needless.\n'],
     ['is a stub in Python', '    return 1\n', '    ...\n'],
@@ -117,8 +138,9 @@ describe('an edit of a file that was not read', () => {
     await tenon.tool(tool, args);
     expect(await tenon.text('edit_file', edit('alpha = 1', 'alpha = 3'))).toContain('has not been read');
     expect(await tenon.text('edit_file', edit('beta = 2', 'beta = 4'))).toMatch(/^Edited/);
-    expect(await tenon.text('write_file', { path: 'f.txt', content: 'beta = 5\n' })).toContain('has not been read');
-    expect(tenon.read('f.txt')).toBe('alpha = 1\nbeta = 4\n');
+    expect(await tenon.text('edit_file', edit('beta = 4', 'beta = 6'))).toMatch(/^Edited/);
+    expect(await tenon.text('write_file', { path: 'f.txt', content: 'beta = 5\n' })).toMatch(/^Error: .*lines 1 of/);
+    expect(tenon.read('f.txt')).toBe('alpha = 1\nbeta = 6\n');
   });
 
   test('is applied by a patch too', async () => {

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../../shared/errors.ts';
-import { lineEdits } from '../../../../shared/line-diff.ts';
 import { sha256 } from '../../../store/hash.ts';
 import { isBinary } from '../encoding.ts';
 import { emptyNotebook, Notebook } from '../formats/notebook.ts';
 import { isPdf } from '../formats/pdf.ts';
 import { TextFile } from '../text-file.ts';
 import type { KnownFiles } from './known-files.ts';
+import { refusePlaceholder } from './placeholders.ts';
 
 export const staleNote = 'The file has changed since you last read it';
 
@@ -44,50 +44,6 @@ export function overwrite(path: string, bytes: Buffer | null, text: string, know
     `Nothing was written: this would remove lines ${named.join(', ')}${unread.length > 5 ? ' and more' : ''} of ${path}, ` +
       'which you have not read, or no longer have in view. Change a part with edit_file, or read those lines first.',
   );
-}
-
-const commentLine = /^\s*(?:\{?\/\*+|\/\/+|#+|--|;+|%+|<!--|\(\*|\*|'|"{3}|(?=\.{3} |…|[[(<]\s*(?:\.{3}|…)))(.*)$/;
-const leftOutThing =
-  '(?:code|file|lines?|content|functions?|methods?|class(?:es)?|tests?|imports?|implementation|logic|cases?|module|definitions?|config\\w*|fields|properties|routes|styles|body)';
-const placeholderWords = [
-  // The comment is nothing but dots.
-  /^\s*(?:\.{3}|…)\s*(?:\*\/\}?|-->)?\s*$/,
-  /(?:\.{3}|…).*\b(?:rest|existing|unchanged|remaining|previous|other|same|omitted)\b/i,
-  /\b(?:rest|existing|unchanged|remaining|previous|other|same|omitted)\b.*(?:\.{3}|…)/i,
-  new RegExp(`^\\W*(?:keep |the )*(?:rest|remainder) of (?:the |your |this )?(?:\\w+ )?${leftOutThing}\\b`, 'i'),
-  new RegExp(
-    `^\\W*(?:keep |all |the )*(?:existing|remaining|other|previous|unchanged) (?:\\w+ )?${leftOutThing}(?: (?:goes |go )?here)?\\W*$`,
-    'i',
-  ),
-  /\b(?:(?:remains?|stays?|are|is|left) (?:unchanged|the same|as (?:it is|is|before))|(?:omitted|truncated) for brevity|same as before)\W*$/i,
-];
-
-function isPlaceholder(line: string): boolean {
-  const comment = line.length < 200 ? commentLine.exec(line)?.[1] : undefined;
-  // A bare `...` is code in Python.
-  return comment !== undefined && line.trim() !== '...' && placeholderWords.some((words) => words.test(comment));
-}
-
-/** Refuses a new comment such as `// ... rest of the file unchanged ...` where it takes the place of real lines. */
-function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
-  const [old = [], next = []] = [before, after].map((bytes) => new TextFile(bytes).text.split('\n'));
-  const had = new Set(old.map((line) => line.trim()));
-  const isNewPlaceholder = (line: string) => !had.has(line.trim()) && isPlaceholder(line);
-  if (!next.some(isNewPlaceholder)) return;
-  // Blank lines and lone brackets match anywhere, and would separate a comment from the lines that it replaces.
-  const [oldText = [], nextText = []] = [old, next].map((lines) =>
-    lines.filter((line) => /[\p{L}\p{N}.…]/u.test(line)),
-  );
-  for (const { from, to, start, end } of lineEdits(oldText, nextText)) {
-    const added = nextText.slice(start, end);
-    const comment = added.find(isNewPlaceholder);
-    const removed = oldText.slice(from, to).filter((line) => !commentLine.test(line));
-    if (!comment || removed.length < added.length) continue;
-    throw new Error(
-      `Nothing was written: the comment "${comment.trim()}" would take the place of real lines of ${path}. ` +
-        'Write those lines out, or use edit_file on only the lines that change.',
-    );
-  }
 }
 
 export function textFileAt(path: string, bytes: Buffer): TextFile {

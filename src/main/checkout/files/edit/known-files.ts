@@ -89,7 +89,7 @@ export class KnownFiles {
       if (!change.after || !change.known) continue;
       result.seen[change.path] = sha256(change.after);
       const source = changes.find(({ path }) => path === change.movedFrom) ?? change;
-      const known = this.files.get(source.path)?.lines;
+      const known = this.files.has(source.path) ? this.files.get(source.path)?.lines : [];
       if (known && source.before) result.seenLines[change.path] = moveLines(known, source.before, change.after);
     }
     return result;

@@ -35,7 +35,9 @@ class Plan {
     const { change, stat } = await this.open(operation.path, operation.kind === 'delete');
     const { path, after: bytes } = change;
     if (operation.kind === 'add') {
-      this.put(change, overwrite(path, bytes, operation.text, this.known), true);
+      // Deleting a file and adding it again loses unread lines just as an overwrite does.
+      const replaced = bytes ?? (this.known.hash(path) ? change.before : null);
+      this.put(change, overwrite(path, replaced, operation.text, this.known), true);
       return `${bytes ? 'Overwrote' : 'Created'} ${path}`;
     }
     if (!bytes) throw new Error(`${path} does not exist.`);
@@ -66,7 +68,7 @@ class Plan {
       Object.assign(target, { movedFrom, beforeMode: replaced?.mode, afterMode: source.afterMode ?? stat?.mode });
       Object.assign(source, { after: null, beforeMode: stat?.mode });
     }
-    this.put(target, after, !stale);
+    this.put(target, after, !stale || unread);
     return `${target === source ? `Updated ${path}` : `Moved ${path} to ${target.path}`}${how}${warning}`;
   }
 
