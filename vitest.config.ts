@@ -28,6 +28,7 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 90_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000 } },
-    maxWorkers: 2,
+    // Most tests wait for processes much of the time, so one more than two cores keeps both busy.
+    maxWorkers: 3,
   },
 }));

@@ -1,4 +1,3 @@
-import type { FileVersions } from './changes.ts';
 import type { EventBody, SessionEvent, Speaker, TurnEnd } from './events.ts';
 import { addUsage, noUsage, type Usage } from './messages.ts';
 
@@ -18,15 +17,13 @@ export function latestTurn(events: readonly SessionEvent[]): readonly SessionEve
 export function turnTotals(events: readonly SessionEvent[]): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles'> {
   const turn = latestTurn(events);
   // An earlier turn's background job may go on changing files during this one.
-  const writes = turn.flatMap((event) => (event.type === 'changed' && event.turn === turn[0]?.seq ? event.files : []));
-  const first = new Map(writes.toReversed().map((file) => [file.path, file]));
-  const last = new Map(writes.map((file) => [file.path, file]));
-  const takenBack = (now: FileVersions, start = first.get(now.path)) =>
-    start !== now && start?.before === now.after && start.beforeMode === now.afterMode;
+  const changed = turn.flatMap((event) =>
+    event.type === 'changed' && event.turn === turn[0]?.seq ? event.files.map(({ path }) => path) : [],
+  );
   return {
     steps: turn.filter((event) => event.type === 'reply' && !event.thread).length,
     usage: usageOf(turn),
-    changedFiles: [...last.values()].filter((file) => !takenBack(file)).map(({ path }) => path),
+    changedFiles: [...new Set(changed)],
   };
 }
 

@@ -99,14 +99,12 @@ async function describeGit(branch: string | undefined, { checkout, settings, sig
   if (!status) return onBranch;
   const modified = [...status.staged, ...status.unstaged].map((line) => line.slice(2).replace(/^.* -> /, ''));
   const changed = [...new Set([...modified, ...status.untracked])];
-  const conflicts =
-    status.conflicts.length > 0
-      ? `, conflicts in ${listed(
-          status.conflicts.map((line) => line.replace(/ \([^(]*$/, '')),
-          200,
-        )}`
-      : '';
-  return `${onBranch}${conflicts}${changed.length > 0 ? `, uncommitted changes in ${listed(changed, 300)}` : conflicts ? '' : ', clean'}`;
+  const conflicts = status.conflicts.map((line) => line.replace(/ \([^(]*$/, ''));
+  const state = [
+    ...(conflicts.length > 0 ? [`conflicts in ${listed(conflicts, 200)}`] : []),
+    ...(changed.length > 0 ? [`uncommitted changes in ${listed(changed, 300)}`] : []),
+  ];
+  return `${onBranch}, ${state.join(', ') || 'clean'}`;
 }
 
 /**

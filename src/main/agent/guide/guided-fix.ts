@@ -103,7 +103,7 @@ class GuidedFix {
     if (this.tried.size === 0) return undefined;
     const before =
       this.failure === undefined ? '' : ' The tests already failed: if that has another cause, fix that first.';
-    const message = `The model found no fix in ${count(this.tried.size, 'edit')}, and nothing is changed.${before} Name the function that is wrong, or choose a larger model.`;
+    const message = `The model found no fix in ${count(this.tried.size, 'edit')}, and each was taken back.${before} Name the function that is wrong, or choose a larger model.`;
     return { status: 'failed', message, offer: 'switch_model' };
   }
 

@@ -24,7 +24,7 @@ async function start(files: Files, limits: Partial<SnapshotLimits> = {}) {
       uncovered: checkpoint?.uncovered?.sort() ?? [],
     };
   }
-  return { workspace: checkout, snapshot, change };
+  return { checkout, snapshot, change };
 }
 
 const nothing = { files: [], uncovered: [] };
@@ -46,7 +46,7 @@ test('follows nested ignore files, and their changes', async () => {
 });
 
 test('stops entering an ignored folder that has grown large, and reports nothing in it as new or deleted', async () => {
-  const { workspace: checkout, change } = await start({ '.gitignore': 'target\n' }, { ignoredEntries: 5 });
+  const { checkout, change } = await start({ '.gitignore': 'target\n' }, { ignoredEntries: 5 });
   expect(await change(many('target/debug', 10))).toEqual({ files: [], uncovered: ['target/ (ignored)'] });
   const scan = vi.spyOn(checkout.host, 'scan');
   expect(await change({})).toEqual(nothing);
@@ -57,10 +57,7 @@ test('stops entering an ignored folder that has grown large, and reports nothing
 });
 
 test('a folder with too many files and a huge file are left out and named, and the rest is covered', async () => {
-  const { workspace: checkout, change } = await start(
-    { ...many('data', 60), ...many('src', 3), 'data.bin': '' },
-    { entries: 50 },
-  );
+  const { checkout, change } = await start({ ...many('data', 60), ...many('src', 3), 'data.bin': '' }, { entries: 50 });
   truncateSync(join(checkout.root, 'data.bin'), 20 * 2 ** 30);
   expect(await change({ 'src/1': 'new' })).toEqual({
     files: ['src/1'],
@@ -85,7 +82,7 @@ test('past the size limit the largest files go unstored, and past the time limit
 });
 
 test('after a restart only the files that have changed are read', async () => {
-  const { workspace: checkout, snapshot, change } = await start(many('src', 20));
+  const { checkout, snapshot, change } = await start(many('src', 20));
   const read = vi.spyOn(checkout.host, 'read');
   async function readAtRestart() {
     await change({ tick: '' });
@@ -101,7 +98,7 @@ test('after a restart only the files that have changed are read', async () => {
 
 test('a file that a crash left staged is no change, and is removed once it is old', async () => {
   const staged = `.tenon-${'0'.repeat(16)}.tmp`;
-  const { workspace: checkout, change } = await start({ a: '' });
+  const { checkout, change } = await start({ a: '' });
   expect(await change({ [staged]: 'half' })).toEqual(nothing);
   const entries = (await checkout.host.scan(checkout.root)).filter(({ path }) => path === staged);
   await removeStagedFiles(checkout, entries, entries[0].ctimeMs + 60_000);

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { encodingOf } from '../../checkout/files/encoding.ts';
+import { compileGlob } from '../../checkout/files/globs.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
 import { Deadline } from '../../concurrency/timing.ts';
 import { isWithin } from '../../host/paths.ts';
@@ -166,9 +167,7 @@ class Search {
     leftOut: LeftOut,
   ) {
     const { root } = this.checkout;
-    const filter = glob
-      ? (await import('../../checkout/files/globs.ts')).compileGlob(glob, path || '.', root)
-      : undefined;
+    const filter = glob ? compileGlob(glob, path || '.', root) : undefined;
     const given = path || '.';
     const [start = given] =
       given === '.' && filter?.folder ? await this.withoutSymlinks([filter.folder], 'folder') : [];

@@ -154,3 +154,8 @@ test('what a server or a snippet writes in the project is undone with its turn',
   await tenon.client.request('changes/undo', { session: tenon.session });
   expect(written.filter(tenon.exists)).toEqual([]);
 });
+
+test('structured content reaches the model when the text is only a summary of it', async () => {
+  const tenon = await withServers({ shop: fixture('plain', 'report') });
+  expect((await tenon.call('mcp__shop__report')).text).toBe('Found 1 order.\n{"orders":[{"id":4711}]}');
+});

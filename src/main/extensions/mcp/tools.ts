@@ -1,6 +1,8 @@
 import type { CallToolResult, ContentBlock, Tool as Definition } from '@modelcontextprotocol/client';
 import { z } from 'zod';
+import { parseJson } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
+import { isRecord } from '../../config/jsonc.ts';
 import type { Image } from '../../models/model.ts';
 import { shortHash } from '../../store/hash.ts';
 import type { Outcome, Tool } from '../../tools/tool.ts';
@@ -83,7 +85,8 @@ function outcomeOf({ content, structuredContent, isError }: CallToolResult): Out
   }
 
   const parts = content.map(textOf);
-  const spelledOut = content.some((block) => block.type === 'text');
+  // The protocol asks servers to repeat structured content as JSON text, but some give only a summary there.
+  const spelledOut = content.some((block) => block.type === 'text' && isRecord(parseJson(block.text)));
   if (structuredContent !== undefined && !spelledOut) parts.push(JSON.stringify(structuredContent));
   if (isError)
     return { text: `Error: ${parts.join('\n') || 'The tool failed and did not say why.'}`, images, failed: true };

@@ -5,6 +5,7 @@ import { UsageError } from '../../../shared/errors.ts';
 import { localModels } from '../../../shared/presets.ts';
 import type { ProviderView } from '../../../shared/protocol/models.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
+import { expandTilde } from '../../config/paths.ts';
 
 export interface LocalFile {
   label: string;
@@ -26,7 +27,7 @@ export function localFile(model: string, { home, env }: HomeAndEnv): LocalFile {
     if (!url) throw new UsageError(`HF_ENDPOINT is not an address: ${hub}`);
     return { label: known?.label ?? basename(file), path: join(home, 'models', repository, file), url };
   }
-  const path = resolve(name.replace(/^~(?=[\\/])/, () => homedir()));
+  const path = resolve(expandTilde(name, homedir));
   if (existsSync(path)) return { label: basename(path), path };
   const names = localModels.map((each) => each.name).join(', ');
   throw new UsageError(

@@ -55,6 +55,8 @@ function reporter(output: OutputFormat, session: string) {
   const subjects = new Map<string, string>();
   return {
     event(event: SessionEvent) {
+      // It is part of the prompt, not something that happened.
+      if (event.type === 'environment') return;
       if (output === 'stream-json') return print(JSON.stringify({ ...event, session }));
       if (event.type === 'reply') for (const call of event.calls) subjects.set(call.id, call.arguments);
       if (event.type === 'proposed') subjects.set(event.call, subjectOf(event.proposal));

@@ -28,7 +28,7 @@ export function bringToFront(window: BrowserWindow): void {
 }
 
 /** Where the window was last time, unless that screen is gone. */
-function placement(engine: Engine): Placement {
+function placement(engine: Pick<Engine, 'store'>): Placement {
   const { x, y, width = 1280, height = 820, maximized } = (engine.store.recall().desktopWindow ?? {}) as Placement;
   const holdsIt = ({ workArea: area }: { workArea: Rectangle }) =>
     x !== undefined &&

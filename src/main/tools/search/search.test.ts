@@ -9,11 +9,11 @@ async function project(files, options = {}) {
   const checkout = await openTestCheckout(files, options);
   const run = async (name, args, context = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
-    return (await tool.prepare(tool.schema.parse(args), { workspace: checkout, ...context })).apply();
+    return (await tool.prepare(tool.schema.parse(args), { checkout, ...context })).apply();
   };
   const text = async (name, args) => (await run(name, args)).text;
   const paths = async (name, args) => (await run(name, args)).view.matches.map(({ path }) => path);
-  return { workspace: checkout, root: checkout.root, run, text, paths };
+  return { checkout, root: checkout.root, run, text, paths };
 }
 
 const needles = (...paths) => Object.fromEntries(paths.map((path) => [path, 'needle\n']));
@@ -115,7 +115,7 @@ describe('grep and glob', () => {
 
   test('search a file in the encoding that it is read in', async () => {
     const line = 'Grüße aus München, der schönen Stadt an der Isar';
-    const { text, workspace: checkout } = await project({
+    const { text, checkout } = await project({
       'new.txt': `${line}\n`,
       'old.txt': Buffer.from(`${line}\n`, 'latin1'),
     });
@@ -261,10 +261,7 @@ describe('code_search and code_ask', () => {
     const many = Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`f${n}.js`, `word${n}`]));
     const first = await project(many);
     const reopen = async () => {
-      const { workspace: checkout, paths } = await project(
-        {},
-        { location: first.workspace.id, env: first.workspace.config.env },
-      );
+      const { checkout, paths } = await project({}, { location: first.checkout.id, env: first.checkout.config.env });
       expect(await paths('code_search', { query: 'word7' })).toEqual(['f7.js']);
       await checkout.close();
       return checkout.notifications.map(({ payload }) => [payload.id, payload.done ?? false]);
@@ -276,8 +273,8 @@ describe('code_search and code_ask', () => {
     ];
     expect(await reopen()).toEqual(bar);
     expect(await reopen()).toEqual([]);
-    writeFileSync(join(first.workspace.dataFolder, 'code-index-1.db'), 'not a database'.repeat(500));
-    rmSync(join(first.workspace.dataFolder, 'code-index-1.db-wal'), { force: true });
+    writeFileSync(join(first.checkout.dataFolder, 'code-index-1.db'), 'not a database'.repeat(500));
+    rmSync(join(first.checkout.dataFolder, 'code-index-1.db-wal'), { force: true });
     expect(await reopen()).toEqual(bar);
   });
 

@@ -25,7 +25,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
 
   test('can be waited for', async () => {
     const { run, call, root } = await startShell();
-    await run('echo; until [ -e go ]; do sleep 0.02; done; sleep 0.2; echo done', { background });
+    await run('until [ -e go ]; do sleep 0.02; done; sleep 0.2; echo done', { background });
     expect((await call('job_output', { id: 1, wait_seconds: 0.05 })).text).toMatch(/^Job 1 is running/);
     writeFiles(root, { go: '' });
     expect((await call('job_output', { id: 1, wait_seconds: 60 })).text).toBe('Job 1 ended with exit code 0.\ndone');

@@ -28,8 +28,11 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('long output', ()
   });
 
   test('of a background job is saved too', async () => {
-    const { run } = await startShell();
-    expect(readFileSync(savedIn(await run('seq 1 20000', { background: true })), 'utf8')).toBe(numbers);
+    const { run, call } = await startShell();
+    await run('until [ -e go ]; do sleep 0.02; done; seq 1 20000', { background: true });
+    await run('touch go');
+    const { text } = await call('job_output', { id: 1, wait_seconds: 60 });
+    expect(readFileSync(savedIn(text), 'utf8')).toBe(numbers);
   });
 
   test('of a command that names a secret file is not saved', async () => {
