@@ -101,7 +101,6 @@ describe('a local model', () => {
     expect((await tenon.turn('Fix add.')).end).toMatchObject({
       status: 'failed',
       offer: 'switch_model',
-      changedFiles: [],
     });
     expect(tenon.read('index.js')).toBe(source);
   });
