@@ -70,7 +70,8 @@ export function describeCalls(calls: CallItem[]): string {
     files > 0 && (of('read').length === 1 ? of('read')[0]?.summary : `Read ${count(files, 'file')}`),
     reads.length === 1 && of('search')[0]?.summary,
     reads.length > 1 && searches > 0 && `Searched ${['once', 'twice'][searches - 1] ?? `${searches} times`}`,
-    others.length > 1 ? `Took ${count(of('other').length, 'other step')}` : others[0],
+    ...others.slice(0, 2),
+    others.length > 2 && `And ${others.length - 2} more`,
   ].filter((part) => typeof part === 'string');
   return parts.map((part, index) => (index === 0 ? part : part.charAt(0).toLowerCase() + part.slice(1))).join(', ');
 }

@@ -3,6 +3,7 @@ import type { CallResult, TurnEnd } from './events.ts';
 import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
 import type { PendingApproval } from './session.ts';
+import { toolLabel } from './tool-labels.ts';
 import type { Diagnosis } from './views.ts';
 
 /** A word or two on how something went. Each surface has its own way to show a tone. */
@@ -116,8 +117,16 @@ export function specialReason({ reason }: PendingApproval): string | undefined {
   return Object.values(routineReasons).includes(reason) ? undefined : reason;
 }
 
+const grantReaches: Record<string, string> = {
+  network: 'with access to the whole network',
+  unsandboxed: 'outside the sandbox, with access to all your files and the network',
+  protected: 'which may hold secrets',
+};
+
+/** All that "always allow" would allow. */
 export function grantSubject({ key, patterns }: Grant): string {
-  return patterns.join(', ') || key;
+  if (patterns.length === 0 || key.startsWith('mcp__')) return toolLabel(key);
+  return [...patterns, grantReaches[key]].filter(Boolean).join(', ');
 }
 
 const verdicts = {

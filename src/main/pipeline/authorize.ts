@@ -1,5 +1,6 @@
 import type { Revisions } from '../../shared/changes.ts';
 import type { Proposal, Verdict } from '../../shared/proposal.ts';
+import type { Decision } from '../../shared/session.ts';
 import type { Diagnosis } from '../../shared/views.ts';
 import { withBotRules } from '../policy/bots.ts';
 import { fencedVerdict } from '../policy/fence.ts';
@@ -33,44 +34,70 @@ export function verdictFor(
   return fence ? fencedVerdict(fence, caller, proposal, situation) : verdictOf(caller, proposal, situation);
 }
 
+async function judge(proposal: Proposal, call: Call, approval = call.run.settings.approval): Promise<Verdict> {
+  const { run, tool, group, origin, bot } = call;
+  // A rule that asks or denies still holds for a feature, and so does asking for the network or to leave the sandbox.
+  const settings = { ...run.settings, approval: origin === 'preapproved' ? 'auto' : approval };
+  const { checkout, permissions } = run;
+  const verdict = await verdictFor(proposal, { tool, group }, { checkout, permissions, settings });
+  return withBotRules(verdict, bot, { tool, group }, settings.mode);
+}
+
+/**
+ * Resolves once a change of the rules decides a call whose card waits. Another approval mode decides no card, because
+ * the key that steps through the modes passes Auto.
+ */
+function watchRules(proposal: Proposal, call: Call) {
+  const { approval } = call.run.settings;
+  let stop = () => {};
+  const ruled = new Promise<Decision>((resolve) => {
+    stop = call.run.permissions.onChange(async () => {
+      const verdict = await judge(proposal, call, approval).catch(() => undefined);
+      if (verdict && verdict.policy !== 'ask') resolve({ approved: verdict.policy === 'allow' });
+    });
+  });
+  return { ruled, stop };
+}
+
+const refusal = (why: string, verdict: Denied['verdict']) => new Denied(`${why.trim()} Do not retry it.`, verdict);
+
 /**
  * Judges a proposal, and asks the user if it must. It resolves only if the proposal may go ahead, with what the user
  * changed in review. `preview` finds the errors that the card shows.
  */
 export async function authorize(
   proposal: Proposal,
-  { run, id, tool, group, origin, bot, approve }: Call,
+  call: Call,
   preview?: () => Promise<Diagnosis | undefined>,
 ): Promise<Revisions | undefined> {
+  const { run, id, tool, origin, approve } = call;
   if (origin === 'conversation') run.record({ type: 'proposed', call: id, tool, proposal });
-  // A rule that asks or denies still holds for a feature, and so does asking for the network or to leave the sandbox.
-  const settings = origin === 'preapproved' ? { ...run.settings, approval: 'auto' as const } : run.settings;
-  const judged = await verdictFor(
-    proposal,
-    { tool, group },
-    { checkout: run.checkout, permissions: run.permissions, settings },
-  );
-  const verdict = withBotRules(judged, bot, { tool, group }, settings.mode);
+  const verdict = await judge(proposal, call);
   run.signal.throwIfAborted();
   if (verdict.policy === 'allow') return undefined;
-
-  const refuse = (why: string) => new Denied(`${why.trim()} Do not retry it.`, verdict);
-  if (verdict.policy === 'deny') throw refuse(`Denied. ${verdict.reason}`);
+  if (verdict.policy === 'deny') throw refusal(`Denied. ${verdict.reason}`, verdict);
   if (!approve) {
-    throw refuse(
-      `Denied: this needs approval, and nobody is here to give it. ${verdict.reason} To allow it, ${verdict.remedy}.`,
-    );
+    const why = `this needs approval, and nobody is here to give it. ${verdict.reason} To allow it, ${verdict.remedy}.`;
+    throw refusal(`Denied: ${why}`, verdict);
   }
 
   const card = { ...run.speaker, call: id, tool, proposal, reason: verdict.reason, grant: verdict.grant };
   const errors = preview?.().then((diagnosis) => ({ diagnosis }));
-  const decision = await approve(card, run.signal, errors).catch(() => {
-    throw refuse('Denied: the user stopped the turn, so this was not run.');
-  });
-  if (!decision.approved) {
-    const note = decision.note?.trim();
+  const { ruled, stop } = watchRules(proposal, call);
+  const decision = await approve(card, run.signal, errors, ruled)
+    .catch(() => {
+      throw refusal('Denied: the user stopped the turn, so this was not run.', verdict);
+    })
+    .finally(stop);
+
+  // While the card waited, a rule or the work mode may have come to forbid the call.
+  if (decision.approved) await run.checkout.config.refresh();
+  const latest = await judge(proposal, call);
+  const note = decision.approved ? undefined : decision.note?.trim();
+  if (latest.policy === 'deny' && !note) throw refusal(`Denied. ${latest.reason}`, latest);
+  if (!decision.approved)
     throw new Denied(`The user denied this call. Do not retry it.${note ? ` Their note: ${note}` : ''}`);
-  }
   if (decision.always && verdict.grant) run.permissions.grant(verdict.grant, decision.always);
+  run.signal.throwIfAborted();
   return decision.revisions;
 }

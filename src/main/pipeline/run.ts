@@ -14,6 +14,8 @@ export interface SessionPermissions {
   rules(): RuleSet;
   /** Carries out a card's "always allow". */
   grant(grant: Grant, scope: 'session' | 'project'): void;
+  /** Calls `listener` when the rules may have changed. Returns the function that stops listening. */
+  onChange(listener: () => void): () => void;
 }
 
 /** One agent's share of a running turn: what the pipeline, the gate and the agent get from the session above them. */
@@ -51,11 +53,15 @@ export interface ImageStore {
   get(hash: string): Buffer | undefined;
 }
 
-/** Shows a card and waits for the user. `more` is added to the card when it arrives. */
+/**
+ * Shows a card and waits for the user. `more` is added to the card when it arrives. `ruled` answers it in the user's
+ * place, once a new rule decides the call.
+ */
 export type Approve = (
   card: Omit<PendingApproval, 'id' | 'kind'>,
   signal: AbortSignal,
   more?: Promise<Partial<PendingApproval>>,
+  ruled?: Promise<Decision>,
 ) => Promise<Decision>;
 
 /** One use of a tool, as each stage sees it. */

@@ -15,11 +15,13 @@ export class Permissions {
   private readonly bundled = readFileSync(packagePath('resources', 'permissions.json'), 'utf8');
   private readonly parsed = new Map<RuleLayer, { text: string; file: RulesFile }>();
   private readonly sessions = new Map<string, Rule[]>();
+  private readonly listeners = new Set<() => void>();
   /** Kept outside the project, where neither a command nor a clone can put anything. */
   private readonly grantsFile: string;
 
   constructor(private readonly main: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
     this.grantsFile = join(main.dataFolder, 'granted.json');
+    main.config.onChange(() => this.tellListeners());
   }
 
   rules(session?: string): RuleSet {
@@ -27,7 +29,14 @@ export class Permissions {
   }
 
   of(session = ''): SessionPermissions {
-    return { rules: () => this.rules(session), grant: (grant, scope) => this.grant(grant, scope, session) };
+    return {
+      rules: () => this.rules(session),
+      grant: (grant, scope) => this.grant(grant, scope, session),
+      onChange: (listener) => {
+        this.listeners.add(listener);
+        return () => this.listeners.delete(listener);
+      },
+    };
   }
 
   /** In the order of their layers. */
@@ -80,7 +89,12 @@ export class Permissions {
     return file;
   }
 
+  private tellListeners(): void {
+    for (const listener of this.listeners) listener();
+  }
+
   private changed(): void {
+    this.tellListeners();
     this.main.notify('settings/changed', { workspace: this.main.id });
   }
 }

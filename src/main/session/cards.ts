@@ -18,8 +18,9 @@ export class Cards {
     return [...this.waiting.values()].map(({ card }) => card);
   }
 
-  readonly approve: Approve = (card, signal, more) => {
+  readonly approve: Approve = (card, signal, more, ruled) => {
     const id = randomUUID();
+    void ruled?.then((decision) => this.waiting.has(id) && this.answer(id, 'approval', decision));
     void more?.then((fields) => {
       const entry = this.waiting.get(id);
       if (!entry) return;

@@ -8,6 +8,15 @@ import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Input } from '../ui/Input.tsx';
 import { BotName } from './AssistantMessage.tsx';
+import { AnswerButton, useAnswerClick } from './cards/answering.tsx';
+
+function Choice({ text, onAnswer }: { text: string; onAnswer(): unknown }) {
+  return (
+    <button type="button" className="question-choice" {...useAnswerClick(onAnswer)}>
+      {text}
+    </button>
+  );
+}
 
 /** A dialog that is not modal: the conversation can be read, and the run stopped, while it waits. */
 export function QuestionCard({ pending: { id, question, choices, bot } }: { pending: PendingQuestion }) {
@@ -36,9 +45,7 @@ export function QuestionCard({ pending: { id, question, choices, bot } }: { pend
           <BotName name={bot} />
         </div>
         {[...new Set(choices)].map((choice) => (
-          <button key={choice} type="button" className="question-choice" onClick={() => reply(choice)}>
-            {choice}
-          </button>
+          <Choice key={choice} text={choice} onAnswer={() => reply(choice)} />
         ))}
         <form
           className="row"
@@ -54,7 +61,7 @@ export function QuestionCard({ pending: { id, question, choices, bot } }: { pend
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
           />
-          <Button onClick={() => reply(null)}>Skip</Button>
+          <AnswerButton onAnswer={() => reply(null)}>Skip</AnswerButton>
           <Button type="submit" variant="primary" disabled={!typed.trim()}>
             Answer
           </Button>

@@ -4,6 +4,7 @@ import type { Feature, WindowCommand } from '../app/features.ts';
 import { closeSettings, openReview, useLayout } from '../state/layout.ts';
 import { answerCard, stop, useSession } from '../state/session.ts';
 import { cardKeys } from './cards/ApprovalCard.tsx';
+import { answerByKey, isTyping } from './cards/answering.tsx';
 import { useFinding } from './FindBar.tsx';
 import { TodoStrip } from './Todos.tsx';
 
@@ -27,6 +28,12 @@ function onCard(act: (card: PendingApproval) => unknown, kind?: 'changes'): Pick
   };
 }
 
+function answerCommand(approved: boolean): Pick<WindowCommand, 'when' | 'run'> {
+  const { when, run } = onCard(({ id }) => answerByKey(() => answerCard(id, { approved })));
+  // The palette lists the commands while its own field has the focus.
+  return { run, when: () => Boolean(when?.()) && (!isTyping() || document.activeElement?.closest('.dialog') !== null) };
+}
+
 export default {
   strips: [{ order: 10, component: TodoStrip }],
   commands: [
@@ -34,13 +41,13 @@ export default {
       title: 'Approve the card',
       icon: Check,
       shortcut: cardKeys.approve,
-      ...onCard(({ id }) => answerCard(id, { approved: true })),
+      ...answerCommand(true),
     },
     {
       title: 'Deny the card',
       icon: X,
       shortcut: cardKeys.deny,
-      ...onCard(({ id }) => answerCard(id, { approved: false })),
+      ...answerCommand(false),
     },
     {
       title: 'Review the card',

@@ -3,12 +3,12 @@ import { useMemo, useState } from 'react';
 import type { FileDiff } from '../../shared/changes.ts';
 import type { PendingApproval } from '../../shared/session.ts';
 import { drawnFiles } from '../../shared/wording.ts';
+import { AnswerButton, answerByKey } from '../chat/cards/answering.tsx';
 import { DiagnosisChip } from '../chat/cards/Result.tsx';
 import { focusComposer } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
 import { answerCard, useRevisions, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
-import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Tooltip } from '../ui/Overlays.tsx';
@@ -32,7 +32,7 @@ function Review({ card: { id, diagnosis }, proposed, asked }: ReviewProps) {
   const found = diagnosis?.state === 'checked' ? diagnosis.errors : undefined;
   const errors = useMemo(() => found?.filter((error) => error.file === file?.path) ?? [], [found, file?.path]);
   const apply = () => attempt(answerCard(id, { approved: true }).then(focusComposer));
-  useDiffKeys({ apply });
+  useDiffKeys({ apply: () => answerByKey(apply) });
   if (!file) return null;
 
   const revised = Object.keys(revisions).length > 0;
@@ -60,9 +60,9 @@ function Review({ card: { id, diagnosis }, proposed, asked }: ReviewProps) {
           {revised ? 'Your version will be written.' : 'Nothing is written yet. You can type here.'}
         </span>
         <Tooltip text="Approve the change as it stands here" shortcut={diffKeys.apply}>
-          <Button once variant="primary" size="small" onClick={apply}>
+          <AnswerButton variant="primary" size="small" onAnswer={apply}>
             Apply
-          </Button>
+          </AnswerButton>
         </Tooltip>
       </footer>
     </>

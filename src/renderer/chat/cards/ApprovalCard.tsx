@@ -1,8 +1,8 @@
-import { useState } from 'react';
+import { type KeyboardEvent, useState } from 'react';
 import { revealed } from '../../../shared/escape.ts';
 import type { Grant } from '../../../shared/proposal.ts';
 import type { Decision, PendingApproval } from '../../../shared/session.ts';
-import { specialReason } from '../../../shared/wording.ts';
+import { grantSubject, specialReason } from '../../../shared/wording.ts';
 import { focusComposer } from '../../state/draft.ts';
 import { openReview } from '../../state/layout.ts';
 import { answerCard, useRevisions } from '../../state/session.ts';
@@ -13,6 +13,7 @@ import { pressed } from '../../ui/keys.ts';
 import { Menu, MenuItem, MenuLabel } from '../../ui/Menu.tsx';
 import { Tooltip } from '../../ui/Overlays.tsx';
 import { BotName } from '../AssistantMessage.tsx';
+import { AnswerButton, answerByKey } from './answering.tsx';
 import { ProposalBody, ProposalTitle } from './ProposalView.tsx';
 import { DiagnosisChip, NewErrors } from './Result.tsx';
 
@@ -22,7 +23,7 @@ function AlwaysAllow({ grant, settle }: { grant: Grant; settle(decision: Decisio
   return (
     <Menu align="end" trigger={<MenuButton size="medium">Always allow</MenuButton>}>
       <MenuLabel>
-        <span className="mono grant">{revealed(grant.patterns.join('\n')) || grant.key}</span>
+        <span className="grant">{revealed(grantSubject(grant))}</span>
       </MenuLabel>
       <MenuItem onSelect={() => settle({ approved: true, always: 'session' })}>In this session</MenuItem>
       <MenuItem onSelect={() => settle({ approved: true, always: 'project' })}>In this project</MenuItem>
@@ -38,9 +39,21 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
   const revised = useRevisions((revisions) => Object.keys(revisions[id] ?? {}).length > 0);
   const settle = (decision: Decision) => attempt(answerCard(id, decision).then(focusComposer));
   const deny = () => settle({ approved: false, note: note.trim() || undefined });
+  const approve = () => settle({ approved: true });
+
+  /** A key pressed in a card is for that card, and with a note written, no key approves. */
+  function onKeyDown(event: KeyboardEvent) {
+    const written = note.trim() !== '';
+    const sendsNote = written && event.target instanceof HTMLInputElement;
+    const denies = pressed(event, cardKeys.deny) || (sendsNote && pressed(event, 'Enter'));
+    if (!denies && !pressed(event, cardKeys.approve)) return;
+    event.preventDefault();
+    if (sendsNote && !event.repeat) void deny();
+    else if (!event.repeat) answerByKey(denies || written ? deny : approve);
+  }
 
   return (
-    <article className="card card-waiting" aria-label="Waiting for approval">
+    <article className="card card-waiting" aria-label="Waiting for approval" onKeyDown={onKeyDown}>
       <header className="card-head">
         <ProposalTitle proposal={proposal} tool={tool} open />
         <BotName name={bot} />
@@ -59,7 +72,6 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
           placeholder="Or say what to do instead…"
           value={note}
           onChange={(event) => setNote(event.target.value)}
-          onKeyDown={(event) => pressed(event, 'Enter') && note.trim() && deny()}
         />
         <div className="row card-buttons">
           {grant && <AlwaysAllow grant={grant} settle={settle} />}
@@ -69,14 +81,12 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
             </Tooltip>
           )}
           <Tooltip text="Refuse it" shortcut={cardKeys.deny}>
-            <Button once onClick={deny}>
-              Deny
-            </Button>
+            <AnswerButton onAnswer={deny}>Deny</AnswerButton>
           </Tooltip>
           <Tooltip text="Allow it once" shortcut={cardKeys.approve}>
-            <Button once variant="primary" onClick={() => settle({ approved: true })}>
+            <AnswerButton variant="primary" onAnswer={approve}>
               Approve
-            </Button>
+            </AnswerButton>
           </Tooltip>
         </div>
       </footer>

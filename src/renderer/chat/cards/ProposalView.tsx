@@ -16,6 +16,7 @@ import type { FileDiff } from '../../../shared/changes.ts';
 import { revealed } from '../../../shared/escape.ts';
 import { count } from '../../../shared/format.ts';
 import type { CommandProposal, Proposal } from '../../../shared/proposal.ts';
+import { toolLabel } from '../../../shared/tool-labels.ts';
 import { drawnFiles, fileAction, sourceOf } from '../../../shared/wording.ts';
 import { Chip } from '../../ui/Chip.tsx';
 import { Highlighted } from '../../ui/Code.tsx';
@@ -104,7 +105,7 @@ export function ProposalTitle({ proposal, tool, open, delegates }: TitleProps) {
         </>
       );
     default:
-      return <Title icon={<Wrench />}>{tool}</Title>;
+      return <Title icon={<Wrench />}>{toolLabel(tool)}</Title>;
   }
 }
 

@@ -1,0 +1,84 @@
+import type { ToolGroupName } from './modes.ts';
+
+export const groupLabels: Record<ToolGroupName, string> = {
+  files: 'Reading files',
+  edit: 'Changing files',
+  search: 'Searching',
+  shell: 'Commands',
+  lsp: 'Language servers',
+  checks: 'Checks',
+  git: 'Git',
+  web: 'The web',
+  clarify: 'Questions',
+  agent: 'Planning and bots',
+  eval: 'Scripts',
+  mcp: 'MCP servers',
+  plugins: 'Plugins',
+  skills: 'Skills',
+};
+
+/** Every built-in tool, by name. */
+export const toolLabels = {
+  read_file: 'Read a file',
+  list_files: 'List files',
+  edit_file: 'Edit a file',
+  write_file: 'Write a file',
+  apply_patch: 'Apply a patch',
+  delete_file: 'Delete a file',
+  grep: 'Search for text',
+  glob: 'Find files by name',
+  ast_grep_search: 'Search by syntax',
+  code_search: 'Search by topic',
+  code_ask: 'Answer a question about the code',
+  run_command: 'Run a command',
+  job_output: 'Read a job’s output',
+  job_kill: 'Stop a job',
+  lsp_symbols: 'List symbols',
+  lsp_definition: 'Find a definition',
+  lsp_references: 'Find references',
+  lsp_hover: 'Look up a type',
+  lsp_calls: 'Find callers',
+  lsp_rename: 'Rename a symbol',
+  lsp_diagnostics: 'List errors',
+  test_run: 'Run the tests',
+  lint_run: 'Run the linter',
+  sast_run: 'Run a security scan',
+  verify: 'Verify a file',
+  git_status: 'Show the git status',
+  git_diff: 'Show a git diff',
+  git_log: 'Show the git log',
+  git_init: 'Create a repository',
+  git_branch: 'Work with branches',
+  git_stage: 'Stage changes',
+  git_commit: 'Commit',
+  git_merge: 'Merge',
+  git_rebase: 'Rebase',
+  web_search: 'Search the web',
+  web_fetch: 'Fetch a web page',
+  clarify: 'Ask you a question',
+  todo_write: 'Update the to-dos',
+  task: 'Start a sub-agent',
+  hand_off: 'Hand work to a bot',
+  time_now: 'Check the time',
+  tools_list: 'List its tools',
+  tools_describe: 'Look up a tool',
+  tools_load: 'Load more tools',
+  eval: 'Run a script',
+  skill: 'Load a skill',
+};
+
+/** The keys of `permissions.json` for what an ordinary allow rule never covers. */
+export const reachLabels = {
+  network: 'Use the network in a command',
+  unsandboxed: 'Run a command outside the sandbox',
+  protected: 'Touch protected files',
+};
+
+const labels = new Map(Object.entries({ ...toolLabels, ...groupLabels, ...reachLabels }));
+
+/** A tool, a group or another key of a rule, in the user's words. A plugin's tool keeps the name that it was given. */
+export function toolLabel(name: string): string {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
+  if (server) return tool === '*' ? `Any tool of ${server}` : `Call ${tool} on ${server}`;
+  return labels.get(name) ?? name;
+}
