@@ -41,5 +41,5 @@ export async function openTestCheckout(files: Files = {}, options: CheckoutOptio
     user.files.close();
     blobs.close();
   });
-  return Object.assign(project.main, { notifications });
+  return Object.assign(project.main, { notifications, close: () => project.close() });
 }
