@@ -12,6 +12,7 @@ const subjects = new Map<string, () => Promise<{ default: Subject }>>([
   ['changes', () => import('./changes.ts')],
   ['checks', () => import('./checks.ts')],
   ['commands', () => import('./commands.ts')],
+  ['drafts', () => import('./drafts.ts')],
   ['extensions', () => import('./extensions.ts')],
   ['lsp', () => import('./lsp.ts')],
   ['models', () => import('./models.ts')],

@@ -47,6 +47,7 @@ export default subject(workspaceRequests, {
     await engine.sessions.close(({ project }) => project.id === from);
     await engine.projects.close([from]);
     engine.store.sessions.relocate(from, moved.id);
+    engine.store.drafts.move(from, moved.id);
     engine.store.forgetWorkspace(from);
     for (const { id } of engine.store.sessions.list(moved.id)) engine.sessions.announce(id);
     return moved;

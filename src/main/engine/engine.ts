@@ -30,6 +30,7 @@ export async function createEngine(options: EngineOptions) {
   const user = new UserLayers(options);
   const { home } = user;
   const store = new Store(home);
+  store.drafts.onChange = (draft) => notify('drafts/changed', draft);
   const blobs = new Blobs(home);
   const config = await Config.open(user);
   config.onChange(() => notify('settings/changed', {}));

@@ -41,4 +41,24 @@ export const migrations = [
    CREATE TRIGGER unindex_message AFTER DELETE ON events WHEN old.type IN ('user', 'reply') BEGIN
      DELETE FROM messages WHERE rowid = old.id;
    END;`,
+  `CREATE TABLE drafts (
+     owner TEXT NOT NULL,
+     key TEXT NOT NULL,
+     value TEXT NOT NULL,
+     PRIMARY KEY (owner, key)
+   );
+   CREATE TRIGGER delete_drafts AFTER DELETE ON sessions BEGIN
+     DELETE FROM drafts WHERE owner = old.id;
+   END;
+   CREATE TABLE waiting (
+     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     kind TEXT NOT NULL,
+     items TEXT NOT NULL,
+     PRIMARY KEY (session, kind)
+   );
+   INSERT INTO drafts
+     SELECT substr(remembered.key, length(part.value) + 8), 'message.' || part.value, remembered.value
+     FROM remembered JOIN json_each('["text", "attachments", "images"]') AS part
+     ON remembered.key GLOB 'draft.' || part.value || '.*';
+   DELETE FROM remembered WHERE key GLOB 'draft.*';`,
 ];

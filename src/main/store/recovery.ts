@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '../../shared/errors.ts';
 import { type Database, isDamage, openSqlite } from './sqlite.ts';
 
 type Row = Record<string, unknown>;
@@ -29,7 +30,8 @@ function readable(source: Database, table: string): Row[] {
       for (const row of all.iterate()) rows.set(row.place, row);
       break;
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      // A file of an earlier version lacks the newer tables.
+      if (!isDamage(error) && !messageOf(error).startsWith('no such table')) throw error;
     }
   }
   return [...rows.values()];
@@ -48,6 +50,8 @@ export function recover(path: string, target: Database): number {
     const ids = new Set(sessions.map((row) => row.id));
     copy('events', ['session', 'seq', 'type', 'event'], (row) => ids.has(row.session));
     copy('images', ['session', 'hash', 'bytes'], (row) => ids.has(row.session));
+    copy('waiting', ['session', 'kind', 'items'], (row) => ids.has(row.session));
+    copy('drafts', ['owner', 'key', 'value']);
     target.exec('INSERT OR IGNORE INTO workspaces SELECT workspace, max(updated_at) FROM sessions GROUP BY workspace');
     return sessions.length;
   });

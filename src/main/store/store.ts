@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../shared/errors.ts';
+import { DraftTable } from './drafts.ts';
 import { EventTable } from './events.ts';
 import { migrations } from './migrations.ts';
 import { damagedDatabase, recover, setAside } from './recovery.ts';
 import { SessionTable } from './sessions.ts';
 import { type Database, isDamage, openDatabase, type Sql, statementsOf } from './sqlite.ts';
+import { WaitingTable } from './waiting.ts';
 import { Writers } from './writers.ts';
 
 /** Reads the first page of every table and index, which is quick however large they are. */
@@ -45,6 +47,8 @@ function openChecked(home: string): Database {
 export class Store {
   readonly sessions: SessionTable;
   readonly events: EventTable;
+  readonly drafts: DraftTable;
+  readonly waiting: WaitingTable;
   private readonly database: Database;
   private readonly sql: Sql;
   private readonly writers: Writers;
@@ -55,6 +59,13 @@ export class Store {
     this.writers = new Writers(home);
     this.sessions = new SessionTable(this.database, this.sql, this.writers);
     this.events = new EventTable(this.database, this.sql);
+    this.drafts = new DraftTable(this.sql);
+    this.waiting = new WaitingTable(this.sql);
+  }
+
+  /** Runs `work` in one transaction. */
+  together<Result>(work: () => Result): Result {
+    return this.database.transaction(work).immediate();
   }
 
   /** Changes whenever another process has written. */

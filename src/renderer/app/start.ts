@@ -6,6 +6,7 @@ import { useProjects } from '../state/projects.ts';
 import { loadSession, useSession } from '../state/session.ts';
 import { dropSummary, putSummary, refreshSessions, summaryOf } from '../state/session-list.ts';
 import { refreshSettings } from '../state/settings.ts';
+import { loadStoredDrafts } from '../state/stored-drafts.ts';
 import { attempt, toast } from '../state/toasts.ts';
 import { client, useConnection } from './client.ts';
 import { announce } from './notifications.ts';
@@ -19,7 +20,9 @@ async function recover() {
 /** Reloads what may have changed without a notification: in another process, or while disconnected. */
 function catchUp(withSession: boolean) {
   const { id } = useSession.getState();
-  void attempt(Promise.all([refreshSessions(), refreshSettings(), withSession && id && loadSession(id)]));
+  void attempt(
+    Promise.all([refreshSessions(), refreshSettings(), loadStoredDrafts(), withSession && id && loadSession(id)]),
+  );
 }
 
 function listen() {
@@ -52,6 +55,7 @@ export async function start() {
     // The folder that Tenon was started on is a recent project only once it is open.
     client.request('workspaces/startup', {}).finally(refreshProjects),
     loadMemory(),
+    loadStoredDrafts(),
     refreshSessions(),
   ]);
   for (const { text, level } of startup.notices) toast(text, level);

@@ -3,6 +3,7 @@ import type { botRequests } from './bots.ts';
 import type { changeRequests } from './changes.ts';
 import type { CheckNotifications, checkRequests } from './checks.ts';
 import type { commandRequests } from './commands.ts';
+import type { DraftNotifications, draftRequests } from './drafts.ts';
 import type { ExtensionNotifications, extensionRequests } from './extensions.ts';
 import type { LspNotifications, lspRequests } from './lsp.ts';
 import type { ResultOf } from './method.ts';
@@ -19,6 +20,7 @@ type Requests = typeof botRequests &
   typeof changeRequests &
   typeof checkRequests &
   typeof commandRequests &
+  typeof draftRequests &
   typeof extensionRequests &
   typeof lspRequests &
   typeof modelRequests &
@@ -30,6 +32,7 @@ type Requests = typeof botRequests &
   typeof workspaceRequests;
 
 export type Notifications = CheckNotifications &
+  DraftNotifications &
   ExtensionNotifications &
   LspNotifications &
   ModelNotifications &
