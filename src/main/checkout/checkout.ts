@@ -10,6 +10,8 @@ export interface Checkout {
   readonly id: string;
   /** Its real path on the host. */
   readonly root: string;
+  /** In a scratch copy, the root of the checkout that it was made from. The two share their sandbox's caches. */
+  readonly original?: string;
   readonly host: Host;
   /** The project's settings and trust. */
   readonly config: Config;

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { codeOf } from '../../shared/errors.ts';
 import { type Database, openSqlite } from './sqlite.ts';
 
-function lock(path: string): Database {
+/** Holds a lock until it is closed or the process ends. Throws `SQLITE_BUSY` if another holds it. */
+export function lockFile(path: string): Database {
   const file = openSqlite(path, { timeout: 0 });
   try {
     file.pragma('journal_mode = MEMORY');
@@ -31,7 +32,7 @@ export class Writers {
     if (!this.own) {
       const id = randomUUID();
       mkdirSync(this.folder, { recursive: true });
-      this.own = { id, held: lock(join(this.folder, id)) };
+      this.own = { id, held: lockFile(join(this.folder, id)) };
     }
     return this.own.id;
   }
@@ -42,7 +43,7 @@ export class Writers {
     const path = join(this.folder, writer);
     if (!existsSync(path)) return false;
     try {
-      lock(path).close();
+      lockFile(path).close();
     } catch (error) {
       if (codeOf(error) === 'SQLITE_BUSY') return true;
       throw error;

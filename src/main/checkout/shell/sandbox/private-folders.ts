@@ -10,8 +10,9 @@ export interface PrivateFolders {
 }
 
 /** Makes them where they are missing, so they can be deleted at any time. */
-export async function privateFolders({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<PrivateFolders> {
-  const name = shortHash(root, 12);
+export async function privateFolders(checkout: Pick<Checkout, 'host' | 'root' | 'original'>): Promise<PrivateFolders> {
+  const { host, root, original = root } = checkout;
+  const name = shortHash(original, 12);
   const paths = ['tmp', 'cache'].map((leaf) => posix.join(host.machine.tenonHome, 'sandbox', name, leaf));
   const found = await host.read(paths.map((path) => ({ path, length: 0 })));
   const missing = paths.filter((_, index) => !found[index]?.stat);
