@@ -19,6 +19,8 @@ const secrets = [
   `DB_PASSWORD=${body}`,
   `SECRET_KEY = '${body}'`,
   `password:   ${body}`,
+  `token = eyJ${body}.${body}.${body}`,
+  `const token = ${body};`,
   `{"password"  :  "${body}"}`,
   `postgres://ada:${body}@db/shop`,
   `${keyBlock('BEGIN')}\r\n${body}\r\n${body}=\r\n${keyBlock('END')}`,
@@ -34,12 +36,23 @@ test.each(secrets)('%j is redacted, also inside JSON, which stays valid', (text)
 test.each([
   'function login(password: string) {}',
   'const token = await readToken();',
+  'const token = lexer.next',
+  'let authToken = current',
+  'token = tokens.first',
+  'token = nextItem;',
+  'this.password = password',
+  'login({ token: session.id, password: password, user })',
+  'api_key=settings.api_key',
   'password = os.environ["PASSWORD"]',
   'the task-runner-configuration-file, a bearer of news',
   '{"max_tokens": 4096, "password": ""}',
   'API_KEY=$API_KEY https://example.com:8080/a@b',
 ])('%j is left alone', (text) => {
   expect(redact(text)).toBe(text);
+});
+
+test.each(['PASSWORD=correct.horse', 'password: correct.horse', 'password = correcthorse'])('%j is no code', (text) => {
+  expect(redact(text)).not.toContain('horse');
 });
 
 test("a session's debug log and exports hold none of them", async () => {

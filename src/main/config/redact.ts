@@ -17,16 +17,37 @@ const patterns = [
   new RegExp(String.raw`(${secretName}(?:\\")?${assigned}\\")(?:[^"\\\n]|\\\\\\?.)+(?=\\")`, 'gi'),
   new RegExp(String.raw`(${secretName}"?${assigned}")(?![,}\]])(?:[^"\\\n]|\\.)+(?=")`, 'gi'),
   new RegExp(String.raw`(${secretName}'?${assigned}')[^'"\\\n]+(?=')`, 'gi'),
-  // A bare value. A call, a type name or a reference to a variable is code, not a secret.
-  new RegExp(
-    String.raw`(${secretName}(?:=| {1,40}= {1,40}|: {1,40}))(?!(?:string|number|str|null|undefined|true|false|none|await|new)\b)[^\s"'\\,;&()[\]{}$=<][^\s"'\\,;&()]{3,}(?<!\[)(?=$|[\s"'\\,;&])`,
-    'gi',
-  ),
 ];
+
+/** A value without quotes, unless it is a call, a type name or a shell variable. */
+const bareValue = new RegExp(
+  String.raw`(${secretName}(?:=| {1,40}= {1,40}|: {1,40}))(?!(?:string|number|str|null|undefined|true|false|none|await|new)\b)[^\s"'\\,;&()[\]{}$=<][^\s"'\\,;&()]{3,}(?<!\[)(?=$|[\s"'\\,;&])`,
+  'gi',
+);
+
+const memberChain = /^[a-z_]{1,30}(?:[?!]?\.[a-z_]{1,30})+(?:\[|$)/i;
+const namesSecret = new RegExp(`${secretName}s?$`, 'i');
+
+/** Whether a bare value names something in a program, where a secret would be in quotes. */
+function isCode(name: string, value: string, before: string, after: string): boolean {
+  const isIdentifier = /^[a-z_]{1,40}$/i.test(value);
+  if (!isIdentifier && !memberChain.test(value)) return false;
+  const declared = /\b(?:(?:const|let|var|val) (?:mut )?|(?:this|self)\.)\w*$/.test(before);
+  const spaced = name.includes(' = ');
+  if (declared || (spaced && after === ';')) return true;
+  if (isIdentifier) return after === ',' && namesSecret.test(value);
+  return spaced || after === ',' || /^(?:this|self)\./.test(value) || namesSecret.test(value);
+}
 
 /** Replaces keys, tokens and passwords. JSON stays valid JSON. */
 export function redact(text: string): string {
-  return patterns.reduce((redacted, pattern) => redacted.replace(pattern, `$1${hidden}`), text);
+  return patterns
+    .reduce((redacted, pattern) => redacted.replace(pattern, `$1${hidden}`), text)
+    .replace(bareValue, (found: string, name: string, at: number, all: string) =>
+      isCode(name, found.slice(name.length), all.slice(Math.max(0, at - 60), at), all.charAt(at + found.length))
+        ? found
+        : name + hidden,
+    );
 }
 
 const secretField = new RegExp(`${secretName}$`, 'i');
