@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../shared/errors.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { reportProblems } from '../checkout/problems.ts';
 import { type AgentsFolder, agentsFoldersOf, firstOfEachName } from './agents-folder.ts';
-import { announcerOf } from './announce.ts';
 import { readCommands, type TemplateCommand } from './commands.ts';
 import type { LoadedPlugin } from './plugins/plugin.ts';
 import { readSkills, type Skill } from './skills.ts';
@@ -38,7 +38,7 @@ export async function readCollection(checkout: Checkout): Promise<Collection> {
     gather(readSkills),
     gather(readCommands),
   ]);
-  for (const problem of problems) announcerOf(checkout).warn(problem);
+  reportProblems(checkout, 'extensions', problems);
   return { plugins, skills, commands, problems };
 }
 

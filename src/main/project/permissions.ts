@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Grant } from '../../shared/proposal.ts';
 import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { reportProblems } from '../checkout/problems.ts';
 import { writeWhole } from '../config/folder.ts';
 import { packagePath } from '../config/paths.ts';
 import type { SessionPermissions } from '../pipeline/run.ts';
@@ -83,9 +84,7 @@ export class Permissions {
     if (known?.text === text) return known.file;
     const file = parseRules(text, layer, name, aliases);
     this.parsed.set(layer, { text, file });
-    for (const problem of file.problems) {
-      this.main.notify('workspaces/notice', { workspace: this.main.id, level: 'warning', text: problem });
-    }
+    reportProblems(this.main, `rules of ${layer}`, file.problems);
     return file;
   }
 

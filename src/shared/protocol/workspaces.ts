@@ -37,6 +37,8 @@ export const workspaceRequests = {
 export interface WorkspaceNotifications {
   'workspaces/progress': { workspace?: string } & Progress;
   'workspaces/notice': { workspace?: string } & Notice;
+  /** The cause of the notice with this text is gone. */
+  'workspaces/resolved': { text: string };
   /** Tenon was started again on this folder, and the running app should show it. */
   'workspaces/opened': WorkspaceSummary;
 }

@@ -2,6 +2,7 @@ import type { CallToolResult, Tool as Definition } from '@modelcontextprotocol/c
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { McpServerStatus, McpState } from '../../../shared/extensions.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { reportProblems } from '../../checkout/problems.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
 import { announcerOf } from '../announce.ts';
 import { Log } from '../log.ts';
@@ -85,6 +86,7 @@ export class McpServer {
 
   async close(): Promise<void> {
     this.closed = true;
+    this.report([]);
     await this.connection?.close();
   }
 
@@ -127,12 +129,14 @@ export class McpServer {
   }
 
   private enter(state: McpState, problem?: string): void {
-    const entered = state !== this.state;
     this.state = state;
     this.problem = problem;
     if (problem) this.log.add(problem);
-    if (entered && (state === 'failed' || state === 'needs_sign_in'))
-      announcerOf(this.checkout).warn(this.unavailableReason());
+    this.report(state === 'failed' || state === 'needs_sign_in' ? [this.unavailableReason()] : []);
     announcerOf(this.checkout).changed();
+  }
+
+  private report(problems: string[]): void {
+    reportProblems(this.checkout, `MCP server ${this.entry.name}`, problems);
   }
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../../shared/errors.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { reportProblems } from '../../checkout/problems.ts';
 import type { Tool, ToolQuery } from '../../tools/tool.ts';
 import { announcerOf } from '../announce.ts';
 import { readEntries } from './entries.ts';
@@ -27,7 +28,7 @@ export function createMcpServers(checkout: Checkout) {
 
   function follow(): void {
     const next = readEntries(checkout.config);
-    for (const problem of next.problems) if (!problems.includes(problem)) announcer.warn(problem);
+    reportProblems(checkout, 'MCP settings', next.problems);
     problems = next.problems;
     const before = servers;
     servers = next.entries.map(
