@@ -30,6 +30,10 @@ export interface FileReviewDraft {
   edited?: boolean;
 }
 
+export function isRevised({ dropped, edited }: Pick<FileReviewDraft, 'dropped' | 'edited'>): boolean {
+  return Boolean(dropped || edited);
+}
+
 /** A remark on one line of a file. It stays beside the diff until it is attached to a message, or dismissed. */
 export interface LineComment {
   id: string;

@@ -1,5 +1,6 @@
 import type { Checkpoint } from './changes.ts';
 import type { CheckResult, CheckVerdict } from './checks.ts';
+import type { Attachment } from './drafts.ts';
 import type { ImageRef, Reply, Usage } from './messages.ts';
 import type { WorkMode } from './modes.ts';
 import type { Proposal } from './proposal.ts';
@@ -51,8 +52,15 @@ export interface TurnEnd {
 export type EventBody =
   /** A turn is known by the `seq` of this event. */
   | { type: 'turn_started'; mode: WorkMode }
-  /** `context` is what mentions and commands added for the model; the user sees only `text`. */
-  | ({ type: 'user'; text: string; context?: string; images?: ImageRef[] } & FilesSeen)
+  /** `context` is all that the model gets beside `text`: the attachments, the mentioned files and a command's prompt. */
+  | ({
+      type: 'user';
+      text: string;
+      context?: string;
+      attachments?: Attachment[];
+      mentions?: string[];
+      images?: ImageRef[];
+    } & FilesSeen)
   /** Where the model works. It ends the system prompt, opens the first message or is an update of its own. */
   | {
       type: 'environment';
@@ -72,6 +80,8 @@ export type EventBody =
   /** A call can propose more than once, as when a fetch is redirected to a private address. */
   | { type: 'proposed'; call: string; tool: string; proposal: Proposal }
   | ({ type: 'result' } & CallResult)
+  /** The background job that `call` started has ended. `output` is the end of what it printed. */
+  | { type: 'job_ended'; call: string; killed: boolean; exitCode: number | null; output: string }
   | ({ type: 'changed'; call: string; turn: number } & Checkpoint)
   /** Text for the model that the user did not type. The transcript shows `title` and folds the text. */
   | { type: 'note'; title: string; text: string }

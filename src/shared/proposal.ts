@@ -8,6 +8,8 @@ export interface ReadProposal {
   activity: 'read' | 'search' | 'other';
   /** In the past tense, such as "Read src/date.ts". */
   summary: string;
+  /** What is passed on, such as a sub-agent's prompt. */
+  detail?: string;
   paths?: string[];
 }
 

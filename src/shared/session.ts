@@ -1,4 +1,5 @@
 import type { Revisions } from './changes.ts';
+import type { Attachment } from './drafts.ts';
 import type { Speaker } from './events.ts';
 import type { ImageRef } from './messages.ts';
 import type { Grant, Proposal } from './proposal.ts';
@@ -14,6 +15,8 @@ export interface SessionSummary {
   createdAt: number;
   updatedAt: number;
   status: SessionStatus;
+  /** Nothing has been said or done in it yet. */
+  empty?: boolean;
 }
 
 export interface PendingApproval extends Speaker {
@@ -26,6 +29,8 @@ export interface PendingApproval extends Speaker {
   grant?: Grant;
   /** Arrives after the card does, once a language server has seen the proposed text. */
   diagnosis?: Diagnosis;
+  /** The diagnosis is on its way. */
+  checking?: boolean;
 }
 
 export interface PendingQuestion extends Speaker {
@@ -45,7 +50,10 @@ export interface QueuedMessage {
   id: string;
   text: string;
   context?: string;
+  attachments?: Attachment[];
   images?: ImageRef[];
+  /** It was left over when the user sent a newer message, and goes only when they send it. */
+  held?: boolean;
 }
 
 /** How long a model may send nothing before the user is told. */
@@ -62,6 +70,7 @@ export interface Activity {
 /** A session's current state, which is not part of its log. */
 export interface LiveState {
   status: SessionStatus;
+  /** In an idle session, these waited when Tenon last ended. Answering one starts a turn. */
   pending: Pending[];
   queue: QueuedMessage[];
   activity?: Activity;

@@ -1,3 +1,4 @@
+import type { Attachment } from './drafts.ts';
 import type { EventOf, SessionEvent, TurnEnd } from './events.ts';
 import { addUsage, type ImageRef, noUsage, type Usage } from './messages.ts';
 import type { WorkMode } from './modes.ts';
@@ -16,8 +17,11 @@ export interface UserItem extends Placed {
   kind: 'user';
   turn: number;
   text: string;
-  /** What mentions and commands added for the model. */
+  /** What attachments, mentions and commands added for the model. */
   context?: string;
+  attachments?: Attachment[];
+  /** The files and folders that went with it. */
+  mentions?: string[];
   images: ImageRef[];
 }
 
@@ -37,7 +41,7 @@ export interface CallItem extends Placed {
   arguments: string;
   /** The model's reply that made the call. Absent for one that the user or a snippet made. */
   reply?: EventOf<'reply'>;
-  /** Absent until the call is prepared, and for good if that failed. */
+  /** Absent until the call is prepared, and for good if that failed. After a review, it is what was written. */
   proposal?: Proposal;
   result?: EventOf<'result'>;
   /** The transcript of a sub-agent, or the calls that a snippet made. */
@@ -149,6 +153,10 @@ function streamingIndex(items: Item[]): number {
   return item?.kind === 'assistant' && item.streaming ? index : -1;
 }
 
+function writtenBy({ view }: EventOf<'result'>): Pick<CallItem, 'proposal'> {
+  return view?.kind === 'edit' && view.written?.length ? { proposal: { kind: 'changes', files: view.written } } : {};
+}
+
 function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn']) {
   const placed = { key: String(event.seq), seq: event.seq, bot: event.bot };
   const open = streamingIndex(items);
@@ -165,6 +173,8 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
         turn: turn.id,
         text: event.text,
         context: event.context,
+        attachments: event.attachments,
+        mentions: event.mentions,
         images: event.images ?? [],
       });
       break;
@@ -194,8 +204,17 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
     case 'result': {
       const index = items.findLastIndex((item) => item.kind === 'call' && item.id === event.call);
       const call = items[index] ?? { ...placed, kind: 'call', id: event.call, arguments: '', children: [] };
-      const news = event.type === 'result' ? { result: event } : { proposal: event.proposal };
+      const news = event.type === 'result' ? { result: event, ...writtenBy(event) } : { proposal: event.proposal };
       items[index < 0 ? items.length : index] = { ...(call as CallItem), tool: event.tool, ...news };
+      break;
+    }
+    case 'job_ended': {
+      const index = items.findLastIndex((item) => item.kind === 'call' && item.id === event.call);
+      const call = items[index];
+      if (call?.kind !== 'call' || call.result?.view?.kind !== 'command') break;
+      const { output, exitCode, killed } = event;
+      const view = { ...call.result.view, output, exitCode, jobEnd: killed ? 'killed' : 'exited' } as const;
+      items[index] = { ...call, result: { ...call.result, view } };
       break;
     }
     case 'note':

@@ -6,10 +6,26 @@ export function commandIn(message: string): { name: string; argument: string } |
   return name ? { name, argument } : undefined;
 }
 
+/** The word itself, and each way to leave one letter out of it. Two words that share one of these differ by a slip. */
+function slipsOf(word: string): string[] {
+  return [word, ...[...word].map((_, at) => word.slice(0, at) + word.slice(at + 1))];
+}
+
+/** Whether what looks like a command is a sentence that starts with a folder, such as "/tmp is full, why?". */
+export function isSentence(
+  { name, argument }: { name: string; argument: string },
+  commands: { name: string }[],
+): boolean {
+  const typed = name.toLowerCase();
+  const slips = typed.length > 3 && typed.length < 100 ? slipsOf(typed) : [];
+  const means = (known: string) => known === typed || slipsOf(known).some((slip) => slips.includes(slip));
+  return argument !== '' && !commands.some((command) => means(command.name.toLowerCase()));
+}
+
 /** The word that ends at the caret, if it can be completed: a command at the very start, or a mention. */
 export function wordAtCaret(beforeCaret: string): { start: number; slash?: string; query?: string } {
   const slash = /^\/([\w:-]*)$/.exec(beforeCaret)?.[1]?.toLowerCase();
-  const query = /(?:^|\s)@([^\s@]*)$/.exec(beforeCaret.slice(-300))?.[1];
+  const query = /(?:^|[\s([])@([^\s@]*)$/.exec(beforeCaret.slice(-300))?.[1];
   return { slash, query, start: query === undefined ? 0 : beforeCaret.length - query.length - 1 };
 }
 
@@ -20,6 +36,11 @@ export interface Completion {
   detail?: string;
   /** A command that takes nothing more, so Enter runs it. */
   whole?: boolean;
+}
+
+/** Enter takes a completion unasked only if it holds the typed word. A looser match needs Tab or an arrow key. */
+export function spellsOut({ insert }: Completion, word: string): boolean {
+  return insert.toLowerCase().includes(word.slice(1).toLowerCase());
 }
 
 export function commandCompletions(commands: SlashCommand[], slash: string): Completion[] {

@@ -1,3 +1,5 @@
+import type { FileDiff } from './changes.ts';
+
 export interface Match {
   path: string;
   line?: number;
@@ -31,12 +33,19 @@ export type Diagnosis = { state: 'checked'; errors: Finding[] } | { state: 'unch
 /** How a result is drawn. A result without a view is shown as its text. */
 export type ResultView =
   | { kind: 'matches'; matches: Match[] }
-  | { kind: 'command'; output: string; exitCode: number | null; timedOut?: boolean; job?: string }
+  | {
+      kind: 'command';
+      output: string;
+      exitCode: number | null;
+      timedOut?: boolean;
+      job?: string;
+      jobEnd?: 'exited' | 'killed';
+    }
   | { kind: 'findings'; summary: string; passed: boolean; findings: Finding[] }
   | { kind: 'citations'; citations: Citation[] }
   | { kind: 'answer'; markdown: string; sources?: Match[] }
   /** Without an `answer` it was skipped, or waits for the user's next message. */
   | { kind: 'question'; question: string; choices: string[]; answer?: string }
   | { kind: 'todos'; todos: Todo[] }
-  /** `revised`: what was written is the user's version of the proposal, and the result's text says how it differs. */
-  | { kind: 'edit'; diagnosis?: Diagnosis; revised?: boolean };
+  /** `revised`: the user changed the proposal in review, and `written` is what came of it. */
+  | { kind: 'edit'; diagnosis?: Diagnosis; revised?: boolean; written?: FileDiff[] };

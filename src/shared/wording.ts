@@ -4,7 +4,7 @@ import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
 import type { PendingApproval } from './session.ts';
 import { toolLabel } from './tool-labels.ts';
-import type { Diagnosis } from './views.ts';
+import type { Diagnosis, ResultView } from './views.ts';
 
 /** A word or two on how something went. Each surface has its own way to show a tone. */
 export interface Remark {
@@ -32,17 +32,34 @@ export function diagnosisRemark(diagnosis: Diagnosis): Remark {
   return length > 0 ? { text: count(length, 'new error'), tone: 'danger' } : { text: 'No new errors', tone: 'success' };
 }
 
+function jobRemark({ job, jobEnd, exitCode }: ResultView & { kind: 'command' }): Remark {
+  if (jobEnd === 'killed') return { text: `Job ${job} was stopped`, tone: 'neutral' };
+  if (exitCode === 0) return { text: `Job ${job} finished`, tone: 'neutral' };
+  if (exitCode !== null) return { text: `Job ${job} failed: exit ${exitCode}`, tone: 'danger' };
+  return jobEnd ? { text: `Job ${job} crashed`, tone: 'danger' } : { text: `Background job ${job}`, tone: 'neutral' };
+}
+
+const endsInFilter =
+  /[^|]\|&?\s*(tail|head|tee|cat|grep|sed|awk|sort|uniq|cut|wc)(?: (?:[^|;&\n'"]|'[^']*'|"[^"]*")*)?\s*$/;
+
+/** The program at the end of a pipeline, if its exit code hides that of the command before it. */
+export function finalFilter(line: string): string | undefined {
+  return line.includes('pipefail') ? undefined : endsInFilter.exec(line)?.[1];
+}
+
 /** Absent for a call that simply did what it proposed. */
-export function resultRemark({ status, view }: CallResult): Remark | undefined {
+export function resultRemark({ status, view }: CallResult, proposal?: Proposal): Remark | undefined {
   if (status === 'denied') return { text: 'Denied', tone: 'warning' };
   if (status === 'interrupted') return { text: 'Interrupted', tone: 'neutral' };
   if (view?.kind === 'command' && view.timedOut) return { text: 'Timed out', tone: 'danger' };
   if (status === 'failed') return { text: 'Failed', tone: 'danger' };
+  if (view?.kind === 'edit' && view.written?.length === 0) return { text: 'Dropped by you', tone: 'warning' };
   if (view?.kind === 'edit' && view.revised) return { text: 'Revised by you', tone: 'neutral' };
   if (view?.kind === 'findings') return { text: view.summary, tone: view.passed ? 'success' : 'danger' };
   if (view?.kind !== 'command') return undefined;
-  if (view.job) return { text: `Background job ${view.job}`, tone: 'neutral' };
-  if (view.exitCode === 0) return undefined;
+  if (view.job) return jobRemark(view);
+  const filter = proposal?.kind === 'command' ? finalFilter(proposal.line) : undefined;
+  if (view.exitCode === 0) return filter ? { text: `Exit code hidden by ${filter}`, tone: 'neutral' } : undefined;
   return { text: view.exitCode === null ? 'Killed' : `Exit ${view.exitCode}`, tone: 'danger' };
 }
 
@@ -58,6 +75,27 @@ export const routineReasons = {
   extension: 'It calls an extension.',
   eval: 'It runs code that can call tools.',
 };
+
+const requestVerbs = new Map(
+  Object.entries({
+    Asked: 'Ask',
+    Checked: 'Check',
+    Ended: 'End',
+    Followed: 'Follow',
+    Handed: 'Hand',
+    Listed: 'List',
+    Loaded: 'Load',
+    Looked: 'Look',
+    Searched: 'Search',
+    Updated: 'Update',
+  }),
+);
+
+/** A read is described in the past tense, which is not true of one that waits or was refused. */
+export function requestedProposal(proposal: Proposal): Proposal {
+  if (proposal.kind !== 'read') return proposal;
+  return { ...proposal, summary: proposal.summary.replace(/^\w+/, (verb) => requestVerbs.get(verb) ?? verb) };
+}
 
 /** What a call does, in one line. `subject` is a path or a command. */
 export interface Title {
@@ -98,7 +136,7 @@ export function titleOf(proposal: Proposal, open = false): Title {
 export function sourceOf(proposal: Proposal): { code: string; language?: string } | undefined {
   if (proposal.kind === 'command') return { code: proposal.line, language: 'bash' };
   if (proposal.kind === 'eval') return { code: proposal.code, language: 'js' };
-  if (proposal.kind === 'outside' && proposal.detail) return { code: proposal.detail };
+  if ('detail' in proposal && proposal.detail) return { code: proposal.detail };
   return proposal.kind === 'read' && proposal.paths?.length ? { code: proposal.paths.join('\n') } : undefined;
 }
 

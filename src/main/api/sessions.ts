@@ -3,10 +3,21 @@ import { UsageError } from '../../shared/errors.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import { sessionRequests } from '../../shared/protocol/sessions.ts';
 import { fitImages, storeImages } from '../pipeline/record.ts';
-import { checkRewind } from '../session/log.ts';
+import { answerQuestion, decideCard } from '../session/answers.ts';
+import { checkRewind, type SessionLog } from '../session/log.ts';
 import { searchSessions } from '../session/search.ts';
-import { callTurn, compactSession, sendMessage, startTurn } from '../session/turn.ts';
+import { answerWith, callTurn, compactSession, sendMessage, sendReady, startTurn } from '../session/turn.ts';
 import { subject } from './subject.ts';
+
+/** The user may have edited a summary after the place where the fork ends. */
+function copySummaryEdit(source: SessionLog, fork: SessionLog) {
+  const copied = fork.transcript.items.findLast((item) => item.kind === 'summary');
+  const shown = source.transcript.items.find((item) => item.kind === 'summary' && item.key === copied?.key);
+  if (shown?.kind !== 'summary' || shown.text === copied?.text) return;
+  fork.claim();
+  fork.record({ type: 'compacted', summary: shown.text, through: shown.through });
+  fork.release();
+}
 
 export default subject(sessionRequests, {
   'sessions/list': ({ workspace }, { store, sessions, follower }) => {
@@ -20,10 +31,9 @@ export default subject(sessionRequests, {
   'sessions/open': ({ session }, { store, sessions, follower }) => {
     const summary = sessions.summary(store.sessions.get(session));
     const log = sessions.log(session);
-    if (summary.status === 'idle') log.closeInterruptedTurn();
+    const live = sessions.live(log, summary.status);
     log.catchUp();
     follower.show(session, log.seq);
-    const live = { pending: [], queue: [], ...sessions.loaded(session)?.live, status: summary.status };
     return { summary, events: [...log.events], live, output: Object.fromEntries(log.publisher.output) };
   },
 
@@ -40,8 +50,11 @@ export default subject(sessionRequests, {
 
   'sessions/fork': ({ session, before = Number.MAX_SAFE_INTEGER }, { store, sessions }) => {
     // A turn that has nothing left in it but its start would open as interrupted.
-    const last = sessions.log(session).events.findLast(({ seq }) => seq < before);
-    return sessions.announce(store.sessions.fork(session, last?.type === 'turn_started' ? last.seq : before).id);
+    const source = sessions.log(session);
+    const last = source.events.findLast(({ seq }) => seq < before);
+    const { id } = store.sessions.fork(session, last?.type === 'turn_started' ? last.seq : before);
+    copySummaryEdit(source, sessions.log(id));
+    return sessions.announce(id);
   },
 
   'sessions/search': ({ query, session }, { store, sessions }) => searchSessions(query, session, store, sessions),
@@ -58,14 +71,16 @@ export default subject(sessionRequests, {
     return session.view;
   },
 
-  'sessions/send': async ({ session, text, context, images, audience }, engine) => {
-    if (!text.trim() && !context && !images?.length) throw new UsageError('The message is empty.');
+  'sessions/send': async ({ session, text, context, attachments, images, audience }, engine) => {
+    if (!text.trim() && !context && !attachments?.length && !images?.length)
+      throw new UsageError('The message is empty.');
     const receiver = await engine.session(session);
     const fitted = images && (await fitImages(images));
     // Refused now, while the user still has the message in hand.
     if (fitted?.notes[0]) throw new UsageError(`${fitted.notes.join(' ')} Remove or replace it, then send again.`);
     const stored = storeImages(fitted?.images, receiver.log.images);
-    return { queued: await sendMessage(receiver, { id: randomUUID(), text, context, images: stored }, audience) };
+    const message = { id: randomUUID(), text, context, attachments: attachments?.[0] && attachments, images: stored };
+    return { queued: !answerWith(receiver, message) && (await sendMessage(receiver, message, audience)) };
   },
 
   'sessions/continue': async ({ session, audience }, engine) => startTurn(await engine.session(session), audience),
@@ -74,19 +89,21 @@ export default subject(sessionRequests, {
 
   'sessions/stop': ({ session }, { sessions }) => sessions.loaded(session)?.stop(),
 
-  'sessions/decide': async ({ session, pending, decision }, engine) =>
-    (await engine.session(session)).cards.answer(pending, 'approval', decision),
+  'sessions/decide': async ({ session, pending, decision, audience }, engine) =>
+    decideCard(await engine.session(session), pending, decision, audience),
 
-  'sessions/answer': async ({ session, pending, answer }, engine) =>
-    (await engine.session(session)).cards.answer(pending, 'question', answer),
+  'sessions/answer': async ({ session, pending, answer, audience }, engine) =>
+    answerQuestion(await engine.session(session), pending, answer, audience),
 
-  'sessions/editQueued': async ({ session: id, id: queued, text }, engine) => {
+  'sessions/editQueued': async ({ session: id, id: queued, text, audience }, engine) => {
     const session = await engine.session(id);
-    if (!session.queue.some((message) => message.id === queued)) throw new Error('The model has that message already.');
-    session.queue = session.queue.flatMap((message) => {
-      if (message.id !== queued) return message;
-      return text?.trim() ? { ...message, text } : [];
-    });
+    session.queue.edit(queued, text);
+    sendReady(session, audience);
+  },
+
+  'sessions/sendQueued': async ({ session: id, id: queued, audience }, engine) => {
+    const session = await engine.session(id);
+    await sendMessage(session, session.queue.get(queued), audience);
   },
 
   'sessions/rewind': async ({ session, to }, engine) =>

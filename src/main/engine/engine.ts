@@ -36,7 +36,7 @@ export async function createEngine(options: EngineOptions) {
   config.onChange(() => notify('settings/changed', {}));
   const sshQuestions = new SshQuestions(notify);
   const projects = new OpenProjects({ user, blobs, notify, ask: sshQuestions.ask });
-  const sessions = new OpenSessions(store, projects, notify);
+  const sessions = new OpenSessions(store, blobs, projects, notify);
   const follower = new Follower(home, store, sessions, notify);
   let closing: Promise<void> | undefined;
 

@@ -5,7 +5,7 @@ import type { Diagnosis } from '../../shared/views.ts';
 import { withBotRules } from '../policy/bots.ts';
 import { fencedVerdict } from '../policy/fence.ts';
 import { verdictOf } from '../policy/verdict.ts';
-import type { Call, Run } from './run.ts';
+import { type Call, Closing, type Run } from './run.ts';
 
 /** The call was not allowed, so none of it happened. `verdict` is absent if it was the user who said no. */
 export class Denied extends Error {
@@ -85,7 +85,8 @@ export async function authorize(
   const errors = preview?.().then((diagnosis) => ({ diagnosis }));
   const { ruled, stop } = watchRules(proposal, call);
   const decision = await approve(card, run.signal, errors, ruled)
-    .catch(() => {
+    .catch((error) => {
+      if (error instanceof Closing || !run.signal.aborted) throw error;
       throw refusal('Denied: the user stopped the turn, so this was not run.', verdict);
     })
     .finally(stop);

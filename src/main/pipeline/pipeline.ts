@@ -3,9 +3,11 @@ import type { CallResult, CallStatus } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
 import { interruptedText } from '../../shared/turns.ts';
+import type { FileChange } from '../checkout/changes/change.ts';
 import { describeChange } from '../checkout/changes/diff.ts';
-import { revise } from '../checkout/changes/revise.ts';
+import { mergeLaterSaves, revise } from '../checkout/changes/revise.ts';
 import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import { filesOf } from '../checkout/files/files.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
@@ -67,23 +69,27 @@ export async function runCall(
 
 /** The card is drawn from the very changes that are then written. */
 async function runChanges(
-  { changes, report }: PreparedChanges,
+  { changes, report, revisions: reviewed }: PreparedChanges,
   call: Call,
   agent: Pick<CallingAgent, 'known'>,
 ): Promise<Outcome> {
   const { run } = call;
   const { blobs } = run.checkout;
-  const diffs = blobs.together(() => changes.map((change) => describeChange(change, changes, blobs)));
+  const describe = (all: FileChange[]) => blobs.together(() => all.map((one) => describeChange(one, all, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
-  const revisions = await authorize({ kind: 'changes', files: diffs }, call, preview);
+  const revisions = await authorize({ kind: 'changes', files: describe(changes) }, call, preview);
   await call.beforeChange?.();
   run.signal.throwIfAborted();
-  const revised = revise(changes, revisions);
+  const revised = await mergeLaterSaves(revise(changes, revisions ?? reviewed), filesOf(run.checkout));
   await applyChanges(revised.changes, run, call.id);
   const verified = await verifyChanges(revised.changes, call);
   return {
     text: [revised.report ?? report, ...verified.lines].filter(Boolean).join('\n'),
-    view: { kind: 'edit', diagnosis: verified.diagnosis, ...(revised.report !== undefined && { revised: true }) },
+    view: {
+      kind: 'edit',
+      diagnosis: verified.diagnosis,
+      ...(revised.report !== undefined && { revised: true, written: describe(revised.changes) }),
+    },
     ...agent.known().after(verified.changes),
   };
 }

@@ -9,6 +9,9 @@ import type { Checkout } from '../checkout/checkout.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { RuleSet } from '../policy/rules.ts';
 
+/** The reason with which a run is aborted when Tenon ends while cards wait. They have been neither denied nor lost. */
+export class Closing extends Error {}
+
 /** The rules that hold for one session. */
 export interface SessionPermissions {
   rules(): RuleSet;

@@ -74,15 +74,11 @@ export class Follower {
       const seq = this.shown.get(session);
       const { status } = summary;
       if (seq === undefined || (status !== 'idle' && status !== 'elsewhere')) continue;
-      if (changed) this.sessions.log(session).closeInterruptedTurn();
+      const live = changed && this.sessions.live(this.sessions.log(session), status);
       const events = this.store.events.after(session, seq);
       this.shown.set(session, events.at(-1)?.seq ?? seq);
       if (events.length > 0) this.notify('sessions/events', { session, events });
-      if (changed)
-        this.notify('sessions/live', {
-          session,
-          live: { status, pending: [], queue: this.sessions.loaded(session)?.queue ?? [] },
-        });
+      if (live) this.notify('sessions/live', { session, live });
     }
   }
 }

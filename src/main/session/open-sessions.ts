@@ -1,10 +1,12 @@
 import type { Notify } from '../../shared/protocol/index.ts';
-import type { SessionSummary } from '../../shared/session.ts';
+import type { LiveState, SessionStatus, SessionSummary } from '../../shared/session.ts';
 import type { OpenProjects } from '../project/open-projects.ts';
+import type { Blobs } from '../store/blobs.ts';
 import type { SessionRow } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
 import { SessionLog } from './log.ts';
 import { Session } from './session.ts';
+import { StoredCards } from './stored-cards.ts';
 
 const mostKeptIdle = 20;
 
@@ -14,6 +16,7 @@ export class OpenSessions {
 
   constructor(
     private readonly store: Store,
+    private readonly blobs: Blobs,
     private readonly projects: OpenProjects,
     private readonly notify: Notify,
   ) {}
@@ -29,7 +32,7 @@ export class OpenSessions {
     this.byId.delete(id);
     this.byId.set(id, session);
     const idle = [...this.byId.values()].filter(
-      (each) => each.status === 'idle' && !each.queue.length && !each.addedTools.size,
+      (each) => each.status === 'idle' && !each.jobs.size && !each.addedTools.size,
     );
     for (const oldest of idle.slice(0, -mostKeptIdle)) this.byId.delete(oldest.id);
     return session;
@@ -42,7 +45,20 @@ export class OpenSessions {
   summary(row: SessionRow): SessionSummary {
     const { writer, title, ...rest } = row;
     const status = this.store.sessions.runsElsewhere(row) ? 'elsewhere' : (this.byId.get(row.id)?.status ?? 'idle');
-    return { ...rest, title: title || 'New session', status };
+    const empty = !title && status === 'idle' && !this.store.events.hasType(row.id, 'turn_started');
+    return { ...rest, title: title || 'New session', status, ...(empty && { empty }) };
+  }
+
+  /** Also of a session that has not run here. If nothing runs in it, what a crash left open is closed first. */
+  live(log: SessionLog, status: SessionStatus): LiveState {
+    const session = this.byId.get(log.id);
+    if (session && session.status !== 'idle') return session.live;
+    const queue = this.store.waiting.get(log.id, 'queue');
+    if (status !== 'idle') return { status, pending: [], queue };
+    const cards = session?.cards.stored ?? new StoredCards(log, this.blobs);
+    log.closeInterruptedTurn();
+    cards.removeUnanswerable();
+    return session?.live ?? { status, pending: cards.restored, queue };
   }
 
   announce(id: string): SessionSummary {
@@ -54,7 +70,7 @@ export class OpenSessions {
   /** Stops the chosen sessions, all by default, and lets go of them. */
   async close(chosen: (session: Session) => boolean = () => true): Promise<void> {
     const sessions = [...this.byId.values()].filter(chosen);
-    await Promise.all(sessions.map((session) => session.stop()));
+    await Promise.all(sessions.map((session) => session.close()));
     for (const { id } of sessions) this.byId.delete(id);
   }
 }

@@ -1,30 +1,35 @@
 import { setMaxListeners } from 'node:events';
-import type { EventBody, SessionEvent, Speaker } from '../../shared/events.ts';
-import type { Activity, LiveState, QueuedMessage, SessionStatus } from '../../shared/session.ts';
+import type { EventBody, EventOf, SessionEvent, Speaker } from '../../shared/events.ts';
+import type { Activity, LiveState, SessionStatus } from '../../shared/session.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { AgentSession } from '../agent/agent.ts';
 import { ModelRequests } from '../agent/requests.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { jobsOf } from '../checkout/shell/jobs.ts';
 import { writeDebugLog } from '../config/debug-log.ts';
 import { merge, type Patch } from '../config/jsonc.ts';
 import { checkPatch } from '../config/launch.ts';
 import { openModel } from '../models/open.ts';
-import type { Run } from '../pipeline/run.ts';
+import { Closing, type Run } from '../pipeline/run.ts';
 import type { Project } from '../project/project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Cards } from './cards.ts';
 import { type SessionLog, titleFrom } from './log.ts';
+import { MessageQueue } from './queue.ts';
+import { StoredCards } from './stored-cards.ts';
 
 /** A conversation in a checkout: its log, its own settings, and whatever is going on in it now. */
 export class Session implements AgentSession {
-  readonly cards = new Cards(() => this.changed());
+  readonly cards: Cards;
+  readonly queue: MessageQueue;
   readonly requests = new ModelRequests(() => this.changed());
   /** Tools added by the embedding program or by a snippet. */
   readonly addedTools = new Map<string, Tool>();
   /** The context size that a refusal taught us, by model. */
   readonly learnedWindows = new Map<string | undefined, number>();
+  /** The ids of the background jobs whose end is still to be recorded. */
+  readonly jobs = new Set<string>();
   private layer: Patch;
-  private messages: QueuedMessage[] = [];
   private activity?: Activity;
   private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
   private announced: SessionStatus = 'idle';
@@ -36,6 +41,8 @@ export class Session implements AgentSession {
     private readonly announce: () => void,
   ) {
     this.layer = log.store.sessions.settings(log.id);
+    this.cards = new Cards(new StoredCards(log, checkout.blobs), () => this.changed());
+    this.queue = new MessageQueue(log.id, log.store, () => this.changed());
   }
 
   get id(): string {
@@ -64,21 +71,11 @@ export class Session implements AgentSession {
     const activity = this.requests.silence ?? this.activity;
     return {
       status: this.status,
-      pending: this.cards.pending,
-      queue: this.messages,
+      pending: [...this.cards.pending, ...(this.work ? [] : this.cards.stored.restored)],
+      queue: this.queue.messages,
       activity,
       startedAt: this.work?.startedAt,
     };
-  }
-
-  /** Messages that the model has not been given yet. */
-  get queue(): QueuedMessage[] {
-    return this.messages;
-  }
-
-  set queue(messages: QueuedMessage[]) {
-    this.messages = messages;
-    this.changed();
   }
 
   configure(patch: Patch): void {
@@ -122,11 +119,21 @@ export class Session implements AgentSession {
   }
 
   /** Resolves once everything that the session was doing has ended. */
-  async stop(): Promise<void> {
-    const { work } = this;
-    work?.stop.abort(new Error('Stopped.'));
+  async stop(reason = new Error('Stopped.')): Promise<void> {
+    this.queue.flowing = false;
+    this.work?.stop.abort(reason);
     this.changed();
-    await work?.over;
+    await this.workEnded();
+  }
+
+  /** Stops, but keeps the waiting cards for the next time that the session is opened. */
+  async close(): Promise<void> {
+    await this.stop(this.cards.close() ? new Closing('Tenon was closed.') : undefined);
+    this.log.publisher.flush();
+  }
+
+  async workEnded(): Promise<void> {
+    await this.work?.over;
   }
 
   /** Shows a running call's output on its card. */
@@ -179,10 +186,32 @@ export class Session implements AgentSession {
     if (this.settings.debug) writeDebugLog(this.project.config, this.id, event);
     const { sessions } = this.log.store;
     if (body.type === 'user' && !sessions.get(this.id).title) {
-      sessions.rename(this.id, titleFrom(body.text));
+      sessions.rename(this.id, titleFrom(body.text.trim() || (body.attachments?.[0]?.label ?? '')));
       this.announce();
     }
+    this.cards.follow(event);
+    if (event.type === 'result') this.followJob(event);
+    // The conversation that the restored cards belong to is gone.
+    if (event.type === 'rewound') this.cards.stored.removeLeftOver();
     return event;
+  }
+
+  /** Records how a job ends, so that the row of the call that started it stays true. */
+  private followJob({ call, view, thread, bot }: EventOf<'result'>) {
+    const id = view?.kind === 'command' ? view.job : undefined;
+    if (!id) return;
+    const proposed = this.events.findLast((event) => event.type === 'proposed' && event.call === call);
+    if (proposed?.type !== 'proposed' || proposed.proposal.kind !== 'command') return;
+    const job = jobsOf(this.checkout).get(id);
+    this.jobs.add(id);
+    void job.ended
+      .then(() => {
+        this.jobs.delete(id);
+        const { state, exitCode } = job.summary;
+        this.record({ type: 'job_ended', call, killed: state === 'killed', exitCode, output: job.tail(), thread, bot });
+      })
+      // The session has been deleted, or runs in another Tenon.
+      .catch(() => {});
   }
 
   private changed() {

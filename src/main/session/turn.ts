@@ -14,7 +14,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { runCall } from '../pipeline/pipeline.ts';
-import type { Run } from '../pipeline/run.ts';
+import { Closing, type Run } from '../pipeline/run.ts';
 import type { Session } from './session.ts';
 
 const offers = {
@@ -28,6 +28,7 @@ const offers = {
 } as const;
 
 function failure(error: unknown, { signal }: Run): Ending {
+  if (signal.reason instanceof Closing) return { status: 'interrupted', offer: 'continue' };
   if (signal.aborted) return { status: 'stopped' };
   return {
     status: 'failed',
@@ -59,6 +60,7 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
     run.record({ type: 'turn_started', mode: run.settings.mode });
     const { text, ...ending } = await attempt().catch((error) => failure(error, run));
     const totals = turnTotals(run.events);
+    if (ending.status !== 'done') session.queue.flowing = false;
     run.record({
       type: 'turn_ended',
       ...ending,
@@ -71,9 +73,13 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
 
 /** The next waiting message, unless it is for another bot, and so for a turn of its own. */
 async function nextFor(session: Session, { bot }: Agent): Promise<QueuedMessage | undefined> {
-  const [message] = session.queue;
+  const [message] = session.queue.ready;
   const other = message && (await addressee(message.text, session.project.config));
   return other && other.name !== bot?.name ? undefined : message;
+}
+
+function attachedTexts({ context, attachments = [] }: QueuedMessage): string[] {
+  return [...(context ? [context] : []), ...attachments.map(({ label, text }) => `${label}:\n${text}`)];
 }
 
 /** Moves the waiting messages into the log, and says whether there were any. */
@@ -83,12 +89,17 @@ async function deliver(session: Session, agent: Agent): Promise<boolean> {
   for (let message = await nextFor(session, agent); message; message = await nextFor(session, agent)) {
     const mentions = await expandMentions(message.text, agent);
     // The user may have edited or removed it meanwhile.
-    if (session.queue[0] !== message) continue;
-    const context = [message.context, ...mentions.texts].filter(Boolean).join('\n\n') || undefined;
+    const { id, text, attachments } = message;
+    const [next] = session.queue.ready;
+    if (next?.id !== id || next.text !== text) continue;
+    const context = [...attachedTexts(message), ...mentions.texts].join('\n\n') || undefined;
     const images = mentions.images[0] ? [...(message.images ?? []), ...mentions.images] : message.images;
-    run.record({ type: 'user', text: message.text, context, images, ...mentions.files });
+    const paths = mentions.paths[0] ? mentions.paths : undefined;
+    session.log.store.together(() => {
+      session.queue.edit(id, null);
+      run.record({ type: 'user', text, context, attachments, mentions: paths, images, ...mentions.files });
+    });
     for (const text of mentions.problems) run.record({ type: 'notice', level: 'warning', text });
-    session.queue = session.queue.slice(1);
     delivered = true;
   }
   return delivered;
@@ -98,7 +109,8 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const previous = withoutRewound(run.events).filter(
     (event) => !event.thread && ['user', 'reply', 'result', 'note'].includes(event.type),
   );
-  const opening = session.queue[0] ? session.queue : previous.filter((event) => event.type === 'user').slice(-1);
+  const { ready } = session.queue;
+  const opening = ready[0] ? ready : previous.filter((event) => event.type === 'user').slice(-1);
   const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session.project.config)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   await recordEnvironment(run);
@@ -118,27 +130,59 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   });
 }
 
-/** Starts a turn on the waiting messages, or continues if there are none. Throws at once if the session is held. */
-export function startTurn(session: Session, audience: Audience): void {
-  inTurn(session, (run) => converse(session, run, audience))
-    .then(({ status }) => {
-      if (status === 'done' && session.queue.length > 0 && session.status === 'idle') startTurn(session, audience);
-    })
-    .catch((error) => {
-      const text = `The session could not be saved: ${messageOf(error)}. All that was shown is kept; fix this, then go on.`;
-      session.checkout.notify('workspaces/notice', { workspace: session.checkout.id, level: 'error', text });
-    });
+function reportUnsaved({ checkout }: Session, error: unknown) {
+  const text = `The session could not be saved: ${messageOf(error)}. All that was shown is kept; fix this, then go on.`;
+  checkout.notify('workspaces/notice', { workspace: checkout.id, level: 'error', text });
 }
 
-/** Starts a turn on the message, or queues it for the running one. Says whether it was queued. */
+/**
+ * Starts a turn on the waiting messages, or continues if there are none. Throws at once if the session is held.
+ * `resume` carries out the answer to a restored card. Without it, the conversation goes on past those cards.
+ */
+export function startTurn(session: Session, audience: Audience, resume?: (run: Run) => Promise<void>): void {
+  const { stored } = session.cards;
+  const turn = inTurn(session, async (run) => {
+    await resume?.(run);
+    run.signal.throwIfAborted();
+    if (resume && stored.restored.length > 0) return { status: 'done' };
+    stored.removeLeftOver();
+    return converse(session, run, audience);
+  });
+  session.queue.flowing = true;
+  turn.then(() => stored.restored[0] ?? sendReady(session, audience)).catch((error) => reportUnsaved(session, error));
+}
+
+/** Starts a turn on the messages that had to wait, if nothing keeps them waiting any more. */
+export function sendReady(session: Session, audience: Audience): void {
+  if (session.status === 'idle' && session.queue.flowing && session.queue.ready[0]) startTurn(session, audience);
+}
+
+/** Starts a turn on the message, or queues it behind the running work. Says whether it was queued. */
 export async function sendMessage(session: Session, message: QueuedMessage, audience: Audience): Promise<boolean> {
   // A message for a bot that cannot be used is refused now, while the user still has it in hand.
   await addressee(message.text, session.project.config);
   if (session.status === 'stopping') await session.stop();
   const queued = session.status !== 'idle';
-  if (!queued) startTurn(session, audience);
-  session.queue = [...session.queue, message];
+  session.log.store.together(() => {
+    session.queue.add(message, !session.queue.flowing || !queued);
+    if (!queued) startTurn(session, audience);
+  });
+  session.queue.flowing = true;
+  // The work may be no turn, such as a compaction or an undo, and then takes no messages itself.
+  if (queued)
+    session
+      .workEnded()
+      .then(() => sendReady(session, audience))
+      .catch((error) => reportUnsaved(session, error));
   return queued;
+}
+
+/** A message that is sent while a question waits is its answer. Says whether it was taken as one. */
+export function answerWith(session: Session, message: QueuedMessage): boolean {
+  const question = session.cards.pending.find((card) => card.kind === 'question');
+  if (!question || message.images?.length) return false;
+  session.cards.answer(question, [message.text, ...attachedTexts(message)].join('\n\n').trim());
+  return true;
 }
 
 /** A turn of one call that the user makes, not the model. `said` is how the transcript shows the request. */
@@ -158,7 +202,11 @@ export function callTurn(
   }).then(({ message }) => result ?? Promise.reject(new Error(message ?? 'Stopped.')));
 }
 
-/** Summarises the whole conversation because the user asked. */
+/** Summarises the whole conversation because the user asked. Being stopped is no failure. */
 export function compactSession(session: Session, hint?: string): Promise<void> {
-  return session.exclusive((run) => compactAll(run, session.learnedWindows.get(run.settings.model), hint));
+  return session.exclusive((run) =>
+    compactAll(run, session.learnedWindows.get(run.settings.model), hint).catch((error) => {
+      if (!run.signal.aborted) throw error;
+    }),
+  );
 }

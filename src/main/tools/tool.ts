@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Revisions } from '../../shared/changes.ts';
 import type { CallResult, FilesSeen } from '../../shared/events.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
 import type { ChangesProposal, Proposal } from '../../shared/proposal.ts';
@@ -22,6 +23,8 @@ export interface PreparedChanges {
   changes: FileChange[];
   /** What the model is told once they are written. */
   report: string;
+  /** What the user has made of them in review already. */
+  revisions?: Revisions;
 }
 
 export interface PreparedAction {

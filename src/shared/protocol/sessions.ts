@@ -50,11 +50,12 @@ export const sessionRequests = {
   /** Sets this session's own layer of settings, such as `mode` or `model`. `null` removes a key. */
   'sessions/configure': method({ ...inSession, patch: z.record(z.string(), z.unknown()) }).returns<SettingsView>(),
 
-  /** Starts a turn, or queues the message if one is running. `@path` and a leading `@bot` are understood. */
+  /** Starts a turn, or queues the message if one is running. If a question waits, the message answers it. */
   'sessions/send': method({
     ...inSession,
     text,
     context: text.optional(),
+    attachments: z.array(z.object({ label: z.string(), text })).optional(),
     images: z.array(image).max(limits.imagesPerMessage).optional(),
     audience,
   }).returns<{ queued: boolean }>(),
@@ -64,11 +65,14 @@ export const sessionRequests = {
   'sessions/retry': method(inSession),
   /** Answers once everything has really stopped. */
   'sessions/stop': method(inSession),
-  'sessions/decide': method({ ...inSession, pending: z.string(), decision }),
+  /** Without `revisions` or a `note`, the card's stored review or note counts. */
+  'sessions/decide': method({ ...inSession, pending: z.string(), decision, audience }),
   /** `null` skips the question. */
-  'sessions/answer': method({ ...inSession, pending: z.string(), answer: z.string().nullable() }),
-  /** `null` removes the queued message. */
-  'sessions/editQueued': method({ ...inSession, id: z.string(), text: text.nullable() }),
+  'sessions/answer': method({ ...inSession, pending: z.string(), answer: z.string().nullable(), audience }),
+  /** `null` removes the queued message. This ends its editing, so it may be sent at once. */
+  'sessions/editQueued': method({ ...inSession, id: z.string(), text: text.nullable(), audience }),
+  /** Sends a message that was left in the queue. */
+  'sessions/sendQueued': method({ ...inSession, id: z.string(), audience }),
   /** Takes the conversation back to just before the user message `to`. It changes no files; `changes/rewind` does. */
   'sessions/rewind': method({ ...inSession, to: z.number().int() }),
   'sessions/compact': method({ ...inSession, hint: z.string().optional() }),

@@ -8,22 +8,58 @@ import type { Outcome } from '../../tools/tool.ts';
 import type { Agent } from '../agent.ts';
 
 const most = 20;
+/** A line past this one may be missing from a read that starts at the top. */
+const farLine = 300;
+const linesBefore = 100;
 
-/** `@src/a.ts`, or `@"a name with spaces"`. Punctuation that ends a sentence is not part of it. */
-function mentionsIn(text: string): string[] {
-  const found = [...text.matchAll(/(?<!\S)@(?:"([^"\n]{1,1000})"|(\S{1,1000}))/g)];
-  return [...new Set(found.map(([, quoted, bare]) => quoted ?? bare?.replace(/[.,;:!?)]+$/, '') ?? ''))]
-    .filter(Boolean)
-    .slice(0, most);
+interface Mention {
+  /** What it may name, longest first: a file's own name can end in a bracket or a number. */
+  paths: string[];
+  line?: number;
+  /** It surely means a file, so the user is told if there is none. `@bob` and a decorator in code do not. */
+  certain: boolean;
+}
+
+const mentioned = /(?<![^\s([{<"'“‘*,;])@(?:"([^"\n]{1,1000})"(:\d+)?|((?:(?![,;]@)\S){1,1000}))/g;
+const sentenceEnd = /(?:['’]s)?[.,;:!?)\]}>"'”’*]*$/;
+const lineSuffix = /(?::|#L)(\d+)(?:[:-]L?\d+)?$/;
+const code = /```[\s\S]*?(?:```|$)|`[^`\n]*`/g;
+
+/** `@src/a.ts`, `(@README.md)`, `@src/a.ts:12` or `@"a name with spaces"`. */
+function mentionsIn(text: string): Mention[] {
+  if (!text.includes('@')) return [];
+  const prose = text.replace(code, (found) => ' '.repeat(found.length));
+  const found = [...text.matchAll(mentioned)].map(({ 1: quoted, 2: quotedLine, 3: bare = '', index }) => {
+    const word = bare.replace(sentenceEnd, '');
+    const path = quoted ?? word.replace(lineSuffix, '');
+    const line = Number(lineSuffix.exec(quotedLine ?? word)?.[1]) || undefined;
+    const looksLikePath = quoted !== undefined || (/^[^\s()=]*[./][^\s()=]*$/.test(path) && /\w/.test(path));
+    const paths = path ? [...new Set(quoted ? [quoted] : [bare.replace(/[.,;:!?]+$/, ''), word, path])] : [];
+    return [
+      `${path}:${line && line > farLine ? line : ''}`,
+      { paths, line, certain: looksLikePath && prose[index] === '@' },
+    ] as const;
+  });
+  return [...new Map(found).values()].filter(({ paths }) => paths.length > 0);
+}
+
+function whyNotRead(error: unknown): string {
+  if (!(error instanceof Denied) || !error.verdict) return messageOf(error);
+  const { policy, reason } = error.verdict;
+  return policy === 'ask' ? `${reason} Ask the assistant to read it, and approve the card.` : reason;
 }
 
 /** Reads a mention with the model's own tools, so it looks the same and counts as read. */
-async function readMention(path: string, agent: Agent) {
-  const { stat } = await filesOf(agent.run.checkout).resolve(path);
-  const { tool, group } = await agent.toolbox.find(stat?.kind === 'folder' ? 'list_files' : 'read_file');
+async function readMention({ paths, line = 0 }: Mention, agent: Agent) {
+  const files = await Promise.all(paths.map((path) => filesOf(agent.run.checkout).resolve(path)));
+  const index = files.findIndex(({ stat }) => stat);
+  const path = paths[index];
+  if (path === undefined) throw new Error('The project has no such file or folder.');
+  const { tool, group } = await agent.toolbox.find(files[index]?.stat?.kind === 'folder' ? 'list_files' : 'read_file');
   const call = { run: agent.run, id: '', tool: tool.name, group, origin: 'internal' } as const;
-  const prepared = await tool.prepare(tool.schema.parse({ path }), agent.toolContext(call));
-  if ('changes' in prepared) return undefined;
+  const args = tool.schema.parse({ path, ...(line > farLine && { offset: line - linesBefore }) });
+  const prepared = await tool.prepare(args, agent.toolContext(call));
+  if ('changes' in prepared) throw new Error('It cannot be read.');
   const outcome = await runAction(prepared, call).catch((error): Outcome => {
     if (error instanceof Denied) throw error;
     return { text: messageOf(error), failed: true };
@@ -31,15 +67,30 @@ async function readMention(path: string, agent: Agent) {
   return { path, ...(await withFittedImages(outcome, agent.run.signal)) };
 }
 
-/** A word after `@` that is no readable file or folder of the project is just a word. */
+/** What the `@` mentions of a message add to it, and a line for the user about each file that could not be added. */
 export async function expandMentions(text: string, agent: Agent) {
-  const reads = await Promise.all(mentionsIn(text).map((path) => readMention(path, agent).catch(() => undefined)));
+  const mentions = mentionsIn(text);
+  const problems: string[] = [];
+  const reads = await Promise.all(
+    mentions.slice(0, most).map((mention) =>
+      readMention(mention, agent).catch((error) => {
+        if (mention.certain || error instanceof Denied)
+          problems.push(`@${mention.paths.at(-1)} was not sent with the message. ${whyNotRead(error)}`);
+      }),
+    ),
+  );
   const found = reads.filter((read) => read !== undefined);
+  if (mentions.slice(most).some(({ certain }) => certain))
+    problems.push(`Only the first ${most} mentions were sent with the message.`);
   const files: FilesSeen = {
     seen: Object.assign({}, ...found.map((read) => read.seen)),
     seenLines: Object.assign({}, ...found.map((read) => read.seenLines)),
   };
-  const images = found.flatMap((read) => storeImages(read.images, agent.run.images) ?? []);
-  const problems = found.flatMap(({ failed, text }) => (failed ? text : []));
-  return { texts: found.map((read) => `@${read.path}:\n${read.text}`), files, images, problems };
+  return {
+    texts: found.map((read) => `@${read.path}:\n${read.text}`),
+    paths: [...new Set(found.flatMap(({ failed, path }) => (failed ? [] : path)))],
+    files,
+    images: found.flatMap((read) => storeImages(read.images, agent.run.images) ?? []),
+    problems: [...problems.sort(), ...found.flatMap(({ failed, text }) => (failed ? text : []))],
+  };
 }

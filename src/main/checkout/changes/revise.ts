@@ -1,9 +1,11 @@
 import type { Revisions } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { draftOf, retype, stateOf } from '../../../shared/hunks.ts';
+import type { filesOf } from '../files/files.ts';
 import { TextFile, withLineFeeds } from '../files/text-file.ts';
 import type { FileChange } from './change.ts';
 import { diffTexts, formatDiff, textsOf } from './diff.ts';
+import { mergeFiles } from './merge.ts';
 
 export interface Revised {
   changes: FileChange[];
@@ -32,6 +34,29 @@ export function revise(changes: FileChange[], revisions: Revisions = {}): Revise
       ...reports,
     ].join('\n'),
   };
+}
+
+/**
+ * Carries a review over to what the user saved in those files meanwhile. A change that they did not revise is left to
+ * fail, as the model can make it again. So is one that collides with a save.
+ */
+export async function mergeLaterSaves(
+  revised: Revised,
+  files: Pick<ReturnType<typeof filesOf>, 'contents'>,
+): Promise<Revised> {
+  if (revised.report === undefined) return revised;
+  const contents = await files.contents(revised.changes.map(({ path }) => path));
+  const reports = [revised.report];
+  const changes = revised.changes.map((change) => {
+    const { path, before, after } = change;
+    const now = contents.get(path)?.bytes;
+    if (!before || !after || !now || now.equals(before)) return change;
+    const { result, clean } = mergeFiles(before, after, now);
+    if (!clean) return change;
+    reports.push(`${path}: merged with what the user saved meanwhile. Read it again before you edit it.`);
+    return { ...change, before: now, after: result, known: false };
+  });
+  return { changes, report: reports.join('\n') };
 }
 
 function reviseFile(

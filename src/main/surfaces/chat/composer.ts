@@ -1,6 +1,14 @@
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
-import { type Completion, commandCompletions, commandIn, pathCompletion, wordAtCaret } from '../../../shared/typing.ts';
+import {
+  type Completion,
+  commandCompletions,
+  commandIn,
+  isSentence,
+  pathCompletion,
+  spellsOut,
+  wordAtCaret,
+} from '../../../shared/typing.ts';
 import type { TerminalChat } from './chat.ts';
 import { commandsOf, runChatCommand, type TerminalActions } from './commands.ts';
 import { edited, fieldOf, onNextLine, replaced, type TextField } from './editor.ts';
@@ -13,7 +21,8 @@ export async function submit(chat: TerminalChat, text: string, terminal: Termina
     throw new Error(`A message holds at most ${count(limits.messageCharacters, 'character')}. Mention a file instead.`);
   }
   const command = commandIn(text);
-  await (command ? runChatCommand(chat, command.name, command.argument, terminal) : chat.send(text));
+  if (!command || (command.argument && isSentence(command, await commandsOf(chat)))) await chat.send(text);
+  else await runChatCommand(chat, command.name, command.argument, terminal);
 }
 
 async function completionsFor(chat: TerminalChat, beforeCaret: string): Promise<Completion[]> {
@@ -41,6 +50,8 @@ export class TerminalComposer {
   field = fieldOf('');
   completions: Completion[] = [];
   selected = 0;
+  /** The user has picked the selected completion with an arrow key. */
+  private moved = false;
   /** The text that the completions were found for. They stay visible while the next ones load. */
   private completed?: TextField;
 
@@ -59,9 +70,10 @@ export class TerminalComposer {
   press(key: Key): void {
     const { field, completions } = this;
     const completion = this.completed === field ? completions[this.selected] : undefined;
+    const { start } = wordAtCaret(field.text.slice(0, field.caret));
+    const meant = completion && (this.moved || spellsOut(completion, field.text.slice(start, field.caret)));
     if (key.name === 'up' || key.name === 'down') this.move(key.name === 'up' ? -1 : 1);
-    else if (completion && (key.name === 'tab' || key.name === 'return')) {
-      const { start } = wordAtCaret(field.text.slice(0, field.caret));
+    else if (completion && (key.name === 'tab' || (key.name === 'return' && meant))) {
       const typedOut = field.text.slice(start) === completion.insert.trimEnd();
       this.field = replaced(field, completion.insert, start);
       this.completions = [];
@@ -79,7 +91,7 @@ export class TerminalComposer {
       if (field !== this.field) return;
       const found = await completionsFor(this.chat, field.text.slice(0, field.caret)).catch(() => []);
       if (field !== this.field) return;
-      Object.assign(this, { completions: found, completed: field, selected: 0 });
+      Object.assign(this, { completions: found, completed: field, selected: 0, moved: false });
       this.chat.changed();
     });
   }
@@ -88,6 +100,7 @@ export class TerminalComposer {
     const { chat, field, completions } = this;
     const queued = chat.live.queue.at(-1);
     const moved = onNextLine(field, direction);
+    this.moved = true;
     if (completions.length > 0) this.selected = (this.selected + direction + completions.length) % completions.length;
     else if (queued && direction < 0 && !field.text) {
       void chat.act(async () => {

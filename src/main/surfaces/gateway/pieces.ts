@@ -59,7 +59,7 @@ export function cardPieces(card: PendingApproval): Piece[] {
 }
 
 export function outcomeLine(proposal: Proposal, result: CallResult): string {
-  const remark = resultRemark(result);
+  const remark = resultRemark(result, proposal);
   const mark = remark && remark.tone !== 'success' && remark.tone !== 'neutral' ? '✗' : '✓';
   return `${mark} ${dotted(oneLine(titleText(titleOf(proposal)), 120), remark?.text)}`;
 }

@@ -8,7 +8,12 @@ export const task = defineTool({
   everyday: true,
   parallel: true,
   prepare: ({ prompt }, context) => ({
-    proposal: { kind: 'read', activity: 'other', summary: `Sub-agent: ${prompt.split('\n', 1)[0]?.slice(0, 120)}` },
+    proposal: {
+      kind: 'read',
+      activity: 'other',
+      summary: `Sub-agent: ${prompt.split('\n', 1)[0]?.slice(0, 120)}`,
+      detail: prompt,
+    },
     apply: async () => ({ text: await context.runAgent(prompt) }),
   }),
 });
@@ -19,7 +24,7 @@ export const handOff = defineTool({
     'Pass work to a bot of the team, such as explorer or reviewer, and get its reply. It sees only the prompt. An unknown name lists the team.',
   schema: z.object({ bot: z.string().trim().min(1), prompt: z.string().trim().min(1) }),
   prepare: ({ bot, prompt }, context) => ({
-    proposal: { kind: 'read', activity: 'other', summary: `Handed off to @${bot.replace(/^@/, '')}` },
+    proposal: { kind: 'read', activity: 'other', summary: `Handed off to @${bot.replace(/^@/, '')}`, detail: prompt },
     apply: async () => ({ text: await context.runAgent(prompt, bot) }),
   }),
 });

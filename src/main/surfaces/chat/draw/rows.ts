@@ -62,7 +62,8 @@ function drawCall(call: CallItem, options: DrawOptions): string[] {
     return [...marked(accent('? '), shown(view.question), options.width), ...marked('  › ', answer, options.width)];
   }
   const remark =
-    result && (resultRemark(result) ?? (view?.kind === 'edit' && view.diagnosis && diagnosisRemark(view.diagnosis)));
+    result &&
+    (resultRemark(result, proposal) ?? (view?.kind === 'edit' && view.diagnosis && diagnosisRemark(view.diagnosis)));
   const calls = children.filter(({ kind }) => kind === 'call').length;
   const notes = dotted(
     botLabel(bot),

@@ -45,7 +45,11 @@ export function drawActivity(chat: TerminalChat, width: number): string[] {
     ({ label, fraction }) =>
       `${spin()} ${inline(label)} ${fraction === undefined ? '' : `${Math.floor(fraction * 100)}%`}`,
   );
-  const queued = chat.live.queue.map(({ text }) => paint.dim(`Queued: ${inline(text.slice(0, width))}`));
+  const queued = chat.live.queue.map(({ text, held }) =>
+    paint.dim(
+      `${held || chat.live.status === 'idle' ? 'Not sent (↑ edits it)' : 'Queued'}: ${inline(text.slice(0, width))}`,
+    ),
+  );
   return [...todos(chat, width), ...progress, activity(chat) ?? [], ...queued].flat().map((line) => cut(line, width));
 }
 

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { FileDiff } from '../../shared/changes.ts';
+import type { Audience, Decision, Pending, PendingApproval } from '../../shared/session.ts';
+import { titleOf } from '../../shared/wording.ts';
+import type { Agent } from '../agent/agent.ts';
+import { addressee, Team } from '../agent/team.ts';
+import type { FileChange } from '../checkout/changes/change.ts';
+import { runCall } from '../pipeline/pipeline.ts';
+import type { Approve, Run } from '../pipeline/run.ts';
+import type { Blobs } from '../store/blobs.ts';
+import type { Session } from './session.ts';
+import { startTurn } from './turn.ts';
+
+type Approval = Decision & { approved: true };
+
+function cardOf<Kind extends Pending['kind']>(session: Session, id: string, kind: Kind) {
+  const card = session.live.pending.find(
+    (each): each is Pending & { kind: Kind } => each.id === id && each.kind === kind,
+  );
+  if (!card) throw new Error(`That ${kind} is no longer waiting.`);
+  return card;
+}
+
+/** The very bytes that the card showed. */
+function changesOf(files: FileDiff[], blobs: Blobs): FileChange[] {
+  return files.map(({ path, before, after, beforeMode, afterMode, movedFrom }) => {
+    const load = (hash: string | null) => {
+      const bytes = hash === null ? null : blobs.get(hash);
+      if (bytes === undefined) throw new Error(`The proposed version of ${path} is no longer stored.`);
+      return bytes;
+    };
+    return { path, before: load(before), after: load(after), beforeMode, afterMode, movedFrom };
+  });
+}
+
+/** Makes the call again, through the whole pipeline. The approval counts only for what the card showed. */
+async function repeatCall(card: PendingApproval, approval: Approval, id: string, session: Session, agent: Agent) {
+  const { proposal } = card;
+  const approve: Approve = async (asked, ...rest) =>
+    (proposal.kind === 'changes' && asked.proposal.kind === 'changes') ||
+    JSON.stringify(asked.proposal) === JSON.stringify(proposal)
+      ? approval
+      : session.cards.approve(asked, ...rest);
+  async function findTool(name: string) {
+    const found = await agent.findTool(name);
+    if (proposal.kind !== 'changes') return found;
+    const prepare = () => ({
+      changes: changesOf(proposal.files, session.checkout.blobs),
+      revisions: approval.revisions,
+      report: `Changed ${proposal.files.map(({ path }) => path).join(', ')}.`,
+    });
+    return { ...found, tool: { ...found.tool, schema: z.looseObject({}), parameters: { type: 'object' }, prepare } };
+  }
+  const call = { id, name: card.tool, arguments: session.cards.stored.argumentsOf(card) };
+  return runCall(call, { ...agent, approve, findTool });
+}
+
+/** The turn that waited for a restored card is over, so the answer starts a new one. */
+function resume(session: Session, audience: Audience, title: string, carryOut: (run: Run) => Promise<string>) {
+  startTurn(session, audience, async (run) => {
+    run.record({ type: 'note', title, text: `Tenon was closed while it waited for the user. ${await carryOut(run)}` });
+  });
+}
+
+export function decideCard(session: Session, id: string, given: Decision, audience: Audience): void {
+  const card = cardOf(session, id, 'approval');
+  if (session.cards.pending.includes(card)) return void session.cards.decide(card, given);
+  resume(session, audience, `${given.approved ? 'Approved' : 'Denied'} after the restart`, async (run) => {
+    const bot = card.bot ? await addressee(`@${card.bot}`, session.project.config) : undefined;
+    const call = randomUUID();
+    const decision = session.cards.decide(card, given, call);
+    const { verb, subject = '' } = titleOf(card.proposal);
+    const which = `the interrupted call of ${card.tool} (${`${verb} ${subject}`.trim()})`;
+    if (!decision.approved)
+      return `They have now denied ${which}. Do not retry it.${decision.note ? ` Their note: ${decision.note}` : ''}`;
+    const { text } = await repeatCall(card, decision, call, session, new Team(session, run, audience).lead(bot));
+    return `They have now approved ${which}. Its result:\n${text}`;
+  });
+}
+
+export function answerQuestion(session: Session, id: string, given: string | null, audience: Audience): void {
+  const card = cardOf(session, id, 'question');
+  if (session.cards.pending.includes(card)) return void session.cards.answer(card, given);
+  resume(session, audience, 'Answered after the restart', async (run) => {
+    const { question, choices } = card;
+    const answer = given?.trim() ? given : undefined;
+    const text = `To "${question}" they have now ${answer ? `answered: ${answer}` : 'given no answer. Use your best judgment.'}`;
+    const view = { kind: 'question', question, choices, answer } as const;
+    run.record({ type: 'result', call: randomUUID(), tool: 'clarify', status: 'done', duration: 0, text, view });
+    session.cards.answer(card, given);
+    return text;
+  });
+}
