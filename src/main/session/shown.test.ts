@@ -78,7 +78,7 @@ test('a notice is taken back once its cause is fixed', async () => {
   const shown = new Set();
   client.on('workspaces/notice', ({ text }) => shown.add(text));
   client.on('workspaces/resolved', ({ text }) => shown.delete(text));
-  const notices = () => client.request('permissions/list', { workspace }).then(() => shown.size);
+  const notices = () => client.request('permissions/list', { workspace, mode: 'build' }).then(() => shown.size);
   writeFiles(env.TENON_HOME, { 'permissions.json': '{"edit": "alow"}' });
   await expect.poll(notices).toBe(1);
   writeFiles(env.TENON_HOME, { 'permissions.json': '{"edit": "allow"}' });
