@@ -19,7 +19,7 @@ asarUnpack:
   # The built-in model's process is the user's own Node, which cannot read the archive.
   - package.json
   - out/workers/**
-  - node_modules/{better-sqlite3,node-pty}/**
+  - node_modules/{better-sqlite3,node-pty,playwright-core}/**
   - node_modules/@vscode/ripgrep-*/**
   - node_modules/@ast-grep/{lang,napi}-*/**
   - node_modules/@napi-rs/keyring-*/**
@@ -41,3 +41,6 @@ linux:
   target: [AppImage, tar.gz]
   executableName: tenon-desktop
   category: Development
+# Its launcher adds --no-sandbox only where Chromium would abort. The menu entry would add it everywhere.
+appImage:
+  executableArgs: []

@@ -21,7 +21,11 @@ export function startLocation(folder: string | undefined, options: Options): str
   return named === undefined && [homedir(), parse(path).root, packagePath()].includes(path) ? undefined : path;
 }
 
-export async function serveCommand(folder: string | undefined, options: Options & { port?: string }): Promise<number> {
+/** `open` starts the user's browser too. */
+export async function serveCommand(
+  folder: string | undefined,
+  options: Options & { port?: string; open?: boolean },
+): Promise<number> {
   const port = Number(options.port ?? 0);
   if (!Number.isInteger(port) || port < 0 || port > 65535) throw new UsageError(`"${options.port}" is not a port.`);
   const engine = await createEngine(engineOptions(options, startLocation(folder, options)));
@@ -30,6 +34,8 @@ export async function serveCommand(folder: string | undefined, options: Options 
     const interrupted = new Promise<void>((done) => onInterrupt(done));
     say('Open this address in a browser. Whoever has it can act as you. Ctrl+C ends Tenon.');
     print(server.url);
+    // If that fails, the address has been printed.
+    if (options.open) import('open').then(({ default: open }) => open(server.url)).catch(() => {});
     await interrupted;
     server.close();
   } finally {

@@ -30,6 +30,12 @@ function showFolder(engine: Engine, location: string) {
 
 async function start(options: Options) {
   const [engine] = await Promise.all([createEngine(engineOptions(options)), app.whenReady()]);
+  // The AppImage passes this switch where it would otherwise abort.
+  if (app.commandLine.hasSwitch('no-sandbox') && process.env.APPIMAGE && process.getuid?.() !== 0) {
+    const text =
+      "This system does not let an AppImage use Chromium's sandbox, so the window and Preview run without it. To have it, install Tenon with npm.";
+    engine.notices.push({ level: 'warning', text });
+  }
   const window = openWindow(engine);
   installMenu(window);
 
