@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parse, resolve } from 'node:path';
@@ -21,6 +22,16 @@ export function startLocation(folder: string | undefined, options: Options): str
   return named === undefined && [homedir(), parse(path).root, packagePath()].includes(path) ? undefined : path;
 }
 
+const openers: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
+
+/** If this fails, the user still has the printed address. */
+function openInBrowser(url: string): void {
+  const [program = 'xdg-open', ...args] = openers[process.platform] ?? [];
+  spawn(program, [...args, url], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
+}
+
 /** `open` starts the user's browser too. */
 export async function serveCommand(
   folder: string | undefined,
@@ -34,8 +45,7 @@ export async function serveCommand(
     const interrupted = new Promise<void>((done) => onInterrupt(done));
     say('Open this address in a browser. Whoever has it can act as you. Ctrl+C ends Tenon.');
     print(server.url);
-    // If that fails, the address has been printed.
-    if (options.open) import('open').then(({ default: open }) => open(server.url)).catch(() => {});
+    if (options.open) openInBrowser(server.url);
     await interrupted;
     server.close();
   } finally {
