@@ -29,14 +29,17 @@ export interface CommandProposal {
   network?: boolean;
   unsandboxed?: boolean;
   background?: boolean;
+  /** It is known only to read, and runs where it can learn no more than `read_file` could. */
+  readOnly?: boolean;
   /** Tenon composed the line itself for this purpose, which plan and assess mode may allow. */
   purpose?: 'lint' | 'test';
 }
 
 export interface OutsideProposal {
   kind: 'outside';
-  service: 'web' | 'mcp' | 'plugin';
-  /** What a rule's pattern is matched against: a host name, a server or a plugin. */
+  /** `host` is a connection that a command or the browser makes while it runs. */
+  service: 'web' | 'host' | 'mcp' | 'plugin';
+  /** What a rule's pattern is matched against: a host name (with its port, for a connection), a server or a plugin. */
   target: string;
   summary: string;
   /** Exactly what will be sent. */
@@ -57,6 +60,8 @@ export type Proposal = ReadProposal | ChangesProposal | CommandProposal | Outsid
 export interface Grant {
   key: string;
   patterns: string[];
+  /** A second choice that covers more, such as all the package registries. */
+  wider?: Grant;
 }
 
 export type Verdict =

@@ -43,8 +43,10 @@ export interface PendingQuestion extends Speaker {
 
 export type Pending = PendingApproval | PendingQuestion;
 
+/** With `wider`, what is always allowed is the wider of the card's two grants. */
 export type Decision =
-  { approved: true; revisions?: Revisions; always?: 'session' | 'project' } | { approved: false; note?: string };
+  | { approved: true; revisions?: Revisions; always?: 'session' | 'project'; wider?: boolean }
+  | { approved: false; note?: string };
 
 export interface QueuedMessage {
   id: string;

@@ -69,7 +69,8 @@ export const toolLabels = {
 
 /** The keys of `permissions.json` for what an ordinary allow rule never covers. */
 export const reachLabels = {
-  network: 'Use the network in a command',
+  hosts: 'Connect to a host',
+  network: 'Use the whole network in a command',
   unsandboxed: 'Run a command outside the sandbox',
   protected: 'Touch protected files',
 };

@@ -2,6 +2,7 @@ import type { FileDiff } from './changes.ts';
 import type { CallResult, TurnEnd } from './events.ts';
 import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
+import { registriesPattern } from './registries.ts';
 import type { PendingApproval } from './session.ts';
 import { toolLabel } from './tool-labels.ts';
 import type { Diagnosis, ResultView } from './views.ts';
@@ -164,6 +165,7 @@ const grantReaches: Record<string, string> = {
 /** All that "always allow" would allow. */
 export function grantSubject({ key, patterns }: Grant): string {
   if (patterns.length === 0 || key.startsWith('mcp__')) return toolLabel(key);
+  if (key === 'hosts' && patterns[0] === registriesPattern) return 'the usual package registries';
   return [...patterns, grantReaches[key]].filter(Boolean).join(', ');
 }
 

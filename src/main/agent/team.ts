@@ -8,6 +8,7 @@ import { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import type { Config } from '../config/config.ts';
 import { beforeChange } from '../gate/gate.ts';
 import { authorize } from '../pipeline/authorize.ts';
+import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -76,6 +77,7 @@ export class Team {
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),
+      authorizeHost: hostAuthorizer(call),
       async ask(question, choices) {
         if (!run.settings.clarify || audience.questions === 'none') return 'nobody';
         if (audience.questions === 'defer') return 'deferred';

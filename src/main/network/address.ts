@@ -1,11 +1,24 @@
+import { createRequire } from 'node:module';
 import { isIP } from 'node:net';
-import ipaddr from 'ipaddr.js';
+
+/** On first use, because the policy imports this file at every start. */
+const loadIpaddr = (): typeof import('ipaddr.js') => createRequire(import.meta.url)('ipaddr.js');
 
 /** Whether an IP address is anything but an ordinary one on the public internet. */
 export function isPrivateAddress(address: string): boolean {
+  const ipaddr = loadIpaddr();
   const parsed = ipaddr.process(address);
   if (parsed.range() !== 'unicast') return true;
   return parsed.kind() === 'ipv6' && !parsed.match(ipaddr.parseCIDR('2000::/3'));
+}
+
+const standInRanges = ['198.18.0.0/15', '192.0.2.0/24', '198.51.100.0/24', '203.0.113.0/24'];
+
+/** VPN clients and gateways give public names such addresses, which are reserved for tests and belong to no network. */
+export function isStandInAddress(address: string): boolean {
+  const ipaddr = loadIpaddr();
+  const parsed = ipaddr.process(address);
+  return parsed.kind() === 'ipv4' && standInRanges.some((range) => parsed.match(ipaddr.parseCIDR(range)));
 }
 
 /** The host as a resolver takes it and as rules spell it: no brackets and no final dot. */

@@ -20,6 +20,20 @@ export function mayUseProxy(url: URL, env: NodeJS.ProcessEnv): boolean {
   return proxySettings(url, env) !== undefined;
 }
 
+/** The user's proxy for `url`, for a connection that is made without undici. */
+export function upstreamProxy(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
+  const settings = proxySettings(url, env);
+  if (!settings) return undefined;
+  const secure = url.protocol === 'https:';
+  const isExempt = (entry: string) => {
+    const [, name, port] = /^\*?\.?(.*?)(?::(\d+))?$/.exec(entry.toLowerCase()) ?? [];
+    const onPort = !port || port === (url.port || (secure ? '443' : '80'));
+    return entry === '*' || (name && onPort && `.${url.hostname}`.endsWith(`.${name}`));
+  };
+  if (settings.noProxy.split(/[,\s]+/).some(isExempt)) return undefined;
+  return new URL((secure && settings.httpsProxy) || settings.httpProxy || '');
+}
+
 const shared = new Map<string, Dispatcher>();
 
 /** The dispatcher for `url` if a proxy is set. Without one this gives nothing, and loads nothing. */

@@ -98,7 +98,8 @@ export async function authorize(
   if (latest.policy === 'deny' && !note) throw refusal(`Denied. ${latest.reason}`, latest);
   if (!decision.approved)
     throw new Denied(`The user denied this call. Do not retry it.${note ? ` Their note: ${note}` : ''}`);
-  if (decision.always && verdict.grant) run.permissions.grant(verdict.grant, decision.always);
+  const grant = (decision.wider && verdict.grant?.wider) || verdict.grant;
+  if (decision.always && grant) run.permissions.grant(grant, decision.always);
   run.signal.throwIfAborted();
   return decision.revisions;
 }

@@ -40,6 +40,7 @@ export async function fencedVerdict(
 ): Promise<Verdict> {
   const reason = await denialReason(fence, proposal);
   if (reason) return { policy: 'deny', reason };
-  const rules = layered([{ key: 'network', policy: 'allow', layer: 'bundled' }, ...situation.rules.rules]);
+  const opened = ['network', 'hosts'].map((key) => ({ key, policy: 'allow', layer: 'bundled' }) as const);
+  const rules = layered([...opened, ...situation.rules.rules]);
   return verdictOf(caller, proposal, { ...situation, rules: { ...situation.rules, rules } });
 }

@@ -5,6 +5,7 @@ import { routineReasons } from '../../shared/wording.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import type { Requirement } from './decide.ts';
 import { wildcard } from './decide.ts';
+import { hostRequirements } from './hosts.ts';
 import { type ActionKind, type Caller, tablePolicy } from './table.ts';
 
 export interface CallerWithApproval extends Caller {
@@ -125,7 +126,7 @@ export function requirementsOf(
     case 'changes':
       return changeRequirements(caller, proposal);
     case 'outside':
-      return outsideRequirements(caller, proposal);
+      return proposal.service === 'host' ? hostRequirements(proposal.target) : outsideRequirements(caller, proposal);
     case 'eval':
       return [baseRequirement(caller, 'eval')];
   }

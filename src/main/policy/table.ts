@@ -43,7 +43,7 @@ export function actionOf(proposal: Proposal): ActionKind {
     case 'command':
       return proposal.purpose ?? 'command';
     case 'outside':
-      return proposal.service === 'web' ? 'web' : 'extension';
+      return proposal.service === 'web' || proposal.service === 'host' ? 'web' : 'extension';
     default:
       return proposal.kind;
   }

@@ -101,7 +101,9 @@ function grantFor(open: Unmet[], requirements: Requirements, situation: Situatio
   const key = open[0]?.requirement.remedy.key;
   const remedies = open.map(({ requirement }) => requirement.remedy).filter((remedy) => remedy.key === key);
   if (!key || !remedies.every(({ safe }) => safe)) return undefined;
-  const grant = { key, patterns: [...new Set(remedies.flatMap(({ pattern }) => pattern ?? []))] };
+  const patterns = [...new Set(remedies.flatMap(({ pattern }) => pattern ?? []))];
+  const wider = remedies[0]?.wider;
+  const grant = { key, patterns, ...(wider && { wider: { key, patterns: [wider] } }) };
   const rules = { ...situation.rules, rules: layered([...situation.rules.rules, ...rulesOf(grant, 'session')]) };
   return grant.patterns.length <= 8 && unmet(requirements, { ...situation, rules }).length === 0 ? grant : undefined;
 }

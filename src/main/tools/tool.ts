@@ -9,6 +9,7 @@ import type { FileChange } from '../checkout/changes/change.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
+import type { AuthorizeHost } from '../network/destination.ts';
 
 /** The model's text and the interface's details, apart. To fail with text alone, throw. */
 export interface Outcome extends FilesSeen, Pick<CallResult, 'pinned'> {
@@ -58,6 +59,8 @@ export interface ToolContext {
   output(text: string): void;
   /** Has one more proposal judged in mid-call. Rejects if it is denied. */
   propose(proposal: Exclude<Proposal, ChangesProposal>): Promise<void>;
+  /** Judges a connection that the call makes while it runs. */
+  readonly authorizeHost: AuthorizeHost;
   ask(question: string, choices: string[]): Promise<{ answer: string } | 'skipped' | 'deferred' | 'nobody'>;
   /** One request to the session's model, in a fresh context and without tools. */
   askModel(system: string, prompt: string): Promise<string>;

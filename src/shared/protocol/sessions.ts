@@ -17,6 +17,7 @@ const decision = z.discriminatedUnion('approved', [
     approved: z.literal(true),
     revisions: z.record(z.string(), z.string().nullable()).optional(),
     always: z.enum(['session', 'project']).optional(),
+    wider: z.boolean().optional(),
   }),
   z.object({ approved: z.literal(false), note: z.string().optional() }),
 ]);

@@ -14,8 +14,12 @@ export const no = { label: 'No', words: ['n', 'no'] };
 type Answer = Decision | 'review';
 
 function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] {
-  const always = (['session', 'project'] as const).flatMap((scope) =>
-    grant ? { label: `Always in this ${scope}: ${grantSubject(grant)}`, value: { approved: true, always: scope } } : [],
+  const grants = [grant, grant?.wider].filter((each) => each !== undefined);
+  const always = grants.flatMap((each) =>
+    (['session', 'project'] as const).map((scope) => ({
+      label: `Always in this ${scope}: ${grantSubject(each)}`,
+      value: { approved: true, always: scope, ...(each !== grant && { wider: true }) },
+    })),
   );
   return [
     { ...yes, value: { approved: true } },
