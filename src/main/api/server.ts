@@ -14,6 +14,8 @@ const subjects = new Map<string, () => Promise<{ default: Subject }>>([
   ['commands', () => import('./commands.ts')],
   ['drafts', () => import('./drafts.ts')],
   ['extensions', () => import('./extensions.ts')],
+  ['files', () => import('./files.ts')],
+  ['git', () => import('./git.ts')],
   ['lsp', () => import('./lsp.ts')],
   ['models', () => import('./models.ts')],
   ['permissions', () => import('./permissions.ts')],

@@ -3,12 +3,12 @@ import { currentBranch } from '../checkout/git/repository.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { terminalOf } from '../checkout/shell/terminal.ts';
-import { subject } from './subject.ts';
+import { checkoutOf, subject } from './subject.ts';
 
 export default subject(shellRequests, {
   'shell/sandbox': async ({ workspace }, engine) => shellOf(await engine.checkout(workspace)).sandbox.retry(),
-  async 'shell/branch'({ workspace }, engine) {
-    const { host, root } = await engine.checkout(workspace);
+  async 'shell/branch'(params, engine) {
+    const { host, root } = (await checkoutOf(params, engine)).checkout;
     return (await currentBranch(host, root)) ?? null;
   },
   'shell/jobs': async ({ workspace }, engine) => jobsOf(await engine.checkout(workspace)).list(),

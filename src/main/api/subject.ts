@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 import type { Method, ResultOf } from '../../shared/protocol/method.ts';
+import type { Settings } from '../../shared/settings/index.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import type { Engine } from '../engine/engine.ts';
 
 type Handlers<Requests extends Record<string, Method>> = {
@@ -20,4 +22,19 @@ export function subject<Requests extends Record<string, Method>>(
   handlers: Handlers<Requests>,
 ): Subject {
   return { requests, handlers };
+}
+
+export interface CheckoutParams {
+  workspace: string;
+  session?: string;
+}
+
+/** Looks up what `inCheckout` names, with the settings that hold there. */
+export async function checkoutOf(
+  { workspace, session }: CheckoutParams,
+  engine: Pick<Engine, 'session' | 'checkout'>,
+): Promise<{ checkout: Checkout; settings: Settings }> {
+  const found = session === undefined ? undefined : await engine.session(session);
+  const checkout = found?.checkout ?? (await engine.checkout(workspace));
+  return { checkout, settings: found?.settings ?? checkout.config.settings };
 }

@@ -5,6 +5,8 @@ import type { CheckNotifications, checkRequests } from './checks.ts';
 import type { commandRequests } from './commands.ts';
 import type { DraftNotifications, draftRequests } from './drafts.ts';
 import type { ExtensionNotifications, extensionRequests } from './extensions.ts';
+import type { fileRequests } from './files.ts';
+import type { GitNotifications, gitRequests } from './git.ts';
 import type { LspNotifications, lspRequests } from './lsp.ts';
 import type { ResultOf } from './method.ts';
 import type { ModelNotifications, modelRequests } from './models.ts';
@@ -22,6 +24,8 @@ type Requests = typeof botRequests &
   typeof commandRequests &
   typeof draftRequests &
   typeof extensionRequests &
+  typeof fileRequests &
+  typeof gitRequests &
   typeof lspRequests &
   typeof modelRequests &
   typeof permissionRequests &
@@ -34,6 +38,7 @@ type Requests = typeof botRequests &
 export type Notifications = CheckNotifications &
   DraftNotifications &
   ExtensionNotifications &
+  GitNotifications &
   LspNotifications &
   ModelNotifications &
   SessionNotifications &

@@ -19,6 +19,8 @@ export type ResultOf<Declared> = Declared extends Method<z.ZodType, infer Result
 
 export const inWorkspace = { workspace: z.string() };
 export const inSession = { session: z.string() };
+/** The checkout that the session works in, or without one the project's own. */
+export const inCheckout = { ...inWorkspace, session: z.string().optional() };
 
 /** Who can answer during a turn; by default someone who can do both. */
 export const audience = z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inWorkspace, method } from './method.ts';
+import { inCheckout, inWorkspace, method } from './method.ts';
 
 export type SandboxState = { available: true; name: string } | { available: false; reason: string; remedy: string };
 
@@ -18,7 +18,7 @@ export const shellRequests = {
   /** Whether the sandbox can start. A failed attempt is repeated on each request. */
   'shell/sandbox': method(inWorkspace).returns<SandboxState>(),
   /** `null` outside a repository. */
-  'shell/branch': method(inWorkspace).returns<string | null>(),
+  'shell/branch': method(inCheckout).returns<string | null>(),
   'shell/jobs': method(inWorkspace).returns<JobSummary[]>(),
   /** The end of a job's output. */
   'shell/jobOutput': method(job).returns<string>(),

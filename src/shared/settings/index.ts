@@ -24,6 +24,11 @@ export const settingsSchema = z.strictObject({
   diagnostics: z.boolean().default(true).describe('Have a language server check each edit'),
   debug: z.boolean().default(false).describe('Write a debug log'),
   theme: word(['system', 'light', 'dark']).default('system'),
+  editor: z
+    .string()
+    .trim()
+    .optional()
+    .describe('The command that opens a file in your own editor, with {file} and {line}'),
   notifications: z.boolean().default(true).describe('Notify when a card waits or a run ends out of sight'),
   ...modelSettings,
   shell: word(shellModes)

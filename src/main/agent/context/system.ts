@@ -4,7 +4,8 @@ import type { Agent } from '../agent.ts';
 import { environmentIn } from './conversation.ts';
 import { projectInstructions } from './instructions.ts';
 
-type PromptName = 'assistant' | 'research' | 'summary' | 'fix' | 'explain-fix' | 'init' | 'plan' | 'assess';
+type PromptName =
+  'assistant' | 'research' | 'summary' | 'fix' | 'explain-fix' | 'init' | 'plan' | 'assess' | 'commit' | 'review';
 
 const texts = new Map<PromptName, string>();
 

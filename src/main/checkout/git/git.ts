@@ -1,53 +1,120 @@
 import { posix } from 'node:path';
+import type { GitHead } from '../../../shared/git.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
+import type { Process } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
-import { follow } from '../shell/follow.ts';
+import { type Followed, follow } from '../shell/follow.ts';
 import { shellOf } from '../shell/shell.ts';
+import { decodeName, type GitEntry, parseStatus, statusArguments } from './porcelain.ts';
+import { withoutOwnFilters } from './programs.ts';
 import { findRepository } from './repository.ts';
 
-interface GitContext {
+export interface GitContext {
   readonly checkout: Checkout;
   readonly settings: Settings;
   readonly signal: AbortSignal;
+  /** The top of the working tree, to run git there instead of in the project's folder. */
+  readonly top?: string;
 }
 
-/** Reading needs no approval, so it starts no program that git's settings name, except the filters it needs. */
 const onlyReading = [
-  '--no-optional-locks',
-  ...['core.fsmonitor=false', 'core.quotePath=false', 'log.showSignature=false', 'color.ui=false'].flatMap(
-    (setting) => ['-c', setting],
-  ),
+  ...['core.fsmonitor=false', 'core.quotePath=false', 'log.showSignature=false', 'color.ui=false'],
+  'diff.submodule=short',
 ];
 
-/** Runs a git command that changes nothing, in the sandbox where there is one, and returns what it printed. */
-export async function readGit({ checkout, settings, signal }: GitContext, args: string[]): Promise<string> {
+/** Reading needs no approval, so it starts no program that git's settings name, except the filters that it needs. */
+async function startReading({ checkout, settings, top }: GitContext, [verb = '', ...args]: string[]): Promise<Process> {
   const shell = shellOf(checkout);
+  const { trusted } = checkout.config;
   const [program, { temporary }] = await Promise.all([findGit(checkout), shell.sandbox.folders()]);
-  const process = await shell.spawn({
-    program,
+  const overrides = [
+    ...onlyReading,
     // Git LFS stores each changed file that it is asked to compare, and the repository is read-only here.
-    args: [...onlyReading, '-c', `lfs.storage=${temporary}/lfs`, ...args],
-    env: { LC_ALL: 'C' },
+    `lfs.storage=${temporary}/lfs`,
+    ...(trusted ? [] : await withoutOwnFilters(checkout, program)),
+  ];
+  // Looking into a submodule would start its filters.
+  const options = !trusted && ['status', 'diff'].includes(verb) ? ['--ignore-submodules=dirty'] : [];
+  return shell.spawn({
+    program,
+    args: ['--no-optional-locks', ...overrides.flatMap((setting) => ['-c', setting]), verb, ...options, ...args],
+    cwd: top,
+    // A partial clone fetches what it lacks, with whatever program its settings name.
+    env: { LC_ALL: 'C', ...(!trusted && { GIT_ALLOW_PROTOCOL: 'none' }) },
     readOnly: true,
     orUnconfined: true,
     settings,
   });
-  const { code, stdout, output, timedOut } = await follow(process, { signal, stdoutBytes: 4 * 2 ** 20 });
+}
+
+function requireSuccess({ code, output, timedOut }: Followed, signal: AbortSignal): void {
   signal.throwIfAborted();
-  if (code === 0) return stdout;
+  if (code === 0) return;
   if (/not a git repository/i.test(output))
     throw new Error('The project is not a git repository. git_init makes it one.');
   throw new Error(timedOut ? 'git took too long.' : output.trim());
 }
 
+/** Runs a git command that changes nothing, in the sandbox where there is one, and returns what it printed. */
+export async function readGit(context: GitContext, args: string[]): Promise<string> {
+  const { signal } = context;
+  const result = await follow(await startReading(context, args), { signal, stdoutBytes: 4 * 2 ** 20 });
+  requireSuccess(result, signal);
+  return result.stdout;
+}
+
+/** As `readGit`, but the output is exact and whole. It rejects once there is more than `maxBytes`. */
+export async function readGitBytes(context: GitContext, args: string[], maxBytes = 256 * 2 ** 20): Promise<Buffer> {
+  const process = await startReading(context, args);
+  const full = new AbortController();
+  const signal = AbortSignal.any([context.signal, full.signal]);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  process.stdout.on('data', (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= maxBytes) chunks.push(chunk);
+    else full.abort(new Error(`It is larger than ${maxBytes / 2 ** 20} MiB.`));
+  });
+  requireSuccess(await follow(process, { signal }), signal);
+  return Buffer.concat(chunks);
+}
+
+/** The project's folder as git names it: empty at the top of the repository. */
+export function prefixOf({ root }: Pick<Checkout, 'root'>, top = root): string {
+  return root.slice(top.length + 1).replaceAll('\\', '/');
+}
+
+/** Turns one of git's raw names into a path from the project. */
+export function fromProject(prefix: string, raw: string): string {
+  const path = decodeName(raw);
+  return prefix ? posix.relative(`/${prefix}`, `/${path}`) || '.' : path;
+}
+
+/** The status in the words of the tools. */
 export async function readStatus(context: GitContext, paths = ['.']): Promise<GitStatus> {
-  const { host, root } = context.checkout;
+  const { checkout } = context;
   const [printed, repository] = await Promise.all([
-    readGit(context, [...statusArguments, '--', ...paths]),
-    findRepository(host, root),
+    readGitBytes(context, [...statusArguments, '--', ...paths]),
+    findRepository(checkout.host, checkout.root),
   ]);
-  const prefix = root.slice((repository?.top ?? root).length + 1).replaceAll('\\', '/');
-  return parseStatus(printed, (path) => (prefix ? posix.relative(`/${prefix}`, `/${path}`) || '.' : path));
+  const { conflicts, staged, unstaged, ...head } = parseStatus(printed);
+  const name = (raw: string) => fromProject(prefixOf(checkout, repository?.top), raw);
+  const line = ({ letter, from, path }: GitEntry) => `${letter} ${from ? `${name(from)} -> ` : ''}${name(path)}`;
+  return {
+    branch: describeHead(head),
+    conflicts: conflicts.map(({ path, conflict }) => `${name(path)} (${conflict})`),
+    staged: staged.map(line),
+    unstaged: unstaged.filter(({ kind }) => kind !== 'untracked').map(line),
+    untracked: unstaged.filter(({ kind }) => kind === 'untracked').map(({ path }) => name(path)),
+  };
+}
+
+function describeHead({ branch, commit, upstream, distance }: GitHead): string {
+  if (!branch) return 'HEAD (no branch)';
+  const counts = Object.entries(distance ?? {}).flatMap(([side, commits]) => (commits ? `${side} ${commits}` : []));
+  const state = distance ? counts.join(', ') : 'gone';
+  const tracking = upstream ? `...${upstream}${state && ` [${state}]`}` : '';
+  return `${commit ? '' : 'No commits yet on '}${branch}${tracking}`;
 }
 
 /** The user's git, never one that the project's Python environment brings. */
@@ -64,39 +131,6 @@ export interface GitStatus {
   staged: string[];
   unstaged: string[];
   untracked: string[];
-}
-
-const statusArguments = ['status', '--porcelain=v1', '--branch', '-z'];
-
-const conflictKinds = new Map([
-  ['UU', 'both modified'],
-  ['AA', 'both added'],
-  ['DD', 'both deleted'],
-  ['AU', 'added by us'],
-  ['UA', 'added by them'],
-  ['DU', 'deleted by us'],
-  ['UD', 'deleted by them'],
-]);
-
-/** Git names files from the top of the repository; `relative` turns that into a path from the project. */
-function parseStatus(printed: string, relative: (path: string) => string): GitStatus {
-  const status: GitStatus = { branch: '', conflicts: [], staged: [], unstaged: [], untracked: [] };
-  const records = printed.split('\0').values();
-  for (const record of records) {
-    const [code, rest] = [record.slice(0, 2), record.slice(3)];
-    if (code === '##') status.branch = rest;
-    if (code === '##' || !rest) continue;
-    const path = relative(rest);
-    const origin = /[RC]/.test(code) ? `${relative(records.next().value ?? '')} -> ` : '';
-    const conflict = conflictKinds.get(code);
-    if (conflict) status.conflicts.push(`${path} (${conflict})`);
-    else if (code === '??') status.untracked.push(path);
-    else {
-      if (code[0] !== ' ') status.staged.push(`${code[0]} ${origin}${path}`);
-      if (code[1] !== ' ') status.unstaged.push(`${code[1]} ${path}`);
-    }
-  }
-  return status;
 }
 
 const listedFiles = 100;
