@@ -56,3 +56,10 @@ export function useRequest<Name extends RequestName>(
 
   return answer.asked === asked ? { data: answer.data, error: answer.error, reload } : { reload };
 }
+
+/** The data of `useRequest`, or while that waits for an answer the data before it, so that nothing flickers. */
+export function useLastAnswer<Data>(data: Data | undefined): Data | undefined {
+  const last = useRef(data);
+  if (data !== undefined) last.current = data;
+  return last.current;
+}

@@ -5,6 +5,8 @@ import { contributed, Slots } from '../app/features.ts';
 import { closePane, openPane, useLayout } from '../state/layout.ts';
 import { recall, remember } from '../state/memory.ts';
 import { IconButton } from '../ui/Button.tsx';
+import { Tooltip } from '../ui/Overlays.tsx';
+import './side-pane.css';
 
 /** The pane's width, in percent of the window's. */
 const widths = { least: 25, usual: 46, most: 70, step: 2 };
@@ -37,7 +39,7 @@ export function SidePane() {
   const open = useLayout(({ pane }) => pane);
   const [width, setWidth] = useState(recall<number>('paneWidth') ?? widths.usual);
   const visited = useRef(new Set<string | undefined>()).current.add(open);
-  const tabs = contributed('panes').filter(({ id, transient }) => !transient || id === open);
+  const tabs = contributed('panes');
 
   function resize(wanted: number) {
     const allowed = Math.min(Math.max(wanted, widths.least), widths.most);
@@ -49,13 +51,15 @@ export function SidePane() {
     <Tabs.Root asChild value={open ?? ''} onValueChange={openPane} activationMode="manual">
       <aside className="side-pane" aria-label="Side pane" hidden={!open} style={{ width: `${width}%` }}>
         <Splitter width={width} onResize={resize} />
-        <div className="bar">
+        <div className="bar tab-bar">
           <Tabs.List className="tabs grow" aria-label="Panes">
             {tabs.map(({ id, title, icon: Icon }) => (
-              <Tabs.Trigger key={id} value={id} className="tab">
-                <Icon />
-                <span className="truncate">{title}</span>
-              </Tabs.Trigger>
+              <Tooltip key={id} text={title}>
+                <Tabs.Trigger value={id} className="tab" aria-label={title}>
+                  <Icon />
+                  <span className="truncate">{title}</span>
+                </Tabs.Trigger>
+              </Tooltip>
             ))}
           </Tabs.List>
           <IconButton icon={X} label="Close side pane" shortcut="Mod+J" onClick={closePane} />

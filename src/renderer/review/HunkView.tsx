@@ -37,9 +37,9 @@ export function useHunks(draft: Draft, focus = false) {
         ),
       );
   }
-  function goToLine(line: number) {
+  function goToLine(line: number, takeFocus = true) {
     onCursor({ side: 'modified', line });
-    setReveal({ line, focus: true });
+    setReveal({ line, focus: takeFocus });
   }
   function step(by: number) {
     const to = (current + by + draft.hunks.length) % draft.hunks.length || 0;

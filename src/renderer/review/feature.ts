@@ -1,4 +1,4 @@
-import { FileDiff, FileText, GitCompareArrows, Redo2, Undo2 } from 'lucide-react';
+import { FileDiff, GitCompareArrows, Redo2, Undo2 } from 'lucide-react';
 import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { openChanges } from '../state/layout.ts';
@@ -6,14 +6,12 @@ import { askAndRestore, Rewind, TurnUndo } from './undo.tsx';
 import './review.css';
 
 const Review = lazy(() => import('./ReviewPane.tsx'));
-const Changes = lazy(() => import('./ChangesPane.tsx'));
-const File = lazy(() => import('./FilePane.tsx'));
+const Changes = lazy(() => import('./ChangesAndFindings.tsx'));
 
 export default {
   panes: [
     { id: 'review', title: 'Review', icon: FileDiff, order: 10, component: Review },
     { id: 'changes', title: 'Changes', icon: GitCompareArrows, order: 20, component: Changes },
-    { id: 'file', title: 'File', icon: FileText, order: 90, transient: true, component: File },
   ],
   turnFooters: [{ order: 10, component: TurnUndo }],
   messageActions: [{ order: 10, component: Rewind }],

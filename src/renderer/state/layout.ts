@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { Place } from '../../shared/places.ts';
 import { useSession } from './session.ts';
 
 interface Layout {
@@ -9,8 +10,8 @@ interface Layout {
   lastPane?: string;
   /** The open page of the settings; absent while they are closed. */
   settingsPage?: string;
-  /** What the `file` pane shows. A new object each time, so the same place can be revealed again. */
-  file?: { path: string; line?: number };
+  /** What the Files pane shows. A new object each time, so the same place can be revealed again. */
+  file?: Place & { printed?: boolean };
   /** The id of the pending approval that the `review` pane shows. */
   reviewing?: string;
 }
@@ -26,9 +27,15 @@ export function closePane() {
 }
 
 /** `path` is relative to the project, and `line` counts from 1. */
-export function openFile(path: string, line?: number) {
-  useLayout.setState({ file: { path, line } });
-  openPane('file');
+export function openFile(path: string, line?: number, column?: number) {
+  useLayout.setState({ file: { path, line, column } });
+  openPane('files');
+}
+
+/** For a path that a model or a program has printed, which may be absolute or from another folder. */
+export function openPrintedPlace({ path, line, column }: Place) {
+  useLayout.setState({ file: { path, line, column, printed: true } });
+  openPane('files');
 }
 
 export function openReview(pending: string) {

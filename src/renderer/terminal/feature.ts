@@ -3,7 +3,6 @@ import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { useProjects } from '../state/projects.ts';
 import { shareTerminal, terminalKey, toggleTerminal } from './actions.ts';
-import { Branch } from './Branch.tsx';
 import { Jobs } from './Jobs.tsx';
 import './terminal.css';
 
@@ -11,9 +10,8 @@ const component = lazy(() => import('./TerminalPane.tsx'));
 const when = () => useProjects.getState().current !== undefined;
 
 export default {
-  panes: [{ id: 'terminal', title: 'Terminal', icon: SquareTerminal, order: 30, keepAlive: true, component }],
+  panes: [{ id: 'terminal', title: 'Terminal', icon: SquareTerminal, order: 70, keepAlive: true, component }],
   strips: [{ order: 30, component: Jobs }],
-  statusItems: [{ order: 20, component: Branch }],
   commands: [
     { title: 'Show or hide the terminal', icon: SquareTerminal, shortcut: terminalKey, when, run: toggleTerminal },
     {

@@ -7,6 +7,7 @@ import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
 import { tokenColor, useTheme } from '../ui/theme.ts';
 import { terminalKey, toggleTerminal } from './actions.ts';
+import { placeLinks } from './links.ts';
 
 export type TerminalState = { kind: 'starting' | 'running' } | { kind: 'ended'; why: string };
 
@@ -49,6 +50,7 @@ export class TerminalScreen {
     const fit = new FitAddon();
     terminal.loadAddon(fit);
     terminal.open(element);
+    terminal.registerLinkProvider({ provideLinks: (row, answer) => answer(placeLinks(terminal, row)) });
     terminal.attachCustomKeyEventHandler((event) => !this.takesKey(event));
     fit.fit();
     // During a replay, the terminal's replies to old escape sequences would be typed at the prompt.

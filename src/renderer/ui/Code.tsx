@@ -3,6 +3,7 @@ import { createElement, Fragment, memo, type ReactNode, useEffect, useState } fr
 import { create } from 'zustand';
 import type { CodeSpan, highlight } from '../../shared/highlighter.ts';
 import { IconButton } from './Button.tsx';
+import { withLinks } from './FileLink.tsx';
 
 /** Highlighting longer code would delay a frame. */
 const longestHighlighted = 20_000;
@@ -62,11 +63,18 @@ export function CopyButton({ text, label = 'Copy' }: { text: string; label?: str
   );
 }
 
+/** A block in one of these, or in none, may hold a stack trace. */
+const outputLanguages = /^(?:te?xt|plain(?:text)?|console|log|output|pytb|traceback)$/i;
+
 export function CodeBlock({ code, language }: { code: string; language?: string }) {
   return (
     <div className="code-block">
       <pre>
-        <Highlighted code={code} language={language} />
+        {!language || outputLanguages.test(language) ? (
+          withLinks(code)
+        ) : (
+          <Highlighted code={code} language={language} />
+        )}
       </pre>
       <CopyButton text={code} label="Copy code" />
     </div>

@@ -1,8 +1,9 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { createElement, Fragment, memo, type ReactNode, useRef } from 'react';
 import { blocksOf } from '../../shared/markdown.ts';
-import { openFile } from '../state/layout.ts';
+import { asPlace, linkedPlace } from '../../shared/places.ts';
 import { CodeBlock } from './Code.tsx';
+import { FileLink, InsideLink, withLinks } from './FileLink.tsx';
 
 /** Only http(s) addresses become links. */
 export function ExternalLink({ href, className, children }: { href: string; className?: string; children: ReactNode }) {
@@ -14,28 +15,22 @@ export function ExternalLink({ href, className, children }: { href: string; clas
   );
 }
 
-/** A relative path with an extension and perhaps a line, as in `src/date.ts:12` or `date.ts#L12`. */
-const place = /^((?:[\w@.-]+\/)*[\w@.-]+\.[a-z]\w*)(?:(?::|#L)(\d+)(?:[:-]L?\d+)?)?$/i;
-
-function FileLink({ target, children }: { target: RegExpExecArray; children: ReactNode }) {
-  const [, path = '', line] = target;
+function codeSpan(text: string): ReactNode {
+  // Without a folder or a line, `console.log` would look like a file.
+  const place = /[/:#]/.test(text) && asPlace(text);
+  if (!place) return <code>{withLinks(text)}</code>;
   return (
-    <button type="button" className="file-link" onClick={() => openFile(path, line ? Number(line) : undefined)}>
-      {children}
-    </button>
+    <FileLink place={place}>
+      <code>{text}</code>
+    </FileLink>
   );
 }
 
-function codeSpan(text: string): ReactNode {
-  // Without a folder or a line, `console.log` would look like a file.
-  const target = /[/:]/.test(text) && place.exec(text);
-  const code = <code>{text}</code>;
-  return target ? <FileLink target={target}>{code}</FileLink> : code;
-}
-
+/** A link's label has no links of its own. */
 function link(href: string, label: ReactNode): ReactNode {
-  const target = place.exec(href);
-  return target ? <FileLink target={target}>{label}</FileLink> : <ExternalLink href={href}>{label}</ExternalLink>;
+  const place = linkedPlace(href);
+  const plain = <InsideLink value={true}>{label}</InsideLink>;
+  return place ? <FileLink place={place}>{plain}</FileLink> : <ExternalLink href={href}>{plain}</ExternalLink>;
 }
 
 function table({ header, rows }: Tokens.Table): ReactNode {
@@ -92,7 +87,7 @@ function drawToken(token: MarkedToken): ReactNode {
     case 'html':
       return token.block ? <p className="verbatim">{token.text.trimEnd()}</p> : token.text;
     case 'text':
-      return token.tokens ? draw(token.tokens) : decoded(token.text);
+      return token.tokens ? draw(token.tokens) : withLinks(decoded(token.text));
     case 'escape':
       return token.text;
     default:

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { count } from '../../../shared/format.ts';
+import { withLinks } from '../../ui/FileLink.tsx';
 import './cards.css';
 
 interface OutputProps {
@@ -30,7 +31,7 @@ export function Output({ text, end = 'head', boxed }: OutputProps) {
   return (
     <div className={boxed ? 'output card' : 'output'}>
       {end === 'tail' && more}
-      <pre>{all ? whole : part}</pre>
+      <pre>{withLinks(all ? whole : part)}</pre>
       {end === 'head' && more}
     </div>
   );

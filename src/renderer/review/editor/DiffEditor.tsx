@@ -1,8 +1,7 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
-import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import type { Finding } from '../../../shared/views.ts';
 import { HunkBars } from './HunkBars.tsx';
-import { commonOptions, createModel, editor, MarkerSeverity, textIn } from './monaco.ts';
+import { commonOptions, createModel, editor, setFindings, setText, textIn } from './monaco.ts';
 
 export interface Cursor {
   side: 'original' | 'modified';
@@ -10,7 +9,7 @@ export interface Cursor {
 }
 
 interface DiffEditorProps {
-  /** Give the editor a new `key` when this or `original` changes. */
+  /** Give the editor a new `key` when this changes. */
   path: string;
   original: string;
   modified: string;
@@ -26,21 +25,8 @@ interface DiffEditorProps {
   onCursor(cursor: Cursor): void;
 }
 
-/** Changes only the lines that differ, as one step that Ctrl+Z undoes. */
-function setText(model: editor.ITextModel, text: string) {
-  const [old, next] = [splitLines(textIn(model)), splitLines(text)];
-  const edits = lineEdits(old, next).map(({ from, to, start, end }) => ({
-    range: { startLineNumber: from + 1, startColumn: 1, endLineNumber: to + 1, endColumn: 1 },
-    text: next.slice(start, end).join(''),
-  }));
-  if (edits.length === 0) return;
-  model.pushStackElement();
-  model.pushEditOperations(null, edits, () => null);
-  model.pushStackElement();
-}
-
 export function DiffEditor(props: DiffEditorProps) {
-  const { path, modified, inline, starts, bar, reveal, errors } = props;
+  const { path, original, modified, inline, starts, bar, reveal, errors } = props;
   const frame = useRef<HTMLDivElement>(null);
   const setting = useRef(false);
   const [diff, setDiff] = useState<editor.IStandaloneDiffEditor>();
@@ -48,7 +34,7 @@ export function DiffEditor(props: DiffEditorProps) {
   const moved = useEffectEvent((cursor: Cursor) => setting.current || props.onCursor(cursor));
 
   const mount = useEffectEvent((element: HTMLElement) => {
-    const { original, onChange } = props;
+    const { onChange } = props;
     const created = editor.createDiffEditor(element, {
       ...commonOptions,
       readOnly: !onChange,
@@ -85,20 +71,17 @@ export function DiffEditor(props: DiffEditorProps) {
   }, [diff, inline, path]);
 
   useEffect(() => {
-    const model = diff?.getModel()?.modified;
+    const models = diff?.getModel();
+    if (!models) return;
     setting.current = true;
-    if (model) setText(model, modified);
+    setText(models.original, original);
+    setText(models.modified, modified);
     setting.current = false;
-  }, [diff, modified]);
+  }, [diff, original, modified]);
 
   useEffect(() => {
     const model = diff?.getModel()?.modified;
-    if (!model) return;
-    const markers = (errors ?? []).map(({ line, column = 1, message }) => ({
-      ...{ startLineNumber: line, startColumn: column, endLineNumber: line, endColumn: column },
-      ...{ message, severity: MarkerSeverity.Error },
-    }));
-    editor.setModelMarkers(model, 'tenon', markers);
+    if (model) setFindings(model, errors ?? []);
   }, [diff, errors]);
 
   useEffect(() => {

@@ -8,10 +8,12 @@ import 'monaco-editor/features/unicodeHighlighter/register.js';
 import 'monaco-editor/features/wordOperations/register.js';
 import 'monaco-editor/languages/definitions/register.all.js';
 import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker';
-import { editor, languages } from 'monaco-editor/editor.js';
+import { editor, languages, MarkerSeverity } from 'monaco-editor/editor.js';
+import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
+import type { Finding } from '../../../shared/views.ts';
 import { tokenColor, useTheme } from '../../ui/theme.ts';
 
-export { editor, MarkerSeverity } from 'monaco-editor/editor.js';
+export { editor } from 'monaco-editor/editor.js';
 
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() };
 
@@ -29,6 +31,8 @@ const colors = {
   'editorHoverWidget.background': '--bg-raised',
   'editorIndentGuide.background1': '--border',
   'editorError.foreground': '--danger',
+  'editorWarning.foreground': '--warning',
+  'editorInfo.foreground': '--accent',
   'diffEditor.insertedLineBackground': '--success 16',
   'diffEditor.insertedTextBackground': '--success 1a',
   'diffEditor.removedLineBackground': '--danger 14',
@@ -101,4 +105,44 @@ export function createModel(path: string, text: string): editor.ITextModel {
 
 export function textIn(model: editor.ITextModel): string {
   return model.getValue(editor.EndOfLinePreference.LF, true);
+}
+
+/** Changes only the lines that differ, as one step that Ctrl+Z undoes. */
+export function setText(model: editor.ITextModel, text: string) {
+  const shown = textIn(model);
+  if (shown === text) return;
+  const [old, next] = [splitLines(shown), splitLines(text)];
+  const edits = lineEdits(old, next).map(({ from, to, start, end }) => ({
+    range: { startLineNumber: from + 1, startColumn: 1, endLineNumber: to + 1, endColumn: 1 },
+    text: next.slice(start, end).join(''),
+  }));
+  model.pushStackElement();
+  model.pushEditOperations(null, edits, () => null);
+  model.pushStackElement();
+}
+
+/** The engine counts columns in characters, and Monaco in UTF-16 units. */
+export function positionOf(model: editor.ITextModel, line: number, column = 1) {
+  const lineNumber = Math.max(1, Math.min(line, model.getLineCount()));
+  const before = [...model.getLineContent(lineNumber)].slice(0, column - 1).join('');
+  return { lineNumber, column: before.length + 1 };
+}
+
+export function pointOf(model: editor.ITextModel, { lineNumber, column }: { lineNumber: number; column: number }) {
+  return { line: lineNumber, column: [...model.getLineContent(lineNumber).slice(0, column - 1)].length + 1 };
+}
+
+const severities = { error: MarkerSeverity.Error, warning: MarkerSeverity.Warning, info: MarkerSeverity.Info };
+
+/** Underlines the word at each finding, or its whole line if it has no column. */
+export function setFindings(model: editor.ITextModel, findings: Finding[]) {
+  const markers = findings.map(({ line, column, message, severity }) => {
+    const { lineNumber, column: at } = positionOf(model, line, column);
+    return {
+      ...{ startLineNumber: lineNumber, endLineNumber: lineNumber, message, severity: severities[severity] },
+      startColumn: column ? at : model.getLineFirstNonWhitespaceColumn(lineNumber),
+      endColumn: column ? at : model.getLineMaxColumn(lineNumber),
+    };
+  });
+  editor.setModelMarkers(model, 'tenon', markers);
 }

@@ -1,0 +1,42 @@
+import { useMemo } from 'react';
+import { draftKeys, type LineComment } from '../../shared/drafts.ts';
+import { client } from '../app/client.ts';
+import { openPane } from '../state/layout.ts';
+import { setStoredDraft, storedDraft, useStoredDraft } from '../state/stored-drafts.ts';
+
+export const reviewKeys = {
+  /** What the reviewer last compared with: `HEAD` or a branch. */
+  against: 'findings.against',
+  /** The Changes pane shows the session's changes instead of the findings. */
+  hidden: 'findings.hidden',
+};
+
+/** The line comments that a bot has made. */
+export function useFindings(session: string): LineComment[] {
+  const [comments] = useStoredDraft<LineComment[]>(session, draftKeys.comments);
+  return useMemo(() => comments?.filter(({ author }) => author) ?? [], [comments]);
+}
+
+/** Opens the place where the findings of a review that has just started will appear. */
+export function showFindings(session: string, against: string) {
+  setStoredDraft(session, reviewKeys.against, against);
+  setStoredDraft(session, reviewKeys.hidden, undefined);
+  openPane('changes');
+}
+
+export function dismissFindings(session: string, findings: LineComment[]) {
+  const comments = storedDraft<LineComment[]>(session, draftKeys.comments) ?? [];
+  const left = comments.filter(({ id }) => !findings.some((finding) => finding.id === id));
+  setStoredDraft(session, draftKeys.comments, left.length > 0 ? left : undefined);
+}
+
+/** Sends the findings to the assistant. What is in the message box stays there. */
+export async function fixFindings(session: string, findings: LineComment[]) {
+  const places = findings.map(({ path, line }) => `${path}:${line}`);
+  await client.request('sessions/send', {
+    session,
+    text: `Fix what the reviewer found at ${places.join(', ')}`,
+    context: findings.map(({ quote, text }, at) => `Finding at ${places[at]}:\n> ${quote}\n${text}`).join('\n\n'),
+  });
+  dismissFindings(session, findings);
+}

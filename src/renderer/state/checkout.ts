@@ -1,0 +1,59 @@
+import { useEffect, useEffectEvent, useMemo } from 'react';
+import { isWrite } from '../../shared/events.ts';
+import { client } from '../app/client.ts';
+import { currentProjectId, useProjects } from './projects.ts';
+import { useSession } from './session.ts';
+
+/** Names the checkout that the window shows: that of the open session, or else the project's own. */
+export interface CheckoutRef {
+  workspace: string;
+  session?: string;
+}
+
+export function hasCheckout(): boolean {
+  const { current } = useProjects.getState();
+  return current !== undefined && !current.missing;
+}
+
+export function currentCheckout(): CheckoutRef {
+  return { workspace: currentProjectId(), session: useSession.getState().id };
+}
+
+/** For components that are drawn only while a project is open. */
+export function useCheckout(): CheckoutRef {
+  const workspace = useProjects(({ current }) => current?.id ?? '');
+  const session = useSession(({ id }) => id);
+  return useMemo(() => ({ workspace, session }), [workspace, session]);
+}
+
+/** Who owns the drafts that belong to a checkout, such as a commit message. */
+export const draftOwnerOf = ({ workspace }: CheckoutRef) => workspace;
+
+const quietMs = 250;
+
+/** Calls `reload` shortly after anything that may have changed the checkout's files or its repository. */
+export function useOnDiskChange(reload: () => void) {
+  const latest = useEffectEvent(reload);
+  useEffect(() => {
+    let timer: number | undefined;
+    const after = (milliseconds: number) => () => {
+      clearTimeout(timer);
+      timer = window.setTimeout(() => latest(), milliseconds);
+    };
+    const [now, soon] = [after(0), after(quietMs)];
+    const stops = [
+      client.on('sessions/events', ({ events }) => {
+        if (events.some((event) => event.type === 'result' || isWrite(event))) soon();
+      }),
+      client.on('shell/terminalOutput', soon),
+      client.on('shell/jobsChanged', soon),
+      client.on('git/changed', now),
+    ];
+    addEventListener('focus', now);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener('focus', now);
+      for (const stop of stops) stop();
+    };
+  }, []);
+}
