@@ -1,4 +1,3 @@
-import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import {
@@ -44,7 +43,7 @@ export interface App {
   close(): Promise<void>;
   /** Quits, and starts again with the same folders and model server. */
   restart(changes?: Pick<AppOptions, 'root' | 'size'>): Promise<App>;
-  /** Ends the desktop app as a crash would. */
+  /** Ends Tenon as a crash would. */
   kill(): Promise<unknown>;
 }
 
@@ -62,7 +61,7 @@ async function openDesktop(executablePath: string, folder: string[], env: NodeJS
       ({ BrowserWindow }, { width, height }) => BrowserWindow.getAllWindows()[0]?.setContentSize(width, height),
       size,
     );
-  return { page, electron, close: () => electron.close() };
+  return { page, electron, main: electron.process(), close: () => electron.close() };
 }
 
 async function openBrowser(executablePath: string, folder: string[], env: NodeJS.ProcessEnv, size: AppOptions['size']) {
@@ -75,7 +74,7 @@ async function openBrowser(executablePath: string, folder: string[], env: NodeJS
     server.child.kill();
     await server.done;
   }
-  return { page, close };
+  return { page, main: server.child, close };
 }
 
 /** The program behind a surface, if this machine has it. */
@@ -98,7 +97,7 @@ export async function startApp(options: AppOptions, closers: (() => unknown)[]):
       env,
       start.size,
     );
-    const { page } = opened;
+    const { page, main } = opened;
     closers.push(opened.close);
     const button = (name: string) => page.getByRole('button', { name, exact: true });
     const message = page.getByRole('textbox', { name: 'Message', exact: true });
@@ -110,7 +109,6 @@ export async function startApp(options: AppOptions, closers: (() => unknown)[]):
       },
       restart: (changes) => opened.close().then(() => open({ ...start, ...changes })),
       kill() {
-        const main = (opened as Pick<App, 'electron'>).electron?.process() as ChildProcess;
         main.kill('SIGKILL');
         return once(main, 'exit');
       },

@@ -131,9 +131,13 @@ function holds(item: Item, call: string | undefined): item is CallItem {
 
 /** The items of the main conversation, or of the sub-agent that the call `thread` started. */
 export function threadItems(items: Item[], thread: string | undefined): Item[] {
-  if (thread === undefined) return items;
-  const parent = items.findLast((item) => holds(item, thread));
-  return parent?.id === thread ? parent.children : parent ? threadItems(parent.children, thread) : [];
+  return thread === undefined ? items : (findCall(items, thread)?.children ?? []);
+}
+
+/** At any depth. */
+export function findCall(items: Item[], id: string): CallItem | undefined {
+  const holder = items.findLast((item) => holds(item, id));
+  return holder && holder.id !== id ? findCall(holder.children, id) : holder;
 }
 
 function applyInThread(items: Item[], event: SessionEvent, turn: Transcript['turn']) {

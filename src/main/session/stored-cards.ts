@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { FileDiff, Revisions } from '../../shared/changes.ts';
 import { type Attachment, draftKeys, isRevised } from '../../shared/drafts.ts';
 import type { Pending } from '../../shared/session.ts';
-import { threadItems } from '../../shared/transcript.ts';
+import { findCall } from '../../shared/transcript.ts';
 import { diffTexts, formatDiff } from '../checkout/changes/diff.ts';
 import { TextFile } from '../checkout/files/text-file.ts';
 import type { Blobs } from '../store/blobs.ts';
@@ -46,9 +46,8 @@ export class StoredCards {
   }
 
   /** The JSON arguments of the card's call. Empty if no model made it. */
-  argumentsOf({ call, thread }: Pending): string {
-    const item = threadItems(this.log.transcript.items, thread).findLast((each) => 'id' in each && each.id === call);
-    return item?.kind === 'call' ? item.arguments : '';
+  argumentsOf({ call }: Pending): string {
+    return findCall(this.log.transcript.items, call)?.arguments ?? '';
   }
 
   /** The half-typed denial note or answer. */

@@ -4,10 +4,19 @@ import 'vscode-jsonrpc/browser';
 import { createClient } from '../../shared/protocol/client.ts';
 import type { DesktopBridge } from '../../shared/protocol/desktop.ts';
 
-const longestPause = 5000;
+/** A Tenon that was restarted has a new address, so trying this one for longer is of no use. */
+const retryPausesMs = [500, 1000, 2000, 4000];
 
 /** Notifications are missed while the connection is lost, so whatever depends on them reloads when it is back. */
-export const useConnection = create(() => ({ lost: false }));
+export const useConnection = create(() => ({ lost: false, retrying: false }));
+
+let retryNow = () => {};
+
+/** Tries again after the window has given up. */
+export function reconnect() {
+  const { lost, retrying } = useConnection.getState();
+  if (lost && !retrying) retryNow();
+}
 
 /** The engine behind `tenon serve`. When the connection is lost, open requests fail instead of hanging. */
 function socketChannel(): Channel {
@@ -16,14 +25,14 @@ function socketChannel(): Channel {
   const unanswered = new Set<unknown>();
   const unsent: string[] = [];
   let receive = (_message: unknown) => {};
-  let pause = 250;
+  let failures = 0;
 
   function connect(): WebSocket {
     const opening = new WebSocket(address);
     opening.onopen = () => {
-      pause = 250;
+      failures = 0;
       for (const text of unsent.splice(0)) opening.send(text);
-      if (useConnection.getState().lost) useConnection.setState({ lost: false });
+      if (useConnection.getState().lost) useConnection.setState({ lost: false, retrying: false });
     };
     opening.onmessage = ({ data }) => {
       const message = JSON.parse(data);
@@ -31,12 +40,10 @@ function socketChannel(): Channel {
       receive(message);
     };
     opening.onclose = () => {
-      useConnection.setState({ lost: true });
+      const pause = retryPausesMs[failures++];
+      useConnection.setState({ lost: true, retrying: pause !== undefined });
       failUnanswered();
-      pause = Math.min(pause * 2, longestPause);
-      setTimeout(() => {
-        socket = connect();
-      }, pause);
+      if (pause) setTimeout(retryNow, pause);
     };
     return opening;
   }
@@ -49,6 +56,10 @@ function socketChannel(): Channel {
   }
 
   let socket = connect();
+  retryNow = () => {
+    useConnection.setState({ retrying: true });
+    socket = connect();
+  };
   return {
     send(message) {
       if (message instanceof Object && 'id' in message) unanswered.add(message.id);

@@ -7,8 +7,8 @@ import { loadSession, useSession } from '../state/session.ts';
 import { dropSummary, putSummary, refreshSessions, summaryOf } from '../state/session-list.ts';
 import { refreshSettings } from '../state/settings.ts';
 import { loadStoredDrafts } from '../state/stored-drafts.ts';
-import { attempt, toast } from '../state/toasts.ts';
-import { client, useConnection } from './client.ts';
+import { attempt, dismissToasts, toast } from '../state/toasts.ts';
+import { client, reconnect, useConnection } from './client.ts';
 import { announce } from './notifications.ts';
 
 async function recover() {
@@ -28,6 +28,7 @@ function catchUp(withSession: boolean) {
 function listen() {
   client.on('settings/changed', () => attempt(refreshSettings()));
   client.on('workspaces/notice', ({ text, level }) => toast(text, level));
+  client.on('workspaces/resolved', ({ text }) => dismissToasts((shown) => shown.text === text));
   client.on('workspaces/opened', (workspace) => attempt(refreshProjects().then(() => resume(workspace))));
   client.on('sessions/changed', (summary) => {
     announce(summary, summaryOf(summary.id)?.status);
@@ -37,8 +38,14 @@ function listen() {
     dropSummary(session);
     if (session === useSession.getState().id) void attempt(show(useProjects.getState().current));
   });
-  useConnection.subscribe(({ lost }) => lost || catchUp(true));
-  addEventListener('focus', () => catchUp(useSession.getState().live.status === 'elsewhere'));
+  useConnection.subscribe(({ lost }) => {
+    if (lost) return;
+    dismissToasts(({ passing }) => passing);
+    catchUp(true);
+  });
+  addEventListener('focus', () =>
+    useConnection.getState().lost ? reconnect() : catchUp(useSession.getState().live.status === 'elsewhere'),
+  );
 }
 
 /** Signing in takes time and may ask questions, so the window does not wait for it. */

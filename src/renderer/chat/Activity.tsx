@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { elapsed } from '../../shared/format.ts';
-import { client } from '../app/client.ts';
+import { client, useConnection } from '../app/client.ts';
 import { ensureSession, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
@@ -53,7 +53,8 @@ function Running() {
 
 /** The last line of the conversation. It keeps its height while empty, so nothing jumps. */
 export function ActivityLine() {
-  const status = useSession((state) => state.live.status);
+  const { lost } = useConnection();
+  const status = useSession((state) => (lost ? undefined : state.live.status));
   return (
     <div className="column row activity" role="status">
       {(status === 'running' || status === 'stopping') && <Running />}

@@ -12,7 +12,7 @@ import './chat.css';
 const starters = [
   { icon: Compass, text: 'Explain how this project is laid out' },
   { icon: FlaskConical, text: 'Run the tests and fix what fails' },
-  { icon: Bug, text: 'CheckStatus for bugs in my uncommitted changes' },
+  { icon: Bug, text: 'Look for bugs in my uncommitted changes' },
 ];
 
 function EmptyConversation({ project }: { project: WorkspaceSummary }) {

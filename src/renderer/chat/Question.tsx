@@ -1,9 +1,11 @@
 import { MessageCircleQuestion } from 'lucide-react';
-import { useEffect, useId, useRef, useState } from 'react';
+import { useEffect, useId, useRef } from 'react';
+import { draftKeys } from '../../shared/drafts.ts';
 import type { PendingQuestion } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
 import { focusComposer, useDraft } from '../state/draft.ts';
-import { ensureSession } from '../state/session.ts';
+import { ensureSession, useSessionDraft } from '../state/session.ts';
+import { draftsSaved } from '../state/stored-drafts.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Input } from '../ui/Input.tsx';
@@ -20,23 +22,25 @@ function Choice({ text, onAnswer }: { text: string; onAnswer(): unknown }) {
 
 /** A dialog that is not modal: the conversation can be read, and the run stopped, while it waits. */
 export function QuestionCard({ pending: { id, question, choices, bot } }: { pending: PendingQuestion }) {
-  const [typed, setTyped] = useState('');
+  const [typed = '', setTyped] = useSessionDraft<string>(draftKeys.cardText(id));
   const input = useRef<HTMLInputElement>(null);
   const title = useId();
   const reply = (answer: string | null) =>
     attempt(async () => {
-      await client.request('sessions/answer', { session: await ensureSession(), pending: id, answer });
+      const session = await ensureSession();
+      await draftsSaved();
+      await client.request('sessions/answer', { session, pending: id, answer });
       focusComposer();
     });
 
   useEffect(() => {
     const atRest = document.activeElement?.matches('body, #message');
-    if (atRest && !useDraft.getState().text) input.current?.focus();
+    if (atRest && !useDraft.getState().text) input.current?.focus({ preventScroll: true });
   }, []);
 
   return (
     <dialog open className="column card card-waiting question" aria-labelledby={title}>
-      <div className="stack">
+      <div className="stack question-body">
         <div className="question-head">
           <MessageCircleQuestion />
           <h2 id={title} className="grow">
@@ -47,26 +51,26 @@ export function QuestionCard({ pending: { id, question, choices, bot } }: { pend
         {[...new Set(choices)].map((choice) => (
           <Choice key={choice} text={choice} onAnswer={() => reply(choice)} />
         ))}
-        <form
-          className="row"
-          onSubmit={(event) => {
-            event.preventDefault();
-            void reply(typed.trim());
-          }}
-        >
-          <Input
-            ref={input}
-            aria-label="Your answer"
-            placeholder={choices.length > 0 ? 'Or answer in your own words…' : 'Your answer…'}
-            value={typed}
-            onChange={(event) => setTyped(event.target.value)}
-          />
-          <AnswerButton onAnswer={() => reply(null)}>Skip</AnswerButton>
-          <Button type="submit" variant="primary" disabled={!typed.trim()}>
-            Answer
-          </Button>
-        </form>
       </div>
+      <form
+        className="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void reply(typed.trim());
+        }}
+      >
+        <Input
+          ref={input}
+          aria-label="Your answer"
+          placeholder={choices.length > 0 ? 'Or answer in your own words…' : 'Your answer…'}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <AnswerButton onAnswer={() => reply(null)}>Skip</AnswerButton>
+        <Button type="submit" variant="primary" disabled={!typed.trim()}>
+          Answer
+        </Button>
+      </form>
     </dialog>
   );
 }

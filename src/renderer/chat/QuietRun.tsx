@@ -1,6 +1,7 @@
 import { Dot, FileText, Search } from 'lucide-react';
 import { describeCalls, type QuietRun } from '../../shared/rows.ts';
 import type { CallItem } from '../../shared/transcript.ts';
+import { requestedProposal } from '../../shared/wording.ts';
 import { Spinner } from '../ui/Progress.tsx';
 import { BotName, Reasoning } from './AssistantMessage.tsx';
 import { ResultBody, ResultChip } from './cards/Result.tsx';
@@ -13,6 +14,8 @@ function iconOf({ proposal, result }: CallItem) {
 }
 
 function QuietCall({ call, id, bot }: { call: CallItem; id: string; bot?: string }) {
+  const { proposal, result } = call;
+  const described = proposal && result?.status === 'denied' ? { ...call, proposal: requestedProposal(proposal) } : call;
   const extra = (
     <>
       <BotName name={bot} />
@@ -20,7 +23,7 @@ function QuietCall({ call, id, bot }: { call: CallItem; id: string; bot?: string
     </>
   );
   return (
-    <Fold id={id} icon={iconOf(call)} label={describeCalls([call])} extra={extra}>
+    <Fold id={id} icon={iconOf(call)} label={describeCalls([described])} extra={extra}>
       {call.result && (
         <div className="card">
           <ResultBody result={call.result} />

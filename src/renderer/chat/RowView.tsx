@@ -1,5 +1,5 @@
 import { FoldVertical, Pencil, StickyNote } from 'lucide-react';
-import { memo, useMemo, useState } from 'react';
+import { memo, useMemo } from 'react';
 import { type Row, rowsOf, sameRow } from '../../shared/rows.ts';
 import type { CallItem } from '../../shared/transcript.ts';
 import { levelTones } from '../../shared/wording.ts';
@@ -8,7 +8,7 @@ import { contributed, Slots } from '../app/features.ts';
 import { ensureSession, eventAt, useBusy, useSession } from '../state/session.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
-import { InlineEditor } from '../ui/InlineEditor.tsx';
+import { InlineEditor, useInlineEdit } from '../ui/InlineEditor.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { AssistantMessage } from './AssistantMessage.tsx';
 import { ApprovalCard } from './cards/ApprovalCard.tsx';
@@ -25,21 +25,27 @@ async function saveSummary(summary: string) {
 
 /** Only the latest summary reaches the model, so only that one can be edited. */
 function Summary({ id, text, editable }: { id: string; text: string; editable: boolean }) {
-  const [editing, setEditing] = useState(false);
+  const edit = useInlineEdit(`summary.${id}`, text);
+  const editing = edit.text !== undefined;
   const latest = useSession(
     ({ transcript }) => transcript.items.findLast(({ kind }) => kind === 'summary')?.key === id,
   );
   const busy = useBusy();
   return (
-    <Fold id={id} icon={<FoldVertical />} label="Compacted: the model now has a summary of what came before">
+    <Fold
+      id={id}
+      initially={editing || undefined}
+      icon={<FoldVertical />}
+      label="Compacted: the model now has a summary of what came before"
+    >
       {editing ? (
-        <InlineEditor label="Summary" text={text} verb="Save" save={saveSummary} onClose={() => setEditing(false)} />
+        <InlineEditor label="Summary" edit={edit} original={text} verb="Save" save={saveSummary} />
       ) : (
         <Markdown text={text} />
       )}
       {editable && latest && !editing && (
         <div>
-          <Button size="small" icon={Pencil} disabled={busy} onClick={() => setEditing(true)}>
+          <Button size="small" icon={Pencil} disabled={busy} onClick={edit.open}>
             Edit summary
           </Button>
         </div>

@@ -50,8 +50,8 @@ export function Attachments() {
           />
         </li>
       ))}
-      {attachments.map(({ label, text }, position) => (
-        <li key={label} className="row attached-text" title={text.slice(0, 600)}>
+      {[...attachments.entries()].map(([position, { label, text }]) => (
+        <li key={`${label}:${position}`} className="row attached-text" title={text.slice(0, 600)}>
           <Paperclip className="faint" />
           <span className="truncate">{label}</span>
           <IconButton

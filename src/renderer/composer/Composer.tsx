@@ -10,7 +10,7 @@ import { Attachments, addImages, imageTypes } from './Attachments.tsx';
 import { MessageBox } from './MessageBox.tsx';
 import { Meter } from './Meter.tsx';
 import { Modes } from './Modes.tsx';
-import { submitDraft } from './send.ts';
+import { isWritten, submitDraft } from './send.ts';
 import './composer.css';
 
 const queueing = 'Type to queue a message for the next step';
@@ -60,8 +60,8 @@ function AttachImage() {
   );
 }
 
-function SendOrStop({ status }: { status: SessionStatus }) {
-  const written = useDraft(({ text, images }) => text.trim() !== '' || images.length > 0);
+function SendOrStop({ status, answers }: { status: SessionStatus; answers: boolean }) {
+  const written = useDraft(isWritten);
   const act = (work: () => Promise<void>) => () => {
     focusComposer();
     void attempt(work);
@@ -73,7 +73,7 @@ function SendOrStop({ status }: { status: SessionStatus }) {
   const look = { icon: Square, variant: 'secondary', size: 'medium', className: 'stop', once: true } as const;
   return (
     <>
-      {written && <Button onClick={act(submitDraft)}>Queue</Button>}
+      {written && <Button onClick={act(submitDraft)}>{answers ? 'Send as answer' : 'Queue'}</Button>}
       <IconButton {...look} label="Stop" shortcut="Escape" disabled={status === 'stopping'} onClick={act(stop)} />
     </>
   );
@@ -82,6 +82,9 @@ function SendOrStop({ status }: { status: SessionStatus }) {
 export function Composer() {
   const status = useSession(({ live }) => live.status);
   const dragging = useDroppedImages();
+  const asked = useSession(({ live }) => live.pending.some(({ kind }) => kind === 'question')) && status === 'waiting';
+  const answers = useDraft(({ images }) => images.length === 0) && asked;
+  const placeholder = answers ? 'What you send now answers the question' : placeholders[status];
   return (
     <div className="column composer">
       <div className="strips">
@@ -89,13 +92,13 @@ export function Composer() {
       </div>
       <div className="composer-box" data-dragging={dragging}>
         <Attachments />
-        <MessageBox placeholder={dragging ? 'Drop images here' : placeholders[status]} />
+        <MessageBox placeholder={dragging ? 'Drop images here' : placeholder} />
         <div className="row composer-tools">
           <Modes />
           <Slots slots={contributed('toolbarItems')} />
           <span className="row composer-end">
             <AttachImage />
-            <SendOrStop status={status} />
+            <SendOrStop status={status} answers={answers} />
           </span>
         </div>
       </div>

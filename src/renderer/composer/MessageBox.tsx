@@ -1,7 +1,7 @@
 import { File, Folder, type LucideIcon } from 'lucide-react';
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
-import { type Completion, commandCompletions, pathCompletion, wordAtCaret } from '../../shared/typing.ts';
+import { type Completion, commandCompletions, pathCompletion, spellsOut, wordAtCaret } from '../../shared/typing.ts';
 import { client } from '../app/client.ts';
 import { contributed } from '../app/features.ts';
 import { useDraft } from '../state/draft.ts';
@@ -11,7 +11,7 @@ import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
 import { addImages } from './Attachments.tsx';
 import { cycleApproval } from './Modes.tsx';
-import { submitDraft } from './send.ts';
+import { isWritten, submitDraft } from './send.ts';
 import { useSlashCommands } from './slash.ts';
 
 type Suggestion = Completion & { icon?: LucideIcon };
@@ -95,10 +95,12 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
   const text = useDraft((draft) => draft.text);
   const area = useRef<HTMLTextAreaElement>(null);
   const [caret, setCaret] = useState(0);
-  const [moves, setMoves] = useState(0);
+  /** How far the arrow keys have moved in the list. Absent until one is pressed. */
+  const [moves, setMoves] = useState<number>();
   const [dismissed, setDismissed] = useState(false);
   const { start, completions } = useCompletions(dismissed ? '' : text.slice(0, caret));
-  const active = completions.at(moves % completions.length);
+  const nearest = completions.at((moves ?? 0) % completions.length);
+  const active = nearest && (moves !== undefined || spellsOut(nearest, text.slice(start, caret))) ? nearest : undefined;
   useEffect(() => area.current?.focus(), []);
 
   function accept({ insert }: Suggestion) {
@@ -109,17 +111,18 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
 
   function bindings(): Record<string, () => unknown> {
     const always = { Enter: () => attempt(submitDraft), 'Shift+Tab': () => attempt(cycleApproval) };
-    // Many people send with Mod+Enter, so it must not approve a card while the box has text.
-    if (!active) return text ? { ...always, 'Mod+Enter': always.Enter } : { ...always, ArrowUp: recallLastMessage };
+    // Many people send with Mod+Enter, so it must not approve a card while there is something to send.
+    const sends = isWritten(useDraft.getState()) && { 'Mod+Enter': always.Enter };
+    if (!nearest) return { ...always, ...sends, ...(text === '' && { ArrowUp: recallLastMessage }) };
     return {
-      ArrowDown: () => setMoves(moves + 1),
-      ArrowUp: () => setMoves(moves - 1),
+      ArrowDown: () => setMoves(active ? (moves ?? 0) + 1 : 0),
+      ArrowUp: () => setMoves((moves ?? 0) - 1),
       Escape: () => setDismissed(true),
-      Tab: () => accept(active),
+      Tab: () => accept(nearest),
       'Mod+Enter': always.Enter,
       Enter() {
-        accept(active);
-        if (active.whole) always.Enter();
+        if (active) accept(active);
+        if (!active || active.whole) always.Enter();
       },
     };
   }
@@ -132,21 +135,21 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
 
   return (
     <>
-      {active && <CompletionList completions={completions} active={active} accept={accept} />}
+      {nearest && <CompletionList completions={completions} active={active} accept={accept} />}
       <textarea
         ref={area}
         id="message"
         className="message-box"
         aria-label="Message"
         aria-autocomplete="list"
-        aria-controls={active && 'completions'}
+        aria-controls={nearest && 'completions'}
         aria-activedescendant={active && `completion-${completions.indexOf(active)}`}
         placeholder={placeholder}
         value={text}
         onChange={({ target }) => {
           useDraft.setState({ text: target.value });
           setCaret(target.selectionStart);
-          setMoves(0);
+          setMoves(undefined);
           setDismissed(false);
         }}
         onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}

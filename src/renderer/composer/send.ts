@@ -4,47 +4,70 @@ import { limits } from '../../shared/limits.ts';
 import { commandIn } from '../../shared/typing.ts';
 import { client } from '../app/client.ts';
 import { askToNotify } from '../app/notifications.ts';
-import { emptyDraft, type MessageDraft, useDraft } from '../state/draft.ts';
+import { giveBack, type MessageDraft, takeDraft, useDraft } from '../state/draft.ts';
+import { useNavigation } from '../state/navigation.ts';
 import { ensureSession } from '../state/session.ts';
-import { findSlashCommand } from './slash.ts';
+import { type SlashCall, slashCallIn } from './slash.ts';
 
 /** Changes whenever the user sends something, which brings the conversation back to its end. */
 export const useSends = create(() => ({}));
 
-/** Runs `work`, and puts `draft` back in the composer if that fails, so that nothing typed is lost. */
-async function keepDraftOnError(draft: MessageDraft, work: () => unknown) {
+export function isWritten({ text, attachments, images }: MessageDraft): boolean {
+  return text.trim() !== '' || attachments.length + images.length > 0;
+}
+
+/** A message that cannot be sent goes back to the message box of its session. */
+export async function sendDraft(draft: MessageDraft) {
+  askToNotify();
+  useSends.setState({});
+  let session: string | undefined;
   try {
-    await work();
+    session = await ensureSession();
+    await client.request('sessions/send', { session, ...draft, text: draft.text.trim() });
   } catch (error) {
-    useDraft.setState(({ text }) => ({ ...draft, text: text ? `${draft.text}\n${text}` : draft.text }));
+    giveBack(draft, session);
     throw error;
   }
 }
 
-export function sendDraft(draft: MessageDraft) {
-  const context = draft.attachments.map(({ label, text }) => `${label}:\n${text}`).join('\n\n') || undefined;
-  askToNotify();
-  useSends.setState({});
-  return keepDraftOnError(draft, async () => {
-    await client.request('sessions/send', {
-      session: await ensureSession(),
-      text: draft.text,
-      images: draft.images,
-      context,
-    });
-  });
+/** A command that fails comes back selected, and only to an empty box: the next message must not become its argument. */
+async function runCommand(text: string, run: SlashCall) {
+  const { visit } = useNavigation.getState();
+  try {
+    await run();
+  } catch (error) {
+    if (useDraft.getState().text === '' && useNavigation.getState().visit === visit) {
+      useDraft.setState({ text });
+      requestAnimationFrame(() => document.querySelector<HTMLTextAreaElement>('#message')?.select());
+    }
+    throw error;
+  }
 }
 
-/** Sends what is in the composer, or runs it if it is a slash command. */
+/** Sends a message that is not in the message box, or runs it if it is a slash command. */
+export async function submit(draft: MessageDraft) {
+  const call = await slashCallIn(draft.text).catch((error) => {
+    giveBack(draft);
+    throw error;
+  });
+  if (!call) return sendDraft(draft);
+  giveBack({ ...draft, text: '' });
+  await runCommand(draft.text, call);
+}
+
+/** Sends what is in the message box, or runs it if it is a slash command. */
 export async function submitDraft() {
   const draft = useDraft.getState();
-  const text = draft.text.trim();
-  if (!text && draft.images.length === 0) return;
-  if (text.length > limits.messageCharacters) {
+  if (!isWritten(draft)) return;
+  if (draft.text.trim().length > limits.messageCharacters) {
     throw new Error(`A message holds at most ${count(limits.messageCharacters, 'character')}. Mention a file instead`);
   }
-  const command = commandIn(text);
-  useDraft.setState(command ? { text: '' } : emptyDraft);
-  if (command) await keepDraftOnError(draft, async () => (await findSlashCommand(command.name)).run(command.argument));
-  else await sendDraft({ ...draft, text });
+  if (!commandIn(draft.text)) return takeDraft(sendDraft);
+  const call = await slashCallIn(draft.text);
+  const { text } = useDraft.getState();
+  // While the command was looked up, a second Enter may have taken the text, or more may have been typed.
+  if (!text.startsWith(draft.text)) return;
+  if (!call) return takeDraft(sendDraft);
+  useDraft.setState({ text: text.slice(draft.text.length) });
+  await runCommand(draft.text, call);
 }

@@ -1,6 +1,8 @@
 import { createElement } from 'react';
 import type { SlashCommand } from '../../shared/protocol/commands.ts';
+import { commandIn, isSentence } from '../../shared/typing.ts';
 import { client } from '../app/client.ts';
+import { contributed } from '../app/features.ts';
 import { availableCommands } from '../app/shortcuts.ts';
 import { useRequest } from '../app/use-request.ts';
 import { currentProjectId, useProjectId } from '../state/projects.ts';
@@ -40,11 +42,20 @@ export function useSlashCommands(wanted: boolean): SlashCommand[] {
   return wanted ? withEngine(data) : [];
 }
 
-export async function findSlashCommand(typed: string): Promise<Runnable> {
-  const named = ({ name }: Runnable) => name.toLowerCase() === typed.toLowerCase();
-  const command =
-    windowCommands().find(named) ??
-    withEngine(await client.request('commands/list', { workspace: currentProjectId() })).find(named);
-  if (!command) throw new Error(`There is no command /${typed}. Type / to see them all`);
-  return command;
+export type SlashCall = () => unknown;
+
+/** What a message does if it is a slash command. It resolves with nothing for a sentence that starts with a folder. */
+export async function slashCallIn(message: string): Promise<SlashCall | undefined> {
+  const typed = commandIn(message);
+  if (!typed) return undefined;
+  const named = ({ name }: Runnable) => name.toLowerCase() === typed.name.toLowerCase();
+  const commands = windowCommands().some(named)
+    ? windowCommands()
+    : withEngine(await client.request('commands/list', { workspace: currentProjectId() }));
+  const command = commands.find(named);
+  if (command) return () => command.run(typed.argument);
+  // A command that cannot run just now is still no sentence.
+  const all = [...commands, ...contributed('commands').flatMap(({ slash }) => (slash ? { name: slash } : []))];
+  if (isSentence(typed, all)) return undefined;
+  throw new Error(`There is no command /${typed.name}. Type / to see them all`);
 }

@@ -26,18 +26,20 @@ export function App() {
   const { dialog } = useDialog();
   return (
     <Tooltip.Provider delayDuration={500} disableHoverableContent>
-      {/* It stays mounted under the settings, and so keeps its scroll position and its terminals. */}
-      <div className="layer" inert={inSettings}>
-        <Boundary>
-          {contributed('fullScreenViews').reduceRight(
-            (inner, view) => (
-              <ViewOr view={view}>{inner}</ViewOr>
-            ),
-            <Workbench />,
-          )}
-        </Boundary>
+      <div className="layers">
+        {/* It stays mounted under the settings, and so keeps its scroll position and its terminals. */}
+        <div className="layer" inert={inSettings}>
+          <Boundary>
+            {contributed('fullScreenViews').reduceRight(
+              (inner, view) => (
+                <ViewOr view={view}>{inner}</ViewOr>
+              ),
+              <Workbench />,
+            )}
+          </Boundary>
+        </div>
+        {inSettings && <Settings />}
       </div>
-      {inSettings && <Settings />}
       {dialog}
       <Slots slots={contributed('overlays')} />
       <Toasts />

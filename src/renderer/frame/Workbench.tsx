@@ -1,7 +1,6 @@
 import { FolderX, PanelLeft, PanelRight } from 'lucide-react';
 import { useEffect } from 'react';
 import type { WorkspaceSummary } from '../../shared/project.ts';
-import { useConnection } from '../app/client.ts';
 import { Conversation } from '../chat/Conversation.tsx';
 import { Composer } from '../composer/Composer.tsx';
 import { forget, relocate } from '../projects/actions.tsx';
@@ -16,17 +15,16 @@ import { useSession } from '../state/session.ts';
 import { useSessions } from '../state/session-list.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Chip } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
-import { togglePane, toggleSidebar, useSidebarShown } from './panels.ts';
+import { togglePane, toggleSidebar, useColumns } from './panels.ts';
 import { SidePane } from './SidePane.tsx';
+import { ToastRoom } from './Toasts.tsx';
 
 function Header({ project }: { project: WorkspaceSummary }) {
   const id = useSession((state) => state.id);
   const summary = useSessions(({ all }) => all.find((session) => session.id === id));
   const paneOpen = useLayout(({ pane }) => pane !== undefined);
-  const sidebar = useSidebarShown();
-  const { lost } = useConnection();
+  const { sidebar } = useColumns();
   const title = summary?.title || 'New session';
 
   useEffect(() => {
@@ -45,12 +43,7 @@ function Header({ project }: { project: WorkspaceSummary }) {
         </span>
         <h1 className="truncate">{title}</h1>
       </div>
-      {lost && (
-        <Chip tone="warning" role="status">
-          Connection lost, retrying
-        </Chip>
-      )}
-      {summary?.title && <SessionMenu session={summary} label="Session actions" />}
+      {summary && !summary.empty && <SessionMenu session={summary} label="Session actions" />}
       {!paneOpen && <IconButton icon={PanelRight} label="Show side pane" shortcut="Mod+J" onClick={togglePane} />}
     </header>
   );
@@ -75,13 +68,14 @@ function MovedProject({ project }: { project: WorkspaceSummary }) {
 export function Workbench() {
   const project = useProjects(({ current }) => current);
   const visit = useNavigation((state) => state.visit);
-  const sidebar = useSidebarShown();
+  const { sidebar, conversation } = useColumns();
   if (!project) return <Welcome />;
   return (
     <div className="workbench">
       {sidebar && <Sidebar />}
-      <main className="centre">
+      <main className="centre" hidden={!conversation}>
         <Header project={project} />
+        {conversation && <ToastRoom />}
         {project.missing ? (
           <MovedProject project={project} />
         ) : (

@@ -1,23 +1,43 @@
 import { useSyncExternalStore } from 'react';
+import { create } from 'zustand';
 import { contributed } from '../app/features.ts';
 import { closePane, openPane, useLayout } from '../state/layout.ts';
+import { useNavigation } from '../state/navigation.ts';
 
 /** Below this width the sidebar is hidden while the side pane is open. */
 const narrow = matchMedia('(width < 1200px)');
+/** Below this width there is room for one column: the sidebar, the conversation or the side pane. */
+const single = matchMedia('(width < 700px)');
+
+/** In a single column the sidebar shows only from when it is asked for until something else is. */
+const useDrawer = create(() => ({ open: false }));
+const closeDrawer = () => useDrawer.setState({ open: false });
+useNavigation.subscribe(closeDrawer);
+useLayout.subscribe(({ pane }) => pane && closeDrawer());
 
 function watchWidth(listener: () => void) {
-  narrow.addEventListener('change', listener);
-  return () => narrow.removeEventListener('change', listener);
+  const listening = new AbortController();
+  for (const query of [narrow, single]) query.addEventListener('change', listener, listening);
+  return () => listening.abort();
 }
 
-export function useSidebarShown(): boolean {
+/** Which columns are shown beside the side pane, if that is open. */
+export function useColumns(): { sidebar: boolean; conversation: boolean } {
   const isNarrow = useSyncExternalStore(watchWidth, () => narrow.matches);
-  return useLayout(({ sidebar, pane }) => sidebar && !(isNarrow && pane));
+  const isSingle = useSyncExternalStore(watchWidth, () => single.matches);
+  const sidebar = useLayout((layout) => layout.sidebar);
+  const pane = useLayout((layout) => layout.pane !== undefined);
+  const { open } = useDrawer();
+  if (isSingle) return { sidebar: open, conversation: !open && !pane };
+  return { sidebar: sidebar && !(isNarrow && pane), conversation: true };
 }
 
 export function toggleSidebar() {
   const { sidebar, pane } = useLayout.getState();
-  useLayout.setState(narrow.matches && pane ? { sidebar: true, pane: undefined } : { sidebar: !sidebar });
+  if (single.matches) {
+    closePane();
+    useDrawer.setState(({ open }) => ({ open: !open }));
+  } else useLayout.setState(narrow.matches && pane ? { sidebar: true, pane: undefined } : { sidebar: !sidebar });
 }
 
 export function togglePane() {

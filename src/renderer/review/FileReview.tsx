@@ -8,7 +8,7 @@ import { Chip } from '../ui/Chip.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Findings } from '../ui/Findings.tsx';
 import { Tooltip } from '../ui/Overlays.tsx';
-import { dropFile, keepFile, saveDraft, useDrafts } from './drafts.ts';
+import { dropFile, keepFile, saveDraft, useReview } from './drafts.ts';
 import { FileEditor } from './editor/FileEditor.tsx';
 import { HunkView, useHunks } from './HunkView.tsx';
 import { diffKeys, useDiffKeys } from './keys.ts';
@@ -31,7 +31,7 @@ const choices = [
 
 function TextReview({ pending, file: { path }, original, modified, errors, focus }: FileReviewProps & Sides) {
   const proposed = useMemo(() => draftOf(original, modified), [original, modified]);
-  const draft = useDrafts((all) => all[pending]?.[path]?.draft) ?? proposed;
+  const draft = useReview(pending).files[path]?.draft ?? proposed;
   const hunks = useHunks(draft, focus);
   const save = (next: Draft) => saveDraft(pending, path, next, modified);
   const decide = (hunk: number, state: 'kept' | 'dropped') => {

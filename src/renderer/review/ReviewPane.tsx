@@ -7,12 +7,12 @@ import { AnswerButton, answerByKey } from '../chat/cards/answering.tsx';
 import { DiagnosisChip } from '../chat/cards/Result.tsx';
 import { focusComposer } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
-import { answerCard, useRevisions, useSession } from '../state/session.ts';
+import { answerCard, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Tooltip } from '../ui/Overlays.tsx';
-import { dropFile, keepFile } from './drafts.ts';
+import { dropFile, keepFile, useReview } from './drafts.ts';
 import { FileList } from './FileList.tsx';
 import { FileReview } from './FileReview.tsx';
 import { diffKeys, useDiffKeys, useFileKeys } from './keys.ts';
@@ -24,25 +24,24 @@ interface ReviewProps {
   asked: boolean;
 }
 
-function Review({ card: { id, diagnosis }, proposed, asked }: ReviewProps) {
+function Review({ card: { id, diagnosis, checking }, proposed, asked }: ReviewProps) {
   const files = drawnFiles(proposed);
   const [path, setPath] = useState<string>();
   const file = useFileKeys(files, path, setPath);
-  const revisions = useRevisions((all) => all[id]) ?? {};
+  const { files: reviewed, revised } = useReview(id);
   const found = diagnosis?.state === 'checked' ? diagnosis.errors : undefined;
   const errors = useMemo(() => found?.filter((error) => error.file === file?.path) ?? [], [found, file?.path]);
   const apply = () => attempt(answerCard(id, { approved: true }).then(focusComposer));
   useDiffKeys({ apply: () => answerByKey(apply) });
   if (!file) return null;
 
-  const revised = Object.keys(revisions).length > 0;
   return (
     <>
       <FileList files={files} chosen={file} onChoose={setPath}>
         {(each) => (
           <Switch
             label={`Keep ${each.path}`}
-            checked={revisions[each.path] !== null}
+            checked={!reviewed[each.path]?.dropped}
             onChange={(kept) => (kept ? keepFile : dropFile)(id, each.path)}
           />
         )}
@@ -51,11 +50,11 @@ function Review({ card: { id, diagnosis }, proposed, asked }: ReviewProps) {
         key={file.path}
         {...{ pending: id, file, errors }}
         before={file.before ?? proposed.find((other) => other.path === file.movedFrom)?.before ?? null}
-        dropped={revisions[file.path] === null}
+        dropped={Boolean(reviewed[file.path]?.dropped)}
         focus={asked && path === undefined}
       />
       <footer className="toolbar pane-foot">
-        {!revised && <DiagnosisChip diagnosis={diagnosis} />}
+        {!revised && <DiagnosisChip {...{ diagnosis, checking }} />}
         <span className="grow truncate small muted">
           {revised ? 'Your version will be written.' : 'Nothing is written yet. You can type here.'}
         </span>

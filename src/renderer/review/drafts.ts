@@ -1,32 +1,31 @@
-import { create } from 'zustand';
+import { draftKeys, type FileReviewDraft, isRevised } from '../../shared/drafts.ts';
 import { type Draft, draftText } from '../../shared/hunks.ts';
-import { useRevisions } from '../state/session.ts';
+import { useSession, useSessionDraft } from '../state/session.ts';
+import { setStoredDraft, storedDraft } from '../state/stored-drafts.ts';
 
-/** The hunks of each file that the user has worked on, by pending id and path. */
-export const useDrafts = create<Record<string, Record<string, { draft: Draft; revision?: string }> | undefined>>(
-  () => ({}),
-);
+type Review = Record<string, FileReviewDraft>;
 
-/** `undefined` keeps the file as it was proposed, and `null` drops it. */
-function revise(pending: string, path: string, revision: string | null | undefined) {
-  useRevisions.setState((all) => {
-    const { [path]: _, ...others } = all[pending] ?? {};
-    return { [pending]: revision === undefined ? others : { ...others, [path]: revision } };
-  });
+/** What the user has made of a card's files, by path. The engine writes it, however and wherever the card is approved. */
+export function useReview(pending: string): { files: Partial<Review>; revised: boolean } {
+  const [files = {}] = useSessionDraft<Review>(draftKeys.review(pending));
+  return { files, revised: Object.values(files).some(isRevised) };
+}
+
+function change(pending: string, path: string, fields: FileReviewDraft) {
+  const [session = '', key] = [useSession.getState().id, draftKeys.review(pending)];
+  const review = storedDraft<Review>(session, key);
+  setStoredDraft(session, key, { ...review, [path]: { ...review?.[path], ...fields } });
 }
 
 export function saveDraft(pending: string, path: string, draft: Draft, proposed: string) {
-  const text = draftText(draft);
-  const revision = text === proposed ? undefined : text;
-  useDrafts.setState((all) => ({ [pending]: { ...all[pending], [path]: { draft, revision } } }));
-  revise(pending, path, revision);
+  change(pending, path, { draft, edited: draftText(draft) !== proposed });
 }
 
 export function dropFile(pending: string, path: string) {
-  revise(pending, path, null);
+  change(pending, path, { dropped: true });
 }
 
 /** A file that comes back has the hunks that it had when it was dropped. */
 export function keepFile(pending: string, path: string) {
-  revise(pending, path, useDrafts.getState()[pending]?.[path]?.revision);
+  change(pending, path, { dropped: false });
 }

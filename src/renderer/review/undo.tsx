@@ -6,7 +6,7 @@ import { canBeUndone, type Direction, type TurnChanges, turnChanges } from '../.
 import { client } from '../app/client.ts';
 import type { MessageProps, TurnProps } from '../app/features.ts';
 import { messageDraftOf } from '../chat/UserMessage.tsx';
-import { focusComposer, useDraft } from '../state/draft.ts';
+import { focusComposer, giveBack } from '../state/draft.ts';
 import { openChanges } from '../state/layout.ts';
 import { ensureSession, useBusy, useSession } from '../state/session.ts';
 import { attempt, toast } from '../state/toasts.ts';
@@ -46,16 +46,13 @@ export async function askAndRestore(direction: Direction, turn?: number) {
 async function rewind(message: EventOf<'user'>, withFiles: boolean) {
   const [session, draft] = await Promise.all([ensureSession(), messageDraftOf(message)]);
   const to = message.seq;
-  const giveBack = () => {
-    useDraft.setState(({ text, images }) => ({
-      text: [draft.text, text].filter(Boolean).join('\n'),
-      images: [...draft.images, ...images],
-    }));
+  const putBack = () => {
+    giveBack(draft, session);
     focusComposer();
   };
   if (withFiles)
-    await restore('Rewind', (answer) => client.request('changes/rewind', { session, to, answer }), giveBack);
-  else await client.request('sessions/rewind', { session, to }).then(giveBack);
+    await restore('Rewind', (answer) => client.request('changes/rewind', { session, to, answer }), putBack);
+  else await client.request('sessions/rewind', { session, to }).then(putBack);
 }
 
 /** Cached, so that the log is read once for all the turns on screen. */

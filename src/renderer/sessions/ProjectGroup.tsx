@@ -1,15 +1,18 @@
 import { Ellipsis, FolderSearch, Lock, Plus, X } from 'lucide-react';
 import { memo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { draftKeys } from '../../shared/drafts.ts';
 import { moment } from '../../shared/format.ts';
 import type { WorkspaceSummary } from '../../shared/project.ts';
 import type { SessionSummary } from '../../shared/session.ts';
+import { useConnection } from '../app/client.ts';
 import { forget, relocate } from '../projects/actions.tsx';
 import { ProjectIcon } from '../projects/Welcome.tsx';
 import { newSession, openProject, openSession } from '../state/navigation.ts';
 import { useProjects } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
 import { useSessions } from '../state/session-list.ts';
+import { useStoredDrafts } from '../state/stored-drafts.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Menu, MenuItem } from '../ui/Menu.tsx';
@@ -18,9 +21,11 @@ import { SessionMenu } from './actions.tsx';
 
 const firstSessions = { current: 10, other: 3 };
 const moreSessions = 30;
+const messageKeys = [draftKeys.messageText, draftKeys.messageAttachments, draftKeys.messageImages];
 
 function Status({ session }: { session: SessionSummary }) {
   const unread = useSessions((state) => state.unread.has(session.id));
+  if (useConnection(({ lost }) => lost)) return null;
   switch (session.status) {
     case 'idle':
       return unread && <span className="dot" data-tone="accent" role="img" aria-label="Finished" />;
@@ -59,9 +64,13 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
 export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
   const current = useProjects((state) => state.current?.id === project.id);
   const currentSession = useSession(({ id }) => id);
-  const sessions = useSessions(
-    useShallow(({ all }) =>
-      all.filter(({ workspace, title, status }) => workspace === project.id && (title || status !== 'idle')),
+  const stored = useSessions(useShallow(({ all }) => all.filter(({ workspace }) => workspace === project.id)));
+  // An empty session has a row only while it holds a half-written message that would otherwise be out of reach.
+  const sessions = useStoredDrafts(
+    useShallow((drafts) =>
+      stored.filter(
+        ({ id, empty }) => !empty || (id !== currentSession && messageKeys.some((key) => drafts[id]?.[key])),
+      ),
     ),
   );
   const [extra, setExtra] = useState(0);

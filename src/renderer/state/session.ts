@@ -1,11 +1,11 @@
 import { create } from 'zustand';
-import type { Revisions } from '../../shared/changes.ts';
 import { messageOf } from '../../shared/errors.ts';
 import type { EventBody, EventOf, SessionEvent } from '../../shared/events.ts';
 import type { Decision, LiveState } from '../../shared/session.ts';
 import { applyEvents, emptyTranscript, type Transcript } from '../../shared/transcript.ts';
 import { client } from '../app/client.ts';
 import { currentProjectId } from './projects.ts';
+import { draftsSaved, useStoredDraft } from './stored-drafts.ts';
 
 const keptOutput = 16_000;
 
@@ -117,12 +117,19 @@ export function useBusy(): boolean {
   return useSession(({ live }) => live.status !== 'idle');
 }
 
-/** The user's edits to a proposal in review, by pending id. They are written however the card is approved. */
-export const useRevisions = create<Record<string, Revisions | undefined>>(() => ({}));
+/** A stored draft of the current session. */
+export function useSessionDraft<Value>(key: string) {
+  return useStoredDraft<Value>(
+    useSession(({ id }) => id ?? ''),
+    key,
+  );
+}
 
-export async function answerCard(pending: string, chosen: Decision) {
-  const decision = chosen.approved ? { revisions: useRevisions.getState()[pending], ...chosen } : chosen;
-  await client.request('sessions/decide', { session: await ensureSession(), pending, decision });
+/** The engine adds the card's stored review or note. */
+export async function answerCard(pending: string, decision: Decision) {
+  const session = await ensureSession();
+  await draftsSaved();
+  await client.request('sessions/decide', { session, pending, decision });
 }
 
 /** The event behind an item of the current transcript. */
@@ -132,5 +139,7 @@ export function eventAt<Type extends EventBody['type']>(seq: number, type: Type)
 }
 
 export async function stop() {
-  await client.request('sessions/stop', { session: await ensureSession() });
+  const session = await ensureSession();
+  await draftsSaved();
+  await client.request('sessions/stop', { session });
 }

@@ -1,6 +1,8 @@
-import { Activity, Square } from 'lucide-react';
+import { Activity, CircleAlert, Square, X } from 'lucide-react';
 import { useEffect } from 'react';
+import { create } from 'zustand';
 import { revealed } from '../../shared/escape.ts';
+import type { JobSummary } from '../../shared/protocol/shell.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useProjectId } from '../state/projects.ts';
@@ -9,6 +11,11 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 
 const shownLines = 16;
+
+/** The failed jobs that the user has seen, by project and id. */
+const useDismissed = create<Record<string, boolean>>(() => ({}));
+
+const hasFailed = ({ state, exitCode }: JobSummary) => state === 'exited' && exitCode !== 0;
 
 function JobOutput(job: { workspace: string; id: string }) {
   const { data, error, reload } = useRequest('shell/jobOutput', job);
@@ -20,21 +27,34 @@ function JobOutput(job: { workspace: string; id: string }) {
   return <pre>{data.split('\n').slice(-shownLines).join('\n')}</pre>;
 }
 
-/** The background commands that run in the project, whichever session started them. */
+/** The background commands that run in the project, whichever session started them, and those that have failed. */
 export function Jobs() {
   const workspace = useProjectId();
   const { data = [] } = useRequest('shell/jobs', workspace ? { workspace } : undefined, ['shell/jobsChanged']);
-  const running = data.filter(({ state }) => state === 'running');
-  if (!workspace || running.length === 0) return null;
+  const dismissed = useDismissed();
+  // A failure is old news once the same command has been started again.
+  const isNews = (job: JobSummary) =>
+    hasFailed(job) && !dismissed[`${workspace} ${job.id}`] && data.findLast(({ line }) => line === job.line) === job;
+  const shown = data.filter((job) => job.state === 'running' || isNews(job));
+  if (!workspace || shown.length === 0) return null;
   return (
     <ul aria-label="Background jobs">
-      {running.map(({ id, line }) => (
+      {shown.map(({ id, line, state, exitCode }) => (
         <li key={id} className="strip">
-          <Activity className="toned" data-tone="success" />
+          {state === 'running' ? (
+            <Activity className="toned" data-tone="success" />
+          ) : (
+            <CircleAlert className="toned" data-tone="danger" />
+          )}
           <span className="faint job-name">Job {id}</span>
           <code className="grow truncate" title={line}>
             {revealed(line)}
           </code>
+          {state !== 'running' && (
+            <span className="toned job-name" data-tone="danger">
+              {exitCode === null ? 'Crashed' : `Failed: exit ${exitCode}`}
+            </span>
+          )}
           <Popover
             align="end"
             label={`Output of job ${id}`}
@@ -47,13 +67,22 @@ export function Jobs() {
           >
             <JobOutput workspace={workspace} id={id} />
           </Popover>
-          <IconButton
-            once
-            icon={Square}
-            className="stop"
-            label={`Kill job ${id}`}
-            onClick={() => attempt(client.request('shell/killJob', { workspace, id }))}
-          />
+          {state !== 'running' ? (
+            <IconButton
+              once
+              icon={X}
+              label={`Dismiss job ${id}`}
+              onClick={() => useDismissed.setState({ [`${workspace} ${id}`]: true })}
+            />
+          ) : (
+            <IconButton
+              once
+              icon={Square}
+              className="stop"
+              label={`Kill job ${id}`}
+              onClick={() => attempt(client.request('shell/killJob', { workspace, id }))}
+            />
+          )}
         </li>
       ))}
     </ul>

@@ -1,11 +1,15 @@
-import { type KeyboardEvent, useState } from 'react';
+import { Bot } from 'lucide-react';
+import type { KeyboardEvent } from 'react';
+import { draftKeys } from '../../../shared/drafts.ts';
 import { revealed } from '../../../shared/escape.ts';
 import type { Grant } from '../../../shared/proposal.ts';
 import type { Decision, PendingApproval } from '../../../shared/session.ts';
+import { findCall } from '../../../shared/transcript.ts';
 import { grantSubject, specialReason } from '../../../shared/wording.ts';
+import { useReview } from '../../review/drafts.ts';
 import { focusComposer } from '../../state/draft.ts';
 import { openReview } from '../../state/layout.ts';
-import { answerCard, useRevisions } from '../../state/session.ts';
+import { answerCard, useSession, useSessionDraft } from '../../state/session.ts';
 import { attempt } from '../../state/toasts.ts';
 import { Button, MenuButton } from '../../ui/Button.tsx';
 import { Chip } from '../../ui/Chip.tsx';
@@ -31,12 +35,26 @@ function AlwaysAllow({ grant, settle }: { grant: Grant; settle(decision: Decisio
   );
 }
 
+/** Tells apart the cards of sub-agents that work side by side. */
+function AskedBy({ thread }: { thread: string }) {
+  const parent = useSession(({ transcript }) => findCall(transcript.items, thread)?.proposal);
+  const asker = parent?.kind === 'read' ? parent.summary : 'From a script';
+  return (
+    <p className="row small muted card-asker">
+      <Bot />
+      <span className="truncate" title={asker}>
+        {asker}
+      </span>
+    </p>
+  );
+}
+
 /** It never takes the focus, so a key meant for the message cannot answer it. */
 export function ApprovalCard({ pending }: { pending: PendingApproval }) {
-  const { id, tool, proposal, grant, diagnosis, bot, thread } = pending;
+  const { id, tool, proposal, grant, diagnosis, checking, bot, thread } = pending;
   const reason = specialReason(pending);
-  const [note, setNote] = useState('');
-  const revised = useRevisions((revisions) => Object.keys(revisions[id] ?? {}).length > 0);
+  const [note = '', setNote] = useSessionDraft<string>(draftKeys.cardText(id));
+  const { revised } = useReview(id);
   const settle = (decision: Decision) => attempt(answerCard(id, decision).then(focusComposer));
   const deny = () => settle({ approved: false, note: note.trim() || undefined });
   const approve = () => settle({ approved: true });
@@ -57,11 +75,15 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
       <header className="card-head">
         <ProposalTitle proposal={proposal} tool={tool} open />
         <BotName name={bot} />
-        {thread && !bot && <Chip>Nested call</Chip>}
         <span className="row card-outcome">
-          {revised ? <Chip tone="accent">Your version will be written</Chip> : <DiagnosisChip diagnosis={diagnosis} />}
+          {revised ? (
+            <Chip tone="accent">Your version will be written</Chip>
+          ) : (
+            <DiagnosisChip {...{ diagnosis, checking }} />
+          )}
         </span>
       </header>
+      {thread && !bot && <AskedBy thread={thread} />}
       <ProposalBody proposal={proposal} />
       <NewErrors diagnosis={diagnosis} />
       <footer className="card-foot">

@@ -2,6 +2,7 @@ import { ChevronRight, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { CallItem } from '../../../shared/transcript.ts';
 import type { Citation, ResultView } from '../../../shared/views.ts';
+import { requestedProposal } from '../../../shared/wording.ts';
 import { useSession } from '../../state/session.ts';
 import { ExternalLink } from '../../ui/Markdown.tsx';
 import { BotName } from '../AssistantMessage.tsx';
@@ -30,6 +31,15 @@ function LiveOutput({ call }: { call: string }) {
   return <Output text={useSession(({ output }) => output[call] ?? '')} end="tail" />;
 }
 
+/** How a command ended is usually in its last lines, whatever its exit code says. */
+function LastLines({ output }: { output: string }) {
+  const lines = output
+    .slice(-2000)
+    .split('\n')
+    .filter((line) => line.trim());
+  return lines.length > 0 && <pre className="card-last-lines">{lines.slice(-3).join('\n')}</pre>;
+}
+
 function Answered({ view }: { view: ResultView & { kind: 'question' } }) {
   return (
     <div className="answered">
@@ -51,7 +61,8 @@ function startsOpen({ proposal, result, children }: CallItem): boolean {
 
 /** `thread` is the drawn transcript of the sub-agent, or the nested calls, if there are any. */
 export function CallView({ call, thread }: { call: CallItem; thread: ReactNode }) {
-  const { id, key, tool, proposal, result, bot } = call;
+  const { id, key, tool, result, bot } = call;
+  const proposal = call.proposal && result?.status === 'denied' ? requestedProposal(call.proposal) : call.proposal;
   const [open, toggle] = useFold(key, startsOpen(call));
   const view = result?.view;
   if (view?.kind === 'question') return <Answered view={view} />;
@@ -65,12 +76,13 @@ export function CallView({ call, thread }: { call: CallItem; thread: ReactNode }
         <ProposalTitle proposal={proposal} tool={tool} open={open} delegates={delegates} />
         <BotName name={bot} />
         <span className="row card-outcome">
-          <ResultChip result={result} />
+          <ResultChip result={result} proposal={proposal} />
           <ChevronRight className="fold-arrow" />
         </span>
       </button>
       {!open && result?.status === 'failed' && <p className="card-problem truncate">{result.text.slice(0, 400)}</p>}
-      {open && (proposal ? <ProposalBody proposal={proposal} /> : <Output text={call.arguments} />)}
+      {!open && view?.kind === 'command' && <LastLines output={view.output} />}
+      {open && !delegates && (proposal ? <ProposalBody proposal={proposal} /> : <Output text={call.arguments} />)}
       {open && thread && <div className="stack thread">{thread}</div>}
       {open && !repeats && (result ? <ResultBody result={result} /> : <LiveOutput call={id} />)}
       {view?.kind === 'citations' && view.citations.length > 0 && (

@@ -1,6 +1,7 @@
 import { Check } from 'lucide-react';
 import type { CallResult } from '../../../shared/events.ts';
 import { duration } from '../../../shared/format.ts';
+import type { CallItem } from '../../../shared/transcript.ts';
 import type { Diagnosis } from '../../../shared/views.ts';
 import { diagnosisRemark, resultRemark } from '../../../shared/wording.ts';
 import { Chip } from '../../ui/Chip.tsx';
@@ -11,8 +12,8 @@ import { Images } from '../Images.tsx';
 import { Checklist } from '../Todos.tsx';
 import { Output } from './Output.tsx';
 
-export function DiagnosisChip({ diagnosis }: { diagnosis?: Diagnosis }) {
-  if (!diagnosis) return null;
+export function DiagnosisChip({ diagnosis, checking }: { diagnosis?: Diagnosis; checking?: boolean }) {
+  if (!diagnosis) return checking && <Chip>Checking for errors…</Chip>;
   const { text, tone } = diagnosisRemark(diagnosis);
   return (
     <Chip tone={tone} title={diagnosis.state === 'unchecked' ? diagnosis.reason : undefined}>
@@ -22,10 +23,10 @@ export function DiagnosisChip({ diagnosis }: { diagnosis?: Diagnosis }) {
 }
 
 /** How a call ended, in a word or two. */
-export function ResultChip({ result }: { result?: CallResult }) {
+export function ResultChip({ result, proposal }: Pick<CallItem, 'proposal'> & { result?: CallResult }) {
   if (!result) return <Spinner />;
   const { view } = result;
-  const remark = resultRemark(result);
+  const remark = resultRemark(result, proposal);
   if (remark) return <Chip tone={remark.tone}>{remark.text}</Chip>;
   return (
     <>
@@ -42,7 +43,7 @@ export function NewErrors({ diagnosis }: { diagnosis?: Diagnosis }) {
 
 function View({ result: { view, text, status } }: { result: CallResult }) {
   if (view?.kind === 'command') return <Output text={status === 'done' ? view.output : text} end="tail" />;
-  if (view?.kind === 'edit' && !view.revised) return <NewErrors diagnosis={view.diagnosis} />;
+  if (view?.kind === 'edit' && (!view.revised || view.written?.length)) return <NewErrors diagnosis={view.diagnosis} />;
   if (view?.kind === 'matches' && view.matches.length > 0) return <Matches matches={view.matches} />;
   if (view?.kind === 'findings' && view.findings.length > 0) return <Findings findings={view.findings} />;
   if (view?.kind === 'todos') return <Checklist todos={view.todos} />;
