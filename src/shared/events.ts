@@ -45,6 +45,8 @@ export interface TurnEnd {
   steps: number;
   usage: Usage;
   changedFiles: string[];
+  /** Those of them that will later run outside the sandbox, such as a git hook. A notice has said so. */
+  runsLater?: string[];
   /** Present when the turn changed files. */
   verdict?: CheckVerdict;
 }

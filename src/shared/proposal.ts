@@ -1,6 +1,12 @@
 import type { FileDiff } from './changes.ts';
 import type { ShellMode } from './modes.ts';
 
+/** A real path outside the project, and the other ways in which a rule may spell it. */
+export interface OutsidePath {
+  path: string;
+  aliases: string[];
+}
+
 /** Looks and changes nothing. `paths` are the files whose content it would reveal. */
 export interface ReadProposal {
   kind: 'read';
@@ -11,6 +17,8 @@ export interface ReadProposal {
   /** What is passed on, such as a sub-agent's prompt. */
   detail?: string;
   paths?: string[];
+  /** What it reads outside the project, unless that is a dependency or the sandbox's own. */
+  outside?: OutsidePath;
 }
 
 export interface ChangesProposal {
@@ -46,6 +54,10 @@ export interface OutsideProposal {
   detail?: string;
   /** A loopback or private address, which needs its own approval in every mode. */
   privateAddress?: boolean;
+  /** The `host:port` that a fetch goes to, for the `hosts` rules. */
+  destination?: string;
+  /** The model made the address up: neither the user, a search nor a page gave it. */
+  composed?: boolean;
 }
 
 export interface EvalProposal {
@@ -66,6 +78,7 @@ export interface Grant {
 
 export type Verdict =
   | { policy: 'allow' }
-  /** `remedy` names the flag or rule that would allow the call, for when nobody can be asked. */
-  | { policy: 'ask'; reason: string; remedy: string; grant?: Grant }
+  /** `remedy` names the flag or rule that would allow the call, for when nobody can be asked.
+   * `secretFiles` are the protected files that it asks to show. */
+  | { policy: 'ask'; reason: string; remedy: string; grant?: Grant; secretFiles?: string[] }
   | { policy: 'deny'; reason: string };

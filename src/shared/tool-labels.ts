@@ -73,6 +73,7 @@ export const reachLabels = {
   network: 'Use the whole network in a command',
   unsandboxed: 'Run a command outside the sandbox',
   protected: 'Touch protected files',
+  outside: 'Read outside the project',
 };
 
 const labels = new Map(Object.entries({ ...toolLabels, ...groupLabels, ...reachLabels }));

@@ -11,6 +11,8 @@ import { authorize } from '../pipeline/authorize.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
+import { decide } from '../policy/decide.ts';
+import { outsideReadRequirement } from '../policy/outside.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Agent, AgentSession } from './agent.ts';
 import { threadEvents } from './context/conversation.ts';
@@ -73,11 +75,14 @@ export class Team {
       settings: run.settings,
       session: run.session,
       signal: run.signal,
+      events: run.events,
       known: agent.known,
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),
       authorizeHost: hostAuthorizer(call),
+      deniesOutside: (path) =>
+        decide(outsideReadRequirement(path), run.permissions.rules(), run.settings.mode).policy === 'deny',
       async ask(question, choices) {
         if (!run.settings.clarify || audience.questions === 'none') return 'nobody';
         if (audience.questions === 'defer') return 'deferred';
@@ -85,6 +90,7 @@ export class Team {
         return answer?.trim() ? { answer } : 'skipped';
       },
       askModel: (system, prompt) => run.askModel(system, prompt),
+      spent: (usage) => void run.record({ type: 'spent', usage }),
       callTool(name, args) {
         threads.add(id);
         const nested = session.run(run.turn, run.signal, { ...run.speaker, thread: id }, agent.bot?.model);

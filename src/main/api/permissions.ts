@@ -6,6 +6,7 @@ import {
   type RuleView,
   type ToolPermission,
 } from '../../shared/protocol/permissions.ts';
+import { reachLabels } from '../../shared/tool-labels.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { parseJsonc } from '../config/jsonc.ts';
 import { verdictFor } from '../pipeline/authorize.ts';
@@ -63,7 +64,7 @@ function whyInactive(rule: Rule, { rules, tightening }: RuleSet): RuleView['inac
 }
 
 function unknownKeys(rules: Rule[], tools: ToolPermission[]): string[] {
-  const known = new Set([...tools.map(({ tool }) => tool), ...toolGroups, 'network', 'unsandboxed', 'protected']);
+  const known = new Set([...tools.map(({ tool }) => tool), ...toolGroups, ...Object.keys(reachLabels)]);
   const unknown = new Set(rules.map(({ key }) => key).filter((key) => !known.has(key) && !/^mcp__|\*/.test(key)));
   return [...unknown].map(
     (key) => `"${key}" is not a built-in tool or group. Unless a plugin adds it, its rule does nothing.`,

@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync 
 import { join } from 'node:path';
 import { localHost } from '../host/local/index.ts';
 import { type Checkout, perCheckout } from './checkout.ts';
+import { secretsOf } from './secrets/secrets.ts';
 
 const largestFile = 16 * 2 ** 20;
 const kept = { files: 100, bytes: 128 * 2 ** 20, ms: 7 * 24 * 3600_000 };
@@ -14,14 +15,18 @@ export class SavedFile {
   private capped = false;
   private failed = false;
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly mask: (bytes: Buffer) => Buffer,
+  ) {}
 
   get isFull(): boolean {
     return this.capped || this.failed;
   }
 
-  add(bytes: Buffer): void {
+  add(output: Buffer): void {
     if (this.isFull) return;
+    const bytes = this.mask(output);
     const fitting = bytes.subarray(0, largestFile - this.written);
     this.capped = fitting.length < bytes.length;
     this.written += fitting.length;
@@ -60,7 +65,9 @@ class SavedOutputs {
     } catch {
       // Another process may be pruning too. If the folder is missing, the first write reports it.
     }
-    return new SavedFile(join(this.folder, `output-${randomBytes(6).toString('hex')}.txt`));
+    const path = join(this.folder, `output-${randomBytes(6).toString('hex')}.txt`);
+    // The file outlives the rules and approvals of its session, so every value is masked.
+    return new SavedFile(path, (bytes) => secretsOf(this.checkout).masker().bytes(bytes));
   }
 
   /** Saves a whole text, and returns the note for the model. */

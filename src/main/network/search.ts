@@ -9,6 +9,8 @@ export interface SearchRequest {
   parse(body: string): Promise<Citation[]>;
 }
 
+export type SearchProvider = Exclude<Settings['webSearch']['provider'], 'model' | undefined>;
+
 type Provider = (query: string, address: string | undefined, env: NodeJS.ProcessEnv) => SearchRequest;
 
 const text = z.string().catch('');
@@ -23,7 +25,7 @@ const braveAnswer = z.object({
   web: z.object({ results: z.array(z.object({ title: text, url: text, description: text })) }).optional(),
 });
 
-const providers: Record<Settings['webSearch']['provider'], Provider> = {
+const providers: Record<SearchProvider, Provider> = {
   bing: (query, address = 'https://www.bing.com/search') => ({
     url: withQuery(address, { format: 'rss', q: query }),
     async parse(body) {
@@ -68,18 +70,26 @@ function withQuery(address: string, query: Record<string, string>): URL {
 const mostResults = 10;
 const oneLine = (value = '') => value.replace(/\s+/g, ' ').trim().slice(0, 500);
 
-export function searchRequest(query: string, settings: Settings['webSearch'], env: NodeJS.ProcessEnv): SearchRequest {
-  const request = providers[settings.provider](query, settings.url, env);
+export function searchRequest(
+  query: string,
+  provider: SearchProvider,
+  address: string | undefined,
+  env: NodeJS.ProcessEnv,
+): SearchRequest {
+  const request = providers[provider](query, address, env);
   return {
     ...request,
-    async parse(body) {
-      const results = await request.parse(body).catch(() => {
+    parse: (body) =>
+      request.parse(body).catch(() => {
         throw new Error(`${request.url.host} did not answer with search results. See the setting webSearch.`);
-      });
-      return results
-        .filter(({ url }) => /^https?:\/\/\S+$/i.test(url))
-        .slice(0, mostResults)
-        .map(({ title, url, snippet }) => ({ title: oneLine(title) || url, url, snippet: oneLine(snippet) }));
-    },
+      }),
   };
+}
+
+/** The first few web pages, each once. */
+export function bestResults(results: Citation[]): Citation[] {
+  return results
+    .filter(({ url }, at) => /^https?:\/\/\S+$/i.test(url) && results.findIndex((other) => other.url === url) === at)
+    .slice(0, mostResults)
+    .map(({ title, url, snippet }) => ({ title: oneLine(title) || url, url, snippet: oneLine(snippet) }));
 }

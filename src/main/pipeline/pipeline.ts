@@ -8,9 +8,12 @@ import { describeChange } from '../checkout/changes/diff.ts';
 import { mergeLaterSaves, revise } from '../checkout/changes/revise.ts';
 import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
+import { isSecretFile } from '../checkout/files/secret-files.ts';
+import { secretsOf } from '../checkout/secrets/secrets.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
+import { approvedSecretFiles, maskerFor, refuseMask, withCurrentSecrets } from './masking.ts';
 import { recordResult, withFittedImages } from './record.ts';
 import type { Call } from './run.ts';
 import { parseArguments } from './validate.ts';
@@ -35,12 +38,18 @@ export async function runCall(
   const { run, bot, approve, beforeChange } = agent;
   const started = performance.now();
   let note: string | undefined;
-  const finish = (status: CallStatus, outcome: Outcome) =>
-    recordResult(
-      { call: id, tool: name, status, duration: Math.round(performance.now() - started) },
+  let approved: string[] = [];
+  const finish = async (status: CallStatus, outcome: Outcome) => {
+    await secretsOf(run.checkout).ready(run.signal);
+    const duration = Math.round(performance.now() - started);
+    return recordResult(
+      { call: id, tool: name, status, duration },
       { ...outcome, note },
       run,
+      maskerFor(run, approved),
     );
+  };
+  void secretsOf(run.checkout).ready(run.signal);
   if (run.signal.aborted) return finish('interrupted', { text: interruptedText.waiting });
 
   let outcome: Outcome;
@@ -50,10 +59,12 @@ export async function runCall(
     const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve, beforeChange };
     const parsed = parseArguments(tool, json, cutOff);
     note = parsed.note;
+    refuseMask(parsed.args, group);
     const hooked = { tool: name, args: parsed.args, session: run.session, signal: run.signal };
     await run.extensions.beforeCall(hooked);
     const prepared = await tool.prepare(parsed.args, agent.toolContext(call));
     outcome = await ('changes' in prepared ? runChanges(prepared, call, agent) : runAction(prepared, call));
+    if ('proposal' in prepared) approved = await approvedSecretFiles(prepared, call);
     outcome = await withFittedImages(await run.extensions.afterCall(hooked, outcome), run.signal);
   } catch (error) {
     if (error instanceof Denied) return finish('denied', { text: error.message });
@@ -77,11 +88,16 @@ async function runChanges(
   const { blobs } = run.checkout;
   const describe = (all: FileChange[]) => blobs.together(() => all.map((one) => describeChange(one, all, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
-  const revisions = await authorize({ kind: 'changes', files: describe(changes) }, call, preview);
+  const secrets = secretsOf(run.checkout);
+  await secrets.ready(run.signal);
+  const files = describe(changes).map((file) => ({ ...file, hunks: maskerFor(run).data(file.hunks) }));
+  const revisions = await authorize({ kind: 'changes', files }, call, preview);
   await call.beforeChange?.();
   run.signal.throwIfAborted();
   const revised = await mergeLaterSaves(revise(changes, revisions ?? reviewed), filesOf(run.checkout));
   await applyChanges(revised.changes, run, call.id);
+  // In review the user may have typed a real key over the model's example.
+  if (revised.changes.some(({ path }) => isSecretFile(path))) await secrets.update();
   const verified = await verifyChanges(revised.changes, call);
   return {
     text: [revised.report ?? report, ...verified.lines].filter(Boolean).join('\n'),
@@ -100,7 +116,7 @@ export async function runAction(action: PreparedAction, call: Call): Promise<Out
   if (action.proposal.kind === 'read') return action.apply();
   await call.beforeChange?.();
   call.run.signal.throwIfAborted();
-  return applyAction(action, call.run, call.id);
+  return applyAction(withCurrentSecrets(action, call.run), call.run, call.id);
 }
 
 /** The calls of one reply. Neighbours that change nothing run side by side; all others run alone, in the order given. */

@@ -7,6 +7,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { fitImage, isFitted } from '../checkout/files/formats/image.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { savedOutputsOf } from '../checkout/saved-output.ts';
+import type { Masker } from '../checkout/secrets/masker.ts';
 import type { Image } from '../models/model.ts';
 import type { Outcome } from '../tools/tool.ts';
 import type { ImageStore, Run } from './run.ts';
@@ -54,16 +55,20 @@ export async function withFittedImages(outcome: Outcome, signal: AbortSignal): P
   return { ...outcome, text, images: images.length > 0 ? images : undefined };
 }
 
+const maskNote =
+  '[Secret values are masked for you. Programs get the real ones. Never copy a mask into a file or a command.]';
+
 /** Stores a call's one result. `note` comes after the text, and is never cut. */
 export function recordResult(
   result: Pick<CallResult, 'call' | 'tool' | 'status' | 'duration'>,
   { note, ...outcome }: Outcome & { note?: string },
   run: Run,
+  masker: Masker,
 ): CallResult {
-  const { view, seen, seenLines, pinned } = outcome;
-  const text = [resultText({ ...outcome, failed: result.status !== 'done' }, run.checkout), note]
-    .filter(Boolean)
-    .join('\n');
+  const { seen, seenLines, pinned } = outcome;
+  const [masked, view] = [masker.text(outcome.text), masker.data(outcome.view)];
+  const shown = resultText({ ...outcome, text: masked, failed: result.status !== 'done' }, run.checkout);
+  const text = [shown, masked !== outcome.text && maskNote, note].filter(Boolean).join('\n');
   const recorded = { ...result, text, view, images: storeImages(outcome.images, run.images), seen, seenLines, pinned };
   run.record({ type: 'result', ...recorded });
   return recorded;

@@ -12,6 +12,8 @@ export interface Requirement {
   fallback: Policy;
   /** Why the table asks, as a sentence. */
   reason: string;
+  /** The protected file that it would show. */
+  secretFile?: string;
   /** The rule that would allow it. `safe` means that a card may offer it, and `wider` is a second pattern to offer. */
   remedy: { key: string; pattern?: string; safe: boolean; wider?: string };
 }

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import picomatch from 'picomatch';
 import type { ApprovalMode } from '../../shared/modes.ts';
 import type { ChangesProposal, OutsideProposal, Proposal } from '../../shared/proposal.ts';
@@ -6,7 +7,8 @@ import { isSecretFile } from '../checkout/files/secret-files.ts';
 import type { Requirement } from './decide.ts';
 import { wildcard } from './decide.ts';
 import { hostRequirements } from './hosts.ts';
-import { type ActionKind, type Caller, tablePolicy } from './table.ts';
+import { outsideReadRequirement } from './outside.ts';
+import { type ActionKind, actionOf, type Caller, tablePolicy } from './table.ts';
 
 export interface CallerWithApproval extends Caller {
   approval: ApprovalMode;
@@ -72,7 +74,9 @@ function protectedRequirement(path: string, reason: string): Requirement {
 }
 
 export function secretRequirements(paths: string[]): Requirement[] {
-  return paths.filter(isSecretFile).map((path) => protectedRequirement(path, `${path} may hold secrets.`));
+  return paths
+    .filter(isSecretFile)
+    .map((path) => ({ ...protectedRequirement(path, `${path} may hold secrets.`), secretFile: path }));
 }
 
 export function settingsRequirements(paths: string[]): Requirement[] {
@@ -93,24 +97,45 @@ function changeRequirements(caller: CallerWithApproval, { files }: ChangesPropos
   ];
 }
 
-function outsideRequirements(
-  caller: CallerWithApproval,
-  { service, target, privateAddress }: OutsideProposal,
-): Requirement[] {
+/**
+ * An address that the model composed, or a private one, must be allowed by `hosts` or by a pattern of the tool's own.
+ * For any other, `hosts` can only deny.
+ */
+function addressRequirements({ destination, composed, privateAddress }: OutsideProposal, own: Requirement['keys']) {
+  const requirements = destination ? hostRequirements(destination) : [];
+  if (composed || privateAddress) {
+    const why = privateAddress ? '' : ' The model composed this address, so it may carry text out.';
+    return requirements.map((one) => ({ ...one, keys: [...one.keys, ...own], reason: one.reason + why }));
+  }
+  return requirements.map(
+    (one): Requirement => ({
+      ...one,
+      keys: [{ key: 'hosts', rank: 2, patternsOnly: true }],
+      matches: (pattern, policy) => policy === 'deny' && one.matches(pattern, policy),
+      fallback: 'allow',
+    }),
+  );
+}
+
+function outsideRequirements(caller: CallerWithApproval, proposal: OutsideProposal): Requirement[] {
+  const { service, target, privateAddress } = proposal;
   const host = (text: string) => text.trim().toLowerCase().replace(/\.$/, '');
-  const requirement = baseRequirement(caller, service === 'web' ? 'web' : 'extension', {
+  const requirement = baseRequirement(caller, actionOf(proposal), {
     matches: (pattern) => wildcard(host(pattern), host(target)),
     remedy: { key: caller.tool, ...(service === 'web' && { pattern: target }), safe: true },
   });
-  if (!privateAddress) return [requirement];
+  const byPattern = requirement.keys.map((key) => ({ ...key, patternsOnly: true }));
+  const requirements = [requirement, ...addressRequirements(proposal, byPattern)];
+  // A name that has resolved to a private address is allowed by no wildcard.
+  if (!privateAddress || isIP(target) || /(^|\.)localhost$/.test(target)) return requirements;
   const byName: Requirement = {
     ...requirement,
-    keys: requirement.keys.map((key) => ({ ...key, patternsOnly: true })),
+    keys: byPattern,
     matches: (pattern) => host(pattern) === host(target),
     fallback: 'ask',
     reason: `${target} is on this computer or a private network.`,
   };
-  return [byName, requirement];
+  return [byName, ...requirements];
 }
 
 export function requirementsOf(
@@ -121,7 +146,12 @@ export function requirementsOf(
     case 'read': {
       const paths = proposal.paths ?? [];
       const each = paths.map((path) => baseRequirement(caller, 'read', { matches: pathMatcher(path) }));
-      return [...secretRequirements(paths), ...(each.length > 0 ? each : [baseRequirement(caller, 'read')])];
+      const outside = proposal.outside ? [outsideReadRequirement(proposal.outside)] : [];
+      return [
+        ...outside,
+        ...secretRequirements(paths),
+        ...(each.length > 0 ? each : [baseRequirement(caller, 'read')]),
+      ];
     }
     case 'changes':
       return changeRequirements(caller, proposal);

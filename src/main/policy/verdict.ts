@@ -73,7 +73,9 @@ function combineDecisions(requirements: Requirements, situation: Situation, doub
   const said = [...new Set(open.map(reasonOf))];
   const distinct = said.filter((reason) => !said.some((other) => other !== reason && other.startsWith(reason)));
   const reason = distinct.slice(0, 3).join(' ');
-  return { policy: 'ask', reason, remedy: remedyFor(open, requirements, situation), ...(grant && { grant }) };
+  const secretFiles = open.flatMap(({ requirement }) => requirement.secretFile ?? []);
+  const remedy = remedyFor(open, requirements, situation);
+  return { policy: 'ask', reason, remedy, ...(grant && { grant }), ...(secretFiles[0] && { secretFiles }) };
 }
 
 type Unmet = RuleDecision & { requirement: Requirement };

@@ -1,6 +1,7 @@
 import type { SessionEvent } from '../../shared/events.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
 import type { LiveState } from '../../shared/session.ts';
+import type { Masker } from '../checkout/secrets/masker.ts';
 
 const outputInterval = 50;
 const outputTail = 16_000;
@@ -12,6 +13,8 @@ export class Publisher {
   private events: SessionEvent[] = [];
   private live?: () => LiveState;
   private readonly unsent = new Map<string, string>();
+  /** The end of each call's output, while it may be the start of a secret value. */
+  private readonly held = new Map<string, string>();
   private soon?: NodeJS.Immediate;
   private later?: NodeJS.Timeout;
 
@@ -25,6 +28,7 @@ export class Publisher {
       this.flush();
       this.sendOutput();
       this.output.delete(event.call);
+      this.held.delete(event.call);
     }
     this.events.push(event);
     this.schedule();
@@ -35,7 +39,9 @@ export class Publisher {
     this.schedule();
   }
 
-  print(call: string, text: string): void {
+  print(call: string, more: string, masker: Masker): void {
+    const { shown: text, held } = masker.piece((this.held.get(call) ?? '') + more);
+    this.held.set(call, held);
     for (const buffers of [this.output, this.unsent]) {
       buffers.set(call, ((buffers.get(call) ?? '') + text.slice(-outputTail)).slice(-outputTail));
     }

@@ -5,12 +5,14 @@ import type { Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { AgentSession } from '../agent/agent.ts';
 import { ModelRequests } from '../agent/requests.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { writeDebugLog } from '../config/debug-log.ts';
 import { merge, type Patch } from '../config/jsonc.ts';
 import { checkPatch } from '../config/launch.ts';
 import { openModel } from '../models/open.ts';
-import { Closing, type Run } from '../pipeline/run.ts';
+import { maskEvent, maskerFor } from '../pipeline/masking.ts';
+import { Closing, type Run, type SessionPermissions } from '../pipeline/run.ts';
 import type { Project } from '../project/project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Cards } from './cards.ts';
@@ -59,6 +61,10 @@ export class Session implements AgentSession {
 
   get settings(): Settings {
     return this.view.settings;
+  }
+
+  get permissions(): SessionPermissions {
+    return this.project.permissions.of(this.id);
   }
 
   get status(): SessionStatus {
@@ -138,7 +144,7 @@ export class Session implements AgentSession {
 
   /** Shows a running call's output on its card. */
   print(call: string, text: string): void {
-    this.log.publisher.print(call, text);
+    this.log.publisher.print(call, text, maskerFor(this));
   }
 
   /** `model` is a bot's own. */
@@ -147,7 +153,7 @@ export class Session implements AgentSession {
     const { project, checkout, log } = this;
     const run: Run = {
       checkout,
-      permissions: project.permissions.of(this.id),
+      permissions: this.permissions,
       extensions: project.extensions,
       images: log.images,
       session: this.id,
@@ -166,7 +172,9 @@ export class Session implements AgentSession {
         this.activity = activity;
         this.changed();
       },
-      async askModel(system, text, options = {}) {
+      async askModel(system, prompt, options = {}) {
+        await secretsOf(checkout).ready(signal);
+        const text = maskerFor(run).text(prompt);
         const { signal: limit = signal, maxOutputTokens = run.settings.maxOutputTokens } = options;
         const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
         const reply = await session.requests.watch(run, async (stop, listener) => {
@@ -182,7 +190,7 @@ export class Session implements AgentSession {
   }
 
   private write(body: EventBody & Speaker): SessionEvent {
-    const event = this.log.record(body);
+    const event = this.log.record(maskEvent(body, this));
     if (this.settings.debug) writeDebugLog(this.project.config, this.id, event);
     const { sessions } = this.log.store;
     if (body.type === 'user' && !sessions.get(this.id).title) {

@@ -11,10 +11,12 @@ import { expandMentions } from '../agent/context/mentions.ts';
 import { runLoop } from '../agent/loop.ts';
 import { addressee, Team } from '../agent/team.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import { Closing, type Run } from '../pipeline/run.ts';
+import { runsLater, runsLaterNotice } from './runs-later.ts';
 import type { Session } from './session.ts';
 
 const offers = {
@@ -59,12 +61,15 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
     };
     run.record({ type: 'turn_started', mode: run.settings.mode });
     const { text, ...ending } = await attempt().catch((error) => failure(error, run));
+    const later = await runsLater(run.events, run.checkout);
+    if (later[0]) run.record({ type: 'notice', level: 'warning', text: runsLaterNotice(later) });
     const totals = turnTotals(run.events);
     if (ending.status !== 'done') session.queue.flowing = false;
     run.record({
       type: 'turn_ended',
       ...ending,
       ...totals,
+      ...(later[0] && { runsLater: later.map(({ path }) => path) }),
       verdict: totals.changedFiles.length > 0 ? lastCheckVerdict(run) : undefined,
     });
     return ending;
@@ -88,6 +93,7 @@ async function deliver(session: Session, agent: Agent): Promise<boolean> {
   let delivered = false;
   for (let message = await nextFor(session, agent); message; message = await nextFor(session, agent)) {
     const mentions = await expandMentions(message.text, agent);
+    if (mentions.texts[0] ?? attachedTexts(message)[0]) await secretsOf(run.checkout).ready(run.signal);
     // The user may have edited or removed it meanwhile.
     const { id, text, attachments } = message;
     const [next] = session.queue.ready;

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { Revisions } from '../../shared/changes.ts';
-import type { CallResult, FilesSeen } from '../../shared/events.ts';
+import type { CallResult, FilesSeen, SessionEvent } from '../../shared/events.ts';
+import type { Usage } from '../../shared/messages.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
-import type { ChangesProposal, Proposal } from '../../shared/proposal.ts';
+import type { ChangesProposal, OutsidePath, Proposal } from '../../shared/proposal.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { ResultView } from '../../shared/views.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
@@ -52,6 +53,8 @@ export interface ToolContext {
   readonly settings: Settings;
   readonly session: string;
   readonly signal: AbortSignal;
+  /** The whole session's log. */
+  readonly events: readonly SessionEvent[];
   /** What this conversation has been shown of the project's files. */
   known(): KnownFiles;
   readonly tools: ToolAccess;
@@ -61,9 +64,13 @@ export interface ToolContext {
   propose(proposal: Exclude<Proposal, ChangesProposal>): Promise<void>;
   /** Judges a connection that the call makes while it runs. */
   readonly authorizeHost: AuthorizeHost;
+  /** Whether a rule denies reading this, for a search that finds it in a folder that is allowed. */
+  deniesOutside(path: OutsidePath): boolean;
   ask(question: string, choices: string[]): Promise<{ answer: string } | 'skipped' | 'deferred' | 'nobody'>;
   /** One request to the session's model, in a fresh context and without tools. */
   askModel(system: string, prompt: string): Promise<string>;
+  /** Adds a request that the tool made by itself to the session's usage. */
+  spent(usage: Usage): void;
   /** A new call through the whole pipeline. */
   callTool(name: string, args: unknown): Promise<CallResult>;
   /** Runs a sub-agent, or the named bot, and returns its last reply. */

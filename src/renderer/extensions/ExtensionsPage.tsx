@@ -147,12 +147,14 @@ function Documents({ skills, commands }: Pick<ExtensionsStatus, 'skills' | 'comm
 }
 
 const providers = [
-  { value: 'bing', label: 'Bing' },
+  { value: 'model', label: 'The model’s vendor' },
   { value: 'searxng', label: 'SearXNG' },
   { value: 'brave', label: 'Brave' },
+  { value: 'bing', label: 'Bing' },
 ] as const;
 
 const notes = {
+  model: 'Anthropic, OpenAI and OpenRouter have a search, and charge for it. With another model, choose a provider.',
   bing: 'Needs no key. Bing allows its feed for personal, non-commercial use only.',
   searxng: 'An instance of your choice, with the JSON format switched on.',
   brave: 'Needs a key in the environment variable BRAVE_API_KEY.',
@@ -160,7 +162,7 @@ const notes = {
 
 function WebSearch() {
   const { settings, origins } = useSettings();
-  const { provider, url = '' } = settings.webSearch;
+  const { url = '', provider = url ? 'bing' : 'model' } = settings.webSearch;
   const update = (webSearch: Record<string, unknown>) => attempt(updateSettings({ webSearch }));
   return (
     <SettingsSection title="Web search">

@@ -4,6 +4,7 @@ import { revealed } from '../../shared/escape.ts';
 import { toolGroups, type WorkMode } from '../../shared/modes.ts';
 import type { Params } from '../../shared/protocol/index.ts';
 import type { PermissionsView, Policy, RuleView, ToolPermission } from '../../shared/protocol/permissions.ts';
+import { reachLabels } from '../../shared/tool-labels.ts';
 import { useRequest } from '../app/use-request.ts';
 import { workOptions } from '../composer/Modes.tsx';
 import { attempt } from '../state/toasts.ts';
@@ -26,7 +27,7 @@ const layers = [
 ] as const;
 
 function AddRule({ tools }: { tools: ToolPermission[] }) {
-  const keys = new Set([...tools.map(({ tool }) => tool), ...toolGroups, 'network', 'unsandboxed', 'protected']);
+  const keys = new Set([...tools.map(({ tool }) => tool), ...toolGroups, ...Object.keys(reachLabels)]);
   const list = useId();
   const [key, setKey] = useState('run_command');
   const [pattern, setPattern] = useState('');

@@ -36,7 +36,9 @@ export const extensionSettings = {
   mcpDisabled: z.array(z.string()).default([]).describe('MCP servers to leave off, wherever they are configured'),
   webSearch: z
     .strictObject({
-      provider: word(['bing', 'searxng', 'brave']).default('bing'),
+      provider: word(['model', 'brave', 'searxng', 'bing'])
+        .optional()
+        .describe("Unset, it is the search of the model's own vendor, or a feed like Bing's at url"),
       url: z
         .url({ protocol: /^https?$/ })
         .optional()

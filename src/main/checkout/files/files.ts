@@ -50,7 +50,13 @@ function withEscapes(name: string): string {
   return JSON.stringify(name).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** The only place where a model's path becomes a real one. */
+export class OutsideProject extends Error {
+  constructor(path: string | undefined) {
+    super(`${path} is outside the project. Only paths inside it can be used.`);
+  }
+}
+
+/** Turns a model's path into a real one inside the project. For reading, `readable.ts` also takes one outside. */
 export class Files {
   private readonly paths: PlatformPath;
   private readonly listeners = new Set<(changes: FileChange[]) => void>();
@@ -75,7 +81,7 @@ export class Files {
     const reads = await this.checkout.host.read(paths.map((path) => ({ ...range, path: this.absolute(path) })));
     return reads.map(({ realPath, stat, bytes, error }, index) => {
       const path = this.relative(realPath);
-      if (path === undefined) throw outside(paths[index]);
+      if (path === undefined) throw new OutsideProject(paths[index]);
       if (error) throw new Error(`Cannot read ${path}: ${causes[error] ?? error}.`);
       return { path, absolute: realPath, stat, bytes };
     });
@@ -199,13 +205,9 @@ export class Files {
 
   private absolute(path: string): string {
     if (path.includes('\0')) throw new Error('A path cannot hold a NUL character.');
-    if (path.startsWith('~/')) throw outside(path);
+    if (/^~(\/|$)/.test(path)) throw new OutsideProject(path);
     return this.paths.resolve(this.checkout.root, path);
   }
-}
-
-function outside(path: string | undefined): Error {
-  return new Error(`${path} is outside the project. Only paths inside it can be used.`);
 }
 
 export const filesOf = perCheckout((checkout) => new Files(checkout));

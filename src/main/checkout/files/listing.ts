@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { count } from '../../../shared/format.ts';
 import type { FileEntry } from '../../host/files.ts';
-import type { Checkout } from '../checkout.ts';
 import { savedOutputsOf } from '../saved-output.ts';
-import type { ProjectFile } from './files.ts';
 import { compileGlob } from './globs.ts';
+import type { Readable } from './readable.ts';
 
 const maxShown = 500;
 const maxScanned = 100_000;
@@ -19,7 +18,7 @@ export interface ListOptions {
 }
 
 /** An entry a line. A folder ends in `/` and a symlink in `@`. */
-export async function listFolder(checkout: Checkout, folder: ProjectFile, options: ListOptions): Promise<string> {
+export async function listFolder({ checkout, file: folder, nameOf }: Readable, options: ListOptions): Promise<string> {
   const { recursive, pattern, sort } = options;
   const depth = recursive || pattern?.includes('/') ? 3 : 1;
   const scanned = await checkout.host.scan(folder.absolute, { depth, limit: maxScanned, skip: bulkFolders });
@@ -30,9 +29,8 @@ export async function listFolder(checkout: Checkout, folder: ProjectFile, option
     (glob || recursive) && scanned.some((entry) => entry.kind === 'folder' && depthOf(entry) === depth);
   const notes = goesDeeper ? [`(Only ${count(depth, 'level')} deep. glob finds files at any depth.)`] : [];
   if (entries.length === 0) {
-    return [pattern ? `Nothing in ${folder.path} matches ${pattern}.` : `${folder.path} is empty.`, ...notes].join(
-      '\n',
-    );
+    const name = nameOf(folder.path);
+    return [pattern ? `Nothing in ${name} matches ${pattern}.` : `${name} is empty.`, ...notes].join('\n');
   }
 
   // A folder's entries come right after it, ahead of a neighbour such as `folder.txt`.
@@ -41,7 +39,7 @@ export async function listFolder(checkout: Checkout, folder: ProjectFile, option
   const describe = ({ path, kind, mtimeMs }: FileEntry) => {
     const mark = { folder: '/', symlink: '@', file: '', other: '' }[kind];
     const time = sort === 'time' ? `  ${new Date(mtimeMs).toISOString().slice(0, 16)}Z` : '';
-    return posix.join(folder.path, path) + mark + time;
+    return nameOf(posix.join(folder.path, path)) + mark + time;
   };
   entries.sort((a, b) => (sort === 'time' ? b.mtimeMs - a.mtimeMs : depthOf(a) - depthOf(b)) || byName(a, b));
   const shown = entries.slice(0, maxShown);

@@ -67,9 +67,9 @@ function reporter(output: OutputFormat, session: string) {
     },
 
     end(turn: FinishedTurn): void {
-      const { status, steps, usage, changedFiles, verdict, message } = turn.end;
+      const { status, steps, usage, changedFiles, verdict, message, runsLater } = turn.end;
       const result = { session, status, text: turn.text, steps, usage, changed_files: changedFiles, verdict, message };
-      if (output === 'json') print(JSON.stringify(result));
+      if (output === 'json') print(JSON.stringify({ ...result, runs_later: runsLater }));
       if (output === 'text' && turn.text) print(turn.text);
       for (const line of summaryLines(turn, session)) say(line);
     },

@@ -1,7 +1,7 @@
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { Options } from '../options.ts';
 import { connectToProject, onInterrupt, orStdin, outputOf, resumedSession, withClient } from './connect.ts';
-import { exitCodes, print } from './print.ts';
+import { exitCodes, print, say } from './print.ts';
 import { reportProgress, unattended } from './run.ts';
 
 const title = 'Tool calls';
@@ -19,6 +19,9 @@ export async function toolCommand(name: string, json: string, options: Options):
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options);
     reportProgress(client);
+    client.on('sessions/events', ({ events }) => {
+      for (const event of events) if (event.type === 'notice') say(event.text);
+    });
     const callIn = (session: string) => {
       onInterrupt(() => void client.request('sessions/stop', { session }).catch(() => {}));
       return client.request('sessions/callTool', { session, name, arguments: args, audience: unattended });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { filesOf } from '../../checkout/files/files.ts';
 import { listFolder } from '../../checkout/files/listing.ts';
+import { findReadable, refuseIfHoldsHidden } from '../../checkout/files/readable.ts';
 import { defineTool } from '../tool.ts';
 
 export const listFiles = defineTool({
@@ -15,16 +15,17 @@ export const listFiles = defineTool({
     sort: z.enum(['name', 'time']).optional(),
   }),
   async prepare({ path = '.', ...options }, { checkout }) {
-    const folder = await filesOf(checkout).resolve(path);
-    if (!folder.stat) throw new Error(`${folder.path} does not exist.`);
-    if (folder.stat.kind !== 'folder') throw new Error(`${folder.path} is not a folder. Use read_file.`);
+    const folder = await findReadable(checkout, path);
+    const { file, outside } = folder;
+    const name = folder.nameOf(file.path);
+    if (!file.stat) throw new Error(`${name} does not exist.`);
+    if (file.stat.kind !== 'folder') {
+      throw new Error(`${name} is ${outside ? 'outside the project, and ' : ''}not a folder. Use read_file.`);
+    }
+    if (options.recursive || options.pattern?.includes('/')) refuseIfHoldsHidden(folder);
     return {
-      proposal: {
-        kind: 'read',
-        activity: 'other',
-        summary: `Listed ${folder.path === '.' ? 'the project' : folder.path}`,
-      },
-      apply: async () => ({ text: await listFolder(checkout, folder, options) }),
+      proposal: { kind: 'read', activity: 'other', summary: `Listed ${name === '.' ? 'the project' : name}`, outside },
+      apply: async () => ({ text: await listFolder(folder, options) }),
     };
   },
 });

@@ -15,7 +15,7 @@ import { fitImage, isImage } from '../../checkout/files/formats/image.ts';
 import { Notebook } from '../../checkout/files/formats/notebook.ts';
 import { notebookExcerpt } from '../../checkout/files/formats/notebook-excerpt.ts';
 import { isPdf, pdfText } from '../../checkout/files/formats/pdf.ts';
-import { savedOutputsOf } from '../../checkout/saved-output.ts';
+import { findReadable } from '../../checkout/files/readable.ts';
 import { fingerprint, sha256 } from '../../store/hash.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
@@ -34,9 +34,9 @@ export const readFile = defineTool({
     byte_limit: z.number().int().min(0).optional(),
   }),
   async prepare(args, { checkout, signal }) {
-    const saved = savedOutputsOf(checkout).find(args.path);
-    const files = filesOf(saved?.checkout ?? checkout);
-    const { path, stat } = await files.resolve(saved?.path ?? args.path);
+    const { file: found, inProject, outside, ...place } = await findReadable(checkout, args.path);
+    const files = filesOf(place.checkout);
+    const [path, stat] = [place.nameOf(found.path), found.stat];
     if (!stat) throw new Error(`${path} does not exist. Find it with glob or list_files.`);
     if (stat.kind === 'folder') throw new Error(`${path} is a folder. Use list_files.`);
     if (stat.kind !== 'file') throw new Error(`${path} is not a regular file.`);
@@ -51,17 +51,17 @@ export const readFile = defineTool({
     };
 
     return {
-      proposal: { kind: 'read', activity: 'read', summary: `Read ${path}`, paths: saved ? [] : [path] },
+      proposal: { kind: 'read', activity: 'read', summary: `Read ${path}`, paths: [path], outside },
       async apply() {
         const length = stat.size > limits.editableFileBytes ? hugeFileHead : limits.editableFileBytes;
-        const read = await files.read(path, { length });
-        if (!read.stat || !read.bytes || read.path !== path) throw new Error(`${path} is no longer there.`);
-        const file = { path, size: read.stat.size, head: read.bytes };
-        const whole = !saved && file.head.length === file.size;
+        const read = await files.read(found.path, { length });
+        if (!read.stat || !read.bytes || read.path !== found.path) throw new Error(`${path} is no longer there.`);
+        const file = { path: found.path, size: read.stat.size, head: read.bytes };
+        const whole = inProject && file.head.length === file.size;
         const seen = whole ? { [path]: sha256(file.head) } : undefined;
         const identity = whole ? `sha256 ${fingerprint(file.head)}` : count(file.size, 'byte');
-        const formatted = !saved && (await readFormat(file, { offset, limit, byteOffset, byByte }, signal));
-        if (formatted) return { ...formatted, seen };
+        const formatted = await readFormat({ ...file, path }, { offset, limit, byteOffset, byByte }, signal);
+        if (formatted) return { ...formatted, seen, ...(!inProject && { seenLines: undefined }) };
         if (isBinary(file.head)) return { text: `${path} is a binary file of ${count(file.size, 'byte')}.`, seen };
         const { name } = encodingOfHead(file);
         const { text, lines } = await excerpt(file);

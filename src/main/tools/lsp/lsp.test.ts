@@ -98,16 +98,16 @@ describe('rename', () => {
     expect(Object.keys(files).map(read)).toEqual(Object.values(files));
   });
 
-  test('asks which of two symbols is meant, and shows no text from outside the project', async () => {
+  test('asks which of two symbols is meant, and names a definition outside the project so that it can be read', async () => {
     const source = 'export class A {\n  run() {}\n}\nexport class B {\n  run() {}\n}\nparseInt("1");\n';
     const { text, read } = await withTypeScript({ 'a.ts': source });
     const rename = (symbol: string) => text('lsp_rename', { path: 'a.ts', symbol, new_name: 'go' });
     expect(await rename('run')).toContain('run could be A.run (line 2) or B.run (line 5)');
     expect(await rename('C.run')).toContain('Error: ');
     expect(await rename('parseInt')).toContain('Nothing was renamed');
-    expect(await text('lsp_definition', { path: 'a.ts', symbol: 'parseInt' })).toMatch(
-      /d\.ts:\d+:\d+ \(outside the project\)\n/,
-    );
+    const found = await text('lsp_definition', { path: 'a.ts', symbol: 'parseInt' });
+    const [, path, line] = /^(\/.*d\.ts):(\d+):\d+ \(outside the project\)\n/.exec(found);
+    expect(await text('read_file', { path, offset: Number(line), limit: 1 })).toContain('function parseInt');
     await rename('B.run');
     expect(read('a.ts')).toBe(source.replace(/(?<=B \{\n {2})run/, 'go'));
   });

@@ -5,7 +5,7 @@ import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { searchOf, upTo } from '../../code/search/search.ts';
 import type { Hit } from '../../host/search.ts';
 import { defineTool } from '../tool.ts';
-import { inScope, leftOutNotes, resolveScope } from './scope.ts';
+import { inScope, leftOutNotes, readableScope, withoutDenied } from './scope.ts';
 
 const shown = 100;
 /** Looking further than is shown gives a total, and the same first matches every time. */
@@ -27,27 +27,30 @@ export const grep = defineTool({
   }),
   everyday: true,
   parallel: true,
-  async prepare({ pattern, path, glob, context }, { checkout, signal }) {
-    const outputs = savedOutputsOf(checkout);
-    const saved = outputs.find(path);
-    const scope = saved?.path ?? (await resolveScope(checkout, path));
+  async prepare({ pattern, path, glob, context }, toolContext) {
+    const { checkout, signal } = toolContext;
+    const scope = await readableScope(checkout, path);
+    const summary = `Searched for ${pattern}${inScope(scope.nameOf(scope.path))}`;
     return {
-      proposal: { kind: 'read', activity: 'search', summary: `Searched for ${pattern}${inScope(scope)}` },
+      proposal: { kind: 'read', activity: 'search', summary, outside: scope.outside },
       async apply() {
-        const options = { path: scope, glob, context, limit: counted, explainEmpty: true, signal };
-        const found = await searchOf(saved?.checkout ?? checkout).grep(pattern, options);
-        const { results: hits, complete } = upTo(shown, found.results);
+        const options = { path: scope.path, glob, context, limit: counted, explainEmpty: true, signal };
+        const found = await searchOf(scope.checkout).grep(pattern, options);
+        const allowed = withoutDenied(found.results, (hit) => hit.path, scope, toolContext);
+        const all = allowed.results.map((hit) => ({ ...hit, path: scope.nameOf(hit.path) }));
+        const { results: hits, complete } = upTo(shown, all);
         const lines = hits.length > 0 ? describe(hits, context) : ['No matches.'];
         if (!complete) {
-          const amount = count(found.results.filter((hit) => !hit.context).length, 'match', 'matches');
-          const where = outputs.save(describe(found.results, context).join('\n'), lines.length + 1);
+          const amount = count(all.filter((hit) => !hit.context).length, 'match', 'matches');
+          const where = savedOutputsOf(checkout).save(describe(all, context).join('\n'), lines.length + 1);
           const total = found.complete ? amount : `more than ${amount}`;
           lines.push(`[Showing ${shown} of ${total}. Narrow the pattern, path or glob. ${where}]`);
         }
         if (glob && isSecretFile(glob.replaceAll('*', '')))
           lines.push('[Files that may hold secrets are not searched.]');
-        const text = [...lines, ...leftOutNotes(found.leftOut)].join('\n');
-        return saved ? { text } : { text, view: { kind: 'matches', matches: hits.filter((hit) => !hit.context) } };
+        const text = [...lines, ...allowed.notes, ...leftOutNotes(found.leftOut)].join('\n');
+        const matches = hits.filter((hit) => !hit.context);
+        return scope.inProject ? { text, view: { kind: 'matches', matches } } : { text };
       },
     };
   },

@@ -1,20 +1,51 @@
 import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { filesOf } from '../../checkout/files/files.ts';
+import { filesOf, type ProjectFile } from '../../checkout/files/files.ts';
+import { findReadable, type Readable, refuseIfHoldsHidden } from '../../checkout/files/readable.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
 import type { Coverage } from '../../code/search/ranked/corpus.ts';
 import type { LeftOut } from '../../code/search/search.ts';
+import type { ToolContext } from '../tool.ts';
 
-/** Where a search starts: a file or folder that exists, inside the project. */
-export async function resolveScope(checkout: Checkout, path = '.'): Promise<string> {
-  if (path === '.' || path === '') return '.';
-  const found = await filesOf(checkout).resolve(path);
+function searchable(found: ProjectFile, path: string): string {
   if (!found.stat) throw new Error(`${path} does not exist. Leave out path to search the whole project.`);
   if (found.stat.kind === 'other') throw new Error(`${path} is neither a file nor a folder.`);
   if (found.stat.kind === 'file' && isSecretFile(found.path)) {
     throw new Error(`Searches leave out secret files such as ${path}. read_file asks the user for it.`);
   }
   return found.path;
+}
+
+/** Where a search starts: a file or folder that exists, inside the project. */
+export async function resolveScope(checkout: Checkout, path = '.'): Promise<string> {
+  return path === '.' || path === '' ? '.' : searchable(await filesOf(checkout).resolve(path), path);
+}
+
+type Scope = Omit<Readable, 'file'> & { path: string };
+
+/** The same for a search that may also start outside the project. */
+export async function readableScope(checkout: Checkout, path = '.'): Promise<Scope> {
+  if (path === '.' || path === '') return { checkout, path: '.', inProject: true, nameOf: (inner) => inner };
+  const found = await findReadable(checkout, path);
+  refuseIfHoldsHidden(found);
+  return { ...found, path: searchable(found.file, path) };
+}
+
+/** Drops the results that an `outside` rule denies, although the folder around them may be searched. */
+export function withoutDenied<Result>(
+  results: Result[],
+  pathOf: (result: Result) => string,
+  { outside, path: start }: Scope,
+  context: Pick<ToolContext, 'deniesOutside'>,
+): { results: Result[]; notes: string[] } {
+  if (!outside || start !== '.') return { results, notes: [] };
+  const isDenied = (path: string) =>
+    context.deniesOutside({ path: `${outside.path}/${path}`, aliases: outside.aliases.map((one) => `${one}/${path}`) });
+  const denied = new Set([...new Set(results.map(pathOf))].filter(isDenied));
+  const kept = results.filter((result) => !denied.has(pathOf(result)));
+  const notes =
+    denied.size > 0 ? [`[Left out ${count(results.length - kept.length, 'result')} that a rule denies.]`] : [];
+  return { results: kept, notes };
 }
 
 export function inScope(path: string): string {

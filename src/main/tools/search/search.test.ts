@@ -9,7 +9,9 @@ async function project(files, options = {}) {
   const checkout = await openTestCheckout(files, options);
   const run = async (name, args, context = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
-    return (await tool.prepare(tool.schema.parse(args), { checkout, ...context })).apply();
+    const { proposal, apply } = await tool.prepare(tool.schema.parse(args), { checkout, ...context });
+    if (proposal.outside) throw new Error(`It asks to read outside the project: ${proposal.outside.path}`);
+    return apply();
   };
   const text = async (name, args) => (await run(name, args)).text;
   const paths = async (name, args) => (await run(name, args)).view.matches.map(({ path }) => path);

@@ -7,6 +7,7 @@ import { download } from '../../network/download.ts';
 import { pageFormats, readPage, splitIntoParts } from '../../network/page.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { approveRequests, fetchProposal } from './approval.ts';
+import { wasGiven } from './given-addresses.ts';
 
 interface Fetched {
   url: string;
@@ -40,11 +41,12 @@ export const webFetch = defineTool({
         apply: async () => outcomeOf(kept, part),
       };
     }
+    const composed = !wasGiven(url, context.events);
     return {
-      proposal: fetchProposal(url, looksPrivate(url)),
+      proposal: fetchProposal(url, looksPrivate(url), composed),
       async apply() {
         const { signal } = context;
-        const approve = approveRequests(url, looksPrivate(url), context);
+        const approve = approveRequests(url, { asPrivate: looksPrivate(url), composed }, context);
         const answer = await download(url, { signal, approve, env: context.checkout.config.env });
         const { title, content } = await readPage(answer, format, signal);
         const page = {

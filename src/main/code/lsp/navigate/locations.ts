@@ -9,7 +9,7 @@ const longestLine = 200;
 const mostRead = 300;
 
 export interface CodeLocation extends Point {
-  /** For a location outside the project, only the end of its path. */
+  /** For a location outside the project, its whole path, which `read_file` opens. */
   path: string;
   outside?: boolean;
   /** The line, if it may be shown. */
@@ -48,13 +48,13 @@ export async function readLocations(checkout: Checkout, serverLocations: ServerL
     const path = paths[index];
     const lines = linesOf.get(path ?? '') ?? [];
     const location = { ...rest, ...pointAt(lines, position), text: excerpt(lines[position.line]) };
-    return path ? { ...location, path } : { ...location, path: endOfPath(uri), outside: true };
+    return path ? { ...location, path } : { ...location, path: wholePath(uri), outside: true };
   });
   return [...new Map(locations.map((location) => [JSON.stringify(location), location])).values()];
 }
 
-function endOfPath(uri: string): string {
-  return unescapeUri(uri.replace(/\?.*/, '')).split('/').slice(-3).join('/');
+function wholePath(uri: string): string {
+  return unescapeUri(uri.replace(/^file:\/\/|\?.*/g, ''));
 }
 
 export const inOrder = (serverLocations: ServerLocation[]) =>

@@ -1,0 +1,101 @@
+import { posix } from 'node:path';
+import { type Checkout, perCheckout } from '../checkout.ts';
+import { decode, isBinary } from '../files/encoding.ts';
+import { filesOf } from '../files/files.ts';
+import { isSecretFile } from '../files/secret-files.ts';
+import { Masker, type Secret } from './masker.ts';
+import { secretValues } from './values.ts';
+
+/** Dependencies and build output. Their keys are other people's test data. */
+const skip = ['.git', '.hg', '.svn', 'node_modules', '.venv', 'venv', 'site-packages', '__pycache__', 'target'];
+const quickScanEntries = 300;
+const fullSearch = { everyMs: 30_000, limitMs: 10_000 };
+const most = { files: 200, bytes: 2 ** 18 };
+
+/** The secret values in a checkout's protected files. One that was seen stays known, as a copy may outlive its file. */
+class Secrets {
+  private readonly files = new Map<string, Buffer | undefined>();
+  private readonly values = new Map<string, Secret & { files: Set<string> }>();
+  private updating: Promise<void> = Promise.resolve();
+  private turn?: AbortSignal;
+  private searchedAt = -Infinity;
+
+  constructor(private readonly checkout: Checkout) {
+    filesOf(checkout).onWrite((changes) => this.addFiles(changes.map(({ path }) => path)));
+  }
+
+  get isEmpty(): boolean {
+    return this.values.size === 0;
+  }
+
+  /** Resolves once the files have been read during this turn, which is known by its signal. */
+  ready(turn: AbortSignal): Promise<void> {
+    if (this.turn === turn) return this.updating;
+    this.turn = turn;
+    return this.update();
+  }
+
+  /** Reads the files again. In a large project only the top is listed, unless `everywhere` is set. It never rejects. */
+  update({ everywhere = false } = {}): Promise<void> {
+    const updated = this.findFiles(everywhere).then(() => this.readFiles());
+    // A host that does not answer gives no output to mask either.
+    this.updating = Promise.allSettled([this.updating, updated]).then(() => {});
+    return this.updating;
+  }
+
+  /** `label` is what its mask calls it. Without a `file`, no rule can show it. */
+  addValue(value: string, label: string, file?: string): void {
+    // A program often prints its settings as JSON.
+    for (const form of value ? [value, JSON.stringify(value).slice(1, -1)] : []) {
+      const shown = label.replace(/[\]\n]/g, '').slice(0, 300);
+      const secret = this.values.get(form) ?? { value: form, label: shown, files: new Set() };
+      this.values.set(form, secret);
+      if (file) secret.files.add(file);
+    }
+  }
+
+  /** Masks every value, except those of a file that the user has allowed. */
+  masker(isAllowed: (file: string) => boolean = () => false): Masker {
+    const allowed = [...this.files.keys()].filter(isAllowed);
+    return new Masker([...this.values.values()].filter(({ files }) => !allowed.some((file) => files.has(file))));
+  }
+
+  private addFiles(paths: string[]): void {
+    const fresh = paths.filter((path) => isSecretFile(path) && !this.files.has(path));
+    for (const path of fresh) this.files.set(path, undefined);
+  }
+
+  private async findFiles(everywhere: boolean): Promise<void> {
+    const { host, root } = this.checkout;
+    const entries = await host.scan(root, { skip, limit: quickScanEntries });
+    this.addFiles(entries.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path)));
+    const isDue = everywhere && performance.now() - this.searchedAt > fullSearch.everyMs;
+    if (entries.length < quickScanEntries || !isDue) return;
+    this.searchedAt = performance.now();
+    const signal = AbortSignal.timeout(fullSearch.limitMs);
+    try {
+      for await (const paths of host.findFiles({ root, path: '.', skip, unfiltered: true, signal }))
+        this.addFiles(paths);
+    } catch {
+      // What was found until then is still read.
+    }
+  }
+
+  private async readFiles(): Promise<void> {
+    if (this.files.size === 0) return;
+    const { host, root } = this.checkout;
+    const rank = (path: string) => path.split('/').length + (/env[^/]*$/i.test(path) ? 0 : 100);
+    const paths = [...this.files.keys()].sort((a, b) => rank(a) - rank(b)).slice(0, most.files);
+    const reads = await host.read(paths.map((path) => ({ path: posix.join(root, path), length: most.bytes })));
+    for (const [index, path] of paths.entries()) {
+      const bytes = reads[index]?.bytes;
+      if (!bytes || this.files.get(path)?.equals(bytes) || isBinary(bytes)) continue;
+      this.files.set(path, bytes);
+      for (const { value, name } of secretValues(path, decode(bytes))) {
+        this.addValue(value, name ? `${name} in ${path}` : path, path);
+      }
+    }
+  }
+}
+
+export const secretsOf = perCheckout((checkout) => new Secrets(checkout));
