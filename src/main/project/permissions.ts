@@ -22,7 +22,11 @@ export class Permissions {
 
   constructor(private readonly main: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
     this.grantsFile = join(main.dataFolder, 'granted.json');
-    main.config.onChange(() => this.tellListeners());
+    main.config.onChange(() => {
+      // Reading the files again takes back the notice of a mistake that has been fixed.
+      if ([...this.parsed.values()].some(({ file }) => file.problems.length > 0)) this.files();
+      this.tellListeners();
+    });
   }
 
   rules(session?: string): RuleSet {

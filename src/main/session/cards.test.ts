@@ -157,3 +157,13 @@ test('a waiting hand-off asks in the present tense, and shows its prompt', async
   void tenon.turn();
   expect((await tenon.card()).proposal).toMatchObject({ summary: 'Hand off to @explorer', detail: 'Find the parser.' });
 });
+
+test('a card says that it is being checked until the diagnosis arrives', async () => {
+  const { engine, session } = await startTenon();
+  const { cards } = await engine.session(session);
+  const diagnosis = { state: 'checked', errors: [] };
+  const card = { call: 'c', tool: 'edit_file', reason: '', proposal: { kind: 'changes', files: [] } };
+  void cards.approve(card, new AbortController().signal, Promise.resolve({ diagnosis }));
+  expect(cards.pending).toMatchObject([{ checking: true }]);
+  await expect.poll(() => cards.pending).toMatchObject([{ diagnosis, checking: undefined }]);
+});

@@ -19,8 +19,6 @@ export interface TabPage extends Slot {
 export interface Pane extends TabPage {
   /** Stays mounted, though hidden, once it has been shown. */
   keepAlive?: boolean;
-  /** Has a tab only while it is the open pane. */
-  transient?: boolean;
 }
 
 /** Listed in the palette; with `slash`, also in the composer. What `run` throws is shown as a toast. */

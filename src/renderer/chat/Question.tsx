@@ -40,7 +40,7 @@ export function QuestionCard({ pending: { id, question, choices, bot } }: { pend
 
   return (
     <dialog open className="column card card-waiting question" aria-labelledby={title}>
-      <div className="stack question-body">
+      <div className="stack question-body" tabIndex={choices.length > 0 ? undefined : 0}>
         <div className="question-head">
           <MessageCircleQuestion />
           <h2 id={title} className="grow">

@@ -42,7 +42,7 @@ export function toggleSidebar() {
 
 export function togglePane() {
   const { pane, lastPane } = useLayout.getState();
-  const tabs = contributed('panes').filter(({ transient }) => !transient);
+  const tabs = contributed('panes');
   const next = tabs.find(({ id }) => id === (lastPane ?? 'changes')) ?? tabs[0];
   if (pane) closePane();
   else if (next) openPane(next.id);

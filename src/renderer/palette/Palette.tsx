@@ -32,7 +32,7 @@ function commandEntries(query: string): PickerEntry[] {
 function sessionEntries(query: string, limit: number): PickerEntry[] {
   const entries = useSessions
     .getState()
-    .all.filter(({ title }) => title)
+    .all.filter(({ empty }) => !empty)
     .map((session) => ({
       id: session.id,
       title: session.title,

@@ -1,12 +1,9 @@
-import { Bot } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { create } from 'zustand';
 import { draftKeys, type LineComment } from '../../shared/drafts.ts';
 import { attach, focusComposer, useDraft } from '../state/draft.ts';
 import { useSession, useSessionDraft } from '../state/session.ts';
 import { setStoredDraft, storedDraft } from '../state/stored-drafts.ts';
-import { Button } from '../ui/Button.tsx';
-import { Chip } from '../ui/Chip.tsx';
 import { InlineEditor } from '../ui/InlineEditor.tsx';
 
 const none: LineComment[] = [];
@@ -14,18 +11,13 @@ const none: LineComment[] = [];
 /** The comment that the user has just asked to write, which takes the focus once. */
 const useOpened = create<{ id?: string; times: number }>(() => ({ times: 0 }));
 
-/** The session's comments that have been neither attached to a message nor dismissed. */
-export function useComments(): LineComment[] {
-  return useSessionDraft<LineComment[]>(draftKeys.comments)[0] ?? none;
-}
-
-export function changeComments(change: (comments: LineComment[]) => LineComment[]) {
+function changeComments(change: (comments: LineComment[]) => LineComment[]) {
   const { id: session = '' } = useSession.getState();
   const changed = change(storedDraft(session, draftKeys.comments) ?? none);
   setStoredDraft(session, draftKeys.comments, changed.length > 0 ? changed : undefined);
 }
 
-export function dismissComment(id: string) {
+function dismissComment(id: string) {
   changeComments((comments) => comments.filter((comment) => comment.id !== id));
 }
 
@@ -36,7 +28,7 @@ function labelOf({ path, line, side }: Place): string {
 }
 
 /** Moves a comment to the next message. One that is attached for that line already stays. */
-export function attachComment(comment: LineComment) {
+function attachComment(comment: LineComment) {
   const label = labelOf(comment);
   const earlier = useDraft.getState().attachments.find((attachment) => attachment.label === label);
   attach({ label, text: `${earlier?.text ?? `> ${comment.quote}`}\n${comment.text}` });
@@ -73,29 +65,10 @@ function CommentEditor({ comment }: { comment: LineComment }) {
   );
 }
 
-function Finding({ comment }: { comment: LineComment }) {
-  return (
-    <>
-      <p className="line-comment-text">{comment.text}</p>
-      <div className="row">
-        <Chip tone="accent" icon={Bot}>
-          {comment.author}
-        </Chip>
-        <span className="grow" />
-        <Button once size="small" onClick={() => dismissComment(comment.id)}>
-          Dismiss
-        </Button>
-        <Button once size="small" variant="primary" onClick={() => attachComment(comment)}>
-          Ask to fix
-        </Button>
-      </div>
-    </>
-  );
-}
-
-/** One file's comments. Each stays on the line that it was made on, wherever the cursor goes. */
+/** The comments that the user is writing on one file. Each stays on the line that it was made on, wherever the cursor goes. */
 export function LineComments({ path, onReveal }: { path: string; onReveal(line: number): void }) {
-  const comments = useComments().filter((comment) => comment.path === path);
+  const [all = none] = useSessionDraft<LineComment[]>(draftKeys.comments);
+  const comments = all.filter((comment) => comment.path === path && !comment.author);
   if (comments.length === 0) return null;
   return (
     <ul className="line-comments" aria-label="Comments">
@@ -109,7 +82,7 @@ export function LineComments({ path, onReveal }: { path: string; onReveal(line: 
           >
             {`${comment.line}  ${comment.quote.trim()}`}
           </button>
-          {comment.author ? <Finding comment={comment} /> : <CommentEditor comment={comment} />}
+          <CommentEditor comment={comment} />
         </li>
       ))}
     </ul>

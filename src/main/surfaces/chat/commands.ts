@@ -86,7 +86,7 @@ const own: Command[] = [
       requireIdle(chat);
       const sessions = await chat.client.request('sessions/list', { workspace: chat.workspace });
       const choices = sessions
-        .filter(({ id, title }) => title && id !== chat.session)
+        .filter(({ id, empty }) => !empty && id !== chat.session)
         .map(({ id, title, updatedAt }) => ({ label: `${title} (${moment(updatedAt)})`, words: [id], value: id }));
       const session = await pick(chat, 'Which session?', choices, 'This project has no other session.');
       if (session) await chat.open(session);

@@ -37,7 +37,7 @@ const exportSession: Verb = async (client, argument, options) => {
 const verbs: Record<string, Verb> = {
   async list(client, _, options) {
     const workspace = options.all ? undefined : await openLocation(client, workspaceOf(options));
-    const sessions = await client.request('sessions/list', { workspace });
+    const sessions = (await client.request('sessions/list', { workspace })).filter(({ empty }) => !empty);
     const none = workspace
       ? 'This project has no sessions. --all lists those of every project.'
       : 'There are no sessions yet.';
