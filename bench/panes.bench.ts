@@ -1,0 +1,69 @@
+/**
+ * Quick open and the Git pane in the desktop window, in a repository of 50,000 files of which 200 have changed.
+ *
+ * - Quick open: from a key's own time stamp to the paint of the answer for it, once the files are listed.
+ * - Git pane: from a click on its tab to the paint of its rows, beside `git status` in the same repository.
+ */
+import { startApp } from '../e2e/support/app.ts';
+import { git, makeProject, writeFiles } from '../e2e/support/project.ts';
+import { median, timed } from './measure.ts';
+
+const words = 'cart order user price view model store route token parser cache queue report search theme'.split(' ');
+const word = (number: number) => words[Math.floor(number) % words.length];
+const paths = Array.from(
+  { length: 50_000 },
+  (_, at) => `packages/${word(at / 3375)}/src/${word(at / 225)}/${word(at / 15)}-${word(at)}${at % 97}.ts`,
+);
+const root = makeProject(Object.fromEntries(paths.map((path) => [path, 'export {};\n'])), { commit: true });
+writeFiles(root, Object.fromEntries(paths.filter((_, at) => at % 250 === 0).map((path) => [path, 'changed\n'])));
+
+const closers: (() => unknown)[] = [];
+const { page, message } = await startApp({ root }, closers);
+await message.waitFor();
+await page.keyboard.press('ControlOrMeta+J');
+await page.getByText('No changes').waitFor();
+
+const [plain, opened]: [number[], number[]] = [[], []];
+for (let round = 0; round <= 9; round++) {
+  plain.push(await timed(() => git(root, 'status')));
+  await page.getByRole('tab', { name: 'Review' }).click();
+  opened.push(
+    await page.evaluate<number>(`(async () => {
+      const started = performance.now();
+      document.querySelector('[role="tab"][aria-label="Git"]').dispatchEvent(new MouseEvent('mousedown', { bubbles: true }));
+      while (!document.querySelector('.git-list [role="treeitem"]')) await new Promise(requestAnimationFrame);
+      await new Promise((done) => setTimeout(done));
+      return performance.now() - started;
+    })()`),
+  );
+}
+const [status, pane] = [median(plain), median(opened.slice(1))];
+const target = `git status ${status.toFixed(0)}, so the target is under ${(1.5 * status + 100).toFixed(0)}`;
+console.log(`The Git pane opens in ${pane.toFixed(0)} ms, the first time in ${opened[0]?.toFixed(0)} (${target})`);
+
+await page.getByRole('tab', { name: 'Review' }).click();
+const answered = page.locator('.picker[aria-busy="false"]');
+const listing = await timed(async () => {
+  await page.keyboard.press('ControlOrMeta+P');
+  await page.getByRole('option').first().waitFor();
+});
+await page.evaluate(`window.lags = [];
+  addEventListener('input', async ({ timeStamp }) => {
+    do await new Promise(requestAnimationFrame);
+    while (document.querySelector('.picker').ariaBusy === 'true');
+    setTimeout(() => lags.push(performance.now() - timeStamp));
+  });`);
+for (const query of ['cart-order', 'src/view/token', 'pkgusrprc', 'theme cache', 'nothing here']) {
+  for (const key of query) {
+    await page.keyboard.type(key, { delay: 60 });
+    await answered.waitFor();
+  }
+  await page.getByRole('combobox').fill('');
+}
+const lags = (await page.evaluate<number[]>('lags')).sort((a, b) => a - b);
+const [high, worst] = [lags[Math.floor(lags.length * 0.95)], lags.at(-1)].map((lag) => lag?.toFixed(0));
+console.log(`Quick open lists the files in ${listing.toFixed(0)} ms the first time`);
+console.log(
+  `Quick open, key to answer: median ${median(lags).toFixed(0)} ms, 95% ${high}, worst ${worst} (target: under 50)`,
+);
+for (const close of closers.reverse()) await close();
