@@ -1,6 +1,7 @@
 import { listCommits } from '../checkout/git/commits.ts';
 import { describeChanges } from '../checkout/git/patch.ts';
 import { compareEntries, type OpenRepository, readEntries, startOf } from '../checkout/git/status.ts';
+import { secretsOf } from '../checkout/secrets/secrets.ts';
 import type { Model } from '../models/model.ts';
 import { openModel } from '../models/open.ts';
 import { bytesPerToken } from './context/size.ts';
@@ -17,7 +18,11 @@ export async function draftCommitMessage(repository: OpenRepository, session?: s
   const model = await openModel(settings, checkout.config);
   const changes = await describeChanges(repository, staged, ['--cached'], roomIn(model));
   const subjects = commits.map(({ subject }) => subject.slice(0, 200)).join('\n') || '(none)';
-  const messages = [{ role: 'user' as const, text: `Recent subjects:\n${subjects}\n\n${changes}` }];
+  const secrets = secretsOf(checkout);
+  await secrets.update();
+  const messages = [
+    { role: 'user' as const, text: secrets.masker().text(`Recent subjects:\n${subjects}\n\n${changes}`) },
+  ];
   const reply = await model.complete({ system: prompt('commit'), messages, tools: [], signal, session });
   const message = reply.text.trim().replace(/^```\w*\n(.*)\n```$/s, '$1');
   return { message: message.trim(), usage: reply.usage };

@@ -35,8 +35,8 @@ export default subject(fileRequests, {
   async 'files/definition'(params, engine) {
     const { checkout, settings } = await checkoutOf(params, engine);
     const { definitionsAt } = await import('../code/lsp/editor.ts');
-    const { path, absolute } = await readForUser(checkout, params.path, 0);
-    if (path === absolute) throw new Error('Definitions are followed only from files of the project.');
+    const { path, inProject } = await readForUser(checkout, params.path, 0);
+    if (!inProject) throw new Error('Definitions are followed only from files of the project.');
     return definitionsAt(checkout, { ...params, path }, timeLimit(), !settings.disable.includes('lsp'));
   },
 

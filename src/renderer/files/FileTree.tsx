@@ -44,7 +44,7 @@ export function FileTree({ revision }: { revision: number }) {
   usePaneFocus('files', listings !== undefined);
 
   useEffect(() => {
-    if (!file || file.printed || /^(?:\/|\w:)/.test(file.path)) return;
+    if (!file || file.printed || /^(?:\/|\.\.\/|\w:)/.test(file.path)) return;
     setCurrent(file.path);
     setExpanded((before) => [...new Set([...before, ...foldersAbove(file.path)])]);
   }, [file]);

@@ -13,7 +13,8 @@ import { Button } from '../ui/Button.tsx';
 import { Markdown } from '../ui/Markdown.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import ChangesPane from './ChangesPane.tsx';
-import { dismissFindings, fixFindings, reviewKeys, useFindings } from './findings.ts';
+import { dismissComment } from './Comments.tsx';
+import { fixFindings, reviewKeys, useFindings } from './findings.ts';
 import './findings.css';
 
 interface FindingsProps {
@@ -59,7 +60,7 @@ function FindingsView({ session, findings }: FindingsProps) {
                 {revealed(`${finding.path}:${finding.line}`)}
               </button>
               <FixButton label="Fix" session={session} findings={[finding]} />
-              <Button once size="small" variant="ghost" icon={X} onClick={() => dismissFindings(session, [finding])}>
+              <Button once size="small" variant="ghost" icon={X} onClick={() => dismissComment(finding.id)}>
                 Dismiss
               </Button>
             </div>
@@ -74,7 +75,7 @@ function FindingsView({ session, findings }: FindingsProps) {
 /** The Changes pane. The reviewer's findings come first, as they may be about files that the session never changed. */
 export default function ChangesAndFindings() {
   const session = useSession(({ id }) => id ?? '');
-  const findings = useFindings(session);
+  const findings = useFindings();
   const [hidden, setHidden] = useStoredDraft<boolean>(session, reviewKeys.hidden);
   const busy = useBusy();
   const reviewing = useSession(({ events }) => busy && latestTurn(events).some(({ bot }) => bot === 'reviewer'));

@@ -17,7 +17,7 @@ function changeComments(change: (comments: LineComment[]) => LineComment[]) {
   setStoredDraft(session, draftKeys.comments, changed.length > 0 ? changed : undefined);
 }
 
-function dismissComment(id: string) {
+export function dismissComment(id: string) {
   changeComments((comments) => comments.filter((comment) => comment.id !== id));
 }
 

@@ -2,7 +2,9 @@ import { useMemo } from 'react';
 import { draftKeys, type LineComment } from '../../shared/drafts.ts';
 import { client } from '../app/client.ts';
 import { openPane } from '../state/layout.ts';
-import { setStoredDraft, storedDraft, useStoredDraft } from '../state/stored-drafts.ts';
+import { useSessionDraft } from '../state/session.ts';
+import { setStoredDraft } from '../state/stored-drafts.ts';
+import { dismissComment } from './Comments.tsx';
 
 export const reviewKeys = {
   /** What the reviewer last compared with: `HEAD` or a branch. */
@@ -12,8 +14,8 @@ export const reviewKeys = {
 };
 
 /** The line comments that a bot has made. */
-export function useFindings(session: string): LineComment[] {
-  const [comments] = useStoredDraft<LineComment[]>(session, draftKeys.comments);
+export function useFindings(): LineComment[] {
+  const [comments] = useSessionDraft<LineComment[]>(draftKeys.comments);
   return useMemo(() => comments?.filter(({ author }) => author) ?? [], [comments]);
 }
 
@@ -24,19 +26,16 @@ export function showFindings(session: string, against: string) {
   openPane('changes');
 }
 
-export function dismissFindings(session: string, findings: LineComment[]) {
-  const comments = storedDraft<LineComment[]>(session, draftKeys.comments) ?? [];
-  const left = comments.filter(({ id }) => !findings.some((finding) => finding.id === id));
-  setStoredDraft(session, draftKeys.comments, left.length > 0 ? left : undefined);
-}
-
 /** Sends the findings to the assistant. What is in the message box stays there. */
 export async function fixFindings(session: string, findings: LineComment[]) {
   const places = findings.map(({ path, line }) => `${path}:${line}`);
   await client.request('sessions/send', {
     session,
     text: `Fix what the reviewer found at ${places.join(', ')}`,
-    context: findings.map(({ quote, text }, at) => `Finding at ${places[at]}:\n> ${quote}\n${text}`).join('\n\n'),
+    attachments: findings.map(({ quote, text }, at) => ({
+      label: `Finding at ${places[at]}`,
+      text: `> ${quote}\n${text}`,
+    })),
   });
-  dismissFindings(session, findings);
+  for (const { id } of findings) dismissComment(id);
 }

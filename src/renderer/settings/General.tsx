@@ -62,6 +62,24 @@ function NumberRow({ name, label, description, step, placeholder }: NumberProps)
   );
 }
 
+function EditorRow() {
+  const { settings, origins } = useSettings();
+  const commit = ({ value }: HTMLInputElement) =>
+    value.trim() !== (settings.editor ?? '') && save('editor', value.trim() || null);
+  return (
+    <SettingRow label="Your editor" description="A command, which may hold {file} and {line}." origin={origins.editor}>
+      <Input
+        key={settings.editor}
+        aria-label="Your editor"
+        placeholder="Find one"
+        defaultValue={settings.editor}
+        onBlur={(event) => commit(event.currentTarget)}
+        onKeyDown={(event) => pressed(event, 'Enter') && commit(event.currentTarget)}
+      />
+    </SettingRow>
+  );
+}
+
 function Trust({ workspace }: { workspace: string }) {
   const { data, reload } = useRequest('workspaces/trust', { workspace }, ['settings/changed']);
   const setTrust = (trusted: boolean) =>
@@ -92,6 +110,7 @@ export default function General() {
           label="Notifications"
           description="When a card waits or a turn ends while you are looking elsewhere."
         />
+        <EditorRow />
       </SettingsSection>
       <SettingsSection title="Runs">
         <NumberRow

@@ -8,6 +8,7 @@ import { useRequest } from '../app/use-request.ts';
 import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
+import { withLinks } from '../ui/FileLink.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 
 const shownLines = 16;
@@ -24,7 +25,7 @@ function JobOutput(job: { workspace: string; id: string }) {
     return () => clearInterval(timer);
   }, [reload]);
   if (!data) return <p className="small muted">{error ?? 'No output yet.'}</p>;
-  return <pre>{data.split('\n').slice(-shownLines).join('\n')}</pre>;
+  return <pre>{withLinks(data.split('\n').slice(-shownLines).join('\n'))}</pre>;
 }
 
 /** The background commands that run in the project, whichever session started them, and those that have failed. */

@@ -3,9 +3,10 @@ import { formatSize } from '../../../shared/format.ts';
 import type { FolderEntry, OpenedFile, SaveResult } from '../../../shared/protocol/files.ts';
 import type { FileChange } from '../changes/change.ts';
 import { mergeTexts } from '../changes/merge.ts';
-import { type Checkout, perCheckout } from '../checkout.ts';
+import type { Checkout } from '../checkout.ts';
 import { isBinary } from './encoding.ts';
-import { filesOf, type ProjectFile } from './files.ts';
+import { filesOf } from './files.ts';
+import { findReadable } from './readable.ts';
 import { TextFile } from './text-file.ts';
 
 const listedEntries = 20_000;
@@ -21,9 +22,6 @@ const pictureTypes: Record<string, string> = {
   '.webp': 'image/webp',
   '.ico': 'image/x-icon',
 };
-
-/** The absolute paths outside the project that a definition has led to. Only these can be opened there. */
-export const outsideDefinitionsOf = perCheckout(() => new Set<string>());
 
 export async function listEntries(checkout: Checkout, path: string) {
   const { host } = checkout;
@@ -44,15 +42,18 @@ export async function listEntries(checkout: Checkout, path: string) {
   return { entries: entries.slice(0, listedEntries), more: Math.max(0, entries.length - listedEntries) };
 }
 
-/** A file of the project, or one of `outsideDefinitionsOf`, which keeps its absolute path. */
-export async function readForUser(checkout: Checkout, path: string, length: number): Promise<ProjectFile> {
-  if (!outsideDefinitionsOf(checkout).has(path)) return filesOf(checkout).read(path, { length });
-  const [found] = await checkout.host.read([{ path, length }]);
-  return { path, absolute: path, stat: found?.stat, bytes: found?.bytes };
+/** Outside the project, such as in a dependency, a file keeps the name that it was asked by. */
+export async function readForUser(checkout: Checkout, wanted: string, length: number) {
+  const { checkout: place, file, inProject } = await findReadable(checkout, wanted);
+  return {
+    ...(await filesOf(place).read(`./${file.path}`, { length })),
+    ...(!inProject && { path: wanted }),
+    inProject,
+  };
 }
 
 export async function openForEditor(checkout: Checkout, wanted: string): Promise<OpenedFile> {
-  const { path, absolute, stat, bytes } = await readForUser(checkout, wanted, largestShown);
+  const { path, inProject, stat, bytes } = await readForUser(checkout, wanted, largestShown);
   if (!stat || stat.kind === 'folder') return { path, kind: stat ? 'folder' : 'missing' };
   const unshown = (reason: string) => ({ path, kind: 'unshown', reason }) as const;
   if (!bytes) return unshown('It is not a regular file.');
@@ -60,7 +61,7 @@ export async function openForEditor(checkout: Checkout, wanted: string): Promise
   const type = pictureTypes[posix.extname(path).toLowerCase()];
   if (!isBinary(bytes)) {
     const readOnly =
-      (path === absolute && 'It is outside the project.') ||
+      (!inProject && 'It is outside the project.') ||
       (stat.size > largestEdited && 'It is larger than 1 MiB.') ||
       (stat.mode & 0o222 ? undefined : 'It has no write permission.');
     return { path, kind: 'text', text: new TextFile(bytes).text, readOnly };

@@ -3,7 +3,6 @@ import type { Location } from 'vscode-languageserver-types';
 import { messageOf } from '../../../shared/errors.ts';
 import type { Definitions, FileProblems } from '../../../shared/protocol/files.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
-import { outsideDefinitionsOf } from '../../checkout/files/editor.ts';
 import { type Point, pathOf, pointAt, positionAt, readTexts, uriOf } from './client/convert.ts';
 import { checkFiles, secondsAllowed, serverInTime } from './diagnose/files.ts';
 import { wordAt } from './names.ts';
@@ -41,7 +40,6 @@ async function placesOf(checkout: Checkout, file: EditedFile, locations: ServerL
     .map(({ uri, position }) => {
       const inner = pathOf(checkout, uri);
       const path = inner ?? fileURLToPath(uri, { windows: checkout.host.machine.platform === 'win32' });
-      if (!inner) outsideDefinitionsOf(checkout).add(path);
       const lines = texts.get(path)?.split('\n') ?? [];
       return { path, ...pointAt(lines, position), text: excerpt(lines[position.line]) };
     });

@@ -30,6 +30,7 @@ const colors = {
   'editorWidget.border': '--border-strong',
   'editorHoverWidget.background': '--bg-raised',
   'editorIndentGuide.background1': '--border',
+  ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, '--text'])),
   'editorError.foreground': '--danger',
   'editorWarning.foreground': '--warning',
   'editorInfo.foreground': '--accent',
