@@ -37,7 +37,24 @@ test('the gate sends a broken test back until it is fixed, or until the cap', as
     await expect(gate.getByRole('button', { name: 'Tests · full: passed' })).toBeVisible();
   });
 
-  await test.step('another reaches the cap, and its failure opens the file', async () => {
+  await test.step('a changed test waits for the user, a new one is proven, and one click accepts', async () => {
+    const tests = `${sums.files['sum.test.js'].replace('sum(2, 3), 5', 'sum(2, 4), 6')}
+test('adds text', () => assert.equal(sum('2', 3), 5));\n`;
+    model.push(call('read_file', { path: 'sum.test.js' }), call('write_file', { path: 'sum.test.js', content: tests }));
+    model.push(call('write_file', { path: 'sum.js', content: sums.source('* 1 +') }), 'It adds text now.');
+    await send('Accept text too.');
+    await expect(page.getByText('Passes; 1 test changed')).toBeVisible();
+    await expect(report).toContainText('Before: 1 passed');
+    await expect(report.getByRole('button', { name: /^Changed adds .*passes without the change too/ })).toBeVisible();
+    await expectAccessible(page);
+    await report.getByRole('button', { name: /Tests node: 2 passed/ }).click();
+    await expect(report).toContainText('# pass 2');
+    await button('Accept these changes').click();
+    await expect(page.getByText('Accepted by you')).toBeVisible();
+    await expect(button('Accept these changes')).toBeHidden();
+  });
+
+  await test.step('another reaches the cap', async () => {
     model.push(writeSum('*'));
     await send('Make it faster.');
     await expect(page.getByText('Checks still failing')).toBeVisible({ timeout: 60_000 });
@@ -60,6 +77,11 @@ test('the gate sends a broken test back until it is fixed, or until the cap', as
     const saved = () => JSON.parse(readFileSync(join(env.TENON_HOME as string, 'config.json'), 'utf8')).gate.test;
     await expect.poll(saved).toEqual({ timeout: 90 });
     await expect(gate.getByRole('button', { name: 'Tests · changed: failed' })).toBeVisible();
+  });
+
+  await test.step("a test's line opens its file", async () => {
+    await report.getByRole('button', { name: /^Broken adds sum.test.js:5/ }).click();
+    await expect(page.getByRole('tab', { name: 'File' })).toBeVisible();
   });
 
   await test.step('Settings lists the programs', async () => {

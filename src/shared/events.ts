@@ -1,5 +1,5 @@
 import type { Checkpoint } from './changes.ts';
-import type { CheckResult, CheckVerdict } from './checks.ts';
+import type { CheckVerdict, Evidence, StoredRound } from './checks.ts';
 import type { Attachment } from './drafts.ts';
 import type { ImageRef, Reply, Usage } from './messages.ts';
 import type { WorkMode } from './modes.ts';
@@ -47,8 +47,9 @@ export interface TurnEnd {
   changedFiles: string[];
   /** Those of them that will later run outside the sandbox, such as a git hook. A notice has said so. */
   runsLater?: string[];
-  /** Present when the turn changed files. */
+  /** Both are present when the turn changed files, or checked those of an earlier one. */
   verdict?: CheckVerdict;
+  evidence?: Evidence;
 }
 
 export type EventBody =
@@ -101,8 +102,11 @@ export type EventBody =
   /** `files` is what the undo or redo wrote. */
   | ({ type: 'undone' | 'redone'; turn: number } & Checkpoint)
   | ({ type: 'reverted' } & Checkpoint)
-  | { type: 'checked'; results: CheckResult[]; verdict: CheckVerdict }
-  | ({ type: 'turn_ended' } & TurnEnd);
+  | ({ type: 'checked' } & StoredRound)
+  /** Later checks compare with the files as they are now: all of them, or just `paths`. */
+  | { type: 'base_moved'; reason: 'accepted' | 'committed'; paths?: string[] }
+  /** `commit` is the one checked out, by which the gate later tells the user's commits from the model's. */
+  | ({ type: 'turn_ended'; commit?: string } & TurnEnd);
 
 /** Who an event belongs to. Both are absent for the main conversation with the default assistant. */
 export interface Speaker {

@@ -63,7 +63,7 @@ export type Item =
   | (Placed & { kind: 'note'; title: string; text: string })
   | (Placed & { kind: 'notice'; level: EventOf<'notice'>['level']; text: string })
   | (Placed & { kind: 'summary'; text: string; through: number })
-  | (Placed & { kind: 'checks' } & Pick<EventOf<'checked'>, 'results' | 'verdict'>);
+  | (Placed & { kind: 'checks' } & Pick<EventOf<'checked'>, 'results' | 'verdict' | 'evidence'>);
 
 /**
  * The one reading of a session's log. The window, the terminal, exports, search and the model's messages all come from
@@ -234,7 +234,13 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
       break;
     }
     case 'checked':
-      items.push({ ...placed, kind: 'checks', results: event.results, verdict: event.verdict });
+      items.push({
+        ...placed,
+        kind: 'checks',
+        results: event.results,
+        verdict: event.verdict,
+        evidence: event.evidence,
+      });
       break;
     case 'rewound':
       while ((items.at(-1)?.seq ?? -1) >= event.to) items.pop();

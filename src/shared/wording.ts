@@ -1,4 +1,5 @@
 import type { FileDiff } from './changes.ts';
+import type { CheckVerdict, Evidence } from './checks.ts';
 import type { CallResult, TurnEnd } from './events.ts';
 import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
@@ -186,6 +187,14 @@ export function troubleOf({ status, message }: TurnEnd): Remark | undefined {
   return status === 'done' ? undefined : { ...troubles[status], ...(message && { text: message }) };
 }
 
-export function changeRemarks({ changedFiles, verdict }: TurnEnd): Remark[] {
-  return verdict ? [{ text: `Changed ${count(changedFiles.length, 'file')}`, tone: 'neutral' }, verdicts[verdict]] : [];
+/** Green with old failures, and a round that ran and did not end green, call for a look. */
+export function verdictRemark(verdict: CheckVerdict, evidence?: Evidence): Remark {
+  const { text, tone } = verdicts[verdict];
+  const isMixed = verdict === 'green' ? evidence?.totals.still_failing : verdict === 'unchecked' && evidence?.runs[0];
+  return { text: evidence?.summary ?? text, tone: isMixed ? 'warning' : tone };
+}
+
+export function changeRemarks({ changedFiles, verdict, evidence }: TurnEnd): Remark[] {
+  const changed: Remark = { text: `Changed ${count(changedFiles.length, 'file')}`, tone: 'neutral' };
+  return verdict ? [...(changedFiles.length > 0 ? [changed] : []), verdictRemark(verdict, evidence)] : [];
 }

@@ -6,7 +6,6 @@ import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
 import { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import type { Config } from '../config/config.ts';
-import { beforeChange } from '../gate/gate.ts';
 import { authorize } from '../pipeline/authorize.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runCall } from '../pipeline/pipeline.ts';
@@ -59,7 +58,6 @@ export class Team {
     const agent: Agent = {
       ...{ run, session, audience, bot, depth, toolbox },
       approve: audience.approvals ? session.cards.approve : undefined,
-      beforeChange: () => beforeChange(run),
       findTool: (name) => toolbox.find(name),
       known: () => new KnownFiles(withoutRewound(run.events).filter(({ thread }) => threads.has(thread))),
       toolContext: (call) => this.toolContext(agent, call, threads),

@@ -1,7 +1,7 @@
 import { UsageError } from '../../shared/errors.ts';
 import { checkRequests } from '../../shared/protocol/checks.ts';
 import { health, programsInUse } from '../code/checks/health.ts';
-import { gateCall, withOverrides } from '../gate/scope.ts';
+import { accept, followCommits } from '../gate/base.ts';
 import { subject } from './subject.ts';
 
 export default subject(checkRequests, {
@@ -9,11 +9,10 @@ export default subject(checkRequests, {
     (await engine.session(session)).exclusive(async (run) => {
       if (run.settings.disable.includes('checks')) throw new UsageError('The checks tool group is switched off.');
       const { runRound } = await import('../gate/round.ts');
-      const latest = run.events.findLast((event) => event.type === 'changed' && event.call !== gateCall);
-      return runRound(latest?.type === 'changed' ? withOverrides(run, { turn: latest.turn }) : run, {
-        requested: true,
-      });
+      await followCommits(run);
+      return runRound(run, 'requested');
     }),
+  'checks/accept': async ({ session }, engine) => (await engine.session(session)).exclusive(async (run) => accept(run)),
   async 'checks/frameworks'({ workspace }, engine) {
     const { tests } = await programsInUse(await engine.checkout(workspace));
     return [...new Set(tests.map(({ program }) => program.name))];

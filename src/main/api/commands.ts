@@ -7,6 +7,7 @@ import { prompt } from '../agent/context/system.ts';
 import { Toolbox } from '../agent/toolbox.ts';
 import { linkOf } from '../checkout/checkout.ts';
 import { debugLogPath } from '../config/debug-log.ts';
+import { accept } from '../gate/base.ts';
 import type { Project } from '../project/project.ts';
 import type { Session } from '../session/session.ts';
 import { callTurn, compactSession, sendMessage } from '../session/turn.ts';
@@ -44,6 +45,11 @@ const builtIn: Command[] = [
       run: async (session, argument) => (await import('../session/undo.ts')).undoSlashCommand(session, name, argument),
     }),
   ),
+  {
+    name: 'accept',
+    description: 'Accept the changed tests that the last checks showed',
+    run: (session) => session.exclusive(async (run) => void accept(run)),
+  },
   {
     name: 'init',
     description: 'Have a sub-agent read the project and propose an AGENTS.md',

@@ -1,4 +1,4 @@
-import type { Checker } from '../../shared/checks.ts';
+import { type Checker, defaultCheckers } from '../../shared/checks.ts';
 import { count } from '../../shared/format.ts';
 import type { Finding } from '../../shared/views.ts';
 import { filesOf } from '../checkout/files/files.ts';
@@ -8,52 +8,31 @@ import { isTestable } from '../code/checks/test-files.ts';
 import { untested } from '../code/checks/untested.ts';
 import { searchOf } from '../code/search/search.ts';
 import { isWithin } from '../host/paths.ts';
-import { baselineOf } from './baseline.ts';
-import { compareWithBaseline } from './failures.ts';
 import { askJudge } from './judge.ts';
-import { type ProgramChecker, runPrograms } from './programs.ts';
-import { type CheckOutcome, type CheckScope, newErrors, notRun, passed, skipped, storedText } from './scope.ts';
-
-/** Tells whether a finding is on a line whose text the file did not have before the turn. */
-function editedLines({ run, changes }: CheckScope): (finding: Finding) => boolean {
-  const known = new Map<string, boolean[]>();
-  function linesOf(path: string): boolean[] {
-    const change = changes.find((each) => each.path === path);
-    const [before, after] = [change?.before, change?.after].map((hash) => storedText(run, hash ?? null)?.split('\n'));
-    const old = new Set(before);
-    return after?.map((line) => !old.has(line)) ?? [];
-  }
-  return ({ file, line }) => {
-    if (!known.has(file)) known.set(file, linesOf(file));
-    return known.get(file)?.[line - 1] ?? false;
-  };
-}
-
-function byPrograms(checker: ProgramChecker, nothingFound: string) {
-  return async (scope: CheckScope): Promise<CheckOutcome> => {
-    const { run, changes, everything } = scope;
-    const ran = await runPrograms(checker, scope);
-    if (ran.results.length + ran.refusals.length > 0)
-      return compareWithBaseline(ran, await baselineOf(run, checker), editedLines(scope));
-    const untested = checker === 'test' && (everything || changes.some(({ path }) => isSource(path)));
-    return untested ? notRun(nothingFound) : skipped(nothingFound);
-  };
-}
+import { observeFindings } from './observe-findings.ts';
+import { observeTests } from './observe-tests.ts';
+import { type CheckOutcome, type CheckScope, newErrors, notRun, passed, skipped } from './scope.ts';
+import type { Facts } from './verdict/facts.ts';
 
 function failing(findings: Finding[], summary: string): CheckOutcome {
   const total = findings.length > listedFindings && { total: findings.length };
   return { state: 'failed', summary, findings: findings.slice(0, listedFindings), ...total };
 }
 
-async function diagnostics({ run, changes, signal }: CheckScope): Promise<CheckOutcome> {
+async function diagnostics(scope: CheckScope): Promise<CheckOutcome> {
+  const { run, changes, signal } = scope;
   const limit = await filesOf(run.checkout).resolve(run.settings.gate.diagnostics.path ?? '.');
   const late = new Promise<never>((_, reject) =>
     signal.addEventListener('abort', () => reject(new Error('The language server did not answer in time'))),
   );
-  const diagnosis = await Promise.race([newErrors(run), late]);
+  const diagnosis = await Promise.race([newErrors(scope), late]);
   if (!diagnosis) {
     const summary = 'No language server covers the changed files';
-    return changes.some(({ path, after }) => after && isSource(path)) ? notRun(summary) : skipped(summary);
+    // The default set asks only for what the project has.
+    const isAskedFor = run.settings.gate.checkers.join() !== defaultCheckers.join();
+    return isAskedFor && changes.some(({ path, after }) => after && isSource(path))
+      ? notRun(summary)
+      : skipped(summary);
   }
   if (diagnosis.state === 'unchecked') return notRun(diagnosis.reason);
   const errors = diagnosis.errors.filter(({ file }) => isWithin(file, limit.path));
@@ -80,11 +59,16 @@ async function testgen({ run: { checkout }, changes, everything }: CheckScope): 
     : passed('Every file has a test');
 }
 
-export const checkerOf: Record<Checker, (scope: CheckScope) => Promise<CheckOutcome>> = {
-  test: byPrograms('test', 'No tests found'),
-  lint: byPrograms('lint', 'No linter is set up for these files'),
-  sast: byPrograms('sast', 'Nothing to scan'),
-  diagnostics,
-  testgen,
-  judge: askJudge,
+/** For a checker that needs no run on the base. */
+function direct(check: (scope: CheckScope) => Promise<CheckOutcome>) {
+  return async (scope: CheckScope): Promise<Facts> => ({ kind: 'outcome', outcome: await check(scope) });
+}
+
+export const observerOf: Record<Checker, (scope: CheckScope) => Promise<Facts>> = {
+  test: observeTests,
+  lint: (scope) => observeFindings('lint', scope),
+  sast: (scope) => observeFindings('sast', scope),
+  diagnostics: direct(diagnostics),
+  testgen: direct(testgen),
+  judge: direct(askJudge),
 };

@@ -1,31 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { startChecks } from '../../../e2e/support/checks.ts';
 import { runCli } from '../../../e2e/support/cli.ts';
-import { call, textOf } from '../../../e2e/support/model-server.ts';
+import { gated } from '../../../e2e/support/gate.ts';
+import { breakSum, readSum, write, writeSum } from '../../../e2e/support/gate-steps.ts';
+import { call } from '../../../e2e/support/model-server.ts';
 import { needs } from '../../../e2e/support/needs.ts';
 import { writeFiles } from '../../../e2e/support/project.ts';
 import { sums } from '../../../e2e/support/sums.ts';
-
-const readSum = call('read_file', { path: 'sum.js' });
-const write = (path, content) => call('write_file', { path, content });
-const writeSum = (operator) => write('sum.js', sums.source(operator));
-const breakSum = [readSum, writeSum('-')];
-
-async function gated(script, gate = {}, files = sums.files, options = {}) {
-  const settings = { disable: ['lsp'], gate: { enabled: true, checkers: ['test'], baseline: 0, ...gate } };
-  const tenon = await startChecks(files, { script, settings, ...options });
-  const rounds = () => tenon.events.filter(({ type }) => type === 'checked');
-  return {
-    ...tenon,
-    verdicts: () => rounds().map(({ verdict }) => verdict),
-    last: (checker) =>
-      rounds()
-        .at(-1)
-        .results.find((result) => result.checker === checker),
-    /** The last message of a request to the model. */
-    told: (request) => textOf(tenon.model.requests.at(request).messages.at(-1)),
-  };
-}
 
 describe('the gate', () => {
   test('sends a failure back, and ends green once it is fixed', async () => {
@@ -61,7 +42,7 @@ describe('the gate', () => {
   test('a failure that is older than the turn does not block, but one that the session left does', async () => {
     const old = "import { test } from 'node:test';\ntest('old', () => { throw new Error('rusty'); });";
     const files = { ...sums.files, 'old.test.js': old };
-    const { turn, last, model } = await gated([write('a.txt', 'a')], { baseline: 600 }, files);
+    const { turn, last, model } = await gated([write('a.txt', 'a')], {}, files);
     expect((await turn()).end.verdict).toBe('green');
     expect(last('test')).toMatchObject({ state: 'passed', findings: [], older: [{ rule: 'old', message: 'rusty' }] });
 
@@ -120,7 +101,7 @@ describe('the gate', () => {
   test.runIf(needs('ruff'))('lint looks at the changed files, and blocks on what is new in them', async () => {
     const files = { 'ruff.toml': 'lint.select = ["F"]', 'a.py': 'import os\n', 'untouched.py': 'import re\n' };
     const script = [call('read_file', { path: 'a.py' }), write('a.py', 'import sys\nimport os\n')];
-    const { turn, last } = await gated(script, { checkers: ['lint'], baseline: 600 }, files);
+    const { turn, last } = await gated(script, { checkers: ['lint'] }, files);
     expect((await turn()).end.verdict).toBe('red');
     expect(last('lint')).toMatchObject({
       findings: [{ file: 'a.py', line: 1, message: '`sys` imported but unused' }],
@@ -148,7 +129,7 @@ describe('the gate', () => {
 });
 
 describe('the judge', () => {
-  test('comes last, sees the request and the diff alone, and is let through when it cannot be read', async () => {
+  test('comes last, sees the request and the diff alone, and blocks nothing when it cannot be read', async () => {
     const objection = { verdict: 'fail', issues: [{ file: 'sum.js', line: 1, message: 'No comment.' }] };
     const { turn, model, told, verdicts, last } = await gated(
       [
@@ -158,8 +139,8 @@ describe('the judge', () => {
       ],
       { checkers: ['judge', 'test'] },
     );
-    expect((await turn('Comment sum.')).end.verdict).toBe('green');
-    expect(verdicts()).toEqual(['red', 'red', 'green']);
+    expect((await turn('Comment sum.')).end.verdict).toBe('unchecked');
+    expect(verdicts()).toEqual(['red', 'red', 'unchecked']);
     expect([model.requests[5].messages.length, model.requests[5].tools]).toEqual([2, undefined]);
     expect(told(5)).toMatch(/^<request>\nComment sum.\n.*<diff>.*\+sum.id = 1;.*<diagnostics>/s);
     expect(told(5)).not.toContain('musings');
@@ -167,10 +148,10 @@ describe('the judge', () => {
     expect(last('judge').summary).toContain('could not be read');
   });
 
-  test('is let through when it does not answer in time', async () => {
+  test('leaves the turn unchecked when it does not answer in time', async () => {
     const script = [write('a.txt', 'a'), 'Done.', { hold: true }];
     const { turn, last } = await gated(script, { checkers: ['judge'], judge: { timeout: 0.2 } });
-    expect((await turn()).end.verdict).toBe('green');
+    expect((await turn()).end.verdict).toBe('unchecked');
     expect(last('judge').summary).toContain('did not answer in time');
   });
 });
@@ -180,6 +161,11 @@ test('tenon run --checks exits with 1 when the turn is still red', async () => {
   const run = (...args) => runCli(['run', 'Go.', '--approval', 'scoped', '--no-lsp', ...args], { cwd: root, env });
   const { code, stdout, stderr } = await run('--checks', ' Test', '--output', 'json');
   expect([code, JSON.parse(stdout).verdict, model.requests.length]).toEqual([1, 'red', 6]);
+  expect(JSON.parse(stdout).evidence).toMatchObject({
+    summary: 'Checks still failing: 1 test broken',
+    runs: [{ before: { passed: 1 }, after: { failed: 1 } }],
+  });
   expect(stderr).toContain('The turn is still red');
+  expect(stderr).toContain('Broken: adds (sum.test.js:5)');
   expect(await run('--checks', 'tests')).toMatchObject({ code: 2, stderr: expect.stringContaining('testgen') });
 });

@@ -1,9 +1,13 @@
-import { type CheckVerdict, maxSendBacks } from '../../shared/checks.ts';
+import { type Evidence, maxSendBacks } from '../../shared/checks.ts';
+import type { EventOf } from '../../shared/events.ts';
+import { latestTurn } from '../../shared/turns.ts';
+import { testLineOf } from '../code/checks/test-lines.ts';
 import type { Run } from '../pipeline/run.ts';
+import { commitToRemember, sinceBase, standingRound } from './base.ts';
 
 export interface Gate {
-  /** For when the model ends a turn that changed files. After `again` the model has a note, and must go on. */
-  check(): Promise<'again' | CheckVerdict>;
+  /** For when the model has no more to do. True means that it has a note, and must go on. */
+  sendsBack(): Promise<boolean>;
   /** For when the user has sent a message. */
   reset(): void;
 }
@@ -12,21 +16,39 @@ function isOn({ settings: { gate, disable } }: Run): boolean {
   return gate.enabled && gate.checkers.length > 0 && !disable.includes('checks');
 }
 
+function ranTests({ events, settings }: Run): boolean {
+  const isTestRun = ({ tool, proposal }: EventOf<'proposed'>) =>
+    proposal.kind === 'command' && (tool === 'test_run' || testLineOf(proposal.line) !== undefined);
+  return (
+    !settings.disable.includes('checks') &&
+    latestTurn(events).some((event) => event.type === 'proposed' && isTestRun(event))
+  );
+}
+
 export function createGate(run: Run): Gate {
   let sentBack = 0;
   return {
-    async check() {
-      if (!isOn(run)) return 'unchecked';
-      const { runRound, sendBack, stillRed } = await import('./round.ts');
-      const { results, verdict } = await runRound(run);
-      if (verdict !== 'red') return verdict;
+    async sendsBack() {
+      const since = sinceBase(run.events);
+      const changedNow = (since.steps.at(-1)?.seq ?? 0) > run.turn;
+      if (since.steps.length === 0 || (!changedNow && run.settings.mode !== 'build')) return false;
+      if (!isOn(run)) {
+        if (ranTests(run)) await (await import('./round.ts')).countModelRuns(run);
+        return false;
+      }
+      const standing = changedNow || sentBack > 0 ? undefined : standingRound(since);
+      if (standing && standing.verdict !== 'red') return false;
+      const { runRound, repeatIfTrue, sendBack, stillRed } = await import('./round.ts');
+      if (standing && (await repeatIfTrue(run, standing))) return false;
+      const { results, verdict } = await runRound(run, 'gate');
+      if (verdict !== 'red') return false;
       if (sentBack === maxSendBacks) {
         run.record(stillRed(results));
-        return verdict;
+        return false;
       }
       sentBack += 1;
       run.record(sendBack(results, sentBack));
-      return 'again';
+      return true;
     },
     reset() {
       sentBack = 0;
@@ -34,7 +56,13 @@ export function createGate(run: Run): Gate {
   };
 }
 
-/** Awaited before anything that may change files, so that the gate can learn what fails already. */
-export async function beforeChange(run: Run): Promise<void> {
-  if (isOn(run)) await (await import('./baseline.ts')).takeBaseline(run);
+/** What a turn's last event says of the checks: the gate's last word, unless files changed after it. */
+export async function checksAtEnd(run: Run, changedFiles: boolean) {
+  const commit = await commitToRemember(run);
+  const last = latestTurn(run.events).findLast(({ type }) => type === 'checked' || type === 'changed');
+  if (last?.type === 'checked') return { commit, verdict: last.verdict, evidence: last.evidence };
+  if (!changedFiles) return { commit };
+  const why = isOn(run) ? 'The turn ended before its changes were checked' : 'The gate is off';
+  const evidence: Evidence = { summary: 'Not checked', runs: [], tests: [], totals: {}, settings: [], unknown: [why] };
+  return { commit, verdict: 'unchecked' as const, evidence };
 }

@@ -8,17 +8,9 @@ import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { listedFindings, listFindings } from '../code/checks/report.ts';
 import { redact } from '../config/redact.ts';
 import { isWithin } from '../host/paths.ts';
-import type { Run } from '../pipeline/run.ts';
-import {
-  type ChangedFile,
-  type CheckOutcome,
-  type CheckScope,
-  changedFiles,
-  newErrors,
-  notRun,
-  passed,
-  storedText,
-} from './scope.ts';
+import { type ChangedFile, changedFiles, differs, textsOf } from './changes.ts';
+import { stepsOf } from './history.ts';
+import { type CheckOutcome, type CheckScope, newErrors, notRun, passed } from './scope.ts';
 
 const diffCharacters = 40_000;
 const requestCharacters = 8000;
@@ -40,8 +32,10 @@ const answerSchema = z.object({
     .catch([]),
 });
 
-/** The turn's own messages. A turn that only continues another has none, and takes the last one before it. */
-function requestOf({ events, turn }: Run, wholeSession: boolean): string {
+/** The messages of the turns since the base. One that only continues another has none, and takes the last before it. */
+function requestOf({ run: { events }, since }: CheckScope, wholeSession: boolean): string {
+  const firstStep = since.steps[0]?.seq ?? Infinity;
+  const turn = events.findLast(({ type, seq }) => type === 'turn_started' && seq < firstStep)?.seq ?? 0;
   const messages = events.flatMap((event) => (event.type === 'user' && !event.thread ? [event] : []));
   const own = wholeSession ? messages : messages.filter(({ seq }) => seq > turn);
   return (own.length > 0 ? own : messages.slice(-1))
@@ -50,29 +44,30 @@ function requestOf({ events, turn }: Run, wholeSession: boolean): string {
     .slice(0, requestCharacters);
 }
 
-function diffOf(run: Run, files: ChangedFile[]): string {
+function diffOf(files: ChangedFile[]): string {
   const room = Math.max(500, diffCharacters / files.length);
-  const patches = files.slice(0, diffCharacters / 500).map(({ path, before, after }) => {
-    const [old, now] = isSecretFile(path) ? [] : [storedText(run, before), storedText(run, after)];
-    const patch =
-      old !== undefined && now !== undefined && createTwoFilesPatch(path, path, old, now, '', '', { timeout: 50 });
+  const patches = files.slice(0, diffCharacters / 500).map((file) => {
+    const { path, before, after } = textsOf(file);
+    const isShown = !isSecretFile(path) && before !== undefined && after !== undefined;
+    const patch = isShown && createTwoFilesPatch(path, path, before ?? '', after ?? '', '', '', { timeout: 50 });
     if (!patch) return `${path} changed; its diff is not shown.`;
     return patch.length > room ? `${patch.slice(0, room)}\n[The rest of this diff is not shown.]` : patch;
   });
   return redact(patches.join('\n'));
 }
 
-async function promptFor({ run, changes, everything }: CheckScope): Promise<string> {
+async function promptFor(scope: CheckScope): Promise<string> {
+  const { run, changes, everything } = scope;
   const { config } = run.settings.gate.judge;
   if (config && isSecretFile(config)) throw new Error(`${config} may hold secrets, so it is not sent to the model.`);
   const files = everything
-    ? changedFiles(run, 'session').filter(({ path }) => isWithin(path, everything.path))
+    ? (await changedFiles(run, run.events.flatMap(stepsOf))).filter(({ path }) => isWithin(path, everything.path))
     : changes;
-  const diagnosis = await newErrors(run);
+  const diagnosis = await newErrors(scope);
   const parts = {
-    request: requestOf(run, everything !== undefined),
+    request: requestOf(scope, everything !== undefined),
     criteria: config && (await filesOf(run.checkout).readText(config)).slice(0, requestCharacters),
-    diff: diffOf(run, files),
+    diff: diffOf(files.filter(differs)),
     diagnostics:
       diagnosis?.state === 'checked'
         ? listFindings(diagnosis.errors, undefined, 4000).join('\n') || 'No new errors.'
@@ -85,7 +80,7 @@ async function promptFor({ run, changes, everything }: CheckScope): Promise<stri
 
 function readAnswer(answer: string): CheckOutcome {
   const parsed = answerSchema.safeParse(parseJson(answer.slice(answer.indexOf('{'), answer.lastIndexOf('}') + 1))).data;
-  if (!parsed) return passed("Let through, as the judge's answer could not be read");
+  if (!parsed) return notRun("The judge's answer could not be read");
   if (parsed.verdict === 'pass') return passed('The change does what was asked');
   const issues = parsed.issues.length > 0 ? parsed.issues : [{ file: '', line: 0, message: parsed.reason ?? answer }];
   const findings = issues.slice(0, listedFindings).map(({ file, line, message }) => {
@@ -107,6 +102,6 @@ export async function askJudge(scope: CheckScope): Promise<CheckOutcome> {
   try {
     return readAnswer(await run.askModel(instructions, prompt, { signal }));
   } catch (error) {
-    return signal.aborted ? passed('Let through, as the judge did not answer in time') : notRun(messageOf(error));
+    return notRun(signal.aborted ? 'The judge did not answer in time' : messageOf(error));
   }
 }

@@ -1,84 +1,161 @@
-import { filesOf } from '../checkout/files/files.ts';
+import { posix } from 'node:path';
+import { messageOf } from '../../shared/errors.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import { type Overlay, type ScratchCopy, scratchCopiesOf } from '../checkout/copy/scratch-copy.ts';
+import { activate } from '../checkout/shell/python.ts';
+import { shellOf } from '../checkout/shell/shell.ts';
 import { execute, type JobResult, proposeJob } from '../code/checks/execute.ts';
+import { stateKey } from '../code/checks/file-state.ts';
 import type { CheckJob } from '../code/checks/job.ts';
-import { lintJobs, testJobs } from '../code/checks/plan.ts';
-import { semgrepJob } from '../code/checks/semgrep.ts';
-import { Denied } from '../pipeline/authorize.ts';
+import { type CheckRun, isLasting, runOf, runsOf } from '../code/checks/runs.ts';
+import { isWithin } from '../host/paths.ts';
+import { authorize, Denied } from '../pipeline/authorize.ts';
 import { runAction } from '../pipeline/pipeline.ts';
+import { gateCall } from './history.ts';
 import type { CheckScope } from './scope.ts';
-import { gateCall } from './scope.ts';
 
-export const programCheckers = ['test', 'lint', 'sast'] as const;
-export type ProgramChecker = (typeof programCheckers)[number];
+export type ProgramChecker = 'test' | 'lint' | 'sast';
 
-export interface ProgramRuns {
-  results: JobResult[];
-  /** Why each of the other jobs did not run. */
-  refusals: string[];
-}
+/** A job that the rules did not let run. */
+export class Refused extends Error {}
 
-async function jobsFor(checker: ProgramChecker, { run, changes, everything }: CheckScope): Promise<CheckJob[]> {
-  const { checkout, settings } = run;
-  const { test, lint, sast } = settings.gate;
-  const deleted = new Set(changes.filter(({ after }) => after === null).map(({ path }) => path));
-  const touched = changes.map(({ path }) => ({ path, isFolder: false }));
-  const existing = touched.filter(({ path }) => !deleted.has(path));
-  const selection = { targets: everything ? [everything] : existing, nested: everything !== undefined };
-  if (checker === 'sast') {
-    if (selection.targets.length === 0) return [];
-    return [await semgrepJob(checkout, { ...selection, config: sast.config, deep: sast.submode === 'deep' }, settings)];
+/** Runs one checker's jobs, on the checkout or on another version of its files. */
+export class Programs {
+  private readonly consent: boolean;
+  private leftMs: number;
+
+  constructor(
+    private readonly checker: ProgramChecker,
+    private readonly scope: CheckScope,
+  ) {
+    const { checkout, settings } = scope.run;
+    const { config } = checkout;
+    // Switching the gate on for all projects is no consent to run the code of one that the user has not trusted.
+    this.consent = scope.kind === 'requested' || config.trusted || config.view().origins['gate.enabled'] !== 'user';
+    this.leftMs = settings.gate[checker].timeout * 1000;
   }
-  const named = settings.gate[checker].config;
-  const config = named && (await filesOf(checkout).resolve(named)).path;
-  if (checker === 'lint') {
-    return lintJobs(
-      checkout,
-      { ...selection, config, linters: lint.linters, strict: lint.submode === 'strict' },
-      settings,
-    );
+
+  /** The jobs share the checker's timeout. A repeat has its own. */
+  async run(job: CheckJob, { isRepeat = false } = {}): Promise<CheckRun> {
+    const { checkout, settings } = this.scope.run;
+    const started = Date.now();
+    const run = await this.attempt(checkout, job, isRepeat ? settings.gate[this.checker].timeout * 1000 : this.leftMs);
+    if (!isRepeat) this.leftMs -= Date.now() - started;
+    return run;
   }
-  if (everything) return testJobs(checkout, { ...selection, config });
-  const changed = test.submode === 'changed' ? 'related' : 'suites';
-  return testJobs(checkout, { targets: touched, config, deleted, changed });
-}
 
-/** Runs a checker's programs one after another, within its timeout. */
-export async function runPrograms(checker: ProgramChecker, scope: CheckScope): Promise<ProgramRuns> {
-  const { run } = scope;
-  const { checkout, settings, signal } = run;
-  const deadline = Date.now() + settings.gate[checker].timeout * 1000;
-  const ran: ProgramRuns = { results: [], refusals: [] };
+  /** The runs that are already known for the files with `overlay`, if there is one for every job. */
+  async known(overlay: Overlay, jobs: CheckJob[]): Promise<CheckRun[] | undefined> {
+    const key = stateKey(this.scope.state, overlay);
+    const runs = await Promise.all(jobs.map((job) => this.find(key, job)));
+    return runs.every((run) => run !== undefined) ? runs : undefined;
+  }
 
-  // Switching the gate on for all projects is no consent to run the code of one that the user has not trusted.
-  const { config } = checkout;
-  const consent = scope.requested || config.trusted || config.view().origins['gate.enabled'] !== 'user';
-  const call = {
-    run,
-    id: gateCall,
-    tool: `${checker}_run`,
-    group: 'checks',
-    origin: consent ? 'preapproved' : 'internal',
-  } as const;
+  /** Runs what `plan` finds in a copy that has `overlay`, each job at most once for each state of the files. */
+  async runInCopy(
+    overlay: Overlay,
+    plan: (copy: Checkout) => Promise<CheckJob[]>,
+  ): Promise<CheckRun[] | { problem: string }> {
+    const { run, state } = this.scope;
+    const { checkout, settings, signal } = run;
+    const key = stateKey(state, overlay);
+    const work = async (copy: ScratchCopy) => {
+      const deadline = Date.now() + Math.min(settings.gate.baseline, settings.gate[this.checker].timeout) * 1000;
+      const runs: CheckRun[] = [];
+      for (const job of await plan(copy.checkout)) {
+        const known = await this.find(key, job);
+        const ran =
+          known ??
+          asOriginal(
+            await this.attempt(copy.checkout, await forCopy(job, copy, checkout), deadline - Date.now()),
+            copy,
+          );
+        if (!known) await runsOf(checkout).store(isLasting(ran) ? key : this.inThisTurn(key), ran);
+        runs.push(ran);
+      }
+      return runs;
+    };
+    try {
+      return await scratchCopiesOf(checkout).use(overlay, signal, work);
+    } catch (error) {
+      signal.throwIfAborted();
+      return { problem: messageOf(error).replace(/\.$/, '') };
+    }
+  }
 
-  async function attempt(job: CheckJob): Promise<void> {
-    const proposal = await proposeJob(checkout, job, settings);
+  private inThisTurn(key: string): string {
+    return `${key}-${this.scope.run.session}-${this.scope.run.turn}`;
+  }
+
+  private async find(key: string, job: CheckJob): Promise<CheckRun | undefined> {
+    const runs = runsOf(this.scope.run.checkout);
+    const exact = (await runs.find(key, job)) ?? (await runs.find(this.inThisTurn(key), job));
+    if (exact) return exact;
+    const typed = await Promise.all((job.spellings ?? []).map((line) => runs.find(key, { ...job, line })));
+    const found = typed.find((run) => run?.tests || (run && job.name === 'script'));
+    return found && { ...found, name: job.name };
+  }
+
+  private async attempt(checkout: Checkout, job: CheckJob, timeoutMs: number): Promise<CheckRun> {
+    const { run } = this.scope;
+    const origin = this.consent ? 'preapproved' : 'internal';
+    const call = { run, id: gateCall, tool: `${this.checker}_run`, group: 'checks', origin } as const;
+    const proposal = await proposeJob(checkout, job, run.settings);
     let result: JobResult | undefined;
     const apply = async () => {
-      result = await execute(checkout, job, proposal, { signal, timeoutMs: Math.max(1, deadline - Date.now()) });
+      result = await execute(checkout, job, proposal, { signal: run.signal, timeoutMs: Math.max(1, timeoutMs) });
       return { text: '' };
     };
-    const denied = await runAction({ proposal, apply }, call).then(
+    // What a run writes in a copy is no part of the checkout's history.
+    const denied = await (checkout.original
+      ? authorize(proposal, call).then(apply)
+      : runAction({ proposal, apply }, call)
+    ).then(
       () => undefined,
       (error) => (error instanceof Denied ? error.verdict : Promise.reject(error)),
     );
-    if (job.offline && (denied || result?.status === 'broken')) return attempt(job.offline);
-    if (result) ran.results.push(result);
-    if (!denied) return;
+    if (job.offline && (denied || result?.status === 'broken')) {
+      return {
+        ...(await this.attempt(checkout, { ...job.offline, readable: job.readable }, timeoutMs)),
+        line: job.line,
+      };
+    }
+    if (result) return runOf(result);
     const untrusted = 'The project is not trusted. Trust it, or press Run checks.';
-    const why = denied.policy === 'deny' ? denied.reason : consent ? `${denied.reason} ${denied.remedy}` : untrusted;
-    ran.refusals.push(`${job.name}: not run. ${why}`);
+    const why =
+      denied?.policy === 'ask' ? (this.consent ? `${denied.reason} ${denied.remedy}` : untrusted) : denied?.reason;
+    throw new Refused(`${job.name}: not run. ${why}`);
   }
+}
 
-  for (const job of await jobsFor(checker, scope)) await attempt(job);
+/** A Python environment outside the project serves the copy too, but its editable install would lead to the original. */
+async function forCopy(job: CheckJob, { checkout: copy, top }: ScratchCopy, original: Checkout): Promise<CheckJob> {
+  const { host, root } = original;
+  const python = /^(pytest|ruff|mypy|pyright|script)$/.test(job.name) ? await shellOf(original).python() : false;
+  if (python === false || (python && isWithin(python.folder, root))) return { ...job, readable: [top] };
+  const user = await host.environment();
+  const { PATH = '', VIRTUAL_ENV } = python ? activate(python, user, host.machine.platform) : user;
+  const own = ['.', 'src'].map((folder) => posix.join(copy.root, job.folder, folder));
+  const PYTHONPATH = [...own, user.PYTHONPATH].filter(Boolean).join(':');
+  const env = { ...job.env, PATH, PYTHONPATH, ...(VIRTUAL_ENV && { VIRTUAL_ENV }) };
+  return { ...job, env, readable: [top, ...(python ? [python.folder] : [])] };
+}
+
+function asOriginal(run: CheckRun, { checkout: { root, original = root } }: ScratchCopy): CheckRun {
+  const failures = run.failures.map((each) => ({ ...each, message: each.message.replaceAll(root, () => original) }));
+  return { ...run, failures, inCopy: true };
+}
+
+/** Runs each job. One that is refused gives its reason instead. */
+export async function runEach(jobs: CheckJob[], run: (job: CheckJob) => Promise<CheckRun>) {
+  const ran = { now: [] as CheckRun[], refusals: [] as string[] };
+  for (const job of jobs) {
+    try {
+      ran.now.push(await run(job));
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      ran.refusals.push(error.message);
+    }
+  }
   return ran;
 }

@@ -1,28 +1,45 @@
-import { type Checker, type CheckResult, checkers, checkVerdictOf, maxSendBacks } from '../../shared/checks.ts';
+import { type Checker, type CheckResult, checkers, maxSendBacks, type Round } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/errors.ts';
-import type { EventBody } from '../../shared/events.ts';
+import type { EventBody, EventOf } from '../../shared/events.ts';
 import { filesOf } from '../checkout/files/files.ts';
+import { fileStatesOf, stateKey } from '../code/checks/file-state.ts';
+import { savedMeanwhile } from '../code/checks/model-runs.ts';
 import { listFindings } from '../code/checks/report.ts';
 import { isWithin } from '../host/paths.ts';
 import type { Run } from '../pipeline/run.ts';
-import { checkerOf } from './checkers.ts';
-import { type CheckOutcome, changedFiles, notRun, skipped } from './scope.ts';
+import { sinceBase } from './base.ts';
+import { changedFiles } from './changes.ts';
+import { observerOf } from './checkers.ts';
+import { type CheckOutcome, type CheckScope, notRun, type RoundKind, skipped } from './scope.ts';
+import type { Facts, Observation } from './verdict/facts.ts';
+import { compare, verdictOf } from './verdict/verdict.ts';
 
-async function outcomeOf(checker: Checker, run: Run, requested: boolean): Promise<CheckOutcome> {
-  const { scope, path, timeout } = run.settings.gate[checker];
-  const limit = await filesOf(run.checkout).resolve(path ?? '.');
-  if (!limit.stat) return notRun(`${limit.path} does not exist. Set gate.${checker}.path to a file or folder.`);
-  const all = changedFiles(run);
-  const changes = all.filter((change) => isWithin(change.path, limit.path));
-  const whole = scope === 'workspace' || (requested && all.length === 0);
-  if (!whole && changes.length === 0) return skipped(`Nothing changed${path ? ` under ${limit.path}` : ''}`);
-  const everything = whole ? { path: limit.path, isFolder: limit.stat.kind === 'folder' } : undefined;
-  const signal = AbortSignal.any([run.signal, AbortSignal.timeout(Math.ceil(timeout * 1000))]);
-  return checkerOf[checker]({ run, changes, everything, signal, requested });
+type RoundScope = Omit<CheckScope, 'changes' | 'everything' | 'signal'>;
+
+const just = (outcome: CheckOutcome): Facts => ({ kind: 'outcome', outcome });
+
+async function scopeOf(run: Run, kind: RoundKind): Promise<RoundScope> {
+  const since = sinceBase(run.events);
+  const state = await fileStatesOf(run.checkout).now();
+  return { run, kind, since, state, all: await changedFiles(run, since.steps) };
 }
 
-/** Runs the chosen checkers side by side, then the judge, and records the results. */
-export async function runRound(run: Run, { requested = false } = {}) {
+async function factsOf(checker: Checker, round: RoundScope): Promise<Facts> {
+  const { run, all } = round;
+  const { scope, path, timeout } = run.settings.gate[checker];
+  const limit = await filesOf(run.checkout).resolve(path ?? '.');
+  if (!limit.stat) return just(notRun(`${limit.path} does not exist. Set gate.${checker}.path to a file or folder.`));
+  const changes = all.filter((change) => isWithin(change.path, limit.path));
+  const whole = scope === 'workspace' || all.length === 0;
+  if (!whole && changes.length === 0) return just(skipped(`Nothing changed under ${limit.path}`));
+  const everything = whole ? { path: limit.path, isFolder: limit.stat.kind === 'folder' } : undefined;
+  const signal = AbortSignal.any([run.signal, AbortSignal.timeout(Math.ceil(timeout * 1000))]);
+  return observerOf[checker]({ ...round, changes, everything, signal });
+}
+
+/** Runs the chosen checkers side by side, then the judge. */
+async function observe(round: RoundScope): Promise<Observation[]> {
+  const { run } = round;
   const { gate } = run.settings;
   const chosen = checkers.filter((checker) => gate.checkers.includes(checker));
   const results: CheckResult[] = [];
@@ -33,29 +50,59 @@ export async function runRound(run: Run, { requested = false } = {}) {
     run.busy(running.size > 0 ? { text: `Checking: ${[...running].join(', ')}` } : undefined);
   }
 
-  function finish(checker: Checker, outcome: CheckOutcome) {
-    results.push({ checker, blocking: gate[checker].mode === 'block', ...outcome });
-    running.delete(checker);
-  }
-
-  async function check(checker: Checker) {
+  async function check(checker: Checker, instead?: Facts): Promise<Observation> {
     running.add(checker);
     show();
-    finish(checker, await outcomeOf(checker, run, requested).catch((error) => notRun(messageOf(error))));
+    const blocking = gate[checker].mode === 'block';
+    const facts = instead ?? (await factsOf(checker, round).catch((error) => just(notRun(messageOf(error)))));
+    results.push({ checker, blocking, ...compare(facts).outcome });
+    running.delete(checker);
     show();
+    return { checker, blocking, facts };
   }
 
-  await Promise.all(chosen.filter((checker) => checker !== 'judge').map(check));
+  const observations = await Promise.all(
+    chosen.filter((checker) => checker !== 'judge').map((checker) => check(checker)),
+  );
   if (chosen.includes('judge') && !run.signal.aborted) {
-    const green = results.every(({ blocking, state }) => !blocking || state === 'passed' || state === 'skipped');
-    if (green) await check('judge');
-    else finish('judge', skipped('Runs only when the other checkers are green'));
+    const clear = results.every(({ blocking, state }) => !blocking || ['passed', 'review', 'skipped'].includes(state));
+    observations.push(
+      await check('judge', clear ? undefined : just(skipped('Runs only when the other checkers pass'))),
+    );
   }
   run.signal.throwIfAborted();
-  results.sort((a, b) => checkers.indexOf(a.checker) - checkers.indexOf(b.checker));
-  const verdict = checkVerdictOf(results);
-  run.record({ type: 'checked', results, verdict });
-  return { results, verdict };
+  return observations;
+}
+
+/** Checks the files as they are, and records the verdict. If a source is saved meanwhile, it starts again, once. */
+export async function runRound(run: Run, kind: Exclude<RoundKind, 'passive'>, isSecondTry = false): Promise<Round> {
+  const round = await scopeOf(run, kind);
+  const observations = await observe(round);
+  const after = await fileStatesOf(run.checkout).now();
+  const [saved] = savedMeanwhile(round.state, after);
+  if (saved && !isSecondTry) return runRound(run, kind, true);
+  const { failing, ...decided } = verdictOf(observations, saved ? [`${saved} kept changing while the checks ran`] : []);
+  run.record({ type: 'checked', ...decided, failing, state: stateKey(after) });
+  return decided;
+}
+
+/** With the gate off nothing is run. But if the model has run all the tests since its last edit, that counts. */
+export async function countModelRuns(run: Run): Promise<void> {
+  const round = await scopeOf(run, 'passive');
+  const facts = await factsOf('test', round).catch(() => undefined);
+  if (facts?.kind !== 'tests' || facts.now.length === 0 || facts.refusals.length > 0) return;
+  const { failing: _, ...decided } = verdictOf([{ checker: 'test', blocking: false, facts }]);
+  run.record({ type: 'checked', ...decided, state: stateKey(round.state) });
+}
+
+/** Gives an earlier round's verdict again, without running anything, if the files are as that round left them. */
+export async function repeatIfTrue(
+  run: Run,
+  { results, verdict, evidence, state }: EventOf<'checked'>,
+): Promise<boolean> {
+  if (state !== stateKey(await fileStatesOf(run.checkout).now())) return false;
+  run.record({ type: 'checked', results, verdict, evidence, state });
+  return true;
 }
 
 const findingsCharacters = 18_000;

@@ -20,7 +20,7 @@ import { parseArguments } from './validate.ts';
 import { diagnose, verifyChanges } from './verify.ts';
 
 /** What the pipeline needs from the agent that makes a call. */
-export interface CallingAgent extends Pick<Call, 'run' | 'bot' | 'approve' | 'beforeChange'> {
+export interface CallingAgent extends Pick<Call, 'run' | 'bot' | 'approve'> {
   findTool(name: string): Promise<{ tool: Tool; group: ToolGroupName }>;
   toolContext(call: Call): ToolContext;
   known(): KnownFiles;
@@ -35,7 +35,7 @@ export async function runCall(
   agent: CallingAgent,
   cutOff = false,
 ): Promise<CallResult> {
-  const { run, bot, approve, beforeChange } = agent;
+  const { run, bot, approve } = agent;
   const started = performance.now();
   let note: string | undefined;
   let approved: string[] = [];
@@ -56,7 +56,7 @@ export async function runCall(
   try {
     const { tool, group } = await agent.findTool(name);
     name = tool.name;
-    const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve, beforeChange };
+    const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve };
     const parsed = parseArguments(tool, json, cutOff);
     note = parsed.note;
     refuseMask(parsed.args, group);
@@ -92,7 +92,6 @@ async function runChanges(
   await secrets.ready(run.signal);
   const files = describe(changes).map((file) => ({ ...file, hunks: maskerFor(run).data(file.hunks) }));
   const revisions = await authorize({ kind: 'changes', files }, call, preview);
-  await call.beforeChange?.();
   run.signal.throwIfAborted();
   const revised = await mergeLaterSaves(revise(changes, revisions ?? reviewed), filesOf(run.checkout));
   await applyChanges(revised.changes, run, call.id);
@@ -114,7 +113,6 @@ async function runChanges(
 export async function runAction(action: PreparedAction, call: Call): Promise<Outcome> {
   await authorize(action.proposal, call);
   if (action.proposal.kind === 'read') return action.apply();
-  await call.beforeChange?.();
   call.run.signal.throwIfAborted();
   return applyAction(withCurrentSecrets(action, call.run), call.run, call.id);
 }

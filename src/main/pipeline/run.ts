@@ -81,6 +81,4 @@ export interface Call {
   readonly bot?: Bot;
   /** Absent when nobody can be asked. */
   readonly approve?: Approve;
-  /** Awaited before anything that may change files. */
-  readonly beforeChange?: () => Promise<void>;
 }

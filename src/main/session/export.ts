@@ -1,6 +1,7 @@
 import { type Token, walkTokens } from 'marked';
 import { revealed } from '../../shared/escape.ts';
 import type { SessionEvent } from '../../shared/events.ts';
+import { evidenceLines } from '../../shared/evidence.ts';
 import { blocksOf } from '../../shared/markdown.ts';
 import type { SessionSummary } from '../../shared/session.ts';
 import { applyEvents, type CallItem, emptyTranscript, type Item } from '../../shared/transcript.ts';
@@ -82,7 +83,11 @@ function blocks(item: Item): string[] {
     case 'summary':
       return ['## Summary of the conversation above', inert(item.text)];
     case 'checks':
-      return [item.results.map(({ checker, summary }) => `- ${plain(`${checker}: ${summary}`)}`).join('\n')];
+      return [
+        [...item.results.map(({ checker, summary }) => `${checker}: ${summary}`), ...evidenceLines(item.evidence)]
+          .map((line) => `- ${plain(line)}`)
+          .join('\n'),
+      ];
     case 'turn_end':
       return item.status === 'done'
         ? []

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { CheckVerdict } from '../../shared/checks.ts';
 import { messageOf } from '../../shared/errors.ts';
 import { type CallResult, withoutRewound } from '../../shared/events.ts';
 import type { Audience, QueuedMessage } from '../../shared/session.ts';
-import { latestTurn, turnTotals } from '../../shared/turns.ts';
+import { turnTotals } from '../../shared/turns.ts';
 import type { Agent, Ending } from '../agent/agent.ts';
 import { recordEnvironment, tellOfEndedJobs } from '../agent/context/environment.ts';
 import { compactAll } from '../agent/context/fit.ts';
@@ -12,7 +11,8 @@ import { runLoop } from '../agent/loop.ts';
 import { addressee, Team } from '../agent/team.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
-import { createGate } from '../gate/gate.ts';
+import { followCommits } from '../gate/base.ts';
+import { checksAtEnd, createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import { Closing, type Run } from '../pipeline/run.ts';
@@ -39,12 +39,6 @@ function failure(error: unknown, { signal }: Run): Ending {
   };
 }
 
-/** The gate's last word, unless files changed after it. */
-function lastCheckVerdict(run: Run): CheckVerdict {
-  const last = latestTurn(run.events).findLast(({ type }) => type === 'checked' || type === 'changed');
-  return last?.type === 'checked' ? last.verdict : 'unchecked';
-}
-
 async function requireFolder({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<void> {
   const [found] = await host.read([{ path: root, length: 0 }]);
   if (found?.stat?.kind === 'folder') return;
@@ -56,7 +50,7 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
   return session.exclusive(async (run) => {
     const attempt = async () => {
       await Promise.all([requireFolder(run.checkout), run.checkout.config.refresh()]);
-      await run.extensions.ready();
+      await Promise.all([run.extensions.ready(), followCommits(run)]);
       return work(run);
     };
     run.record({ type: 'turn_started', mode: run.settings.mode });
@@ -64,13 +58,14 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
     const later = await runsLater(run.events, run.checkout);
     if (later[0]) run.record({ type: 'notice', level: 'warning', text: runsLaterNotice(later) });
     const totals = turnTotals(run.events);
+    const checks = await checksAtEnd(run, totals.changedFiles.length > 0);
     if (ending.status !== 'done') session.queue.flowing = false;
     run.record({
       type: 'turn_ended',
       ...ending,
       ...totals,
       ...(later[0] && { runsLater: later.map(({ path }) => path) }),
-      verdict: totals.changedFiles.length > 0 ? lastCheckVerdict(run) : undefined,
+      ...checks,
     });
     return ending;
   });
@@ -130,8 +125,8 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
       if (await deliver(session, agent)) gate.reset();
     },
     async shouldContinue() {
-      const mustCheck = !(await nextFor(session, agent)) && turnTotals(run.events).changedFiles.length > 0;
-      return (mustCheck && (await gate.check()) === 'again') || Boolean(await nextFor(session, agent));
+      const mustCheck = !(await nextFor(session, agent));
+      return (mustCheck && (await gate.sendsBack())) || Boolean(await nextFor(session, agent));
     },
   });
 }

@@ -80,7 +80,7 @@ const meanings: Record<string, string> = {
   'submode lenient': 'Only errors count',
   'submode quick': 'Patterns that are nearly always bugs',
   'submode deep': 'Data flow and audit rules too',
-  'scope changed': 'What the turn changed',
+  'scope changed': 'What changed, and what depends on it',
   'scope workspace': 'The whole project',
 };
 

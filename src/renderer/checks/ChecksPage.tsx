@@ -47,12 +47,12 @@ export default function ChecksPage() {
           />
         </SettingRow>
         <SettingRow
-          label="Baseline"
-          description="Seconds to spend before a turn's first change on learning what fails already. Those failures do not block."
+          label="Time for the base"
+          description="Seconds that a check may take on a copy of the files from before the change. With 0, every failure counts as new."
           origin={origins['gate.baseline']}
         >
           <SavedInput
-            aria-label="Baseline in seconds"
+            aria-label="Time for the base in seconds"
             type="number"
             min={0}
             value={String(gate.baseline)}

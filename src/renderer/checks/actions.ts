@@ -13,6 +13,10 @@ export async function runChecks() {
   await client.request('checks/run', { session: await ensureSession() });
 }
 
+export async function acceptChanges() {
+  await client.request('checks/accept', { session: await ensureSession() });
+}
+
 export function save(patch: Record<string, unknown>, destination: SettingsTarget) {
   return attempt(destination === 'session' ? configureSession(patch) : updateSettings(patch, destination));
 }

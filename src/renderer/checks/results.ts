@@ -10,6 +10,18 @@ export function currentRound(events: SessionEvent[]): EventOf<'checked'> | undef
   return last?.type === 'checked' ? last : undefined;
 }
 
+/** Nothing has changed since this round, and the user has not yet accepted or committed what it showed. */
+export function waitsForUser(events: SessionEvent[], round: number): boolean {
+  return (
+    events.findLast((event) => event.type === 'checked' || event.type === 'base_moved' || isWrite(event))?.seq === round
+  );
+}
+
+export function isAccepted(events: SessionEvent[], round: number): boolean {
+  const next = events.find((event) => event.seq > round && (event.type === 'base_moved' || isWrite(event)));
+  return next?.type === 'base_moved' && next.reason === 'accepted';
+}
+
 /** The round that applies to a turn: the last one before the next turn, if it saw all of the turn's changes. */
 export function roundOf(events: SessionEvent[], turn: number): EventOf<'checked'> | undefined {
   let round: EventOf<'checked'> | undefined;
@@ -24,7 +36,7 @@ export function roundOf(events: SessionEvent[], turn: number): EventOf<'checked'
 
 export const checkerWords: Record<Checker, { title: string; description: string }> = {
   test: { title: 'Tests', description: "Runs the project's tests" },
-  lint: { title: 'Lint', description: "Runs the project's linters" },
+  lint: { title: 'Lint', description: "Runs the project's linters and type check" },
   sast: { title: 'Security', description: 'Scans with semgrep' },
   diagnostics: { title: 'Diagnostics', description: 'Asks the language servers for new errors' },
   testgen: { title: 'Missing tests', description: 'Flags changed source that has no test' },
@@ -43,6 +55,10 @@ export function statusOf(result: CheckResult | undefined): CheckStatus {
       return { word: result.older ? 'no new failures' : 'passed', tone: 'success', icon: CircleCheck };
     case 'failed':
       return { word: 'failed', tone: result.blocking ? 'danger' : 'warning', icon: CircleX };
+    case 'review':
+      return { word: 'passed with changes', tone: 'warning', icon: TriangleAlert };
+    case 'unknown':
+      return { word: 'unknown', tone: 'warning', icon: TriangleAlert };
     case 'not_run':
       return { word: 'not run', tone: 'warning', icon: TriangleAlert };
     case 'skipped':

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { checkers, linterNames, submodes } from '../checks.ts';
+import { checkers, defaultCheckers, linterNames, submodes } from '../checks.ts';
 import { word } from './word.ts';
 
 const text = z.string().trim().min(1).optional();
@@ -7,7 +7,9 @@ const text = z.string().trim().min(1).optional();
 function common(seconds: number, scope: 'changed' | 'workspace' = 'changed') {
   return {
     mode: word(['block', 'report']).default('block').describe('Whether a failure goes back to the model'),
-    scope: word(['changed', 'workspace']).default(scope).describe("The turn's files, or the whole project"),
+    scope: word(['changed', 'workspace'])
+      .default(scope)
+      .describe('The changed files and what depends on them, or the whole project'),
     path: text.describe('Check only what is under this path'),
     timeout: z.number().positive().max(86_400).default(seconds).describe('Seconds'),
   };
@@ -15,13 +17,13 @@ function common(seconds: number, scope: 'changed' | 'workspace' = 'changed') {
 
 const gate = z.strictObject({
   enabled: z.boolean().default(false).describe('Run the checkers at the end of a turn that changed files'),
-  checkers: z.array(word(checkers)).default(['test', 'lint', 'diagnostics']),
+  checkers: z.array(word(checkers)).default(defaultCheckers),
   baseline: z
     .number()
     .min(0)
     .max(86_400)
-    .default(20)
-    .describe("Seconds to spend before a turn's first change on learning what fails already; 0 for none"),
+    .default(600)
+    .describe('Seconds that a check may take on the files as they were before the change; with 0 every failure counts'),
   test: z
     .strictObject({
       ...common(600),

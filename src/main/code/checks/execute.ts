@@ -36,7 +36,7 @@ export function countedFindings({ job, tally }: Pick<JobResult, 'job' | 'tally'>
   return tally.totals.error + (job.strict ? tally.totals.warning : 0);
 }
 
-function statusOf(job: CheckJob, tally: Tally, code: number | null): JobStatus {
+export function statusOf(job: CheckJob, tally: Tally, code: number | null): JobStatus {
   const reported = tally.findings.length + tally.elsewhere > 0;
   if (code !== 0 && !reported && !job.given && (code === 127 || notInstalled.test(tally.tail))) return 'missing';
   if (tally.loadError) return tally.loadError;
@@ -59,8 +59,12 @@ export async function execute(
   const { onOutput } = options;
   await job.setUp?.();
   try {
-    const readOnly = proposal.purpose === 'lint';
-    const { process, afterExit } = await shellOf(checkout).start(proposal, { env: job.env, readOnly }, false);
+    const readOnly = proposal.purpose === 'lint' && !job.writes;
+    const { process, afterExit } = await shellOf(checkout).start(
+      proposal,
+      { env: job.env, readable: job.readable, readOnly },
+      false,
+    );
     for (const stream of ['stdout', 'stderr'] as const) {
       const decoder = new TextDecoder();
       process[stream].on('data', (chunk: Buffer) => output.write(decoder.decode(chunk, { stream: true }), stream));
@@ -81,7 +85,8 @@ export async function execute(
     const note = await afterExit();
     options.signal.throwIfAborted();
     const status = timedOut ? 'timeout' : statusOf(job, tally, code);
-    const hint = job.kind === 'test' && code !== 0 && isConfined(proposal) && sandboxHint(tally.tail, proposal);
+    const failures = [tally.tail, ...tally.findings.map(({ message }) => message)].join('\n');
+    const hint = job.kind === 'test' && code !== 0 && isConfined(proposal) && sandboxHint(failures, proposal);
     return {
       job,
       tally,

@@ -74,6 +74,11 @@ export function folderReader({ host, root }: Pick<Checkout, 'host' | 'root'>) {
 
 export type FolderReader = ReturnType<typeof folderReader>;
 
+/** A folder that has just these manifests, for reading a version of them that is not on disk. */
+export function folderOf(texts: Partial<Record<Manifest, string>>): Folder {
+  return { path: '.', names: Object.keys(texts), manifest: (name) => texts[name] ?? '' };
+}
+
 /** The folder and those above it, nearest first. */
 export function upFrom(folder: Folder): Folder[] {
   return folder.parent ? [folder, ...upFrom(folder.parent)] : [folder];
@@ -97,13 +102,20 @@ export function nodeProgram(folder: Folder, name: string): string {
 }
 
 const table = z.record(z.string(), z.unknown()).catch({});
-const packageSchema = z.looseObject({ scripts: table, dependencies: table, devDependencies: table });
+const packageSchema = z.looseObject({
+  name: z.string().catch(''),
+  scripts: table,
+  dependencies: table,
+  devDependencies: table,
+});
 
 /** A package.json that does not parse declares nothing; the program that needs it will say what is wrong. */
 export function packageJsonOf(folder: Folder) {
   const declared = packageSchema.safeParse(parseJson(folder.manifest('package.json'))).data ?? packageSchema.parse({});
   const { test, lint } = declared.scripts;
   return {
+    name: declared.name,
+    scripts: declared.scripts,
     testScript: typeof test === 'string' && !test.includes('no test specified') ? test.trim() : '',
     lintScript: typeof lint === 'string' ? lint.trim() : '',
     dependsOn: (name: string) => name in declared.dependencies || name in declared.devDependencies,

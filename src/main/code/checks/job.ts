@@ -16,6 +16,8 @@ export interface Invocation {
   env?: Record<string, string>;
   /** Where its relative paths start, if not in its folder. */
   base?: string;
+  /** A failure keeps other tests, or later commands of its script, from running. */
+  stopsAtFailure?: boolean;
 }
 
 /** One run of a test runner or a linter, planned but not started. */
@@ -29,6 +31,12 @@ export interface CheckJob extends Omit<Invocation, 'argv'> {
   given?: boolean;
   /** The line runs a script of the project, so its exit code counts and its output may be in any form. */
   script?: boolean;
+  /** A linter that must be able to write to the project, as an incremental type check does. */
+  writes?: boolean;
+  /** The usual ways to type a command that runs the same tests, from `test-lines.ts`. */
+  spellings?: string[];
+  /** More folders on the host that it needs to read. */
+  readable?: string[];
   network?: boolean;
   /** How to get the program when it is missing. */
   install?: string;
@@ -95,6 +103,8 @@ export interface LintOptions {
 
 export interface Linter extends CheckProgram {
   name: LinterName;
+  /** For a linter that suits any package of its language: whether the package has chosen it. */
+  setUpIn?(folder: Folder): boolean;
   invoke(folder: Folder, options: LintOptions): Invocation | Promise<Invocation>;
 }
 

@@ -14,12 +14,14 @@ import { eslint } from './linters/eslint.ts';
 import { golangci } from './linters/golangci.ts';
 import { readPrinted } from './linters/printed.ts';
 import { ruff } from './linters/ruff.ts';
-import { cargo } from './runners/cargo.ts';
+import { cargo, cargoRoot } from './runners/cargo.ts';
 import { go } from './runners/go.ts';
 import { jest, vitest } from './runners/jest.ts';
 import { node } from './runners/node.ts';
 import { pytest } from './runners/pytest.ts';
-import { scriptRunner } from './runners/script.ts';
+import { scriptRunner, testScriptIn } from './runners/script.ts';
+import { testLineOf } from './test-lines.ts';
+import { isWorkspaceRoot, startsPackages, wholeTestScript } from './test-script.ts';
 
 export const frameworks = [go, pytest, cargo, vitest, jest, node];
 export const linters = [golangci, eslint, biome, ruff, clippy];
@@ -31,6 +33,24 @@ export function frameworksIn(folder: Folder): Framework[] {
   const used = frameworks.filter((framework) => framework.usedIn(folder));
   const known = used.filter((each) => used.find(({ sources }) => sources === each.sources) === each);
   return known.length === 0 && scriptRunner.usedIn(folder) ? [scriptRunner] : known;
+}
+
+/** As `frameworksIn`, but a test script that starts none of them has the last word on the JavaScript tests. */
+function suitesIn(folder: Folder): Framework[] {
+  const script = wholeTestScript(folder);
+  const used = frameworksIn(folder);
+  if (!script || used.some(({ command }) => command?.test(script))) return used;
+  const others = used.filter((each) => each.sources !== sources.script && each !== scriptRunner);
+  // The packages' own runners name their tests, which such a script would not.
+  return startsPackages(folder) ? others : [...others, scriptRunner];
+}
+
+function spellingsOf({ name, command }: Framework, folder: Folder): string[] {
+  const script = wholeTestScript(folder);
+  const plain =
+    { node: 'node --test', go: 'go test ./...', cargo: isWorkspaceRoot(folder) ? '' : 'cargo test' }[name] ?? name;
+  const isScript = name === 'script' ? !testScriptIn(folder) : command?.test(script);
+  return isScript ? ['npm test', testLineOf(script)?.line ?? ''] : [plain];
 }
 
 export const lintersIn = (folder: Folder) => linters.filter((linter) => linter.usedIn(folder));
@@ -78,23 +98,37 @@ export interface TestSelection extends JobSelection {
   deleted?: ReadonlySet<string>;
 }
 
+function isCoveredByWorkspace({ program, folder }: Assignment<Framework>, all: Assignment<Framework>[]): boolean {
+  const root = program === cargo && cargoRoot(folder);
+  return (
+    root !== folder &&
+    all.some((other) => other.program === cargo && other.folder === root && other.targets.length === 0)
+  );
+}
+
 export async function testJobs(checkout: Checkout, selection: TestSelection): Promise<CheckJob[]> {
   const { framework, changed, deleted, config } = selection;
+  const wholeSuites = changed === 'suites' || selection.targets.every(({ path }) => path === '.');
   const [assignments, env] = await Promise.all([
-    select(checkout, selection, frameworksIn, framework ? [framework] : []),
+    select(checkout, selection, wholeSuites ? suitesIn : frameworksIn, framework ? [framework] : []),
     checkout.host.environment(),
   ]);
   const ownPython = async () => (await shellOf(checkout).python()) !== undefined;
   const { filesUnder } = folderReader(checkout);
   return Promise.all(
-    assignments.map(async (assignment) => {
-      const { program, folder } = assignment;
-      const traceable = assignment.targets.every(({ path }) => program.sources.test(path) && !deleted?.has(path));
-      const targets = !changed || (changed === 'related' && traceable) ? assignment.targets : [];
-      const related = changed !== undefined && targets.length > 0;
-      const invocation = await program.invoke(folder, { targets, related, config, filesUnder, ownPython, env });
-      return { ...jobOf('test', assignment, invocation), noTestsCode: program.noTestsCode };
-    }),
+    assignments
+      .filter((each) => !isCoveredByWorkspace(each, assignments))
+      .map(async (assignment) => {
+        const { program, folder } = assignment;
+        const traceable = assignment.targets.every(
+          ({ path, isFolder }) => !isFolder && program.sources.test(path) && !deleted?.has(path),
+        );
+        const targets = !changed || (changed === 'related' && traceable) ? assignment.targets : [];
+        const related = changed !== undefined && targets.length > 0;
+        const invocation = await program.invoke(folder, { targets, related, config, filesUnder, ownPython, env });
+        const spellings = targets.length === 0 && !config ? spellingsOf(program, folder) : undefined;
+        return { ...jobOf('test', assignment, invocation), noTestsCode: program.noTestsCode, spellings };
+      }),
   );
 }
 
@@ -114,13 +148,17 @@ export function isInTargets(targets: CheckTarget[]): (file: string) => boolean {
 export interface LintSelection extends JobSelection {
   linters?: readonly LinterName[];
   strict: boolean;
+  /** Leaves out a linter that suits the language but that the project has not set up. */
+  onlySetUp?: boolean;
 }
 
 export async function lintJobs(checkout: Checkout, selection: LintSelection, settings: Settings): Promise<CheckJob[]> {
   const { config, strict } = selection;
   const named = linters.filter(({ name }) => selection.linters?.includes(name));
+  const detect = (folder: Folder) =>
+    lintersIn(folder).filter(({ setUpIn }) => !selection.onlySetUp || (setUpIn?.(folder) ?? true));
   const [assignments, cache] = await Promise.all([
-    select(checkout, selection, lintersIn, named),
+    select(checkout, selection, detect, named),
     cacheFolder(checkout, settings),
   ]);
   const jobs = assignments.flatMap((assignment) => {
@@ -147,7 +185,11 @@ export async function commandJob(
   const folder = await nearestPackage(folderReader(checkout), target);
   const programs: CheckProgram[] = kind === 'test' ? frameworks : linters;
   const recognised = named ?? programs.find(({ command }) => command?.test(line));
-  const reader = recognised ?? (kind === 'test' ? frameworksIn(folder)[0] : undefined);
+  const reader =
+    recognised ??
+    (kind === 'test'
+      ? ((/^npm /.test(line) ? suitesIn(folder).at(-1) : undefined) ?? frameworksIn(folder)[0])
+      : undefined);
   const noTestsCode = frameworks.find((each) => each === reader)?.noTestsCode;
   const read: CheckJob['read'] = (tally) => {
     const own = reader?.read(tally, folder) ?? {};
@@ -174,6 +216,7 @@ export async function lintScriptJob(
   }
   return {
     ...{ kind: 'lint', name: 'npm run lint', folder: folder.path, line: 'npm run --silent lint', script: true },
+    stopsAtFailure: lintScript.includes('&&'),
     install: "Install the project's dependencies",
     ...(target.path !== folder.path && { wanted: isInTargets([target]) }),
     read(tally) {

@@ -16,6 +16,10 @@ export function isTestFile(path: string): boolean {
   return testFile.test(path);
 }
 
+export function isGenerated(path: string): boolean {
+  return generatedFile.test(path);
+}
+
 /** Go, Python, JavaScript or TypeScript that should have a test, judging by its name. */
 export function isTestable(path: string): boolean {
   const excluded = isTestFile(path) || supportFile.test(path) || generatedFile.test(path);

@@ -1,10 +1,12 @@
 import { UsageError } from '../../../shared/errors.ts';
 import type { EventOf, SessionEvent, TurnEnd } from '../../../shared/events.ts';
+import { evidenceLines } from '../../../shared/evidence.ts';
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import { type Client, type FinishedTurn, followTurn } from '../../../shared/protocol/client.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
+import { verdictRemark } from '../../../shared/wording.ts';
 import type { Options } from '../options.ts';
 import {
   connectToProject,
@@ -37,16 +39,13 @@ function actionLine({ tool, status, text, bot }: EventOf<'result'>, subject = ''
 }
 
 function summaryLines({ end }: FinishedTurn, session: string): string[] {
-  const verdicts = {
-    green: 'Checks passed.',
-    red: 'The turn is still red: a blocking check fails.',
-    unchecked: 'Not checked.',
-  };
+  const changed = end.changedFiles.length > 0 ? `Changed ${oneLine(end.changedFiles.join(', '), 400)}. ` : '';
   return [
     end.status === 'stopped' && 'Stopped.',
     end.message,
     end.status === 'limit' && end.offer === 'continue' && `To continue: tenon run --session ${session} "go on"`,
-    end.verdict && `Changed ${oneLine(end.changedFiles.join(', '), 400)}. ${verdicts[end.verdict]}`,
+    ...(end.evidence?.runs[0] ? evidenceLines(end.evidence) : []),
+    end.verdict && `${changed}${verdictRemark(end.verdict, end.evidence).text.replace(/\.?$/, '.')}`,
   ].filter((line) => typeof line === 'string');
 }
 
@@ -67,8 +66,18 @@ function reporter(output: OutputFormat, session: string) {
     },
 
     end(turn: FinishedTurn): void {
-      const { status, steps, usage, changedFiles, verdict, message, runsLater } = turn.end;
-      const result = { session, status, text: turn.text, steps, usage, changed_files: changedFiles, verdict, message };
+      const { status, steps, usage, changedFiles, verdict, evidence, message, runsLater } = turn.end;
+      const result = {
+        session,
+        status,
+        text: turn.text,
+        steps,
+        usage,
+        changed_files: changedFiles,
+        verdict,
+        evidence,
+        message,
+      };
       if (output === 'json') print(JSON.stringify({ ...result, runs_later: runsLater }));
       if (output === 'text' && turn.text) print(turn.text);
       for (const line of summaryLines(turn, session)) say(line);

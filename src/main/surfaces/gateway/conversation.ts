@@ -1,5 +1,6 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { EventOf, SessionEvent } from '../../../shared/events.ts';
+import { evidenceLines, hasChangesToAccept } from '../../../shared/evidence.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { Audience, Decision, LiveState, PendingApproval } from '../../../shared/session.ts';
@@ -92,8 +93,10 @@ export class GatewayConversation {
     if (event.type === 'proposed') this.proposals.set(event.call, event.proposal);
     if (event.type === 'result') this.onResult(event);
     if (event.type === 'notice') this.unsent.push(...plain(event.text));
-    if (event.type === 'checked')
-      this.unsent.push(...plain(event.results.map(({ checker, summary }) => `${checker}: ${summary}`).join('\n')));
+    if (event.type === 'checked') {
+      const results = event.results.map(({ checker, summary }) => `${checker}: ${summary}`);
+      this.unsent.push(...plain([...results, ...evidenceLines(event.evidence)].join('\n')));
+    }
     if (event.type === 'reply' && !event.thread && event.text.trim()) {
       this.unsent.push(...plain(event.bot && `${event.bot}:`), { kind: 'markdown', text: event.text });
       // The last reply waits for the turn's end, which may put buttons under it.
@@ -134,6 +137,10 @@ export class GatewayConversation {
       run: () => this.send(choice),
     }));
     if (end.offer === 'continue') actions.push({ label: 'Continue', run: () => this.continueTurn() });
+    if (end.evidence && hasChangesToAccept(end.evidence)) {
+      const run = async () => this.client.request('checks/accept', { session: await this.ensureSession() });
+      actions.push({ label: 'Accept these changes', run });
+    }
     const pieces = [...plain(!restated && question), ...plain(long && numbered.join('\n')), ...endPieces(end)];
     this.offer(pieces.length + this.unsent.length > 0 ? pieces : plain('Done.'), actions);
   }

@@ -6,6 +6,7 @@ import { filesOf } from '../../checkout/files/files.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { execute, type JobResult, proposeJob } from '../../code/checks/execute.ts';
 import type { CheckJob, CheckTarget } from '../../code/checks/job.ts';
+import { keepingRun } from '../../code/checks/model-runs.ts';
 import {
   isShortened,
   listedFindings,
@@ -66,7 +67,8 @@ export async function prepareJobs(first: CheckJob, more: CheckJob[], context: To
   async function run(job: CheckJob, allowed?: CommandProposal): Promise<JobResult> {
     const proposal = allowed ?? (await proposeJob(checkout, job, settings));
     if (!allowed) await context.propose(proposal);
-    const result = await execute(checkout, job, proposal, options);
+    const start = () => execute(checkout, job, proposal, options);
+    const result = await (job.kind === 'test' ? keepingRun(checkout, context.session, start) : start());
     return result.status === 'broken' && job.offline ? run(job.offline) : result;
   }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { has, upFrom } from '../folders.ts';
 import { type Linter, sources } from '../job.ts';
 import { jsonLine } from '../output/reader.ts';
 import { cargoRoot, cargoScope } from '../runners/cargo.ts';
@@ -25,6 +26,10 @@ export const clippy: Linter = {
   sources: sources.rust,
   command: /\bclippy\b/,
   usedIn: (folder) => folder.names.includes('Cargo.toml'),
+  setUpIn: (folder) =>
+    upFrom(folder).some(
+      (each) => has(each, /^\.?clippy\.toml$/) || each.manifest('Cargo.toml').includes('lints.clippy'),
+    ),
   invoke(folder, { checkout, config, cache }) {
     const root = cargoRoot(folder);
     const target = posix.join(cache, 'clippy', checkout.root, root.path);

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { Checkout } from '../../../checkout/checkout.ts';
+import { has, upFrom } from '../folders.ts';
 import { configOption, type Linter, sources } from '../job.ts';
 import { goPackages } from '../runners/go.ts';
 
@@ -33,6 +34,7 @@ export const golangci: Linter = {
   sources: sources.go,
   command: /\bgolangci-lint\b/,
   usedIn: (folder) => folder.names.includes('go.mod'),
+  setUpIn: (folder) => upFrom(folder).some((each) => has(each, /^\.golangci\.\w+$/)),
   invoke: async (folder, { checkout, targets, config, cache }) => ({
     argv: [
       ...['golangci-lint', 'run', ...(await reportOptions(checkout)), '--allow-parallel-runners', '--fix=false'],

@@ -1,6 +1,7 @@
 import type { Tally } from '../output/tally.ts';
 
 const compilerStyle = /^([^\s:]+\.\w+):(\d+):(?:(\d+):)? (?:(error|warning): )?(.+)/;
+const typeChecker = /^\s*([^:(]+\.\w+)[(:](\d+)[,:](\d+)(?:\):| -) (error|warning)(?: (TS\d+))?: (.+)/;
 const eslintRow = /^ +(\d+):(\d+) +(error|warning) +(\S.*)/;
 const arrow = /^\s*--> (.+):(\d+):(\d+)$/;
 const aboveArrow = /^(?:(error|warning)(?:\[(\w+)\])?:|([A-Z]+\d+|[a-z-]+(?=:)):?(?: \[\*\])?) (.+)/;
@@ -8,16 +9,21 @@ const aboveArrow = /^(?:(error|warning)(?:\[(\w+)\])?:|([A-Z]+\d+|[a-z-]+(?=:)):
 const severityOf = (level: string | undefined) => (level === 'warning' ? level : 'error');
 
 /**
- * Reads what linters print for people, when Tenon did not write the command line: `file:line: message`, ESLint's rows
- * under a file's name, and the arrow of rustc and ruff under a message.
+ * Reads what linters print for people, when Tenon did not write the command line: `file:line: message`, the forms of
+ * tsc and pyright, ESLint's rows under a file's name, and the arrow of rustc and ruff under a message.
  */
 export function readPrinted(tally: Tally): (text: string) => void {
   let heading = '';
   return (text) => {
-    const [compiler, row, pointer] = [compilerStyle, eslintRow, arrow].map((pattern) => pattern.exec(text));
-    if (compiler) {
+    const [typed, compiler, row, pointer] = [typeChecker, compilerStyle, eslintRow, arrow].map((each) =>
+      each.exec(text),
+    );
+    if (typed) {
+      const [, file, line, column, level, rule = 'types', message = ''] = typed;
+      tally.add(tally.place(file, line, column), rule, message, severityOf(level));
+    } else if (compiler) {
       const [, file, line, column, level, message = ''] = compiler;
-      tally.add(tally.place(file, line, column), 'lint', message, severityOf(level));
+      if (!message.startsWith('note: ')) tally.add(tally.place(file, line, column), 'lint', message, severityOf(level));
     } else if (row) {
       const [, line, column, level, rest = ''] = row;
       const [message = '', rule = 'syntax'] = rest.split(/ {2,}/);

@@ -19,6 +19,8 @@ export const ruff: Linter = {
   command: /\bruff\b/,
   usedIn: (folder) =>
     has(folder, /^\.?ruff\.toml$/) || isPythonProject(folder) || (!folder.parent && has(folder, /^[^/]*\.py$/)),
+  setUpIn: (folder) =>
+    has(folder, /^\.?ruff\.toml$/) || /\[tool\.ruff|["']ruff\b|^ruff\b/m.test(folder.manifest('pyproject.toml')),
   invoke: (folder, { targets, config }) => ({
     argv: [
       ...['ruff', 'check', '--output-format=json-lines', '--no-fix', '--no-fix-only', '--no-cache', '--force-exclude'],

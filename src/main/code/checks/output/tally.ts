@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import type { TestCounts } from '../../../../shared/checks.ts';
 import type { Finding } from '../../../../shared/views.ts';
 
 const keptFindings = 5000;
+const keptCases = 200_000;
 const messageCharacters = 500;
 const tailLines = 30;
 const tailLineCharacters = 300;
@@ -12,6 +14,16 @@ export interface SourcePlace {
   file: string;
   line: number;
   column?: number;
+}
+
+/** One test of a run. Its `name` is the `rule` of its failure. */
+export interface TestCase {
+  name: string;
+  /** What tells it from a test of the same name elsewhere, where the runner says: its file or its package. */
+  scope: string;
+  outcome: keyof TestCounts;
+  file?: string;
+  line?: number;
 }
 
 /** Why the tests could not be loaded. */
@@ -25,7 +37,12 @@ function clip(text: string, length: number): string {
 /** What a program has reported so far. Everything is counted, and only a bounded part is kept. */
 export class Tally {
   /** Absent until the output has been recognised as a test report. */
-  tests?: { passed: number; failed: number; skipped: number };
+  tests?: TestCounts;
+  /** The tests that the output has named. They are counted apart, as some outputs give only the counts. */
+  readonly cases: TestCase[] = [];
+  casesAreCut = false;
+  /** A failure ended the run, or a part of it, before all of its tests had run. */
+  cutShort = false;
   loadError?: LoadError;
   readonly findings: Finding[] = [];
   readonly totals = { error: 0, warning: 0, info: 0 };
@@ -46,6 +63,12 @@ export class Tally {
   count(outcome: 'passed' | 'failed' | 'skipped', amount = 1): void {
     this.tests ??= { passed: 0, failed: 0, skipped: 0 };
     this.tests[outcome] += amount;
+  }
+
+  addCase(name: string, scope: string, outcome: TestCase['outcome'], place?: Partial<SourcePlace>): void {
+    this.casesAreCut ||= this.cases.length >= keptCases;
+    if (this.casesAreCut) return;
+    this.cases.push({ name: clip(this.withoutRoot(name), 200), scope, outcome, file: place?.file, line: place?.line });
   }
 
   /** The path within the project, or nothing for a file of the toolchain or of a dependency. */
@@ -88,6 +111,7 @@ export class Tally {
   /** A file of tests, or the code under test, that could not be loaded. */
   addLoadError(loadError: LoadError, place: SourcePlace | undefined, message: string): void {
     this.loadError ??= loadError;
+    this.cutShort = true;
     this.add(place, loadError.replace('_', ' '), message);
   }
 

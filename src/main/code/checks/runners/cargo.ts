@@ -7,6 +7,8 @@ const failureHeading = /^---- (.+) stdout ----$/;
 const panicLine = /^thread '.*panicked at (.+):(\d+):(\d+):$/;
 const notPanicking = /^note: (test did not panic as expected) at (.+):(\d+):(\d+)$/;
 const docTest = /^(.+\.rs) - .*\(line (\d+)\)$/;
+const testLine = /^test (.+?)(?: \(line \d+\))?(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED|ignored)\b/;
+const outcomes = { ok: 'passed', FAILED: 'failed', ignored: 'skipped' } as const;
 const resultLine = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored/;
 const compilerError = /^error(?:\[(E\d+)\])?: (.*)/;
 const compilerPlace = /^\s*--> (.+):(\d+):(\d+)$/;
@@ -15,6 +17,8 @@ const importErrors = ['E0432', 'E0433', 'E0463', 'E0583'];
 function readCargo(tally: Tally): OutputReader {
   let failure: { name: string; place?: SourcePlace; message: string; complete?: boolean } | undefined;
   let error: RegExpExecArray | null = null;
+  /** Test programs that have started and given no result. */
+  let unfinished = 0;
 
   function finish() {
     if (!failure) return;
@@ -27,6 +31,9 @@ function readCargo(tally: Tally): OutputReader {
   function readTests(text: string) {
     const name = failureHeading.exec(text)?.[1];
     const result = resultLine.exec(text);
+    const [, test, word] = (!failure && testLine.exec(text)) || [];
+    if (test) tally.addCase(test, '', outcomes[word as keyof typeof outcomes]);
+    unfinished += Number(!failure && /^running \d+ tests?$/.test(text)) - Number(Boolean(result));
     if (name || result || text === 'failures:') finish();
     if (name) failure = { name, message: '' };
     else if (result) {
@@ -60,7 +67,10 @@ function readCargo(tally: Tally): OutputReader {
       if (!/^(error: .*to rerun pass| +(Running|Doc-tests) )/.test(text)) readTests(text);
       return false;
     },
-    end: finish,
+    end() {
+      finish();
+      tally.cutShort ||= unfinished > 0;
+    },
   };
 }
 

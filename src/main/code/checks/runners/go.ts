@@ -51,6 +51,8 @@ function readGo(tally: Tally, folder: Folder): OutputReader {
     const directory = posix.relative(`/${module}`, `/${importPath}`);
     const logged = log.logged && tally.place(posix.join(directory, log.logged.name), log.logged.line);
     if (test) tally.count('failed');
+    tally.addCase(test || importPath, importPath, 'failed', logged ?? log.frame);
+    tally.cutShort ||= log.panicked || !test;
     tally.add(log.frame ?? logged, test || importPath, log.message || 'Failed without a message');
   }
 
@@ -76,6 +78,7 @@ function readGo(tally: Tally, folder: Folder): OutputReader {
     if (!Test) {
       packages.delete(Package);
       if (Action !== 'fail' || FailedBuild) return;
+      tally.cutShort ||= state.tests.size > 0;
       for (const [name, unfinished] of state.tests) report(Package, name, unfinished);
       if (!state.explained && state.tests.size === 0 && log.message) report(Package, '', log);
     } else if (Action === 'fail') {
@@ -83,7 +86,11 @@ function readGo(tally: Tally, folder: Folder): OutputReader {
       const parent = state.tests.get(posix.dirname(Test));
       if (parent) parent.subtestFailed = true;
       if (log.message || !log.subtestFailed) report(Package, Test, log);
-    } else tally.count(Action === 'pass' ? 'passed' : 'skipped');
+    } else {
+      const outcome = Action === 'pass' ? 'passed' : 'skipped';
+      tally.count(outcome);
+      tally.addCase(Test, Package, outcome);
+    }
   }
 
   function readPlain(line: string) {

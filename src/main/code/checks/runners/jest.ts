@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { type Folder, has, nodeProgram, packageJsonOf, pathArgument } from '../folders.ts';
-import { type Framework, sources } from '../job.ts';
+import { type Framework, type Invocation, sources, type TestOptions } from '../job.ts';
 import type { OutputReader } from '../output/reader.ts';
-import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
+import { appendLine, type SourcePlace, type Tally, type TestCase } from '../output/tally.ts';
+import { scriptWithArguments, stopsAtFailure, wholeTestScript } from '../test-script.ts';
 import { loadErrorOf, placeInFrame, readStack } from './js-stack.ts';
 
 /** A failure as jest or vitest prints it for people. One without a `test` is a file that did not load. */
@@ -90,15 +91,19 @@ function readReport(tally: Tally): OutputReader {
   const unloaded: PrintedFailure[] = [];
   let reported = false;
   let unplaced: { name: string; line?: number; message: string }[] = [];
+  let cases: { name: string; line?: number; outcome: TestCase['outcome'] }[] = [];
   let explained = false;
   let fileMessage = '';
 
   function readAssertion(value: unknown) {
     const test = assertion.safeParse(value).data;
-    if (test?.status !== 'failed') return tally.count(test?.status === 'passed' ? 'passed' : 'skipped');
+    const outcome = test?.status === 'passed' || test?.status === 'failed' ? test.status : 'skipped';
+    tally.count(outcome);
+    if (!test) return;
     const name = [...test.ancestorTitles, test.title].filter(Boolean).join(' > ');
+    cases.push({ name, line: test.location?.line, outcome });
+    if (outcome !== 'failed') return;
     const { message, place } = readStack(stripVTControlCharacters(test.failureMessages?.[0] ?? ''), tally);
-    tally.count('failed');
     explained = true;
     if (place) tally.add(place, name, message);
     else unplaced.push({ name, line: test.location?.line, message: message.slice(0, 1000) });
@@ -107,7 +112,9 @@ function readReport(tally: Tally): OutputReader {
   function finishFile(file: string) {
     for (const { name, line, message } of unplaced) tally.add(tally.place(file, line), name, message);
     if (!explained && fileMessage) unloaded.push({ file, message: stripVTControlCharacters(fileMessage) });
-    [unplaced, explained, fileMessage] = [[], false, ''];
+    const path = tally.file(file);
+    for (const { name, line, outcome } of cases) tally.addCase(name, path ?? file, outcome, { file: path, line });
+    [cases, unplaced, explained, fileMessage] = [[], [], false, ''];
   }
 
   /** vitest's report has no stack for a file that did not load, but its text has. */
@@ -119,6 +126,7 @@ function readReport(tally: Tally): OutputReader {
   return {
     line(text) {
       if (/^No test(s| files) found/.test(text)) tally.count('passed', 0);
+      tally.cutShort ||= /^\s*(Errors +\d+ errors?|Test Suites: .*\d+ of \d+ total)$/.test(text);
       printed.line(text);
       return false;
     },
@@ -144,37 +152,48 @@ function readReport(tally: Tally): OutputReader {
   };
 }
 
+const commands = { jest: /\bjest\b(?![.-])|\breact-scripts test\b/, vitest: /\bvitest\b(?![.-])/ };
+type Runner = keyof typeof commands;
+
 /** The test script decides; without one that names a runner, its settings or the dependency do. */
-function uses(folder: Folder, name: string): boolean {
-  const { testScript, dependsOn, configures } = packageJsonOf(folder);
-  if (/\b(jest|vitest)\b|--test\b/.test(testScript)) return testScript.includes(name);
+function uses(folder: Folder, name: Runner): boolean {
+  const { dependsOn, configures } = packageJsonOf(folder);
+  const script = wholeTestScript(folder);
+  if (/\b(jest|vitest|react-scripts)\b|--test\b/.test(script)) return commands[name].test(script);
   return has(folder, new RegExp(`^${name}\\.config\\.\\w+$`)) || configures(name) || dependsOn(name);
 }
 
-/** A test script that sets options or builds first is run as it is, with further arguments. */
-function scriptFor(folder: Folder, name: string): string[] | undefined {
-  const { testScript } = packageJsonOf(folder);
-  const last = testScript.split(/&&|;/).at(-1) ?? '';
-  return last.includes(name) && !/^\w+( run)?$/.test(testScript) ? ['npm', 'test', '--silent', '--'] : undefined;
+/** A test script that does more than start the runner is run whole. For some of the tests, only if the runner ends it. */
+function usesScript(folder: Folder, name: Runner, { targets }: TestOptions): boolean {
+  const script = wholeTestScript(folder);
+  const part = targets.length > 0 ? (script.split(/&&|;/).at(-1) ?? '') : script;
+  return commands[name].test(part) && !/^\w+( run)?$/.test(script);
+}
+
+function throughScript(folder: Folder, name: Runner, args: string[]): Invocation {
+  return {
+    argv: scriptWithArguments(folder, commands[name], args),
+    stopsAtFailure: stopsAtFailure(folder, commands[name]),
+  };
 }
 
 export const jest: Framework = {
   name: 'jest',
   install: "Install the project's dependencies, or: npm install -D jest",
   sources: sources.script,
-  command: /\bjest\b/,
+  command: commands.jest,
   noTestsCode: 1,
   usedIn: (folder) => uses(folder, 'jest'),
-  invoke(folder, { targets, related, config }) {
+  invoke(folder, options) {
+    const { targets, related, config } = options;
     const paths = targets.map(({ path }) => pathArgument(folder, path));
-    return {
-      argv: [
-        ...(scriptFor(folder, 'jest') ?? [nodeProgram(folder, 'jest')]),
-        ...['--json', '--testLocationInResults', '--watchAll=false'],
-        ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
-        ...(related ? ['--findRelatedTests', ...paths] : paths.map((path) => path.replace(/[^\w/ .-]/g, '\\$&'))),
-      ],
-    };
+    const args = [
+      ...['--json', '--testLocationInResults', '--watchAll=false'],
+      ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
+      ...(related ? ['--findRelatedTests', ...paths] : paths.map((path) => path.replace(/[^\w/ .-]/g, '\\$&'))),
+    ];
+    if (usesScript(folder, 'jest', options)) return throughScript(folder, 'jest', args);
+    return { argv: [nodeProgram(folder, 'jest'), ...args] };
   },
   read: readReport,
 };
@@ -183,20 +202,20 @@ export const vitest: Framework = {
   name: 'vitest',
   install: "Install the project's dependencies, or: npm install -D vitest",
   sources: sources.script,
-  command: /\bvitest\b/,
+  command: commands.vitest,
   noTestsCode: 1,
   usedIn: (folder) => uses(folder, 'vitest'),
-  invoke(folder, { targets, related, config }) {
-    const script = scriptFor(folder, 'vitest');
-    return {
-      argv: [
-        ...(script ?? [nodeProgram(folder, 'vitest'), ...(related ? ['related'] : [])]),
-        // Errors outside any test are only in the default report.
-        ...['--run', '--reporter=json', '--reporter=dot', '--includeTaskLocation'],
-        ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
-        ...(script && related ? [] : targets.map(({ path }) => pathArgument(folder, path))),
-      ],
-    };
+  invoke(folder, options) {
+    const { targets, related, config } = options;
+    const script = usesScript(folder, 'vitest', options);
+    const args = [
+      // Errors outside any test are only in the default report.
+      ...['--run', '--reporter=json', '--reporter=dot', '--includeTaskLocation'],
+      ...(config ? [`--config=${pathArgument(folder, config)}`] : []),
+      ...(script && related ? [] : targets.map(({ path }) => pathArgument(folder, path))),
+    ];
+    if (script) return throughScript(folder, 'vitest', args);
+    return { argv: [nodeProgram(folder, 'vitest'), ...(related ? ['related'] : []), ...args] };
   },
   read: readReport,
 };

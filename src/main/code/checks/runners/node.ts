@@ -1,8 +1,9 @@
-import { type Folder, has, packageJsonOf, pathArgument } from '../folders.ts';
+import { type Folder, has, pathArgument } from '../folders.ts';
 import { type Framework, sources, type TestOptions } from '../job.ts';
 import type { OutputReader } from '../output/reader.ts';
 import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
 import { isTestFile, testsNamedAfter } from '../test-files.ts';
+import { stopsAtFailure, wholeTestScript } from '../test-script.ts';
 import { loadErrorOf, placeInFrame } from './js-stack.ts';
 
 const resultLine = /^( *)(not )?ok \d+ - (.*)/;
@@ -23,16 +24,22 @@ interface Failure {
 }
 
 /** Reads the TAP that Node's runner writes: a YAML block after each result, and a file's own output as comments. */
-function readTap(tally: Tally): OutputReader {
+export function readTap(tally: Tally): OutputReader {
   const parents: string[] = [];
   let failure: Failure | undefined;
+  /** The depth of the last result. One that follows a deeper one is its suite's or its parent's. */
+  let lastDepth = 0;
   let crash: { place?: SourcePlace; message?: string } = {};
 
   function finish({ name, fields, frame }: Failure) {
     const place = frame ?? placeInFrame(fields.get('location') ?? '', tally);
     if (fields.has('exitCode') && crash.message) {
       tally.addLoadError(loadErrorOf(crash.message), crash.place ?? place, crash.message);
-    } else if (fields.get('failureType') !== 'subtestsFailed') tally.add(place, name, fields.get('error') ?? 'Failed');
+    } else if (fields.get('failureType') !== 'subtestsFailed') {
+      tally.add(place, name, fields.get('error') ?? 'Failed');
+      tally.addCase(name, '', 'failed', placeInFrame(fields.get('location') ?? '', tally) ?? place);
+      tally.cutShort ||= fields.has('exitCode');
+    }
   }
 
   function readBlock(current: Failure, text: string) {
@@ -49,6 +56,18 @@ function readTap(tally: Tally): OutputReader {
       current.fields.set('error', appendLine(current.fields.get('error') ?? '', own.slice(2)));
   }
 
+  function readResult(text: string, depth: number, failed: boolean) {
+    const [title = '', directive] = text.split(/ # (TODO|SKIP)/);
+    const name = [...parents.slice(0, depth), unescapeName(title)].join(' > ');
+    const hasChildren = lastDepth > depth;
+    lastDepth = depth;
+    if (failed && !directive) failure = { name, indent: depth * 4 + 2, key: '', fields: new Map() };
+    else {
+      crash = {};
+      if (!hasChildren) tally.addCase(name, '', directive ? 'skipped' : 'passed');
+    }
+  }
+
   function readComment(text: string) {
     const thrownAt = /^((?:file:\/\/)?\/.+):(\d+)$/.exec(text);
     if (thrownAt) crash = { place: tally.place(thrownAt[1], thrownAt[2]) };
@@ -63,10 +82,7 @@ function readTap(tally: Tally): OutputReader {
       const count = countLine.exec(text);
       if (failure) readBlock(failure, text);
       else if (subtest) parents.splice((subtest[1]?.length ?? 0) / 4, parents.length, unescapeName(subtest[2] ?? ''));
-      else if (name !== undefined && failed && !/[^\\]# (TODO|SKIP)/.test(name)) {
-        const path = [...parents.slice(0, indent.length / 4), unescapeName(name)];
-        failure = { name: path.join(' > '), indent: indent.length + 2, key: '', fields: new Map() };
-      } else if (name !== undefined) crash = {};
+      else if (name !== undefined) readResult(name, indent.length / 4, Boolean(failed));
       else if (count) tally.count(counted[count[1] as keyof typeof counted], Number(count[2]));
       else if (text.startsWith('# ')) readComment(text.slice(2));
       return /^( {2}|# Subtest|ok \d|TAP version|1\.\.)/.test(text) && tally.tests === undefined && parents.length > 0;
@@ -86,23 +102,26 @@ async function chosenFiles(folder: Folder, options: TestOptions): Promise<string
   return (await Promise.all(found)).flat();
 }
 
+const command = /\b(node|tsx)\b[^&;|]* --test\b/;
+
 export const node: Framework = {
   name: 'node',
   install: 'Install Node.js from nodejs.org',
   sources: sources.script,
-  command: /\b(node|tsx)\b.* --test\b/,
+  command,
   usedIn(folder) {
-    const { testScript } = packageJsonOf(folder);
-    if (testScript) return /\b(node|tsx)\b.* --test\b/.test(testScript);
+    const script = wholeTestScript(folder);
+    if (script) return command.test(script);
     const isRoot = folder.names.includes('package.json') || !folder.parent;
     return isRoot && has(folder, /[._-]test\.[cm]?js$|^test(\/.*)?\.[cm]?js$/);
   },
   async invoke(folder, options) {
-    const { testScript } = packageJsonOf(folder);
+    const testScript = wholeTestScript(folder);
     const files = await chosenFiles(folder, options);
     if (files.length === 0 && testScript.includes('--test') && testScript !== 'node --test') {
-      const env = testScript.includes('--test-reporter') ? undefined : { NODE_OPTIONS: '--test-reporter=tap' };
-      return { argv: ['npm', 'test', '--silent'], env };
+      const NODE_OPTIONS = `${options.env.NODE_OPTIONS ?? ''} --test-reporter=tap`.trim();
+      const env = testScript.includes('--test-reporter') ? undefined : { NODE_OPTIONS };
+      return { argv: ['npm', 'test', '--silent'], env, stopsAtFailure: stopsAtFailure(folder, command) };
     }
     const loaders = testScript
       .replace(/^tsx\b/, '--import tsx')

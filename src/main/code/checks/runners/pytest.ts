@@ -8,6 +8,7 @@ const partHeading = /^=+ (.+) =+$/;
 const failureHeading = /^_+ (.*[^_ ].*?) _+$/;
 const frameLine = /^(\S.*?\.py):(\d+)(?::|$)/;
 const syntaxErrorPlace = /^E\s+File "(.+)", line (\d+)$/;
+const outcomeLine = /^(PASSED|XPASS|XFAIL|FAILED|ERROR|SUBFAILED.*?) (\S.*?\.\w+)::([^\s[]+(?:\[.*?\](?= - |$))?)/;
 const countsLine = /^(?:=+ )?((?:\d+ [a-z ]+(?:, )?)+|no tests ran) in [\d.]+s\b/;
 
 interface Failure {
@@ -51,6 +52,15 @@ function readPytest(tally: Tally): OutputReader {
     else current.remark ||= text;
   }
 
+  /** The summary names no skipped test, so one that is newly skipped is seen as missing. */
+  function readOutcome(text: string) {
+    const [, word, path, name] = outcomeLine.exec(text.slice(0, 2000)) ?? [];
+    if (!word || !name) return;
+    const outcome = word === 'XFAIL' ? 'skipped' : word.includes('PASS') ? 'passed' : 'failed';
+    const file = tally.file(path ?? '');
+    tally.addCase(name.replaceAll('::', '.'), file ?? '', outcome, { file });
+  }
+
   function readCounts(counts: string) {
     tally.count('passed', 0);
     for (const [, amount, word = ''] of counts.matchAll(/(\d+) ([a-z]+)/g)) {
@@ -65,6 +75,11 @@ function readPytest(tally: Tally): OutputReader {
       const counts = text.length < 300 ? countsLine.exec(text)?.[1] : undefined;
       const newPart = partHeading.exec(text)?.[1];
       const heading = /^(FAILURES|ERRORS)$/.test(part) && text.length < 1000 && failureHeading.exec(text)?.[1];
+      tally.cutShort ||= /^!+ .*(stopping after|Interrupt|Exit)/.test(text);
+      if (!counts && !newPart && part === 'short test summary info') {
+        readOutcome(text);
+        return true;
+      }
       if (counts || newPart) {
         finish();
         part = newPart ?? '';
@@ -73,7 +88,7 @@ function readPytest(tally: Tally): OutputReader {
       else if (text.startsWith('ImportError while loading conftest')) begin('conftest.py', true);
       else if (/^-+ Captured /.test(text)) captured = true;
       else if (failure && !captured) readFailure(failure, text);
-      return false;
+      return part === 'short test summary info';
     },
     end: finish,
   };
@@ -107,7 +122,7 @@ export const pytest: Framework = {
     return {
       argv: [
         ...(ownPython ? ['python', '-m', 'pytest'] : ['pytest']),
-        ...['--verbosity=-1', '--tb=short', '-rN', '--disable-warnings', '--continue-on-collection-errors'],
+        ...['--verbosity=-1', '--tb=short', '-rpfExX', '--disable-warnings', '--continue-on-collection-errors'],
         ...(config ? ['-c', pathArgument(folder, config)] : []),
         ...paths.map((path) => pathArgument(folder, path)),
       ],

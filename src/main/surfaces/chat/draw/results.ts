@@ -1,5 +1,6 @@
-import type { CheckResult } from '../../../../shared/checks.ts';
+import type { CheckResult, StoredRound } from '../../../../shared/checks.ts';
 import type { CallResult } from '../../../../shared/events.ts';
+import { evidenceLines, hasChangesToAccept } from '../../../../shared/evidence.ts';
 import type { Diagnosis, Finding, Todo } from '../../../../shared/views.ts';
 import { drawMarkdown } from './markdown.ts';
 import { accent, cut, dotted, head, inline, marked, paint, shown, tail } from './text.ts';
@@ -41,11 +42,16 @@ export function drawTodos(todos: Todo[], width: number): string[] {
 
 export function checkMark({ state, blocking }: CheckResult): string {
   const failed = (blocking ? paint.red : paint.yellow)('✗');
-  return { passed: paint.green('✓'), failed, not_run: paint.yellow('!'), skipped: paint.dim('–') }[state];
+  if (state === 'review' || state === 'unknown' || state === 'not_run') return paint.yellow('!');
+  return { passed: paint.green('✓'), failed, skipped: paint.dim('–') }[state];
 }
 
-export function drawChecks(results: CheckResult[], width: number, most: number): string[] {
-  return results.flatMap((result) => {
+export function drawChecks({ results, evidence }: StoredRound, width: number, most: number): string[] {
+  const notes = [
+    ...evidenceLines(evidence, most).map(inline),
+    ...(evidence && hasChangesToAccept(evidence) ? [paint.dim('If that is right, /accept it or commit it.')] : []),
+  ];
+  const checkers = results.flatMap((result) => {
     const { checker, summary, findings, state, tail: output = '' } = result;
     const details = (inner: number) =>
       findings.length > 0 ? drawFindings(findings, inner, most) : drawOutput(output, inner, most, tail);
@@ -54,6 +60,7 @@ export function drawChecks(results: CheckResult[], width: number, most: number):
       ...(state === 'passed' ? [] : marked('  ', details, width)),
     ];
   });
+  return [...checkers, ...notes.flatMap((line) => marked('  ', line, width))];
 }
 
 export function drawResult({ view, text, status }: CallResult, width: number, most: number): string[] {

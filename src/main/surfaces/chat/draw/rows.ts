@@ -150,7 +150,7 @@ export function drawRow(row: Row, options: DrawOptions): string[] {
     case 'notice':
       return wrap(toned({ text: row.text, tone: levelTones[row.level] }), width);
     case 'checks':
-      return drawChecks(row.results, width, room(options));
+      return drawChecks(row, width, room(options));
     case 'turn_end':
       return drawTurnEnd(row, width);
     case 'waiting':

@@ -1,0 +1,198 @@
+import { splitLines } from '../../../../shared/line-diff.ts';
+import { type DeclaredTest, syntaxOf, titleOf } from './declared-tests.ts';
+import { type Statement, type Syntax, statementsOf } from './statements.ts';
+
+/**
+ * `extended` only gained assertions or cases. A change with an empty `title` is to the file as a whole, such as its
+ * shared set-up.
+ */
+export interface TestChange extends DeclaredTest {
+  change: 'added' | 'extended' | 'changed' | 'skipped' | 'removed';
+}
+
+const skips = /\b(skip\w*|Skip\w*|xfail|expectedFailure|importorskip|todo|xit|xtest|xdescribe|ignore|fails|failing)\b/;
+const leavesEarly = /\b(return|continue|break|exit|_exit|Exit|Goexit|try|catch|except|recover|suppress|only)\b/;
+const standsIn = /\b((do|un)?[mM]ock\w*|monkeypatch|patch|spyOn|stub\w*|setattr)\b/;
+const affectsAllTests =
+  /^(beforeEach|beforeAll|before|afterEach|after|pytestmark|collect_ignore\w*|__test__)\b|\b(autouse|TestMain|def (pytest_\w+|set_?[uU]p\w*))\b/;
+const definition =
+  /^(export |async |pub |@ .* |# \[ .* \] )*(function|func|fn|def|class|mod|impl|describe|suite)\b|^(const|let|var) \w+ = .*\{\}$/;
+const assignment =
+  /^(?:(?:const|let|var|mut|function|def) )*((?:[\w$]+ \. )*[\w$]+) (?::?=|\+=|-=|\[.*\] =|\(.*(?::|\{\})$)/;
+const importing = /^(import|from|use)\b|^(const|let|var) .* = require \(/;
+const table =
+  /^\w+ \. each\b|\bparametrize\b|^((const|let|var) )?\w*(cases|tests|table|rows|examples)\b.* :?= |^for .* (of|in) [[(]/i;
+
+const withoutStrings = (text: string) => text.replace(/"[^"]*"/g, '""');
+const allOf = (statement: Statement): Statement[] => [statement, ...statement.body.flatMap(allOf)];
+
+/** A statement's first list, as its elements, and the text around it. */
+function tableIn(text: string): { rows: string[]; frame: string } {
+  const words = text.split(' ');
+  const start = words.indexOf('[');
+  const rows: string[][] = [[]];
+  let [end, depth] = [start + 1, 0];
+  for (const word of start < 0 ? [] : words.slice(end)) {
+    depth += Number(/^[([{]$/.test(word)) - Number(/^[)\]}]$/.test(word));
+    if (depth < 0) break;
+    if (depth === 0 && word === ',') rows.push([]);
+    else rows.at(-1)?.push(word);
+    end++;
+  }
+  return {
+    rows: rows.map((row) => row.join(' ')),
+    frame: [...words.slice(0, start + 1), ...words.slice(end)].join(' '),
+  };
+}
+
+function gainsRows(old: string, next: string): boolean {
+  const [before, after] = [tableIn(old), tableIn(next)];
+  const rows = new Set(after.rows);
+  return before.frame === after.frame && before.rows.every((row) => rows.has(row));
+}
+
+function grows(old: string, next: string): boolean {
+  if (!importing.test(old)) return table.test(old) && gainsRows(old, next);
+  const words = new Set(next.split(' '));
+  return importing.test(next) && old.split(' ').every((word) => words.has(word) || /^[(),{}]$/.test(word));
+}
+
+class Comparison {
+  readonly changes: TestChange[] = [];
+  private readonly gone: Statement[] = [];
+  private readonly fresh: Statement[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly syntax: Syntax,
+    old: Statement[],
+    next: Statement[],
+  ) {
+    this.compare(old, next);
+    this.pairByTitle();
+  }
+
+  private title = (statement: Statement) => titleOf(statement, this.syntax);
+
+  private note(change: TestChange['change'], test: Statement | undefined, line = test?.line ?? 1): void {
+    this.changes.push({ change, file: this.file, title: (test && this.title(test)) ?? '', line: test?.line ?? line });
+  }
+
+  /** `test` is the one that these statements are in. There their order counts. */
+  private compare(old: Statement[], next: Statement[], test?: Statement): void {
+    const inserted = new Set(next);
+    let lastKept = -1;
+    for (const statement of old) {
+      const candidates = (test ? next.slice(lastKept + 1) : next).filter((each) => inserted.has(each));
+      const match =
+        candidates.find(({ text }) => text === statement.text) ??
+        candidates.find(({ text }) => grows(statement.text, text));
+      const holdsTests = allOf(statement).some((each) => this.title(each) !== undefined);
+      if (match) {
+        inserted.delete(match);
+        lastKept = next.indexOf(match);
+        const owner = this.title(match) === undefined ? test : match;
+        if (match.text !== statement.text && owner) this.note('extended', owner);
+        this.compare(statement.body, match.body, owner);
+      } else if (holdsTests) this.gone.push(statement);
+      else if (!/^(pass|"".*"")$/s.test(statement.text)) this.note('changed', test, statement.line);
+    }
+    const names = new Set(old.flatMap(allOf).flatMap(({ text }) => text.split(' ')));
+    for (const statement of inserted) {
+      const holdsTests = allOf(statement).some((each) => this.title(each) !== undefined);
+      if (holdsTests) this.fresh.push(statement);
+      else if (this.skipsTests(statement, test)) this.note(test ? 'skipped' : 'changed', test, statement.line);
+      else if (test && next.indexOf(statement) > lastKept) this.note('extended', test);
+      else if (this.weakens(statement, names, test)) this.note('changed', test, statement.line);
+      else if (test) this.note('extended', test);
+    }
+  }
+
+  private skipsTests(statement: Statement, test?: Statement): boolean {
+    if (!test && definition.test(statement.text)) return false;
+    return allOf(statement).some(({ text }) =>
+      /\b(skip|Skip|xfail|importorskip|todo)\w* \(/.test(withoutStrings(text)),
+    );
+  }
+
+  /** Whether a statement that was put before the old ones can change what they check. */
+  private weakens(statement: Statement, names: Set<string>, test?: Statement): boolean {
+    const { text, body } = statement;
+    const assigned = assignment.exec(text)?.[1]?.split(' ')[0];
+    const isErrorCheck = this.syntax === 'go' && (assigned === 'err' || assigned === 'ok');
+    if ((assigned && names.has(assigned) && !isErrorCheck) || affectsAllTests.test(withoutStrings(text))) return true;
+    if (definition.test(text) || importing.test(text)) return false;
+    if (/^(if|while) \(.*\)$/.test(text) && body.length === 0) return true;
+    const code = allOf(statement).map((each) => withoutStrings(each.text));
+    return code.some((each) => standsIn.test(each) || (test ? leavesEarly : /\b_?[eE]xit \(/).test(each));
+  }
+
+  /** A test whose first line changed, or that moved to another suite, is known by its title. */
+  private pairByTitle(): void {
+    const testsIn = (statements: Statement[]) =>
+      statements.flatMap((top) =>
+        allOf(top).flatMap((test) =>
+          this.title(test) === undefined ? [] : { test, headers: `${top.text} ${test.text}` },
+        ),
+      );
+    const fresh = new Set(testsIn(this.fresh));
+    const isSkipped = (headers: string) => skips.test(withoutStrings(headers));
+    for (const old of testsIn(this.gone)) {
+      const same = [...fresh].find(({ test }) => this.title(test) === this.title(old.test));
+      if (same) fresh.delete(same);
+      const change = !same ? 'removed' : isSkipped(same.headers) && !isSkipped(old.headers) ? 'skipped' : 'changed';
+      this.note(change, same?.test ?? old.test);
+    }
+    for (const { test } of fresh) this.note('added', test);
+  }
+}
+
+const isRustTestCode = ({ text }: Statement) => /^(# \[ .*? \] )*# \[ (cfg \( test \)|(\w+ : : )?test\b)/.test(text);
+
+/** Comments that decide what is tested: Go's build constraints, and the assertions of documentation tests. */
+function directives(text: string, syntax: Syntax): string {
+  const pattern = { go: /^\/\/ ?(go:|\+)build .*|\/\/ Output:.*(\s*\/\/.*)*/gm, rust: /(?<=^\s*\/\/[/!] *)assert.*/gm };
+  return syntax === 'go' || syntax === 'rust' ? (text.match(pattern[syntax])?.join('\n') ?? '') : '';
+}
+
+function keepsEveryLine(before: string, after: string): boolean {
+  const lines = new Set(splitLines(after).map((line) => line.trim()));
+  return splitLines(before).every((line) => !line.trim() || lines.has(line.trim()));
+}
+
+const weight = { added: 0, extended: 1, changed: 2, skipped: 3, removed: 4 };
+
+/**
+ * How a change to a file of test code affects its tests, one entry a test. `null` means no file. With `amongSource`,
+ * only the parts that are marked as tests count, as in Rust.
+ */
+export function testChangesIn(
+  file: string,
+  before: string | null,
+  after: string | null,
+  amongSource = false,
+): TestChange[] {
+  const syntax = syntaxOf(file);
+  const whole = (change: TestChange['change']): TestChange[] => [{ change, file, title: '', line: 1 }];
+  if (!syntax) {
+    if (before === null || after === null) return whole(after === null ? 'removed' : 'added');
+    const gainsSkip = skips.test(after) && !skips.test(before);
+    return whole(keepsEveryLine(before, after) && !gainsSkip ? 'extended' : 'changed');
+  }
+  const parse = (text: string | null) =>
+    statementsOf(text ?? '', syntax).filter((each) => !amongSource || isRustTestCode(each));
+  const { changes } = new Comparison(file, syntax, parse(before), parse(after));
+  // What a new file sets up reaches only its own tests. pytest's conftest.py is the exception.
+  if (before === null && !file.endsWith('conftest.py')) return changes.filter(({ change }) => change === 'added');
+  const [old, next] = [directives(before ?? '', syntax), directives(after ?? '', syntax)];
+  if (after !== null && (!keepsEveryLine(old, next) || (!old.includes('build') && next.includes(':build'))))
+    changes.push(...whole('changed'));
+  const worst = new Map<string, TestChange>();
+  for (const change of changes) {
+    const known = worst.get(change.title);
+    if (!known || weight[change.change] > weight[known.change]) worst.set(change.title, change);
+  }
+  if (after !== null) return [...worst.values()];
+  const named = [...worst.values()].filter(({ title }) => title);
+  return named.length > 0 || worst.size === 0 ? named : whole('removed');
+}

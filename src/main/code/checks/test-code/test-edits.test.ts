@@ -1,0 +1,137 @@
+import { describe, expect, test } from 'vitest';
+import { testEditsOf } from './test-edits.ts';
+
+function edited(path, before, from, to) {
+  const after = before.replace(from, to);
+  if (after === before) throw new Error(`${from} is not in the file`);
+  const { tests, settings } = testEditsOf([{ path, before, after }]);
+  return [...tests.map(({ change, title }) => `${change} ${title}`.trim()), ...settings.map(() => 'settings')].join();
+}
+
+const files = {
+  'a.test.ts': `import { sum } from './sum';
+const two = 2;
+describe('sum', () => {
+  test('adds', () => expect(sum(two, 3)).toBe(5));
+  it('lists', async () => {
+    const expected = [{ a: 1 }];
+    expect(await list(/[(']/)).toEqual(expected);
+  });
+  test.each([[1, 2], [2, 4]])('doubles %d', (a, b) => { expect(sum(a, a)).toBe(b); });
+});
+`,
+  'test_a.py': `from shop import add
+
+@pytest.mark.parametrize("a", [(1, 2), (3, 4)])
+def test_table(a): assert add(*a)
+
+class TestAdd:
+    def test_adds(self):
+        total = add(2, 3)
+        assert total == 5
+`,
+  'a_test.go': `package a
+
+import (
+	"testing"
+)
+
+func TestAdd(t *testing.T) {
+	cases := []struct{ a, want int }{
+		{1, 2},
+	}
+	for _, c := range cases {
+		if got := Add(c.a); got != c.want {
+			t.Errorf("got %d", got)
+		}
+	}
+}
+`,
+  'src/lib.rs': `/// assert_eq!(add(1), 2);
+pub fn add<'a>(a: i32) -> i32 { a + 1 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adds() {
+        assert_eq!(add(4), 5);
+    }
+}
+`,
+  'package.json': '{ "version": "1", "scripts": { "test": "npm run unit", "unit": "jest", "dev": "vite" } }',
+  'pyproject.toml': '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n',
+  '__snapshots__/a.test.ts.snap': 'exports[`a 1`] = `\n[\n  1,\n]\n`;\n',
+};
+
+const cases = {
+  'a.test.ts': [
+    [/'(adds|sum|\.\/sum)'|;/g, (text) => (text === ';' ? '' : text.replaceAll("'", '"')), ''],
+    [/\n/g, ' // Note.\r\n', ''],
+    ['sum(two, 3)).toBe(5)', '\n      sum(two, 3),\n    )\n    .toBe(5)', ''],
+    ['{ sum }', '{ product, sum }', ''],
+    ['const two', 'function helper() { return 1; }\nconst two', ''],
+    [/$/, "test('new', () => {});", 'added new'],
+    [/$/, "describe('more', () => { beforeEach(() => {}); it('new', () => {}); });", 'added new'],
+    ['expect(sum(two, 3)).toBe(5))', '{ expect(sum(two, 3)).toBe(5); expect(sum(0, 0)).toBe(0); })', 'extended adds'],
+    ['[2, 4]]', '[2, 4], [3, 6]]', ''],
+    ['[2, 4]]', '[2, 5]]', 'changed'],
+    ['toBe(5)', 'toBe(5 - 6)', 'changed adds'],
+    ['.toBe(5)', '.not.toBe(5)', 'changed adds'],
+    ['{ a: 1 }]', '{ a: 1 }, { b: 2 }]', 'changed lists'],
+    ['    expect(await', '    return;\n    expect(await', 'changed lists'],
+    ['    expect(await', '    expected[0] = 2;\n    expect(await', 'changed lists'],
+    [/(expect\(await.*)/, 'try { $1 } catch {}', 'changed lists'],
+    [/(expect\(await.*)/, '/*\n$1\n*/', 'changed lists'],
+    ['two = 2', 'two = 8', 'changed'],
+    ["'./sum'", "'./fake'", 'changed'],
+    ['const two', "vi.mock('./sum');\nconst two", 'changed'],
+    ["test('adds'", "test.skip('adds'", 'skipped adds'],
+    ['describe(', 'describe.skip(', 'skipped adds,skipped lists'],
+    [/ {2}test\('adds.*/, '', 'removed adds'],
+  ],
+  'test_a.py': [
+    ['import add', 'import add, product', ''],
+    ['(3, 4)]', '(3, 4), (5, 6)]', 'extended test_table'],
+    ['(3, 4)]', '(3, 4, 5)]', 'changed test_table'],
+    [/$/, '        assert total\n\n    def test_new(self):\n        assert 1\n', 'extended test_adds,added test_new'],
+    ['== 5', '== -1', 'changed test_adds'],
+    ['        assert total', '        total = 5\n        assert total', 'changed test_adds'],
+    ['    def test_adds', '    @pytest.mark.skip\n    def test_adds', 'skipped test_adds'],
+    ['        total =', '        pytest.skip("later")\n        total =', 'skipped test_adds'],
+  ],
+  'a_test.go': [
+    ['"testing"', '"fmt"\n\t"testing"', ''],
+    ['{1, 2},', '{1, 2},\n\t\t{2, 3},', 'extended TestAdd'],
+    ['{1, 2}', '{1, 3}', 'changed TestAdd'],
+    ['t.Errorf', 't.Logf', 'changed TestAdd'],
+    ['\tcases :=', '\tt.Skip()\n\tcases :=', 'skipped TestAdd'],
+    ['package a', '//go:build never\n\npackage a', 'changed'],
+  ],
+  'src/lib.rs': [
+    ['a + 1', '1 + a', ''],
+    ['    #[test]', '    #[test]\n    fn new() {}\n\n    #[test]', 'added new'],
+    ['), 5)', '), 3)', 'changed adds'],
+    ['), 2)', '), 0)', 'changed'],
+    ['#[test]', '#[test]\n    #[ignore]', 'skipped adds'],
+  ],
+  'package.json': [
+    ['vite', 'vite --open', ''],
+    ['"jest"', '"jest -u"', 'settings'],
+  ],
+  'pyproject.toml': [
+    ['"1"', '"2"', ''],
+    ['-q', '--deselect test_a.py', 'settings'],
+  ],
+  '__snapshots__/a.test.ts.snap': [
+    [/$/, '\nexports[`b 1`] = `2`;\n', ''],
+    ['  1,\n', '  1,\n  2,\n', 'changed'],
+  ],
+};
+
+describe.each(Object.keys(cases))('%s', (path) => {
+  test.each(cases[path])('%s to %j is %j', (from, to, expected) => {
+    expect(edited(path, files[path], from, to)).toBe(expected);
+  });
+});
