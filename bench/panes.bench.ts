@@ -14,7 +14,8 @@ const paths = Array.from(
   { length: 50_000 },
   (_, at) => `packages/${word(at / 3375)}/src/${word(at / 225)}/${word(at / 15)}-${word(at)}${at % 97}.ts`,
 );
-const root = makeProject(Object.fromEntries(paths.map((path) => [path, 'export {};\n'])), { commit: true });
+const root = makeProject(Object.fromEntries(paths.map((path) => [path, 'export {};\n'])));
+for (const args of [['init'], ['add', '.'], ['commit', '--quiet', '-m', 'Start']]) git(root, ...args);
 writeFiles(root, Object.fromEntries(paths.filter((_, at) => at % 250 === 0).map((path) => [path, 'changed\n'])));
 
 const closers: (() => unknown)[] = [];

@@ -8,6 +8,7 @@ import { attach, focusComposer } from '../state/draft.ts';
 import { useBusy, useSession } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
+import { withLinks } from '../ui/FileLink.tsx';
 import { Findings } from '../ui/Findings.tsx';
 import { acceptChanges } from './actions.ts';
 import { checkerWords, statusOf, waitsForUser } from './results.ts';
@@ -57,7 +58,7 @@ function Result({ result, runs, latest }: { result: CheckResult; runs: RunEviden
         <div className="checks-details">
           {findings.length > 0 && <Findings findings={findings} />}
           {total > findings.length && <p className="faint">And {count(total - findings.length, 'more', 'more')}</p>}
-          {tail && runs.length === 0 && <pre>{tail}</pre>}
+          {tail && runs.length === 0 && <pre>{withLinks(tail)}</pre>}
           {older && <p className="faint">There before the change, so not blocking</p>}
           {older && <Findings findings={older.map((finding) => ({ ...finding, severity: 'info' }))} />}
           {(opened || !findings.some(({ file }) => file)) &&
