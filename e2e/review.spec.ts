@@ -169,7 +169,7 @@ test('review works by keyboard, and the Changes tab reverts, comments and rewind
 
   await test.step('a match opens its file', async () => {
     await button('Searched for unit').click();
-    await page.getByRole('button', { name: /src\/prices\.js:9/ }).click();
+    await page.getByRole('button', { name: /^src\/prices\.js:9/ }).click();
     await expect(page.getByRole('tabpanel', { name: 'Files' })).toContainText('café');
     await expect(page.locator('.marked-line')).toBeVisible();
     await expectAccessible(page);

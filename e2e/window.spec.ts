@@ -74,7 +74,7 @@ test('a crashed window, a killed app and a damaged database lose nothing', async
   await app.electron.evaluate(({ BrowserWindow }) =>
     process.kill(BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(), 'SIGKILL'),
   );
-  await expect.poll(shown).toMatch(/Approve.*The window crashed/s);
+  await expect.poll(shown).toMatch(/The window crashed.*Approve/s);
 
   await app.kill();
   const revived = await app.restart();
