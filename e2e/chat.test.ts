@@ -114,6 +114,7 @@ test('edits several lines, completes, recalls, and cycles the approval mode', as
     chat.press(keys.shiftTab);
     await chat.sees(`build · ${mode} · `);
   }
+  expect(existsSync(join(chat.env.TENON_HOME, 'config.json'))).toBe(false);
 });
 
 test('a card does not take the keys from a message that is being typed', async () => {

@@ -27,7 +27,7 @@ test('a bot is made and addressed, its card names it, and Stop ends three sub-ag
     await page.getByLabel('Instructions').fill('Write tersely.');
     await page.getByLabel('Tool or group').fill('edit');
     await button('Add').click();
-    await button('edit in plan mode: Ask').click();
+    await button('Changing files in plan mode: Ask').click();
     await page.getByRole('menuitemradio', { name: 'Deny' }).click();
     await button('Save').click();
     await expect(page.getByRole('alert')).toContainText('There is a bot called explorer already');

@@ -22,6 +22,10 @@ export interface McpServerStatus {
   source: 'config.json' | '.tenon/config.json' | '.mcp.json';
   /** Its command line or URL as written, with variables not filled in. */
   address: string;
+  /** The variable or header that takes its saved key. */
+  keyField?: string;
+  /** The project's own file switches it off. */
+  offInItsFile?: boolean;
   state: McpState;
   problem?: string;
   signedIn: boolean;

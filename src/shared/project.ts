@@ -12,6 +12,10 @@ export interface Trust {
   state: 'trusted' | 'untrusted' | 'changed';
   /** The project's own settings files. With none, there is nothing to ask about. */
   files: string[];
+  /** Differs whenever one of those files does. */
+  fingerprint: string;
+  /** The files that were edited, added or removed since the project was trusted. */
+  changed?: string[];
 }
 
 export const isSshAddress = (location: string) => /^\s*ssh:\/\//i.test(location);

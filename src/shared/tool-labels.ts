@@ -67,8 +67,9 @@ export const toolLabels = {
   skill: 'Load a skill',
 };
 
-/** The keys of `permissions.json` for what an ordinary allow rule never covers. */
+/** The keys of `permissions.json` that are neither a tool nor a group. */
 export const reachLabels = {
+  read: 'Read or search files',
   hosts: 'Connect to a host',
   network: 'Use the whole network in a command',
   unsandboxed: 'Run a command outside the sandbox',
@@ -83,4 +84,29 @@ export function toolLabel(name: string): string {
   const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
   if (server) return tool === '*' ? `Any tool of ${server}` : `Call ${tool} on ${server}`;
   return labels.get(name) ?? name;
+}
+
+/** The names of the built-in tools and groups, and the other keys of rules. */
+export const builtInKeys = [...labels.keys()];
+
+/** The built-in key that someone means by a name or a label, in any letter case. */
+export function builtInKey(typed: string): string | undefined {
+  const plain = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
+  const find = (text: (key: string) => string) => builtInKeys.find((key) => plain(text(key)) === plain(typed));
+  return labels.has(typed) ? typed : (find((key) => key) ?? find(toolLabel));
+}
+
+const toolNames = new RegExp(
+  `(?<![\\w/.-])["\`]?(${Object.keys(toolLabels)
+    .filter((name) => name.includes('_'))
+    .join('|')})["\`]?(?![\\w/-]|\\.\\w)`,
+  'g',
+);
+
+/**
+ * One of the engine's messages, for the window. They name tools for the model's sake, and give the command line's
+ * flags in brackets.
+ */
+export function inUserWords(message: string): string {
+  return message.replace(/ \(--[a-z][^()]*\)/g, '').replace(toolNames, (_, name) => `“${toolLabel(name)}”`);
 }

@@ -8,6 +8,8 @@ import type { Toolbox } from './toolbox.ts';
 
 /** What agents need from their session, beyond a `Run`. */
 export interface AgentSession {
+  /** Throws if the settings would send the session's history to a server that was not chosen for it. */
+  checkDestination(): void;
   readonly cards: {
     readonly approve: Approve;
     ask(card: Omit<PendingQuestion, 'id' | 'kind'>, signal: AbortSignal): Promise<string | null>;

@@ -1,14 +1,13 @@
 import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
 import { usageOf } from '../../shared/turns.ts';
-import { openModel } from '../models/open.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
 import type { Agent, Ending } from './agent.ts';
 import { nestedInstructions } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
 import { progressOf, remindToAct } from './guide/progress.ts';
 import { RepetitionGuard } from './repetition.ts';
-import { nextReply } from './step.ts';
+import { modelOf, nextReply } from './step.ts';
 
 export interface LoopHooks {
   beforeStep?(): Promise<void>;
@@ -39,7 +38,7 @@ async function leadSmallModel(agent: Agent): Promise<Ending | undefined> {
   const { run, bot } = agent;
   const progress = progressOf(run);
   if (bot || progress.intent !== 'fix' || progress.mayStop || progress.answered) return undefined;
-  const { small } = await (await openModel(run.settings, run.checkout.config)).profile();
+  const { small } = await (await modelOf(agent)).profile();
   return small ? (await import('./guide/guided-fix.ts')).guidedFix(agent, progress, maxStepsOf(agent)) : undefined;
 }
 

@@ -93,10 +93,16 @@ function warnIfUnpriced({ usage, model }: Reply, run: Run): void {
     run.record({ type: 'notice', level: 'warning', text });
 }
 
+/** A bot that names a model has that one. Any other agent has the session's. */
+export async function modelOf({ run, session, bot }: Agent): Promise<Model> {
+  if (!bot?.model) session.checkDestination();
+  return openModel(run.settings, run.checkout.config);
+}
+
 /** Asks the model for its next reply and records it. A refusal as too long teaches us the real window. */
 export async function nextReply(agent: Agent, system: string): Promise<Reply> {
   const { run, session, toolbox } = agent;
-  const [model, tools] = await Promise.all([openModel(run.settings, run.checkout.config), toolbox.advertised()]);
+  const [model, tools] = await Promise.all([modelOf(agent), toolbox.advertised()]);
   const { local, small } = await model.profile();
   const mustCall = local ? requiredCalls(run, tools, small) : undefined;
   const fixed = tools.reduce((total, tool) => total + jsonTokens(tool), textTokens(system));

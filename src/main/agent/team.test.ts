@@ -80,7 +80,7 @@ test("a broken bot file is reported, and an untrusted project's bots do not load
   const { bots, problems } = await client.request('bots/list', { workspace });
   expect(bots.map(({ name }) => name)).toEqual(['explorer', 'windows']);
   expect(bots[1]).toMatchObject({ instructions: 'Read.', tools: { files: { plan: 'allow' } } });
-  expect(problems).toEqual([expect.stringMatching(/reviewer\.md: tools\.edit: expected allow, ask or deny/)]);
+  expect(problems).toEqual([expect.stringMatching(/reviewer\.md: tools\.edit must be allow, ask or deny/)]);
 });
 
 test('a to-do list holds at most 50 items', async () => {

@@ -1,11 +1,18 @@
 import { UsageError } from '../../shared/errors.ts';
 import { extensionRequests } from '../../shared/protocol/extensions.ts';
 import type { Engine } from '../engine/engine.ts';
-import { entryFor } from '../extensions/mcp/entries.ts';
+import { removeServer, saveServer, switchServer } from '../extensions/mcp/editing.ts';
 import { subject } from './subject.ts';
 
 async function serverOf({ workspace, server }: { workspace: string; server: string }, engine: Pick<Engine, 'project'>) {
   return (await engine.project(workspace)).extensions.servers.named(server);
+}
+
+function ownServer(name: string, { config }: Pick<Engine, 'config'>) {
+  const { mcpServers } = config.settings;
+  const settings = Object.hasOwn(mcpServers, name) && mcpServers[name];
+  if (!settings) throw new UsageError(`Your settings have no server named ${name}.`);
+  return settings;
 }
 
 export default subject(extensionRequests, {
@@ -17,11 +24,19 @@ export default subject(extensionRequests, {
   async 'extensions/reload'({ workspace }, engine) {
     await (await engine.project(workspace)).extensions.reload();
   },
-  async 'extensions/add'({ name, address }, { config }) {
-    if (Object.hasOwn(config.settings.mcpServers, name))
-      throw new UsageError(`There is already a server named ${name}.`);
-    await config.update('user', { mcpServers: { [name]: entryFor(address) } });
+  async 'extensions/add'(form, { config }) {
+    if (Object.hasOwn(config.settings.mcpServers, form.name))
+      throw new UsageError(`There is already a server named ${form.name}.`);
+    await saveServer(form, config);
   },
+  async 'extensions/edit'(form, engine) {
+    await saveServer(form, engine.config, ownServer(form.name, engine));
+    // A new key alone leaves the entry as it was, so nothing else would start the server again.
+    if (form.key) void (await serverOf({ workspace: form.workspace, server: form.name }, engine)).restart();
+  },
+  'extensions/remove': ({ name }, engine) => removeServer(name, ownServer(name, engine), engine.config),
+  'extensions/enable': async (params, engine) =>
+    switchServer((await serverOf(params, engine)).entry, params.enabled, await engine.checkout(params.workspace)),
   'extensions/restart': async (params, engine) => (await serverOf(params, engine)).restart(),
   'extensions/signIn': async (params, engine) => ({ url: await (await serverOf(params, engine)).signIn() }),
   'extensions/signOut': async (params, engine) => (await serverOf(params, engine)).signOut(),

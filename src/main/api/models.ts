@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { presetNamed } from '../../shared/presets.ts';
 import { modelRequests } from '../../shared/protocol/models.ts';
-import { deleteKey, saveKey } from '../config/secrets.ts';
+import { deleteKey, savedKey, saveKey } from '../config/secrets.ts';
 import type { Engine } from '../engine/engine.ts';
 import { listModels } from '../models/listing.ts';
 import { installLocal, planLocal, refuseUnlessAllowed } from '../models/local/install.ts';
@@ -10,6 +10,7 @@ import { discover, keyPlace, listProviders, tryModel } from '../models/providers
 import { cleanKey, describeServer, type ModelServer, workspaceHeader } from '../models/server.ts';
 import { accountServer, SignIn } from '../models/sign-in.ts';
 import { signOut } from '../models/tokens.ts';
+import { moveSessions } from '../session/own-settings.ts';
 import { subject } from './subject.ts';
 
 const installs = new WeakMap<Engine, AbortController>();
@@ -17,14 +18,16 @@ const signIns = new WeakMap<Engine, SignIn>();
 
 type Draft = z.output<(typeof modelRequests)['models/browse']['params']>;
 
-/** A server as it is typed into a form. What the settings add to a provider is for its saved address only. */
-function drafted(draft: Draft, engine: Pick<Engine, 'config' | 'env' | 'home'>): ModelServer {
-  const { name, baseUrl, api, key, workspaceId } = draft;
+/** A server as it is typed into a form. What the settings add to a provider is for its saved address, unless `keepKey` is set. */
+async function drafted(draft: Draft, engine: Pick<Engine, 'config' | 'env' | 'home'>): Promise<ModelServer> {
+  const { name, baseUrl, api, keepKey, workspaceId } = draft;
   // Only the `baseUrl` setting has no name, and only it may be sent TENON_API_KEY.
   const typed = { ...describeServer(name || 'new', { baseUrl, api }, engine.env), name };
   const provider = engine.config.settings.providers[name];
   const saved = provider && savedServer(name, engine);
-  const server = saved?.baseUrl === typed.baseUrl ? describeServer(name, { ...provider, api }, engine.env) : typed;
+  const same = saved?.baseUrl === typed.baseUrl;
+  const server = saved && (same || keepKey) ? describeServer(name, { ...provider, baseUrl, api }, engine.env) : typed;
+  const key = draft.key || (saved && keepKey && !same ? await savedKey(saved.baseUrl, engine) : undefined);
   const headers = workspaceId ? { ...server.headers, [workspaceHeader]: workspaceId } : server.headers;
   return { ...server, headers, key: key && cleanKey(key) };
 }
@@ -69,28 +72,30 @@ async function dropUnusedKey(
 }
 
 export default subject(modelRequests, {
-  async 'models/list'({ workspace, refresh }, engine) {
+  async 'models/list'({ workspace, session, refresh }, engine) {
     const { config } = workspace ? await engine.checkout(workspace) : engine;
-    return listProviders(config.settings, engine, refresh);
+    return listProviders((session ? await engine.session(session) : config).settings, engine, refresh);
   },
   'models/discover': (_, engine) => discover(engine),
-  'models/browse': (draft, engine) => listModels(drafted(draft, engine), engine),
-  'models/test': (draft, engine) =>
-    tryModel(drafted(draft, engine), draft.model.trim(), engine.config.settings, engine),
+  'models/browse': async (draft, engine) => listModels(await drafted(draft, engine), engine),
+  'models/test': async (draft, engine) =>
+    tryModel(await drafted(draft, engine), draft.model.trim(), engine.config.settings, engine),
 
   async 'models/save'(draft, engine) {
-    const name = draft.replace && draft.name ? draft.name : freeName(drafted(draft, engine), engine);
+    const name = draft.replace && draft.name ? draft.name : freeName(await drafted(draft, engine), engine);
     const { api = null } = draft;
     const old = savedServer(name, engine);
-    const server = drafted({ ...draft, name }, engine);
+    const server = await drafted({ ...draft, name }, engine);
     if (server.key) {
       await saveKey(server.baseUrl, server.key, engine);
       // A sign-in would be used in place of the new key.
       await signOut(server, engine);
     }
     const baseUrl = server.baseUrl === presetNamed(name)?.baseUrl ? null : server.baseUrl;
-    const moved = old && old.baseUrl !== server.baseUrl && { keyVariable: null, headers: null };
-    await engine.config.update('user', { providers: { [name]: { baseUrl, api, ...moved } } });
+    const moved = old && old.baseUrl !== server.baseUrl;
+    const dropped = moved && !draft.keepKey && { keyVariable: null, headers: null };
+    if (moved) moveSessions(engine.store, name, old.baseUrl, server.baseUrl);
+    await engine.config.update('user', { providers: { [name]: { baseUrl, api, ...dropped } } });
     if (draft.workspaceId)
       await engine.config.update('user', {
         providers: { [name]: { headers: { [workspaceHeader]: draft.workspaceId } } },

@@ -3,6 +3,7 @@ import { messageOf, UsageError } from '../../shared/errors.ts';
 import { type Client, createClient } from '../../shared/protocol/client.ts';
 import { type Channel, connectionOver, usageErrorCode } from '../../shared/protocol/connection.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
+import { check, describeForForm } from '../config/schema-check.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Subject } from './subject.ts';
 
@@ -31,9 +32,9 @@ async function handle(name: string, params: unknown, engine: Engine): Promise<un
   const [request, handler] = name.includes('/') ? [subject?.requests[name], subject?.handlers[name]] : [];
   if (!request || !handler) throw new ResponseError(ErrorCodes.MethodNotFound, `There is no request "${name}".`);
   try {
-    const parsed = request.params.safeParse(params ?? {});
+    const parsed = check(request.params, params ?? {});
     if (parsed.success) return await handler(parsed.data as never, engine);
-    throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+    throw new UsageError(parsed.error.issues.map(describeForForm).join(' '));
   } catch (error) {
     throw new ResponseError(error instanceof UsageError ? usageErrorCode : ErrorCodes.InternalError, messageOf(error));
   }

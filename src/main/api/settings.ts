@@ -14,11 +14,6 @@ export default subject(settingsRequests, {
   'settings/update': async ({ workspace, layer, patch }, engine) =>
     (await configOf(workspace, engine)).update(layer, patch),
 
-  'settings/approval': async ({ mode }, { user, config }) => {
-    user.override({ approval: mode });
-    await config.update('user', { approval: mode });
-  },
-
   'settings/remember': ({ key, value }, { store }) => store.remember(key, value),
 
   'settings/recall': (_, { store }) => store.recall(),

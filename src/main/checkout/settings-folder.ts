@@ -1,8 +1,10 @@
 import { dirname, join, sep } from 'node:path';
 import { type SettingsFolder, watchFolders } from '../config/folder.ts';
 import type { Host, HostLink } from '../host/host.ts';
+import { pathsOf } from '../host/paths.ts';
 import { hashOrNull } from '../store/hash.ts';
 import { decode, isBinary } from './files/encoding.ts';
+import { findRepository } from './git/repository.ts';
 
 const folders = ['.tenon', '.agents'];
 const looseFiles = ['.mcp.json', 'lsp.yaml', 'lsp.json'];
@@ -38,10 +40,10 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
           return entries.map((entry) => ({ ...entry, path: `${folder}/${entry.path}` }));
         }),
       );
-      const pathsOf = (wanted: boolean) =>
+      const pathsWhere = (wanted: boolean) =>
         scans.flat().flatMap(({ kind, path }) => ((kind === 'folder') === wanted ? path : []));
-      subfolders = pathsOf(true);
-      const paths = [...looseFiles, ...pathsOf(false)];
+      subfolders = pathsWhere(true);
+      const paths = [...looseFiles, ...pathsWhere(false)];
       const reads = await host.read(paths.map((path) => ({ path: `${root}/${path}`, length: longestFile })));
       return new Map(
         paths.flatMap((path, index) => {
@@ -64,5 +66,42 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
       const matters = (name: string, folder: string) => folder !== root || settingsEntries.includes(name);
       return watchFolders(watched, matters, changed);
     },
+  };
+}
+
+/** The folders above a project, as `../`, `../../` and so on: up to the top of its repository, if it is in one. */
+async function foldersAbove(host: Host, root: string): Promise<string[]> {
+  const paths = pathsOf(host.machine.platform);
+  const top = (await findRepository(host, root))?.top;
+  const found: string[] = [];
+  for (let folder = root, up = '../'; folder !== top && folder !== paths.dirname(folder); up += '../') {
+    folder = paths.dirname(folder);
+    // The settings there are the user's own.
+    if (folder === host.machine.home || paths.join(folder, '.tenon') === host.machine.tenonHome) break;
+    found.unshift(up);
+  }
+  return found;
+}
+
+/** The settings and rules of the folders above a project. They can only restrict it, so they need no trust. */
+export function inheritedSettingsFolder(host: Host, root: string): SettingsFolder {
+  let above: string[] | undefined;
+  return {
+    async read() {
+      above ??= await foldersAbove(host, root);
+      const paths = above.flatMap((up) => [`${up}.tenon/config.json`, `${up}.tenon/permissions.json`]);
+      const requests = paths.map((path) => ({
+        path: pathsOf(host.machine.platform).join(root, path),
+        length: longestFile,
+      }));
+      const reads = paths.length > 0 ? await host.read(requests) : [];
+      return new Map(paths.flatMap((path, at) => (reads[at]?.bytes ? [[path, textOf(reads[at].bytes)]] : [])));
+    },
+
+    write: () => Promise.reject(new Error('Open that folder to change its settings.')),
+
+    // Without a watcher, each turn and each approval still reads them.
+    watch: (paths, changed) =>
+      watchFolders(host.remote ? [] : paths.map((path) => join(root, dirname(path))), () => true, changed),
   };
 }

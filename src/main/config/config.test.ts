@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -90,4 +91,59 @@ test('a bad value is named and left out, and the rest applies', async () => {
   expect(config.settings.theme).toBe('dark');
   expect(config.view().problems.join()).toMatch(/maxSteps.*no setting "colour"/);
   await expect(config.update('user', { theme: 'pink' })).rejects.toThrow('choose from system, light, dark');
+});
+
+test('a value of the wrong type is read as it was meant', async () => {
+  const user = {
+    maxSteps: ' 12',
+    maxCost: '.5',
+    debug: 'Yes',
+    disable: 'web, git',
+    gate: { enabled: 'false', test: { timeout: '9' } },
+    mcpServers: { db: { command: 'db', args: [1], env: { PORT: 80 } } },
+  };
+  const { config } = await configWith({ user: JSON.stringify(user) });
+  expect(config.view()).toMatchObject({
+    settings: {
+      maxSteps: 12,
+      maxCost: 0.5,
+      debug: true,
+      disable: ['web', 'git'],
+      gate: { enabled: false, test: { timeout: 9 } },
+      mcpServers: { db: { args: ['1'], env: { PORT: '80' } } },
+    },
+    problems: [],
+    invalid: false,
+  });
+});
+
+test('a mistake is put in plain words: by its key for a file, and by its label for a form', async () => {
+  const { config } = await configWith({
+    project: '{"maxSteps": "many", "theme": "dark", "theme": "light"}',
+    trust: true,
+  });
+  expect(config.view().problems).toEqual([
+    '.tenon/config.json: "theme" is written twice, and only the last one counts',
+    '.tenon/config.json: maxSteps must be a number, not "many"',
+  ]);
+  await expect(config.update('user', { contextWindow: 0 })).rejects.toThrow(/^Context size must be more than 0\.$/);
+  await expect(config.update('project', { theme: 'system' })).rejects.toThrow('has "theme" twice');
+});
+
+test('trust names the files that changed, and holds as 0.1.0 stored it', async () => {
+  const { config, root } = await configWith({});
+  await config.setTrusted(true);
+  const [id] = Object.keys(JSON.parse(config.userFiles.get('trust.json')));
+  writeFiles(root, { '.mcp.json': '{}' });
+  await config.refresh();
+  expect(config.trust).toMatchObject({ state: 'changed', changed: ['.mcp.json'] });
+
+  const files = [
+    ['.mcp.json', '{}'],
+    ['.tenon/config.json', '{}'],
+  ];
+  const fingerprint = createHash('sha256').update(JSON.stringify(files)).digest('hex');
+  writeFiles(config.home, { 'trust.json': JSON.stringify({ [id]: fingerprint }) });
+  await config.refresh();
+  expect(config.trust.state).toBe('trusted');
 });

@@ -1,41 +1,52 @@
 import { join } from 'node:path';
 import { UsageError } from '../../shared/errors.ts';
 import type { Trust } from '../../shared/project.ts';
-import type { Settings, SettingsView } from '../../shared/settings/index.ts';
+import type { Layer, Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { SettingsFolder } from './folder.ts';
 import { WatchedFiles } from './folder.ts';
-import { merge, type Patch, parseJsonc } from './jsonc.ts';
-import { checkPatch } from './launch.ts';
-import { onlyTightening, readLayer, stack } from './layers.ts';
+import { merge, type Patch } from './jsonc.ts';
+import { checkedSettings } from './launch.ts';
+import { onlyTightening, readLayer, type SessionLayers, stackSession } from './layers.ts';
+import { contentOf, storedTrust, type TrustedContent, trustFile, trustIn } from './trust.ts';
 import type { UserLayers } from './user.ts';
 
 /** For code that needs only `TENON_HOME` and the environment. */
 export type HomeAndEnv = Pick<Config, 'home' | 'env'>;
 
-const trustFile = 'trust.json';
-const noSession: Patch = {};
+interface ProjectFolders {
+  id: string;
+  folder: SettingsFolder;
+  /** The settings of the folders above the project. */
+  above: SettingsFolder;
+}
+
+const noSession: SessionLayers = { chosen: {}, started: {} };
 
 /** The settings of the user, or of the user and one project. All of it reloads when a file changes. */
 export class Config {
-  private readonly project?: { id: string; files: WatchedFiles };
+  private readonly project?: { id: string; files: WatchedFiles; above: WatchedFiles };
   private readonly listeners = new Set<() => void>();
-  private views = new WeakMap<Patch, SettingsView>();
+  private views = new WeakMap<SessionLayers, SettingsView>();
   private knownTrust?: Trust;
-  /** The fingerprint that `--trust` covers. Files that a command changes later are not trusted. */
-  private trustedForRun?: string;
+  /** What `--trust` covers. Files that a command changes later are not trusted. */
+  private trustedForRun?: TrustedContent;
 
   private constructor(
     private readonly user: UserLayers,
-    project?: { id: string; folder: SettingsFolder },
+    project?: ProjectFolders,
   ) {
-    this.project = project && { id: project.id, files: new WatchedFiles(project.folder, this.changed) };
+    this.project = project && {
+      id: project.id,
+      files: new WatchedFiles(project.folder, this.changed),
+      above: new WatchedFiles(project.above, this.changed),
+    };
     user.listeners.add(this.changed);
   }
 
-  static async open(user: UserLayers, project?: { id: string; folder: SettingsFolder }): Promise<Config> {
+  static async open(user: UserLayers, project?: ProjectFolders): Promise<Config> {
     const config = new Config(user, project);
     await config.refresh();
-    if (user.launch.trust) config.trustedForRun = config.project?.files.fingerprint;
+    if (user.launch.trust && config.project) config.trustedForRun = contentOf(config.project.files);
     config.changed();
     return config;
   }
@@ -64,6 +75,11 @@ export class Config {
     return this.project?.files.files ?? new Map();
   }
 
+  /** The `.tenon/config.json` and `.tenon/permissions.json` of each folder above the project, by relative path. */
+  get inheritedFiles(): ReadonlyMap<string, string> {
+    return this.project?.above.files ?? new Map();
+  }
+
   get settings(): Settings {
     return this.view().settings;
   }
@@ -74,11 +90,12 @@ export class Config {
   }
 
   get trust(): Trust {
-    this.knownTrust ??= { state: this.trustIn(this.project?.files.fingerprint), files: [...this.projectFiles.keys()] };
+    if (!this.project) return { state: 'untrusted', files: [], fingerprint: '' };
+    this.knownTrust ??= trustIn(this.project.files, this.trustedContent());
     return this.knownTrust;
   }
 
-  view(session: Patch = noSession): SettingsView {
+  view(session = noSession): SettingsView {
     const view = this.views.get(session) ?? this.resolve(session);
     this.views.set(session, view);
     return view;
@@ -88,27 +105,27 @@ export class Config {
   async update(layer: 'user' | 'project', patch: Patch, file = 'config.json'): Promise<void> {
     const path = layer === 'user' ? file : `.tenon/${file}`;
     const texts = layer === 'user' ? this.userFiles : this.projectFiles;
-    if (file === 'config.json') checkPatch(merge(readLayer(texts.get(path), path).values, patch));
+    if (file === 'config.json') checkedSettings(merge(readLayer(texts.get(path), path).values, patch));
     if (layer === 'user') return this.user.files.patch(path, patch);
 
     if (!this.project) throw new UsageError('Open a project to change its settings.');
     // The user's own change keeps a trusted project trusted, and an untrusted one untrusted.
-    await this.project.files.patch(path, patch, async (before) => {
-      if (this.trustIn(before) !== 'trusted') return;
-      if (before === this.trustedForRun) this.trustedForRun = this.project?.files.fingerprint;
-      else await this.setTrusted(true);
+    const { files } = this.project;
+    await files.patch(path, patch, async (before) => {
+      if (before === this.trustedForRun?.fingerprint) this.trustedForRun = contentOf(files);
+      else if (this.trustedContent().some(({ fingerprint }) => fingerprint === before)) await this.setTrusted(true);
     });
   }
 
   async setTrusted(trusted: boolean): Promise<void> {
     if (!this.project) return;
     this.trustedForRun = undefined;
-    await this.user.files.patch(trustFile, { [this.project.id]: trusted ? this.project.files.fingerprint : null });
+    await this.user.files.patch(trustFile, { [this.project.id]: trusted ? contentOf(this.project.files) : null });
     this.changed();
   }
 
   async refresh(): Promise<void> {
-    await Promise.all([this.user.files.refresh(), this.project?.files.refresh()]);
+    await Promise.all([this.user.files.refresh(), this.project?.files.refresh(), this.project?.above.refresh()]);
   }
 
   /** Returns the function that stops listening. */
@@ -120,6 +137,7 @@ export class Config {
   close(): void {
     this.user.listeners.delete(this.changed);
     this.project?.files.close();
+    this.project?.above.close();
   }
 
   private readonly changed = () => {
@@ -128,22 +146,12 @@ export class Config {
     for (const listener of this.listeners) listener();
   };
 
-  private trustIn(fingerprint: string | undefined): Trust['state'] {
-    if (!this.project) return 'untrusted';
-    const given = [this.trustedForRun, this.storedTrust()[this.project.id]].filter(Boolean);
-    if (given.includes(fingerprint)) return 'trusted';
-    return given.length > 0 ? 'changed' : 'untrusted';
+  private trustedContent(): TrustedContent[] {
+    const stored = this.project && storedTrust(this.userFiles.get(trustFile), this.project.id);
+    return [this.trustedForRun, stored].filter((content) => content !== undefined);
   }
 
-  private storedTrust(): Patch {
-    try {
-      return parseJsonc(this.userFiles.get(trustFile) ?? '', trustFile);
-    } catch {
-      return {};
-    }
-  }
-
-  private resolve(session: Patch): SettingsView {
+  private resolve(session: SessionLayers): SettingsView {
     const user = readLayer(this.userFiles.get('config.json'), join(this.home, 'config.json'));
     const project = readLayer(this.projectFiles.get('.tenon/config.json'), '.tenon/config.json');
     const applied = this.trusted ? project.values : onlyTightening(project.values, user.values);
@@ -153,15 +161,22 @@ export class Config {
         `.tenon/config.json: ${ignored.join(', ')} will apply once the project is trusted (--trust).`,
       );
     }
+    const files: [Layer, Patch][] = [
+      ['user', user.values],
+      ['project', applied],
+    ];
+    const above = [...this.inheritedFiles].flatMap(([path, text]) =>
+      path.endsWith('/config.json') ? readLayer(text, path) : [],
+    );
+    for (const { values } of above) {
+      const below = files.reduce<Patch>((all, [, layer]) => merge(all, layer), {});
+      files.push(['project', onlyTightening(values, below)]);
+    }
+    const read = [user, ...above, project];
     return {
-      ...stack([
-        ['user', user.values],
-        ['project', applied],
-        ['launch', this.user.launchValues],
-        ['session', session],
-      ]),
-      problems: [...this.user.warnings, ...user.problems, ...project.problems],
-      invalid: user.invalid || project.invalid,
+      ...stackSession(files, this.user.launchValues, session),
+      problems: [...this.user.warnings, ...read.flatMap(({ problems }) => problems)],
+      invalid: read.some(({ invalid }) => invalid),
     };
   }
 }

@@ -1,4 +1,14 @@
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
+import {
+  applyEdits,
+  getNodeValue,
+  modify,
+  type Node,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+  visit,
+} from 'jsonc-parser';
 import { UsageError } from '../../shared/errors.ts';
 
 export type Patch = Record<string, unknown>;
@@ -34,6 +44,38 @@ export function parseJsonc(text: string, file: string): Record<string, unknown> 
   return value;
 }
 
+export interface JsonEntry {
+  key: string;
+  value: unknown;
+  /** Present if the value is an object. */
+  entries?: JsonEntry[];
+}
+
+/** The entries of a settings file in their order. Unlike an object, they keep both of a key that is written twice. */
+export function entriesOf(text: string, file: string): JsonEntry[] {
+  parseJsonc(text, file);
+  const entries = (object: Node | undefined): JsonEntry[] | undefined =>
+    object?.type === 'object'
+      ? object.children?.map(({ children: [key, value] = [] }) => ({
+          key: key?.value,
+          value: value && getNodeValue(value),
+          entries: entries(value),
+        }))
+      : undefined;
+  return entries(parseTree(text, [], { allowTrailingComma: true })) ?? [];
+}
+
+/** The first key that is written twice in one object. */
+export function repeatedKey(entries: JsonEntry[] = []): string | undefined {
+  const seen = new Set<string>();
+  for (const { key, entries: inner } of entries) {
+    const repeated = seen.has(key) ? key : repeatedKey(inner);
+    if (repeated !== undefined) return repeated;
+    seen.add(key);
+  }
+  return undefined;
+}
+
 /** Each value of a nested object with the keys that lead to it. An array is one value. */
 export function leaves(patch: Patch, above: string[] = []): [string[], unknown][] {
   return Object.entries(patch).flatMap(([key, value]): [string[], unknown][] =>
@@ -55,6 +97,9 @@ export function merge(base: Patch, patch: Patch): Patch {
 
 /** `merge` on the text of a file, leaving its comments and layout alone. */
 export function patchJsonc(text: string, patch: Patch, file: string): string {
+  const repeated = repeatedKey(entriesOf(text, file));
+  if (repeated !== undefined)
+    throw new UsageError(`${file} has "${repeated}" twice. Join the two there, then try again.`);
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
   let patched = text.trim() ? text : '{}\n';
   const apply = (current: Patch, changes: Patch, above: string[]) => {

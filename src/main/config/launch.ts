@@ -1,9 +1,9 @@
-import { z } from 'zod';
 import { UsageError } from '../../shared/errors.ts';
 import { approvalModes } from '../../shared/modes.ts';
 import { settingsSchema } from '../../shared/settings/index.ts';
 import type { Patch } from './jsonc.ts';
 import { merge } from './jsonc.ts';
+import { checkLeniently, describeForForm, describeIssue } from './schema-check.ts';
 
 /** Limits an unattended run: no network, or the network and only listed programs. */
 export type Fence = 'closed' | 'listed';
@@ -55,22 +55,13 @@ export function normaliseApproval(layer: Patch, warn: (text: string) => void): P
   return { ...layer, approval: approval ?? 'manual' };
 }
 
-export function describeIssue(issue: z.core.$ZodIssue): string {
-  const key = issue.path.filter((part) => typeof part === 'string').join('.');
-  if (issue.code === 'invalid_value') {
-    return `${JSON.stringify(issue.input)} is not a value of ${key}; choose from ${issue.values.join(', ')}`;
-  }
-  return key ? `${key}: ${issue.message}` : issue.message;
-}
-
-/** Refuses a patch that the settings schema would not take. */
-export function checkPatch(settings: Patch): void {
-  const [issue] = z.safeParse(settingsSchema, settings, { reportInput: true }).error?.issues ?? [];
-  if (issue) throw new UsageError(describeIssue(issue));
+/** Returns settings with each value in its right type, and refuses those that the schema would not take. */
+export function checkedSettings(settings: Patch, describe = describeForForm): Patch {
+  const { value, issues } = checkLeniently(settingsSchema, settings);
+  if (issues[0]) throw new UsageError(describe(issues[0]));
+  return value;
 }
 
 export function launchLayer({ env, flags = {} }: Launch, warn: (text: string) => void): Patch {
-  const layer = normaliseApproval(merge(merge({}, fromEnvironment(env)), flags), warn);
-  checkPatch(layer);
-  return layer;
+  return checkedSettings(normaliseApproval(merge(merge({}, fromEnvironment(env)), flags), warn), describeIssue);
 }

@@ -1,10 +1,10 @@
-import { z } from 'zod';
 import { messageOf } from '../../shared/errors.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
 import { approvalModes } from '../../shared/modes.ts';
 import { type Layer, type Settings, type SettingsView, settingsSchema } from '../../shared/settings/index.ts';
-import { leaves, merge, type Patch, parseJsonc } from './jsonc.ts';
-import { describeIssue, normaliseApproval } from './launch.ts';
+import { entriesOf, leaves, merge, type Patch, parseJsonc, repeatedKey } from './jsonc.ts';
+import { normaliseApproval } from './launch.ts';
+import { checkLeniently, describeIssue } from './schema-check.ts';
 
 export interface FileLayer {
   values: Patch;
@@ -25,11 +25,17 @@ export function readLayer(text: string | undefined, file: string): FileLayer {
   const report = (problem: string) => layer.problems.push(`${file}: ${problem}`);
   try {
     layer.values = normaliseApproval(merge({}, parseJsonc(text, file)), report);
+    const repeated = repeatedKey(entriesOf(text, file));
+    if (repeated !== undefined) report(`"${repeated}" is written twice, and only the last one counts`);
   } catch (error) {
     return { values: { approval: 'manual' }, problems: [messageOf(error)], invalid: true };
   }
 
-  const issues = () => z.safeParse(settingsSchema, layer.values, { reportInput: true }).error?.issues ?? [];
+  const issues = () => {
+    const checked = checkLeniently(settingsSchema, layer.values);
+    layer.values = checked.value;
+    return checked.issues;
+  };
   for (let [issue] = issues(); issue; [issue] = issues()) {
     const { path } = issue;
     const unknownKeys = issue.code === 'unrecognized_keys' ? issue.keys : undefined;
@@ -69,4 +75,45 @@ export function stack(layers: [Layer, Patch][]): Pick<SettingsView, 'settings' |
     for (const [path, value] of leaves(values)) if (value !== undefined) origins[path.join('.')] = layer;
   }
   return { settings: settingsSchema.parse(merged), origins };
+}
+
+/** A session's own settings. */
+export interface SessionLayers {
+  /** What was chosen for it. */
+  chosen: Patch;
+  /** The defaults that it began with, which a later change in the settings does not loosen or move. */
+  started: Partial<Pick<Settings, 'approval' | 'mode' | 'disable' | 'model'>>;
+  /** Its model was named by a flag or a variable, and so follows those. */
+  modelFromLaunch?: boolean;
+}
+
+/** Puts a session's layers around the launch's. A project's restrictions hold for older sessions too. */
+export function stackSession(
+  files: [Layer, Patch][],
+  launch: Patch,
+  { chosen, started, modelFromLaunch }: SessionLayers,
+) {
+  const { model, approval, mode, disable } = started;
+  const kept: Patch = { mode };
+  if (approval || mode) {
+    const { settings, origins } = stack(files);
+    const now = {
+      approval: settings.approval,
+      disable: settings.disable,
+      mode: origins.mode === 'project' ? settings.mode : 'build',
+    };
+    const stricter = onlyTightening(now, { approval, mode, disable });
+    Object.assign(kept, {
+      approval: approval && (stricter.approval ?? approval),
+      disable: disable && stricter.disable,
+    });
+    if (mode) kept.mode = stricter.mode ?? mode;
+  }
+  const followsLaunch = modelFromLaunch || !model;
+  return stack([
+    ...files,
+    ['session', followsLaunch ? { ...kept, model } : kept],
+    ['launch', launch],
+    ['session', followsLaunch ? chosen : { model, ...chosen }],
+  ]);
 }

@@ -1,5 +1,5 @@
 import { homeFolder, WatchedFiles } from './folder.ts';
-import { merge, type Patch } from './jsonc.ts';
+import type { Patch } from './jsonc.ts';
 import { type Launch, launchLayer } from './launch.ts';
 import { tenonHome } from './paths.ts';
 
@@ -9,18 +9,12 @@ export class UserLayers {
   readonly files: WatchedFiles;
   readonly warnings: string[] = [];
   readonly listeners = new Set<() => void>();
-  launchValues: Patch;
+  readonly launchValues: Patch;
 
   constructor(readonly launch: Launch) {
     this.launchValues = launchLayer(launch, (warning) => this.warnings.push(warning));
     this.home = tenonHome(launch.env);
     this.files = new WatchedFiles(homeFolder(this.home), () => this.changed());
-  }
-
-  /** Overrides flags, the environment and every file until Tenon quits. */
-  override(patch: Patch): void {
-    this.launchValues = merge(this.launchValues, patch);
-    this.changed();
   }
 
   private changed() {

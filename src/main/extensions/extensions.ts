@@ -23,6 +23,8 @@ export interface Extensions {
   ready(): Promise<void>;
   /** Only groups that have something configured. `tools()` may wait for servers that are connecting. */
   groups(): ToolGroup[];
+  /** The names of the plugins' tools. */
+  pluginTools(): string[];
   aliases(): ReadonlyMap<string, string>;
   commands(): ExtensionCommand[];
   /** Lines for the system prompt, such as the list of skills. */

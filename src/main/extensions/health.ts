@@ -2,7 +2,7 @@ import type { Health } from '../../shared/status.ts';
 import type { Extensions } from './extensions.ts';
 import { serverState } from './report.ts';
 
-const trust = 'Trust the project, or pass --trust.';
+const trust = 'Trust the project (--trust).';
 
 export async function health(extensions: Extensions): Promise<Health[]> {
   await extensions.servers.start();

@@ -74,6 +74,8 @@ export function createExtensions(checkout: Checkout): Extensions {
       return groups;
     },
 
+    pluginTools: () => pluginTools().map(({ name }) => name),
+
     aliases: () => new Map(current.plugins.flatMap((plugin) => plugin.aliases).reverse()),
 
     commands: () =>

@@ -29,7 +29,7 @@ async function checkServed(model: string, config: Config): Promise<Finding> {
   if (id && ids.length === 0) return { state: 'ok', detail: `${detail}; the server answers, but lists no models` };
   // A server with one model answers to any name, and lists leave out tags and dates that a request may.
   if (ids.length === 1 || (id && ids.some((each) => each.startsWith(id)))) return { state: 'ok', detail };
-  const remedy = `Choose one with --model: ${ids.slice(0, 8).join(', ')}`;
+  const remedy = `Choose one (--model): ${ids.slice(0, 8).join(', ')}`;
   return {
     state: 'broken',
     detail: id ? `${detail} is not among the server's models` : `No model is chosen for ${server.baseUrl}`,
@@ -48,7 +48,7 @@ async function check(name: string, model: string, config: Config): Promise<Healt
 export async function health({ config }: Pick<Checkout, 'config'>): Promise<Health[]> {
   const { model = '', fallbackModel } = config.settings;
   if (!hasModel(config.settings)) {
-    const remedy = 'Choose one in the app, give --base-url and --model, or use --model local.';
+    const remedy = 'Choose one in Settings (--base-url and --model, or --model local).';
     return [{ name: 'Model', state: 'missing', detail: 'No model is set up', remedy }];
   }
   return Promise.all([

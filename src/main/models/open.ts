@@ -50,5 +50,5 @@ async function onlyModel(server: ModelServer, config: HomeAndEnv): Promise<strin
   const ids = await listedIds(server, config);
   if (ids.length === 1 && ids[0]) return ids[0];
   const choices = ids.length > 0 ? ` It has ${ids.slice(0, 8).join(', ')}${ids.length > 8 ? ' and more' : ''}.` : '';
-  throw new ModelError('unconfigured', `No model is chosen for ${server.baseUrl}. Give one with --model.${choices}`);
+  throw new ModelError('unconfigured', `No model is chosen for ${server.baseUrl}. Choose one (--model).${choices}`);
 }

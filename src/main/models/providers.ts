@@ -51,6 +51,8 @@ export async function listProviders(settings: Settings, config: HomeAndEnv, refr
   const { baseUrl, api, providers } = settings;
   const configured = Object.entries({ ...(baseUrl && { '': { baseUrl, api } }), ...providers });
   const views = await Promise.all(configured.map(([name, provider]) => viewOf(name, provider, config, refresh)));
+  for (const model of views.flatMap(({ models }) => models))
+    model.price = settings.prices[model.value] ?? settings.prices[model.id] ?? model.price;
   const local = downloadedModels(config.home);
   return local.length > 0 ? [...views, { name: 'local', label: 'On this computer', models: local }] : views;
 }

@@ -47,7 +47,7 @@ test('without a server or a model, the error says what to set', async () => {
   expect(() => located('qwen3')).toThrow(/No server is set.*--base-url/);
   const vendor = await startVendor(() => [], { '/v1/models': { data: [{ id: 'a' }, { id: 'b' }] } });
   await expect(converse({ baseUrl: vendor.url, model: undefined })).rejects.toThrow(
-    'Give one with --model. It has a, b.',
+    'Choose one (--model). It has a, b.',
   );
 });
 

@@ -131,8 +131,8 @@ export function resolveModel(
     throw new ModelError(
       'unconfigured',
       model
-        ? `No server is set for the model "${model}". Give --base-url, or name a provider, as in ollama:${model}.`
-        : 'No model is set up. Choose one in the app, give --base-url and --model, or use --model local.',
+        ? `No server is set for the model "${model}". Set one up (--base-url), or name a provider, as in ollama:${model}.`
+        : 'No model is set up. Choose one in Settings (--base-url and --model, or --model local).',
     );
   }
   const server = describeServer(name, { api, ...providers.get(name) }, env);

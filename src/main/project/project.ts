@@ -4,7 +4,7 @@ import { UsageError } from '../../shared/errors.ts';
 import { isSshAddress } from '../../shared/project.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
 import type { Checkout } from '../checkout/checkout.ts';
-import { projectSettingsFolder } from '../checkout/settings-folder.ts';
+import { inheritedSettingsFolder, projectSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { UserLayers } from '../config/user.ts';
@@ -57,7 +57,11 @@ export class Project {
 
   static async open(location: ProjectLocation, shared: SharedServices): Promise<Project> {
     const { id, root, host } = location;
-    const config = await Config.open(shared.user, { id, folder: projectSettingsFolder(host, root) });
+    const config = await Config.open(shared.user, {
+      id,
+      folder: projectSettingsFolder(host, root),
+      above: inheritedSettingsFolder(host, root),
+    });
     config.onChange(() => shared.notify('settings/changed', { workspace: id }));
     return new Project(location, config, shared);
   }

@@ -29,6 +29,7 @@ export class OpenSessions {
     const project = await this.projects.get(this.store.sessions.get(id).workspace);
     const session = this.byId.get(id) ?? new Session(this.log(id), project, project.main, () => this.announce(id));
     session.log.catchUp();
+    session.own.refresh();
     this.byId.delete(id);
     this.byId.set(id, session);
     const idle = [...this.byId.values()].filter(

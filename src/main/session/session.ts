@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { EventBody, EventOf, SessionEvent, Speaker } from '../../shared/events.ts';
+import type { Rule } from '../../shared/protocol/permissions.ts';
 import type { Activity, LiveState, SessionStatus } from '../../shared/session.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { AgentSession } from '../agent/agent.ts';
@@ -8,8 +9,7 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { writeDebugLog } from '../config/debug-log.ts';
-import { merge, type Patch } from '../config/jsonc.ts';
-import { checkPatch } from '../config/launch.ts';
+import type { Patch } from '../config/jsonc.ts';
 import { openModel } from '../models/open.ts';
 import { maskEvent, maskerFor } from '../pipeline/masking.ts';
 import { Closing, type Run, type SessionPermissions } from '../pipeline/run.ts';
@@ -17,6 +17,7 @@ import type { Project } from '../project/project.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Cards } from './cards.ts';
 import { type SessionLog, titleFrom } from './log.ts';
+import { OwnSettings } from './own-settings.ts';
 import { MessageQueue } from './queue.ts';
 import { StoredCards } from './stored-cards.ts';
 
@@ -31,7 +32,7 @@ export class Session implements AgentSession {
   readonly learnedWindows = new Map<string | undefined, number>();
   /** The ids of the background jobs whose end is still to be recorded. */
   readonly jobs = new Set<string>();
-  private layer: Patch;
+  readonly own: OwnSettings;
   private activity?: Activity;
   private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
   private announced: SessionStatus = 'idle';
@@ -42,7 +43,7 @@ export class Session implements AgentSession {
     readonly checkout: Checkout,
     private readonly announce: () => void,
   ) {
-    this.layer = log.store.sessions.settings(log.id);
+    this.own = new OwnSettings(log, project.config);
     this.cards = new Cards(new StoredCards(log, checkout.blobs), () => this.changed());
     this.queue = new MessageQueue(log.id, log.store, () => this.changed());
   }
@@ -56,7 +57,7 @@ export class Session implements AgentSession {
   }
 
   get view(): SettingsView {
-    return this.project.config.view(this.layer);
+    return this.own.view;
   }
 
   get settings(): Settings {
@@ -65,6 +66,14 @@ export class Session implements AgentSession {
 
   get permissions(): SessionPermissions {
     return this.project.permissions.of(this.id);
+  }
+
+  get granted(): Rule[] {
+    return this.own.granted;
+  }
+
+  set granted(rules: Rule[]) {
+    this.own.granted = rules;
   }
 
   get status(): SessionStatus {
@@ -84,11 +93,12 @@ export class Session implements AgentSession {
     };
   }
 
+  checkDestination(): void {
+    this.own.checkDestination();
+  }
+
   configure(patch: Patch): void {
-    const layer = merge(this.layer, patch);
-    checkPatch(layer);
-    this.log.store.sessions.configure(this.id, layer);
-    this.layer = layer;
+    this.own.choose(patch);
     this.requests.followSettings();
   }
 
@@ -178,8 +188,9 @@ export class Session implements AgentSession {
         const { signal: limit = signal, maxOutputTokens = run.settings.maxOutputTokens } = options;
         const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
         const reply = await session.requests.watch(run, async (stop, listener) => {
-          const model = await openModel({ ...run.settings, maxOutputTokens }, checkout.config);
-          return model.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
+          if (!model) session.checkDestination();
+          const opened = await openModel({ ...run.settings, maxOutputTokens }, checkout.config);
+          return opened.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
         });
         if (!reply) return run.askModel(system, text, options);
         run.record({ type: 'spent', usage: reply.usage });
@@ -191,6 +202,7 @@ export class Session implements AgentSession {
 
   private write(body: EventBody & Speaker): SessionEvent {
     const event = this.log.record(maskEvent(body, this));
+    this.own.follow(event);
     if (this.settings.debug) writeDebugLog(this.project.config, this.id, event);
     const { sessions } = this.log.store;
     if (body.type === 'user' && !sessions.get(this.id).title) {

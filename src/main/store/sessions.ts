@@ -91,7 +91,8 @@ export class SessionTable {
       const { workspace, title } = this.get(id);
       const copy = this.create(workspace).id;
       this.rename(copy, title && `${title} (fork)`);
-      this.configure(copy, this.settings(id));
+      // What was allowed "in this session" stays there.
+      this.configure(copy, { ...this.settings(id), $granted: undefined });
       this.sql(
         'INSERT INTO events (session, seq, type, event) SELECT ?, seq, type, event FROM events WHERE session = ? AND seq < ? ORDER BY seq',
       ).run(copy, id, before);

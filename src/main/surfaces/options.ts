@@ -64,14 +64,12 @@ export function workspaceOf(options: Options): string | undefined {
 }
 
 export function engineOptions(options: Options, location = workspaceOf(options)): EngineOptions {
-  const { baseUrl, model, api, approval, mode, shell, disable, debug, checks } = options;
-  const number = (text?: string) => (text === undefined || Number.isNaN(Number(text)) ? text : Number(text));
-  const limits = { maxSteps: number(options.maxSteps), maxCost: number(options.maxCost) };
+  const { baseUrl, model, api, approval, mode, shell, disable, debug, checks, maxSteps, maxCost } = options;
   const gate = checks === undefined ? undefined : { enabled: true, checkers: commaList(checks) };
   return {
     env: process.env,
     trust: options.trust,
     location,
-    flags: { baseUrl, model, api, approval, mode, shell, disable, debug, gate, ...limits },
+    flags: { baseUrl, model, api, approval, mode, shell, disable, debug, gate, maxSteps, maxCost },
   };
 }

@@ -1,12 +1,13 @@
 import { X } from 'lucide-react';
-import { type ChangeEvent, type FormEvent, useId, useState } from 'react';
+import { type ChangeEvent, type FormEvent, useState } from 'react';
 import { messageOf } from '../../shared/errors.ts';
 import { toolGroups, workModes } from '../../shared/modes.ts';
 import type { BotDraft } from '../../shared/protocol/bots.ts';
+import { toolLabel, toolLabels } from '../../shared/tool-labels.ts';
 import { client } from '../app/client.ts';
-import { useRequest } from '../app/use-request.ts';
 import { workOptions } from '../composer/Modes.tsx';
 import { policyOptions } from '../permissions/policies.ts';
+import { keyFrom, ToolInput } from '../permissions/ToolInput.tsx';
 import { useProjectId } from '../state/projects.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
@@ -17,24 +18,20 @@ import { SettingsSection } from '../ui/Setting.tsx';
 
 type Tools = BotDraft['tools'];
 
-/** Any name is accepted, since the tools of a plugin or an MCP server may not be loaded now. */
+/** Any name can be typed, for the tools of plugins and MCP servers. Saving refuses one that is no tool. */
 function AddTool({ listed, onAdd }: { listed: string[]; onAdd(key: string): void }) {
-  const workspace = useProjectId();
-  const { data } = useRequest('permissions/list', workspace ? { workspace, mode: 'build' } : undefined);
-  const known = new Set([...toolGroups, ...(data?.tools.map(({ tool }) => tool) ?? [])]);
   const [typed, setTyped] = useState('');
-  const suggestions = useId();
-  const key = typed.trim();
+  const key = keyFrom(typed);
   const add = () => {
     if (key && !listed.includes(key)) onAdd(key);
     setTyped('');
   };
   return (
     <div className="row bot-add">
-      <Input
+      <ToolInput
         aria-label="Tool or group"
-        placeholder="A tool or a group, such as shell or git_diff"
-        list={suggestions}
+        placeholder="A tool or a group, such as Commands"
+        keys={[...new Set([...toolGroups, ...Object.keys(toolLabels)])].filter((name) => !listed.includes(name))}
         value={typed}
         onChange={(event) => setTyped(event.target.value)}
         onKeyDown={(event) => {
@@ -43,9 +40,6 @@ function AddTool({ listed, onAdd }: { listed: string[]; onAdd(key: string): void
           add();
         }}
       />
-      <datalist id={suggestions}>
-        {[...known].map((name) => !listed.includes(name) && <option key={name} value={name} />)}
-      </datalist>
       <Button disabled={!key} onClick={add}>
         Add
       </Button>
@@ -71,11 +65,11 @@ function BotTools({ tools, onChange }: { tools: Tools; onChange(tools: Tools): v
         <tbody>
           {Object.entries(tools).map(([key, byMode]) => (
             <tr key={key}>
-              <td className="mono">{key}</td>
+              <td>{toolLabel(key)}</td>
               {workModes.map((mode) => (
                 <td key={mode}>
                   <Select
-                    label={`${key} in ${mode} mode`}
+                    label={`${toolLabel(key)} in ${mode} mode`}
                     variant="ghost"
                     size="small"
                     value={byMode[mode] ?? 'deny'}
@@ -85,7 +79,7 @@ function BotTools({ tools, onChange }: { tools: Tools; onChange(tools: Tools): v
                 </td>
               ))}
               <td>
-                <IconButton icon={X} label={`Remove ${key}`} onClick={() => drop(key)} />
+                <IconButton icon={X} label={`Remove ${toolLabel(key)}`} onClick={() => drop(key)} />
               </td>
             </tr>
           ))}
@@ -96,17 +90,24 @@ function BotTools({ tools, onChange }: { tools: Tools; onChange(tools: Tools): v
   );
 }
 
-interface BotEditorProps {
-  /** A new one has no name yet. */
-  bot: BotDraft;
-  taken: string[];
-  onClose(): void;
+export interface BotForm {
+  draft: BotDraft;
+  isNew: boolean;
 }
 
-export function BotEditor({ bot, taken, onClose }: BotEditorProps) {
-  const [draft, setDraft] = useState(bot);
+export function BotEditor({
+  form,
+  onChange,
+  onClose,
+}: {
+  form: BotForm;
+  onChange(form: BotForm): void;
+  onClose(): void;
+}) {
+  const { draft, isNew } = form;
+  const setDraft = (next: BotDraft) => onChange({ draft: next, isNew });
+  const workspace = useProjectId();
   const [problem, setProblem] = useState<string>();
-  const isNew = bot.name === '';
 
   const bound = (part: Exclude<keyof BotDraft, 'tools'>) => ({
     value: draft[part] ?? '',
@@ -117,14 +118,13 @@ export function BotEditor({ bot, taken, onClose }: BotEditorProps) {
   function save(event: FormEvent) {
     event.preventDefault();
     const name = draft.name.trim().replace(/^@/, '').toLowerCase();
-    if (isNew && taken.includes(name)) return setProblem(`There is a bot called ${name} already.`);
     client
-      .request('bots/save', { bot: { ...draft, name, model: draft.model?.trim() || undefined } })
+      .request('bots/save', { bot: { ...draft, name, model: draft.model?.trim() || undefined }, isNew, workspace })
       .then(onClose, (error) => setProblem(messageOf(error)));
   }
 
   return (
-    <form className="stack bot-editor" aria-label={isNew ? 'New bot' : `@${bot.name}`} data-own-keys onSubmit={save}>
+    <form className="stack bot-editor" aria-label={isNew ? 'New bot' : `@${draft.name}`} data-own-keys onSubmit={save}>
       <div className="bot-names">
         <Field label="Name">
           <Input autoFocus={isNew} required disabled={!isNew} placeholder="tester" {...bound('name')} />

@@ -1,16 +1,18 @@
 import { Pencil, Plus, Trash2 } from 'lucide-react';
-import { useState } from 'react';
-import type { Bot, BotDraft } from '../../shared/protocol/bots.ts';
+import { appOwner } from '../../shared/drafts.ts';
+import type { Bot, BotDraft, BrokenBot } from '../../shared/protocol/bots.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { openFile } from '../state/layout.ts';
 import { useProjectId } from '../state/projects.ts';
+import { useStoredDraft } from '../state/stored-drafts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { FormDialog, showDialog } from '../ui/Dialog.tsx';
+import { TextArea } from '../ui/Input.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
-import { BotEditor } from './BotEditor.tsx';
+import { BotEditor, type BotForm } from './BotEditor.tsx';
 import './bots.css';
 
 const sources = { bundled: 'Built in', user: 'Yours', project: 'This project' };
@@ -52,39 +54,81 @@ function BotRow({ bot, onEdit, onDeleted }: { bot: Bot; onEdit(): void; onDelete
   );
 }
 
+function RepairDialog({ bot: { name, text }, onSaved }: { bot: BrokenBot; onSaved(): void }) {
+  const [typed = text, setTyped] = useStoredDraft<string>(appOwner, `bot.file.${name}`);
+  const discard = () => setTyped(undefined);
+  const submit = () => client.request('bots/repair', { name, text: typed }).then(discard).then(onSaved);
+  return (
+    <FormDialog title={`Fix ${name}.md`} verb="Save" wide submit={submit} onCancel={discard}>
+      <TextArea
+        className="mono"
+        aria-label="The bot’s file"
+        spellCheck={false}
+        value={typed}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+    </FormDialog>
+  );
+}
+
+function BrokenRow({ bot, onChanged }: { bot: BrokenBot; onChanged(): void }) {
+  const { name, source, problem } = bot;
+  const label = (
+    <>
+      @{name}
+      <Chip>{sources[source]}</Chip>
+      <Chip tone="danger">Has a mistake</Chip>
+    </>
+  );
+  return (
+    <SettingRow label={label} description={problem}>
+      {source === 'project' ? (
+        <Button size="small" onClick={() => openFile(`.agents/bots/${name}.md`)}>
+          Show file
+        </Button>
+      ) : (
+        <>
+          <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => confirmDelete(name, onChanged)} />
+          <IconButton
+            icon={Pencil}
+            label={`Fix ${name}`}
+            onClick={() => showDialog(<RepairDialog bot={bot} onSaved={onChanged} />)}
+          />
+        </>
+      )}
+    </SettingRow>
+  );
+}
+
 export default function BotsPage() {
   const workspace = useProjectId();
   const { data, error, reload } = useRequest('bots/list', { workspace }, ['settings/changed']);
-  const [editing, setEditing] = useState<BotDraft>();
+  const [form, setForm] = useStoredDraft<BotForm>(appOwner, 'bot');
   if (!data) return error && <Callout tone="danger">{error}</Callout>;
 
-  if (editing) {
+  if (form) {
     const close = () => {
-      setEditing(undefined);
+      setForm(undefined);
       reload();
     };
-    return <BotEditor bot={editing} taken={data.bots.map(({ name }) => name)} onClose={close} />;
+    return <BotEditor form={form} onChange={setForm} onClose={close} />;
   }
   return (
-    <>
-      {data.problems.map((problem) => (
-        <Callout key={problem} tone="warning">
-          {problem}
-        </Callout>
+    <SettingsSection
+      title="Your team"
+      description="Begin a message with @name to address a bot. Bots can hand work to each other."
+      action={
+        <Button icon={Plus} onClick={() => setForm({ draft: newBot, isNew: true })}>
+          New bot
+        </Button>
+      }
+    >
+      {data.bots.map((bot) => (
+        <BotRow key={bot.name} bot={bot} onEdit={() => setForm({ draft: bot, isNew: false })} onDeleted={reload} />
       ))}
-      <SettingsSection
-        title="Your team"
-        description="Begin a message with @name to address a bot. Bots can hand work to each other."
-        action={
-          <Button icon={Plus} onClick={() => setEditing(newBot)}>
-            New bot
-          </Button>
-        }
-      >
-        {data.bots.map((bot) => (
-          <BotRow key={bot.name} bot={bot} onEdit={() => setEditing(bot)} onDeleted={reload} />
-        ))}
-      </SettingsSection>
-    </>
+      {data.broken.map((bot) => (
+        <BrokenRow key={`${bot.source} ${bot.name}`} bot={bot} onChanged={reload} />
+      ))}
+    </SettingsSection>
   );
 }

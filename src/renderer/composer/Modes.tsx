@@ -1,7 +1,6 @@
 import { ClipboardCheck, FilePen, Hammer, Hand, Map as MapIcon, Zap } from 'lucide-react';
 import { type ApprovalMode, nextApprovalMode, type WorkMode } from '../../shared/modes.ts';
-import { client } from '../app/client.ts';
-import { configureSession, currentSettings, refreshSettings, useSettings } from '../state/settings.ts';
+import { configureSession, currentSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { shortcutLabel } from '../ui/keys.ts';
 import { type Option, Select } from '../ui/Menu.tsx';
@@ -18,9 +17,8 @@ export const approvalOptions: Option<ApprovalMode>[] = [
   { value: 'auto', label: 'Auto', icon: Zap, description: 'Ask only to leave the sandbox or touch protected files' },
 ];
 
-export async function setApproval(mode: ApprovalMode) {
-  await client.request('settings/approval', { mode });
-  await refreshSettings();
+export function setApproval(approval: ApprovalMode) {
+  return configureSession({ approval });
 }
 
 export function cycleApproval() {
@@ -45,7 +43,7 @@ export function Modes() {
         size="small"
         value={approval}
         options={approvalOptions}
-        footer={`${shortcutLabel('Shift+Tab')} picks the next one`}
+        footer={`For this session. ${shortcutLabel('Shift+Tab')} picks the next one`}
         onChange={(next) => attempt(setApproval(next))}
       />
     </>

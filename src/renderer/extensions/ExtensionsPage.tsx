@@ -3,20 +3,22 @@ import { useState } from 'react';
 import type { ExtensionsStatus, PluginStatus } from '../../shared/extensions.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { TypedSetting } from '../settings/TypedSetting.tsx';
 import { useProjectId } from '../state/projects.ts';
+import { updateSettings, useDefaults } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
+import { showDialog } from '../ui/Dialog.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
+import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { LogDetails } from './Details.tsx';
-import { AddServer, ServerRow } from './Servers.tsx';
+import { ServerDialog } from './ServerDialog.tsx';
+import { ServerRow } from './Servers.tsx';
 import './extensions.css';
-import { updateSettings, useSettings } from '../state/settings.ts';
-import { Input } from '../ui/Input.tsx';
-import { Select } from '../ui/Menu.tsx';
 
 export default function ExtensionsPage() {
   const workspace = useProjectId();
@@ -47,29 +49,25 @@ export default function ExtensionsPage() {
 }
 
 function Servers({ workspace, servers }: { workspace: string } & Pick<ExtensionsStatus, 'servers'>) {
-  const [adding, setAdding] = useState(false);
   return (
-    <>
-      <SettingsSection
-        title="MCP servers"
-        description="Their tools follow the same rules as any other, and are loaded when the model needs them."
-        action={
-          <Button icon={Plus} onClick={() => setAdding(true)}>
-            Add server
-          </Button>
-        }
-      >
-        {servers.map((server) => (
-          <ServerRow key={server.name} workspace={workspace} server={server} />
-        ))}
-        {servers.length === 0 && (
-          <p className="extensions-none muted">
-            Add one here, or in the project’s <code>.mcp.json</code>.
-          </p>
-        )}
-      </SettingsSection>
-      {adding && <AddServer onClose={() => setAdding(false)} />}
-    </>
+    <SettingsSection
+      title="MCP servers"
+      description="Their tools follow the same rules as any other, and are loaded when the model needs them."
+      action={
+        <Button icon={Plus} onClick={() => showDialog(<ServerDialog />)}>
+          Add server
+        </Button>
+      }
+    >
+      {servers.map((server) => (
+        <ServerRow key={server.name} workspace={workspace} server={server} />
+      ))}
+      {servers.length === 0 && (
+        <p className="extensions-none muted">
+          Add one here, or in the project’s <code>.mcp.json</code>.
+        </p>
+      )}
+    </SettingsSection>
   );
 }
 
@@ -161,7 +159,7 @@ const notes = {
 };
 
 function WebSearch() {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   const { url = '', provider = url ? 'bing' : 'model' } = settings.webSearch;
   const update = (webSearch: Record<string, unknown>) => attempt(updateSettings({ webSearch }));
   return (
@@ -175,15 +173,13 @@ function WebSearch() {
         />
       </SettingRow>
       {provider === 'searxng' && (
-        <SettingRow label="Address" origin={origins['webSearch.url']}>
-          <Input
-            key={url}
-            aria-label="SearXNG address"
-            defaultValue={url}
-            placeholder="http://localhost:8080"
-            onBlur={({ target }) => target.value.trim() !== url && update({ url: target.value.trim() || null })}
-          />
-        </SettingRow>
+        <TypedSetting
+          path="webSearch.url"
+          value={url}
+          label="Address"
+          aria-label="SearXNG address"
+          placeholder="http://localhost:8080"
+        />
       )}
     </SettingsSection>
   );

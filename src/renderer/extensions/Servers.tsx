@@ -1,18 +1,16 @@
-import { LogOut, RotateCw, Trash2 } from 'lucide-react';
-import { useState } from 'react';
-import { messageOf } from '../../shared/errors.ts';
+import { LogOut, Pencil, RotateCw, Trash2 } from 'lucide-react';
 import { type McpServerStatus, type McpState, mcpStateNames } from '../../shared/extensions.ts';
 import { count } from '../../shared/format.ts';
 import { client } from '../app/client.ts';
-import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip, type Tone } from '../ui/Chip.tsx';
-import { Dialog } from '../ui/Dialog.tsx';
-import { Field, Input, Switch } from '../ui/Input.tsx';
+import { FormDialog, showDialog } from '../ui/Dialog.tsx';
+import { Switch } from '../ui/Input.tsx';
 import { SettingRow } from '../ui/Setting.tsx';
 import { Details, LogDetails } from './Details.tsx';
+import { ServerDialog } from './ServerDialog.tsx';
 
 const tones: Partial<Record<McpState, Tone>> = {
   connecting: 'accent',
@@ -35,7 +33,7 @@ export function ServerRow({ workspace, server }: ServerProps) {
         label={
           <>
             {name} <Chip tone={tones[state]}>{mcpStateNames[state]}</Chip>
-            {source !== 'config.json' && <Chip>{source}</Chip>}
+            <Chip>{source === 'config.json' ? 'All projects' : source}</Chip>
           </>
         }
         description={
@@ -66,18 +64,22 @@ export function ServerRow({ workspace, server }: ServerProps) {
   );
 }
 
-function Controls({ workspace, server: { name, source, state, signedIn } }: ServerProps) {
-  const { settings, origins } = useSettings();
-  const [removing, setRemoving] = useState(false);
-  const server = { workspace, server: name };
-  const others = settings.mcpDisabled.filter((other) => other !== name);
-  const offInItsFile = state === 'disabled' && others.length === settings.mcpDisabled.length;
+function confirmRemove(name: string) {
+  showDialog(
+    <FormDialog
+      title={`Remove ${name}?`}
+      verb="Remove server"
+      danger
+      submit={() => client.request('extensions/remove', { name })}
+    >
+      <p className="muted">Its entry and its key are deleted. To keep them, switch the server off instead.</p>
+    </FormDialog>,
+  );
+}
 
-  const setEnabled = (on: boolean) =>
-    updateSettings(
-      { mcpDisabled: on ? others : [...others, name] },
-      origins.mcpDisabled === 'project' ? 'project' : 'user',
-    );
+function Controls({ workspace, server: status }: ServerProps) {
+  const { name, source, state, signedIn, offInItsFile } = status;
+  const server = { workspace, server: name };
   const signIn = async () => window.open((await client.request('extensions/signIn', server)).url, '_blank', 'noopener');
 
   return (
@@ -101,67 +103,18 @@ function Controls({ workspace, server: { name, source, state, signedIn } }: Serv
           onClick={() => attempt(client.request('extensions/restart', server))}
         />
       )}
-      {source === 'config.json' && <IconButton icon={Trash2} label="Remove" onClick={() => setRemoving(true)} />}
+      {source === 'config.json' && (
+        <>
+          <IconButton icon={Pencil} label="Edit" onClick={() => showDialog(<ServerDialog server={status} />)} />
+          <IconButton icon={Trash2} label="Remove" onClick={() => confirmRemove(name)} />
+        </>
+      )}
       <Switch
         label={`Use ${name}`}
         checked={state !== 'disabled'}
         disabled={offInItsFile}
-        onChange={(on) => attempt(setEnabled(on))}
+        onChange={(enabled) => attempt(client.request('extensions/enable', { ...server, enabled }))}
       />
-      {removing && (
-        <Dialog
-          title={`Remove ${name}?`}
-          onClose={() => setRemoving(false)}
-          onSubmit={() => attempt(updateSettings({ mcpServers: { [name]: null } }))}
-          actions={
-            <Button type="submit" variant="danger">
-              Remove server
-            </Button>
-          }
-        >
-          <p>Its entry is deleted from your settings. To keep the entry, switch the server off instead.</p>
-        </Dialog>
-      )}
     </>
-  );
-}
-
-export function AddServer({ onClose }: { onClose(): void }) {
-  const [name, setName] = useState('');
-  const [address, setAddress] = useState('');
-  const [problem, setProblem] = useState<string>();
-  const add = () =>
-    client.request('extensions/add', { name, address }).then(onClose, (error) => setProblem(messageOf(error)));
-
-  return (
-    <Dialog
-      title="Add an MCP server"
-      onClose={onClose}
-      onSubmit={add}
-      actions={
-        <>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" disabled={!name.trim() || !address.trim()}>
-            Add
-          </Button>
-        </>
-      }
-    >
-      <Field label="Name">
-        <Input value={name} maxLength={64} placeholder="docs" onChange={(event) => setName(event.target.value)} />
-      </Field>
-      <Field
-        label="Command or URL"
-        hint="A command runs outside the sandbox, in every project. Add only what you trust."
-      >
-        <Input
-          className="mono"
-          value={address}
-          placeholder="npx -y some-server, or https://example.com/mcp"
-          onChange={(event) => setAddress(event.target.value)}
-        />
-      </Field>
-      {problem && <Callout tone="danger">{problem}</Callout>}
-    </Dialog>
   );
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { createPortal } from 'react-dom';
 import { create } from 'zustand';
 import type { Notice, Progress as Work } from '../../shared/status.ts';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { levelTones } from '../../shared/wording.ts';
 import { reconnect, useConnection } from '../app/client.ts';
 import { useNotification } from '../app/use-request.ts';
@@ -25,7 +26,7 @@ function NoticeRow({ level, text, children }: Notice & { children?: ReactNode })
   return (
     <div className="toast" data-tone={levelTones[level]}>
       <Icon />
-      <p className="grow">{text}</p>
+      <p className="grow">{inUserWords(text)}</p>
       {children}
     </div>
   );

@@ -1,5 +1,6 @@
 import { Braces } from 'lucide-react';
 import { type LanguageState, type LanguageStatus, sourceNames } from '../../shared/lsp.ts';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useProjectId } from '../state/projects.ts';
@@ -103,7 +104,7 @@ function LanguageRow({ workspace, language }: RowProps) {
             {title} <Chip tone={used || tone !== 'warning' ? tone : undefined}>{text}</Chip>
           </>
         }
-        description={description ?? details.filter(Boolean).join(' · ')}
+        description={inUserWords(description ?? details.filter(Boolean).join(' · '))}
       >
         <Action workspace={workspace} language={language} />
       </SettingRow>

@@ -1,8 +1,9 @@
 import { Button } from '../ui/Button.tsx';
-import { useModelScreens } from './choice.ts';
+import { useSetupPostponed } from './choice.ts';
 import { Setup } from './Setup.tsx';
 
 export default function FirstRun() {
+  const [, setPostponed] = useSetupPostponed();
   return (
     <main className="models-first-run">
       <div className="stack">
@@ -11,7 +12,7 @@ export default function FirstRun() {
             <h1>Choose a model</h1>
             <p className="muted">Tenon works with any model, local or hosted. You can add more later.</p>
           </div>
-          <Button variant="ghost" onClick={() => useModelScreens.setState({ postponed: true })}>
+          <Button variant="ghost" onClick={() => setPostponed(true)}>
             Set up later
           </Button>
         </header>

@@ -1,10 +1,12 @@
 import { Check } from 'lucide-react';
 import type { ListedModel } from '../../shared/protocol/models.ts';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { Field, Input } from '../ui/Input.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { factsOf, matching } from './model-list.ts';
 
 interface ModelFieldProps {
+  hint?: string;
   value: string;
   onChange(id: string): void;
   models?: ListedModel[];
@@ -14,7 +16,7 @@ interface ModelFieldProps {
 }
 
 function noteFor({ models, problem }: ModelFieldProps): string {
-  if (problem) return problem;
+  if (problem) return inUserWords(problem);
   if (!models) return "The server's models appear here once it has an address and, if it needs one, a key.";
   return models.length > 0
     ? 'No listed model matches. What you typed is used as it is.'
@@ -27,7 +29,7 @@ export function ModelField(props: ModelFieldProps) {
   const shown = models.some(({ id }) => id === value) ? models : matching(models, value);
   return (
     <>
-      <Field label="Model">
+      <Field label="Model" hint={props.hint}>
         <Input
           value={value}
           placeholder="Pick below, or type an id"

@@ -1,54 +1,17 @@
 import { useId } from 'react';
 import { useRequest } from '../app/use-request.ts';
+import { TypedSetting } from '../settings/TypedSetting.tsx';
 import { useProjectId } from '../state/projects.ts';
-import { updateSettings, useSettings } from '../state/settings.ts';
+import { updateSettings, useDefaults } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Callout } from '../ui/Callout.tsx';
-import { Input } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
+import { efforts } from './choice.ts';
 import { Providers } from './Providers.tsx';
 
-const efforts = [
-  { value: 'default', label: "Model's default" },
-  { value: 'none', label: 'None' },
-  { value: 'low', label: 'Low' },
-  { value: 'medium', label: 'Medium' },
-  { value: 'high', label: 'High' },
-] as const;
-
-interface TypedRowProps {
-  name: 'model' | 'fallbackModel' | 'contextWindow' | 'maxOutputTokens';
-  label: string;
-  description: string;
-  placeholder: string;
-  /** The id of its suggestions. A row without them takes a number. */
-  list?: string;
-}
-
-function TypedRow({ name, label, description, placeholder, list }: TypedRowProps) {
-  const { settings, origins } = useSettings();
-  const value = String(settings[name] ?? '');
-  const save = (text: string) =>
-    text !== value && attempt(updateSettings({ [name]: text ? (list ? text : Number(text)) : null }));
-  return (
-    <SettingRow label={label} description={description} origin={origins[name]}>
-      <Input
-        key={value}
-        aria-label={label}
-        type={list ? 'text' : 'number'}
-        list={list}
-        defaultValue={value}
-        placeholder={placeholder}
-        onBlur={({ target }) => save(target.value.trim())}
-        onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
-      />
-    </SettingRow>
-  );
-}
-
 export default function ModelsPage() {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   const { data, error, reload } = useRequest('models/list', { workspace: useProjectId(), refresh: true });
   const list = useId();
   return (
@@ -56,15 +19,17 @@ export default function ModelsPage() {
       {error && <Callout tone="danger">{error}</Callout>}
       <Providers listed={data} reload={reload} />
       <SettingsSection title="Defaults">
-        <TypedRow
-          name="model"
+        <TypedSetting
+          path="model"
+          value={settings.model}
           label="Model"
-          description="A session can choose another in its message box."
+          description="For new sessions. Each keeps its model until you choose another in its message box."
           placeholder="provider:model"
           list={list}
         />
-        <TypedRow
-          name="fallbackModel"
+        <TypedSetting
+          path="fallbackModel"
+          value={settings.fallbackModel}
           label="Fallback model"
           description="Takes over when the model is unreachable or out of quota."
           placeholder="None"
@@ -82,13 +47,22 @@ export default function ModelsPage() {
             onChange={(effort) => attempt(updateSettings({ reasoningEffort: effort === 'default' ? null : effort }))}
           />
         </SettingRow>
-        <TypedRow
-          name="contextWindow"
+        <TypedSetting
+          path="contextWindow"
+          value={settings.contextWindow}
+          numeric
           label="Context size"
           description="In tokens. Set it only if the server does not report it."
           placeholder="Auto"
         />
-        <TypedRow name="maxOutputTokens" label="Longest reply" description="In tokens." placeholder="Auto" />
+        <TypedSetting
+          path="maxOutputTokens"
+          value={settings.maxOutputTokens}
+          numeric
+          label="Longest reply"
+          description="In tokens."
+          placeholder="Auto"
+        />
       </SettingsSection>
       <datalist id={list}>
         {data?.flatMap(({ models }) => models.map(({ value }) => <option key={value} value={value} />))}

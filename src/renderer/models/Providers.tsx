@@ -2,8 +2,10 @@ import { LogOut, Pencil, Plus, RefreshCw, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { count } from '../../shared/format.ts';
 import type { KeyPlace, ProviderView } from '../../shared/protocol/models.ts';
+import type { Settings } from '../../shared/settings/index.ts';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { client } from '../app/client.ts';
-import { useSettings } from '../state/settings.ts';
+import { useDefaults } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -35,17 +37,22 @@ function Facts({ provider: { baseUrl, key: place, account, problem } }: { provid
       {place && <KeyNote place={place} secret={account ? 'Token' : 'Key'} />}
       {problem && (
         <div className="toned" data-tone="danger">
-          {problem}
+          {inUserWords(problem)}
         </div>
       )}
     </>
   );
 }
 
+/** A vendor's usual variable and a sign-in belong to the vendor's address, so they cannot move to another. */
+function hasOwnKey({ name, key, account }: ProviderView, { providers }: Settings): boolean {
+  return key !== undefined && !account && (key.kind !== 'variable' || key.name === providers[name]?.keyVariable);
+}
+
 type Open = { kind: 'add' } | { kind: 'edit' | 'remove'; provider: ProviderView };
 
 export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(): void }) {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   const [open, setOpen] = useState<Open>();
   const close = () => {
     setOpen(undefined);
@@ -122,7 +129,13 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
         <Modal label={`Edit ${open.provider.label}`} onClose={close}>
           <div className="models-frame models-pane">
             <ServerForm
-              source={{ ...open.provider, baseUrl: open.provider.baseUrl ?? '', ready: true, saved: true }}
+              source={{
+                ...open.provider,
+                baseUrl: open.provider.baseUrl ?? '',
+                ready: true,
+                saved: true,
+                hasKey: hasOwnKey(open.provider, settings),
+              }}
               onDone={close}
             />
           </div>
@@ -142,7 +155,9 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
             </>
           }
         >
-          <p className="muted">Its saved key or sign-in is deleted too. Your sessions stay.</p>
+          <p className="muted">
+            Its saved key or sign-in is deleted too. Its sessions stay, and wait for you to choose another model.
+          </p>
         </Dialog>
       )}
     </>

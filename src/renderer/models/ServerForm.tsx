@@ -1,15 +1,17 @@
 import { useEffect, useRef, useState } from 'react';
+import { appOwner } from '../../shared/drafts.ts';
 import { duration } from '../../shared/format.ts';
 import { presetNamed, presets } from '../../shared/presets.ts';
 import type { Result } from '../../shared/protocol/index.ts';
 import type { ListedModel } from '../../shared/protocol/models.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
 import { client } from '../app/client.ts';
-import { useSettings } from '../state/settings.ts';
+import { useDefaults } from '../state/settings.ts';
+import { useStoredDraft } from '../state/stored-drafts.ts';
 import { toast } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
-import { Field, Input } from '../ui/Input.tsx';
+import { Field, Input, Switch } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { setDefaultModel } from './choice.ts';
@@ -25,8 +27,9 @@ export interface ServerChoice {
   detail?: string;
   /** It needs nothing typed: its key is known, or it was found running. */
   ready?: boolean;
-  /** It is saved already and is being changed, which chooses no model. */
+  /** It is saved already and is being changed. */
   saved?: boolean;
+  hasKey?: boolean;
 }
 
 const formats = [
@@ -55,18 +58,23 @@ function Tested({ callsTools, milliseconds }: Result<'models/test'>) {
 }
 
 export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?(): void }) {
-  const { providers } = useSettings().settings;
-  const [baseUrl, setBaseUrl] = useState(source.baseUrl);
+  const { providers, model: defaultModel } = useDefaults().settings;
+  const draftKey = `provider.${source.saved ? 'edit' : 'add'}.${source.name}.${source.baseUrl}`;
+  const [draft = {}, setDraft] = useStoredDraft<{ baseUrl?: string; model?: string }>(appOwner, draftKey);
+  const { baseUrl = source.baseUrl, model: typedModel } = draft;
+  const [keepsKey, setKeepsKey] = useState(true);
   const [key, setKey] = useState('');
   const [api, setApi] = useState<WireFormat | undefined>(source.saved ? providers[source.name]?.api : undefined);
   const [workspaceId, setWorkspaceId] = useState<string>();
   const [signedIn, setSignedIn] = useState(false);
-  const [typedModel, setModel] = useState<string>();
   const list = useTask<ListedModel[]>();
   const action = useTask<Result<'models/test'> | undefined>();
 
-  const server = { name: source.name, baseUrl, api, key: key || undefined, workspaceId };
-  const model = typedModel ?? (list.result?.length === 1 ? list.result[0]?.id : '') ?? '';
+  const moved = Boolean(source.hasKey) && !key && baseUrl.trim() !== source.baseUrl;
+  const server = { name: source.name, baseUrl, api, key: key || undefined, keepKey: moved && keepsKey, workspaceId };
+  const inUse = defaultModel?.startsWith(`${source.name}:`) ? defaultModel.slice(source.name.length + 1) : '';
+  const onlyModel = list.result?.length === 1 ? list.result[0]?.id : undefined;
+  const model = typedModel ?? (source.saved ? inUse : onlyModel) ?? '';
   const preset = presetNamed(source.name);
   const variable = preset?.keyVariables?.[0];
   const withAccount = presets.find((each) => each.account && each.baseUrl === baseUrl.trim());
@@ -76,16 +84,17 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
     workspaceId !== undefined || `${list.error} ${action.error}`.includes('anthropic-workspace-id');
   const complete = Boolean(baseUrl.trim() && model.trim());
 
-  // The list is asked for when a field is left, so that no key goes to a half-typed address.
+  // The list is asked for when a field is left, so that no key goes to a half-typed address. A saved key goes to a
+  // new address only with Save or Test connection.
   const browsed = useRef('');
-  const browse = (draft = server) => {
-    const asked = JSON.stringify(draft);
-    if (!draft.baseUrl.trim() || (variable && !draft.key && !ready)) return;
-    if (asked !== browsed.current || list.error) void list.run(() => client.request('models/browse', draft));
+  const browse = (typed = server) => {
+    const asked = JSON.stringify(typed);
+    if (!typed.baseUrl.trim() || typed.keepKey || (variable && !typed.key && !ready)) return;
+    if (asked !== browsed.current || list.error) void list.run(() => client.request('models/browse', typed));
     browsed.current = asked;
   };
   useEffect(() => {
-    if (ready && !browsed.current) browse();
+    if (ready && !browsed.current && (signedIn || baseUrl === source.baseUrl)) browse();
   });
 
   const edit = (set: (text: string) => void) => (text: string) => {
@@ -101,7 +110,9 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
         'warning',
       );
     }
-    if (!source.saved) await setDefaultModel(`${saved.name}:${model.trim()}`);
+    if (!source.saved || (model.trim() && model.trim() !== inUse))
+      await setDefaultModel(`${saved.name}:${model.trim()}`);
+    setDraft(undefined);
     onDone?.();
     return undefined;
   }
@@ -134,7 +145,7 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
         <Input
           value={baseUrl}
           placeholder={source.name === 'azure' ? 'https://RESOURCE.openai.azure.com' : 'https://api.example.com/v1'}
-          onChange={({ target }) => edit(setBaseUrl)(target.value)}
+          onChange={({ target }) => edit((typed) => setDraft({ ...draft, baseUrl: typed }))(target.value)}
           onBlur={() => browse()}
         />
       </Field>
@@ -154,9 +165,9 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
           type="password"
           value={key}
           placeholder={
-            source.saved
+            source.hasKey && (!moved || keepsKey)
               ? 'Unchanged'
-              : !variable
+              : source.saved || !variable
                 ? 'If the server needs one'
                 : source.ready
                   ? source.detail
@@ -168,6 +179,14 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
           onBlur={() => browse()}
         />
       </Field>
+      {moved && (
+        <div className="row small">
+          <span className="grow muted">
+            {keepsKey ? 'The saved key goes to the new address.' : 'The saved key will be deleted.'}
+          </span>
+          <Switch label="Keep the saved key" checked={keepsKey} onChange={setKeepsKey} />
+        </div>
+      )}
       {asksForWorkspace && (
         <Field label="Workspace ID">
           <Input
@@ -180,7 +199,8 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
       )}
       <ModelField
         value={model}
-        onChange={edit(setModel)}
+        onChange={edit((typed) => setDraft({ ...draft, model: typed }))}
+        hint={source.saved ? 'Choosing one makes it the default for new sessions.' : undefined}
         models={list.result}
         loading={list.busy}
         problem={list.error}

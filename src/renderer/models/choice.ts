@@ -1,29 +1,51 @@
 import { create } from 'zustand';
+import { appOwner } from '../../shared/drafts.ts';
+import { meantModel } from '../../shared/model-names.ts';
+import { client } from '../app/client.ts';
+import { currentProjectId } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
 import { configureSession, currentSettings, updateSettings } from '../state/settings.ts';
+import { useStoredDraft } from '../state/stored-drafts.ts';
+import { toast } from '../state/toasts.ts';
 
-export const useModelScreens = create(() => ({ picking: false, postponed: false }));
+export const usePicker = create(() => ({ open: false }));
 
-export function showPicker(picking: boolean) {
-  useModelScreens.setState({ picking });
+export function showPicker(open: boolean) {
+  usePicker.setState({ open });
 }
 
-/** In a session, changes only that session's model, as others may be running. Otherwise changes the default. */
-export async function chooseModel(model: string) {
-  const { model: origin = 'user' } = currentSettings().origins;
-  if (useSession.getState().id || origin !== 'user') await configureSession({ model });
-  else await updateSettings({ model });
+export const useSetupPostponed = () => useStoredDraft<boolean>(appOwner, 'models.postponed');
+
+export const efforts = [
+  { value: 'default', label: 'Default' },
+  { value: 'none', label: 'None' },
+  { value: 'low', label: 'Low' },
+  { value: 'medium', label: 'Medium' },
+  { value: 'high', label: 'High' },
+] as const;
+
+/** Gives the session the model that a typed name stands for. */
+export async function chooseTypedModel(typed: string) {
+  const providers = await client.request('models/list', {
+    workspace: currentProjectId(),
+    session: useSession.getState().id,
+  });
+  const { value, warning } = meantModel(typed, providers);
+  await configureSession({ model: value });
+  if (warning) toast(warning, 'warning');
 }
 
-/** Makes it the default, and the current model even where a flag, the project or the session says otherwise. */
+/** Makes it the default. The session at hand takes it too, unless it has a conversation with another model. */
 export async function setDefaultModel(model: string) {
   await updateSettings({ model });
-  if (currentSettings().settings.model !== model && useSession.getState().id) await configureSession({ model });
-}
-
-/** A model without its provider and its folder. */
-export function shortName(model: string, providers: object): string {
-  const [prefix = '', ...rest] = model.split(':');
-  const id = rest.length > 0 && (prefix === 'local' || Object.hasOwn(providers, prefix)) ? rest.join(':') : model;
-  return id.split(/[\\/]/).at(-1) || model;
+  const { id, events } = useSession.getState();
+  if (!id || currentSettings().settings.model === model) return;
+  if (!events.some(({ type }) => type === 'reply')) return configureSession({ model });
+  const switchOver = async () => {
+    await client.request('sessions/configure', { session: id, patch: { model } });
+  };
+  toast('New sessions use that model. This one keeps its own.', 'info', {
+    label: 'Switch this session',
+    run: switchOver,
+  });
 }

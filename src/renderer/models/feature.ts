@@ -3,11 +3,11 @@ import { hasModel } from '../../shared/presets.ts';
 import type { Feature } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
 import { useSettings } from '../state/settings.ts';
-import { chooseModel, showPicker, useModelScreens } from './choice.ts';
+import { chooseTypedModel, showPicker, useSetupPostponed } from './choice.ts';
 import { ModelPicker } from './ModelPicker.tsx';
 
 function useFirstRun(): boolean {
-  const postponed = useModelScreens((screens) => screens.postponed);
+  const [postponed] = useSetupPostponed();
   return !hasModel(useSettings().settings) && !postponed;
 }
 
@@ -23,7 +23,7 @@ export default {
       icon: Cpu,
       slash: 'model',
       hint: '[model]',
-      run: (name) => (name.trim() ? chooseModel(name.trim()) : showPicker(true)),
+      run: (name) => (name.trim() ? chooseTypedModel(name.trim()) : showPicker(true)),
     },
   ],
 } satisfies Feature;

@@ -1,9 +1,11 @@
 import { useState } from 'react';
-import type { WorkMode } from '../../shared/modes.ts';
+import type { ShellMode, WorkMode } from '../../shared/modes.ts';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { useRequest } from '../app/use-request.ts';
+import { approvalOptions, workOptions } from '../composer/Modes.tsx';
 import { useProjectId } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
-import { updateSettings, useSettings } from '../state/settings.ts';
+import { configureSession, currentSettings, updateSettings, useDefaults, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -14,8 +16,39 @@ import { Rules, TryCommand } from './Rules.tsx';
 import { shellOptions, useSandbox } from './Sandbox.tsx';
 import { Tools } from './Tools.tsx';
 
+function NewSessions() {
+  const { settings, origins } = useDefaults();
+  return (
+    <SettingsSection title="New sessions" description="Each session can choose its own modes in its message box.">
+      <SettingRow label="Approval mode" origin={origins.approval}>
+        <Select
+          label="Approval mode of new sessions"
+          value={settings.approval}
+          options={approvalOptions}
+          onChange={(approval) => attempt(updateSettings({ approval }))}
+        />
+      </SettingRow>
+      <SettingRow label="Work mode" origin={origins.mode}>
+        <Select
+          label="Work mode of new sessions"
+          value={settings.mode}
+          options={workOptions}
+          onChange={(mode) => attempt(updateSettings({ mode }))}
+        />
+      </SettingRow>
+    </SettingsSection>
+  );
+}
+
+/** Whoever asks for the sandbox gets it in the session at hand too, whatever had switched it off there. */
+async function chooseShell(shell: ShellMode) {
+  await updateSettings({ shell: shell === 'sandboxed' ? null : shell });
+  const { shell: inEffect = 'sandboxed' } = currentSettings().settings;
+  if (shell === 'sandboxed' && inEffect !== shell) await configureSession({ shell });
+}
+
 function Commands() {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   const sandbox = useSandbox();
   return (
     <SettingsSection title="Commands">
@@ -24,11 +57,14 @@ function Commands() {
           label="How commands run"
           value={settings.shell ?? 'sandboxed'}
           options={shellOptions(sandbox)}
-          onChange={(shell) => attempt(updateSettings({ shell: shell === 'sandboxed' ? null : shell }))}
+          onChange={(shell) => attempt(chooseShell(shell))}
         />
       </SettingRow>
       {sandbox && (
-        <SettingRow label="Sandbox" description={sandbox.available || `${sandbox.reason}. ${sandbox.remedy}`}>
+        <SettingRow
+          label="Sandbox"
+          description={sandbox.available || inUserWords(`${sandbox.reason}. ${sandbox.remedy}`)}
+        >
           {sandbox.available ? (
             <Chip tone="success">{sandbox.name} works</Chip>
           ) : (
@@ -76,6 +112,7 @@ export default function PermissionsPage() {
   const workspace = useProjectId();
   return (
     <>
+      <NewSessions />
       <Commands />
       {workspace ? <ProjectPermissions workspace={workspace} /> : <Callout>Open a project to see its rules.</Callout>}
     </>

@@ -1,4 +1,5 @@
 import { RefreshCw, Stethoscope } from 'lucide-react';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useProjectId } from '../state/projects.ts';
 import { Button } from '../ui/Button.tsx';
@@ -42,8 +43,8 @@ export default function Doctor() {
             label={name}
             description={
               <>
-                <p>{detail}</p>
-                {remedy && <p className="faint">{remedy}</p>}
+                <p>{inUserWords(detail)}</p>
+                {remedy && <p className="faint">{inUserWords(remedy)}</p>}
               </>
             }
           >

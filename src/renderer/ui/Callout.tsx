@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inUserWords } from '../../shared/tool-labels.ts';
 import type { Tone } from './Chip.tsx';
 
 export const toneIcons: Record<Tone, LucideIcon> = {
@@ -22,7 +23,7 @@ export function Callout({ tone = 'neutral', action, children }: CalloutProps) {
   return (
     <div className="callout" data-tone={tone}>
       <Icon />
-      <div className="callout-text">{children}</div>
+      <div className="callout-text">{typeof children === 'string' ? inUserWords(children) : children}</div>
       {action && <div className="row callout-action">{action}</div>}
     </div>
   );

@@ -95,11 +95,13 @@ interface FormDialogProps {
   disabled?: boolean;
   wide?: boolean;
   submit(): Promise<unknown>;
+  /** Called by the Cancel button, and not by Esc. */
+  onCancel?(): void;
   children: ReactNode;
 }
 
 /** For `showDialog`. It closes once `submit` has worked; otherwise it shows why, and keeps what was typed. */
-export function FormDialog({ title, verb, danger, disabled, wide, submit, children }: FormDialogProps) {
+export function FormDialog({ title, verb, danger, disabled, wide, submit, onCancel, children }: FormDialogProps) {
   const [{ working, problem }, setState] = useState<{ working?: boolean; problem?: string }>({});
   const onSubmit = () => {
     setState({ working: true });
@@ -107,7 +109,14 @@ export function FormDialog({ title, verb, danger, disabled, wide, submit, childr
   };
   const actions = (
     <>
-      <Button onClick={closeDialog}>Cancel</Button>
+      <Button
+        onClick={() => {
+          onCancel?.();
+          closeDialog();
+        }}
+      >
+        Cancel
+      </Button>
       <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={disabled || working}>
         {working && <Spinner />}
         {verb}

@@ -8,7 +8,7 @@ export const botName = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z][a-z0-9_-]{0,39}$/, 'A name starts with a letter and has only letters, digits, - and _');
+  .regex(/^[a-z][a-z0-9_-]{0,39}$/, 'A name starts with a letter and has only letters, digits, - and _.');
 
 const draft = z.object({
   name: botName,
@@ -22,9 +22,27 @@ const draft = z.object({
 export type BotDraft = z.output<typeof draft>;
 export type Bot = BotDraft & { source: 'bundled' | 'user' | 'project' };
 
+/** A bot's file that has a mistake. */
+export interface BrokenBot {
+  /** The file's name without `.md`. */
+  name: string;
+  source: Bot['source'];
+  problem: string;
+  text: string;
+}
+
 export const botRequests = {
-  'bots/list': method({ workspace: z.string().optional() }).returns<{ bots: Bot[]; problems: string[] }>(),
-  /** Writes the user's own file for the bot, which replaces a bundled one of that name. */
-  'bots/save': method({ bot: draft }),
-  'bots/delete': method({ name: botName }),
+  'bots/list': method({ workspace: z.string().optional() }).returns<{
+    bots: Bot[];
+    broken: BrokenBot[];
+    problems: string[];
+  }>(),
+  /**
+   * Writes the user's own file for the bot, which replaces a bundled one of that name. A bot that `isNew` replaces
+   * none. The tools of `workspace`'s plugins count as known.
+   */
+  'bots/save': method({ bot: draft, isNew: z.boolean().optional(), workspace: z.string().optional() }),
+  /** Replaces the text of one of the user's files, if it then has no mistake. */
+  'bots/repair': method({ name: z.string(), text: z.string() }),
+  'bots/delete': method({ name: z.string() }),
 };

@@ -4,12 +4,32 @@ import { inWorkspace, method } from './method.ts';
 
 const ofServer = { ...inWorkspace, server: z.string() };
 
+const form = {
+  name: z.string().trim().min(1).max(64),
+  /** A command line or a URL. */
+  address: z.string().trim().min(1).max(8000),
+  /** It is saved with the keys of models, not in the settings. */
+  key: z.string().trim().optional(),
+  /** The variable or header that takes the key. For a URL it is `Authorization` by default. */
+  keyField: z
+    .string()
+    .trim()
+    .regex(/^[\w-]*$/, 'The name of a variable or a header has only letters, digits, - and _.')
+    .optional(),
+};
+
 export const extensionRequests = {
   /** Also starts the servers that have not been needed yet. It does not wait for them. */
   'extensions/status': method(inWorkspace).returns<ExtensionsStatus>(),
   'extensions/reload': method(inWorkspace),
-  /** Adds a server to the user's settings. `address` is a command line or a URL. */
-  'extensions/add': method({ name: z.string().trim().min(1).max(64), address: z.string().trim().min(1).max(8000) }),
+  /** Adds a server to the user's settings. */
+  'extensions/add': method(form),
+  /** Changes one of the user's servers. Without `key`, its saved key stays. */
+  'extensions/edit': method({ ...form, ...inWorkspace }),
+  /** Takes a server out of the user's settings, with its key. */
+  'extensions/remove': method({ name: z.string() }),
+  /** Switches one of the user's servers on or off everywhere, or one of the project's in that project. */
+  'extensions/enable': method({ ...ofServer, enabled: z.boolean() }),
   /** Answers once the server has connected or failed. */
   'extensions/restart': method(ofServer),
   /** Gives the page to open in a browser. The server connects when the user comes back from it. */

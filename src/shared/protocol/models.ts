@@ -9,7 +9,7 @@ export type KeyPlace = { kind: 'keychain' } | { kind: 'file'; path: string } | {
 export interface ListedModel {
   id: string;
   contextWindow?: number;
-  /** US dollars for a million tokens. This and the abilities are known only for a vendor's models. */
+  /** US dollars for a million tokens. It is from the `prices` setting or, like the abilities, the vendor's catalogue. */
   price?: { input: number; output: number };
   reasons?: boolean;
   seesImages?: boolean;
@@ -52,6 +52,8 @@ const server = {
   api: z.enum(wireFormats).optional(),
   /** Absent: the key that this address has already, if any. */
   key: z.string().optional(),
+  /** The provider's address has changed, and its key and headers are meant for the new one too. */
+  keepKey: z.boolean().optional(),
   /** For an Anthropic key that belongs to no one workspace. */
   workspaceId: z
     .string()
@@ -63,9 +65,11 @@ const local = { model: z.string().default('local') };
 
 export const modelRequests = {
   /** The models of every server that is set up. Lists are kept for a few minutes unless `refresh` is set. */
-  'models/list': method({ workspace: z.string().optional(), refresh: z.boolean().optional() }).returns<
-    ProviderView[]
-  >(),
+  'models/list': method({
+    workspace: z.string().optional(),
+    session: z.string().optional(),
+    refresh: z.boolean().optional(),
+  }).returns<ProviderView[]>(),
   /** Looks for keys in the environment and servers on this computer. Only for the set-up screen. */
   'models/discover': method({}).returns<DiscoveredServer[]>(),
   /** The models of a server that is not saved yet. */

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { approvalModes } from '../modes.ts';
 import type { SettingsView } from '../settings/index.ts';
 import { method } from './method.ts';
 
@@ -10,8 +9,6 @@ export const settingsRequests = {
   'settings/get': method({ ...where, session: z.string().optional() }).returns<SettingsView>(),
   /** Merges `patch` into a settings file, keeping its comments. `null` removes a key. */
   'settings/update': method({ ...where, layer: z.enum(['user', 'project']), patch: z.record(z.string(), z.unknown()) }),
-  /** Takes effect at once, over any flag, and is remembered on this computer. */
-  'settings/approval': method({ mode: z.enum(approvalModes) }),
   /** Stores a surface's own state, such as drafts, across restarts. `null` removes a key. */
   'settings/remember': method({ key: z.string(), value: z.unknown() }),
   'settings/recall': method({}).returns<Record<string, unknown>>(),

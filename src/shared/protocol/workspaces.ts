@@ -15,14 +15,19 @@ export const workspaceRequests = {
   /** Brings back the sessions that can still be read from a damaged database. */
   'workspaces/recover': method({}).returns<{ sessions: number }>(),
   'workspaces/recent': method({}).returns<WorkspaceSummary[]>(),
-  /** `location` is a folder or an `ssh://` address. */
-  'workspaces/open': method({ location: z.string() }).returns<WorkspaceSummary>(),
+  /** `location` is a folder or an `ssh://` address. `recent` puts it on the list of recent projects. */
+  'workspaces/open': method({ location: z.string(), recent: z.boolean().default(true) }).returns<WorkspaceSummary>(),
   /** Takes it off the recent list. Its sessions stay. */
   'workspaces/forget': method(inWorkspace),
   /** Points the history of a project that has moved at its new place. */
   'workspaces/relocate': method({ ...inWorkspace, location: z.string() }).returns<WorkspaceSummary>(),
   'workspaces/trust': method(inWorkspace).returns<Trust>(),
-  'workspaces/setTrust': method({ ...inWorkspace, trusted: z.boolean() }).returns<Trust>(),
+  /** With `fingerprint`, it is refused if the files are no longer those that the user was shown. */
+  'workspaces/setTrust': method({
+    ...inWorkspace,
+    trusted: z.boolean(),
+    fingerprint: z.string().optional(),
+  }).returns<Trust>(),
   /** The folders inside `location` on this computer, for choosing one where there is no native dialog. */
   'workspaces/browse': method({ location: z.string().optional() }).returns<{
     location: string;

@@ -18,7 +18,7 @@ import { rootCause } from '../../network/proxy.ts';
 import type { ToolContext } from '../../tools/tool.ts';
 import type { Log } from '../log.ts';
 import { elicit } from './elicitation.ts';
-import { withVariables } from './entries.ts';
+import { filledIn } from './entries.ts';
 import type { SignInAttempt } from './oauth.ts';
 import { openTransport, type ServerTransport } from './transport.ts';
 
@@ -136,7 +136,7 @@ export class McpConnection {
 
   private async handshake(): Promise<void> {
     const link = await openTransport(
-      withVariables(this.settings, this.checkout.config.env),
+      await filledIn(this.settings, this.checkout.config),
       this.checkout,
       this.listener.log,
     );

@@ -1,10 +1,12 @@
-import { z } from 'zod';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { McpServerStatus } from '../../../shared/extensions.ts';
 import { type McpServerSettings, mcpServerSchema } from '../../../shared/settings/extensions.ts';
-import { splitWords } from '../../checkout/shell/words.ts';
-import type { Config } from '../../config/config.ts';
+import { quoteWords, splitWords } from '../../checkout/shell/words.ts';
+import type { Config, HomeAndEnv } from '../../config/config.ts';
 import { isRecord, parseJsonc } from '../../config/jsonc.ts';
+import { checkLeniently, describeIssue } from '../../config/schema-check.ts';
+import { savedKey } from '../../config/secrets.ts';
+import { shortHash } from '../../store/hash.ts';
 
 /** A configured server. */
 export interface ServerEntry {
@@ -15,13 +17,19 @@ export interface ServerEntry {
   held?: 'disabled' | 'untrusted';
 }
 
+/** Differs for a server of the same name that is another program, or at another address. */
+export function identityOf({ name, settings: { command, args = [], env = {}, cwd, url } }: ServerEntry): string {
+  return `${name}#${shortHash(JSON.stringify([command, args, Object.entries(env).sort(), cwd, url]), 12)}`;
+}
+
 /** Of two servers with one name, that in Tenon's own settings is used. A faulty entry affects no other. */
-export function readEntries(config: Config): { entries: ServerEntry[]; problems: string[] } {
+export function readEntries(config: Config, switchedOff: string[]): { entries: ServerEntry[]; problems: string[] } {
   const { mcpServers, mcpDisabled } = config.settings;
   const entries = new Map<string, ServerEntry>();
   const problems: string[] = [];
   const add = (name: string, source: ServerEntry['source'], settings: McpServerSettings) => {
-    const off = settings.disabled || mcpDisabled.includes(name);
+    const off =
+      settings.disabled || mcpDisabled.includes(name) || (source !== 'config.json' && switchedOff.includes(name));
     const waits = source !== 'config.json' && !config.trusted;
     if (entries.has(name)) return;
     entries.set(name, { name, source, settings, held: off ? 'disabled' : waits ? 'untrusted' : undefined });
@@ -33,15 +41,9 @@ export function readEntries(config: Config): { entries: ServerEntry[]; problems:
     add(name, inProject ? '.tenon/config.json' : 'config.json', settings);
   }
   for (const [name, value] of serversIn(config.projectFiles.get('.mcp.json') ?? '', problems)) {
-    const parsed = mcpServerSchema.safeParse(value);
-    if (parsed.success) add(name, '.mcp.json', parsed.data);
-    else
-      problems.push(
-        `.mcp.json, server ${name}: ${z
-          .prettifyError(parsed.error)
-          .replace(/\s*[✖→]/g, '')
-          .trim()}`,
-      );
+    const { value: entry, issues } = checkLeniently(mcpServerSchema, value);
+    if (issues[0]) problems.push(`.mcp.json, server ${name}: ${describeIssue(issues[0])}`);
+    else add(name, '.mcp.json', mcpServerSchema.parse(entry));
   }
   return { entries: [...entries.values()], problems };
 }
@@ -57,8 +59,41 @@ function serversIn(text: string, problems: string[]): [string, unknown][] {
   return [];
 }
 
+/** The command line or the URL, with variables not filled in. */
+export function addressOf({ url, command = '', args = [] }: McpServerSettings): string {
+  return url ?? [command, ...args].map((word) => (/^~\/[\w./-]*$/.test(word) ? word : quoteWords([word]))).join(' ');
+}
+
+const keyMark = /\$\{key:(\w+)\}/;
+
+/** What stands in an entry for the key that was saved for the server. */
+export const keyMarkOf = (name: string) => `\${key:${shortHash(name, 8)}}`;
+
+/** The variable or header that takes an entry's saved key. The key is filed under `address`, so no other server gets it. */
+export function savedKeyOf(settings: McpServerSettings): { field: string; address: string } | undefined {
+  const [field, value = ''] =
+    Object.entries({ ...settings.env, ...settings.headers }).find(([, text]) => keyMark.test(text)) ?? [];
+  return field
+    ? { field, address: `mcp:${keyMark.exec(value)?.[1]}:${shortHash(addressOf(settings), 16)}` }
+    : undefined;
+}
+
+/** An entry as it is started: with its variables, then its saved key. */
+export async function filledIn(settings: McpServerSettings, config: HomeAndEnv): Promise<McpServerSettings> {
+  const filled = withVariables(settings, config.env);
+  const saved = savedKeyOf(settings);
+  if (!saved) return filled;
+  const key = await savedKey(saved.address, config);
+  if (!key) throw new Error('No key is saved for this address. Edit the server, and enter it again.');
+  const part = filled.headers?.[saved.field] ? 'headers' : 'env';
+  return {
+    ...filled,
+    [part]: { ...filled[part], [saved.field]: filled[part]?.[saved.field]?.replace(keyMark, () => key) },
+  };
+}
+
 /** Fills in `${NAME}` and `${NAME:-default}` in every text of an entry. */
-export function withVariables(settings: McpServerSettings, env: NodeJS.ProcessEnv): McpServerSettings {
+function withVariables(settings: McpServerSettings, env: NodeJS.ProcessEnv): McpServerSettings {
   const fill = (text: string) =>
     text.replace(/\$\{(?:env:)?(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
       const value = env[name] || (fallback ?? env[name]);

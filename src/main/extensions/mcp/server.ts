@@ -7,7 +7,7 @@ import { unlessAborted } from '../../concurrency/timing.ts';
 import { announcerOf } from '../announce.ts';
 import { Log } from '../log.ts';
 import type { CallContext, McpConnection } from './connection.ts';
-import type { ServerEntry } from './entries.ts';
+import { addressOf, type ServerEntry, savedKeyOf } from './entries.ts';
 import { prefixOf } from './tools.ts';
 
 /** One configured server through its life: connections come and go, and its state and log stay. */
@@ -75,7 +75,9 @@ export class McpServer {
     return {
       name,
       source,
-      address: settings.url ?? [settings.command, ...(settings.args ?? [])].join(' '),
+      address: addressOf(settings),
+      keyField: savedKeyOf(settings)?.field,
+      offInItsFile: source !== 'config.json' && settings.disabled,
       state: this.state,
       problem: this.problem,
       signedIn: this.connection?.signedIn ?? false,

@@ -4,7 +4,8 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { reportProblems } from '../../checkout/problems.ts';
 import type { Tool, ToolQuery } from '../../tools/tool.ts';
 import { announcerOf } from '../announce.ts';
-import { readEntries } from './entries.ts';
+import { switchedOff } from './editing.ts';
+import { identityOf, readEntries } from './entries.ts';
 import { McpServer } from './server.ts';
 import { toolsOf } from './tools.ts';
 
@@ -27,7 +28,7 @@ export function createMcpServers(checkout: Checkout) {
   }
 
   function follow(): void {
-    const next = readEntries(checkout.config);
+    const next = readEntries(checkout.config, switchedOff(checkout));
     reportProblems(checkout, 'MCP settings', next.problems);
     problems = next.problems;
     const before = servers;
@@ -74,6 +75,9 @@ export function createMcpServers(checkout: Checkout) {
       if (!server) throw new UsageError(`There is no MCP server named ${name}.`);
       return server;
     },
+    /** Those of the servers that a tool's name could belong to. */
+    identitiesFor: (tool: string) =>
+      servers.filter((each) => each.mayOffer(tool)).map(({ entry }) => identityOf(entry)),
     isEmpty: () => servers.length === 0,
     enabled: () => servers.filter(({ entry }) => !entry.held).map(({ entry }) => entry.name),
     status: () => servers.map((server) => server.status()),

@@ -11,6 +11,7 @@ import { codeOf, messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
+import { expandTilde } from '../../config/paths.ts';
 import type { Process } from '../../host/processes.ts';
 import { proxiedFetch } from '../../network/proxy.ts';
 import type { Log } from '../log.ts';
@@ -120,12 +121,14 @@ export class ProcessTransport implements Transport {
 
   private async spawn(): Promise<Process> {
     const { host, root } = this.checkout;
-    const { command, args = [], cwd = '.', env } = this.settings;
+    const { command, args = [], cwd = '.', env = {} } = this.settings;
+    const expanded = (text: string) => expandTilde(text, () => host.machine.home);
+    const variables = Object.entries(env).map(([name, value]) => [name, expanded(value)]);
     return host.spawn({
-      program: command,
-      args,
-      cwd: (host.remote ? posix.resolve : resolve)(root, cwd),
-      env: { ...(await host.environment()), ...env },
+      program: expanded(command),
+      args: args.map(expanded),
+      cwd: (host.remote ? posix.resolve : resolve)(root, expanded(cwd)),
+      env: { ...(await host.environment()), ...Object.fromEntries(variables) },
       stdin: true,
     });
   }

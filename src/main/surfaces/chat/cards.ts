@@ -13,6 +13,10 @@ export const no = { label: 'No', words: ['n', 'no'] };
 
 type Answer = Decision | 'review';
 
+/** A yes with more words after it, a number that is no choice, or a slip of the fingers. None of them means no. */
+const unclearAnswer =
+  /^(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|allow|approved?|always|go ahead|do it)(?![\w'’/-]|\.\w)|[\d\s.,)-]+$|\S{1,3}$)/i;
+
 function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] {
   const grants = [grant, grant?.wider].filter((each) => each !== undefined);
   const always = grants.flatMap((each) =>
@@ -43,7 +47,12 @@ async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortS
       return [cut(`${paint.bold('Approve?')} ${subject}`, width), ...checked];
     },
     choices: choicesFor(card),
-    free: { placeholder: 'Type y or n, or say what to do instead', value: (note) => ({ approved: false, note }) },
+    free: {
+      placeholder: 'Type y or n, or say what to do instead',
+      value: (note) => ({ approved: false, note }),
+      unclear: (text) => unclearAnswer.test(text),
+    },
+    takesCommands: true,
     interrupt,
   };
   chat.shownOnCard.add(card.call);
@@ -61,7 +70,13 @@ async function answer(chat: TerminalChat, { question, choices, bot }: PendingQue
   const spec: MenuSpec<string> = {
     title: (width) => wrap(dotted(botLabel(bot), paint.bold(shown(question))), width),
     choices: [...new Set(choices)].map((label) => ({ label, value: label })),
-    free: { placeholder: choices.length > 0 ? 'A number, or your own words' : 'Your answer', value: (text) => text },
+    free: {
+      placeholder: choices.length > 0 ? 'A number, or your own words' : 'Your answer',
+      value: (text) => text,
+      // Among choices that have numbers in them, another number is an answer.
+      unclear: (text) => /^\d\d?$/.test(text) && choices.length > 0 && !choices.some((choice) => /\d/.test(choice)),
+    },
+    takesCommands: true,
     interrupt: { word: 'skips' },
   };
   return (await chat.ask(spec, signal)) ?? null;

@@ -39,6 +39,7 @@ export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
     readonly client: Client,
     readonly workspace: string,
     public settings: Settings,
+    private readonly createSession: () => Promise<string>,
   ) {
     super();
     this.listen();
@@ -89,7 +90,8 @@ export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
       }) as TerminalMenu;
       if (signal?.aborted) return resolve(undefined);
       signal?.addEventListener('abort', () => menu.settle());
-      this.menus = [...this.menus, menu];
+      // A menu that the user has asked for comes before the cards, which have a signal.
+      this.menus = signal ? [...this.menus, menu] : [menu, ...this.menus];
       this.changed();
     });
   }
@@ -110,7 +112,7 @@ export class TerminalChat extends EventEmitter<{ change: []; leave: [] }> {
   /** The session's id. A new session is stored first. */
   async ensureSession(): Promise<string> {
     if (this.session) return this.session;
-    this.creating ??= this.client.request('sessions/create', { workspace: this.workspace }).then(({ id }) => id);
+    this.creating ??= this.createSession();
     try {
       this.session = await this.creating;
       return this.session;

@@ -1,7 +1,14 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { isSshAddress } from '../../../shared/project.ts';
-import { connectToProject, onInterrupt, requireModel, resumedSession, withClient } from '../cli/connect.ts';
+import {
+  connectToProject,
+  createWithFlags,
+  onInterrupt,
+  requireModel,
+  resumedSession,
+  withClient,
+} from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
 import type { Options } from '../options.ts';
 import { handleCards } from './cards.ts';
@@ -13,11 +20,11 @@ async function greet(chat: TerminalChat) {
   const place = workspace.startsWith(homedir() + sep) ? `~${workspace.slice(homedir().length)}` : workspace;
   const title = dotted(accent.bold('Tenon'), inline(place));
   chat.print(({ width }) => wrap(`${title}\n${paint.dim('/help lists the commands and keys')}`, width));
-  const { state, files } = await client.request('workspaces/trust', { workspace });
+  const { state, files, changed = files } = await client.request('workspaces/trust', { workspace });
   if (state === 'trusted' || files.length === 0) return;
   const fact = state === 'changed' ? 'have changed since you trusted them' : 'are not trusted';
   const effect = 'They can only make Tenon stricter. /trust lets them start programs and loosen permissions.';
-  chat.say(`This project's own settings (${files.slice(0, 6).join(', ')}) ${fact}. ${effect}`, 'warning');
+  chat.say(`This project's own settings (${changed.slice(0, 6).join(', ')}) ${fact}. ${effect}`, 'warning');
 }
 
 async function trySandbox(chat: TerminalChat) {
@@ -34,7 +41,8 @@ export async function chatCommand(options: Options): Promise<number> {
     const runChat = interactive
       ? (await import('./terminal.tsx')).terminalChat
       : (await import('./piped.ts')).pipedChat;
-    const chat = new TerminalChat(client, workspace, (await client.request('settings/get', { workspace })).settings);
+    const { settings } = await client.request('settings/get', { workspace });
+    const chat = new TerminalChat(client, workspace, settings, () => createWithFlags(client, workspace, options));
     handleCards(chat);
     if (interactive && isSshAddress(workspace)) await (await import('./ssh.ts')).watchSshConnection(chat);
     await greet(chat);

@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import { dollars, moment, tokens } from '../../../shared/format.ts';
+import { meantModel } from '../../../shared/model-names.ts';
 import { workModes } from '../../../shared/modes.ts';
 import { isSshAddress } from '../../../shared/project.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
@@ -33,8 +34,8 @@ function drawHelp(commands: SlashCommand[], width: number): string[] {
 
 /** What only the terminal itself can do for a command. */
 export interface TerminalActions {
-  /** Hands the terminal to a shell until that exits. */
-  shell(): Promise<void>;
+  /** Hands the terminal to a shell until that exits. `command` is run in it first, unless it is empty. */
+  shell(command: string): Promise<void>;
   /** Replaces the message being typed. */
   draft(text: string): void;
 }
@@ -96,10 +97,13 @@ const own: Command[] = [
     name: 'model',
     description: 'Switch the model of this session',
     async run(chat, argument) {
-      const providers = argument ? [] : await chat.client.request('models/list', { workspace: chat.workspace });
+      const providers = await chat.client.request('models/list', { workspace: chat.workspace, session: chat.session });
       const choices = providers.flatMap(({ models }) => models.map(({ value }) => ({ label: value, value })));
       const model = argument || (await pick(chat, 'Which model?', choices, 'No model is listed. Name one: /model ID'));
-      if (model) await chat.configure({ model });
+      if (!model) return;
+      const { value, warning } = meantModel(model, providers);
+      await chat.configure({ model: value });
+      if (warning) chat.say(warning, 'warning');
     },
   },
   {
@@ -188,7 +192,7 @@ const own: Command[] = [
   {
     name: 'shell',
     description: 'Open a shell in the project until you exit it',
-    run: (_, __, terminal) => terminal.shell(),
+    run: (_, command, terminal) => terminal.shell(command),
   },
   {
     name: 'reconnect',

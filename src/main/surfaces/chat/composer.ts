@@ -119,6 +119,11 @@ export class TerminalComposer {
     const text = this.field.text.trim();
     if (!text) return;
     this.set('');
+    this.run(text);
+  }
+
+  /** Sends a line as if it had been typed here. */
+  run(text: string): void {
     this.history.add(text);
     void this.chat.act(() =>
       submit(this.chat, text, this.terminal).catch((error) => {

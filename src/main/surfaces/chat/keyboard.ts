@@ -30,7 +30,7 @@ export class Keyboard {
     else if (key.name === 'ctrl+o' || key.name === 'ctrl+l') {
       if (key.name === 'ctrl+o') chat.details = !chat.details;
       this.redraw();
-    } else if (menu) menu.press(key);
+    } else if (menu) menu.press(key, (line) => composer.run(line));
     else if (key.name === 'tab' && chat.menus[0] && composer.completions.length === 0) this.answering = true;
     else if (key.name === 'escape' && composer.completions.length > 0) composer.completions = [];
     else if ((key.name === 'escape' || key.name === 'ctrl+c') && (chat.busy || chat.acting > 0)) {
@@ -54,6 +54,6 @@ export class Keyboard {
     const { chat } = this;
     const mode = nextApprovalMode(chat.settings.approval);
     chat.settings = { ...chat.settings, approval: mode };
-    await chat.client.request('settings/approval', { mode });
+    await chat.configure({ approval: mode });
   }
 }

@@ -1,3 +1,4 @@
+import { commandIn } from '../../../shared/typing.ts';
 import type { Block } from './draw/text.ts';
 import { edited, fieldOf, type TextField } from './editor.ts';
 import type { Key } from './keys.ts';
@@ -13,7 +14,15 @@ export interface MenuSpec<Value> {
   title: Block;
   choices: MenuChoice<Value>[];
   /** Lets the user answer in their own words. */
-  free?: { placeholder: string; value(text: string): Value; secret?: boolean };
+  free?: {
+    placeholder: string;
+    value(text: string): Value;
+    secret?: boolean;
+    /** Whether a text looks like a try at one of the choices, so that the user is asked again. */
+    unclear?(text: string): boolean;
+  };
+  /** Slash commands work while it waits. */
+  takesCommands?: boolean;
   /** What Ctrl+C and Esc do, in a word. Without `run` they close the menu. */
   interrupt?: { word: string; run?(): void };
 }
@@ -50,12 +59,13 @@ export class TerminalMenu<Value = unknown> {
     return found.find((index) => index >= 0);
   }
 
-  press(key: Key): void {
+  /** `runCommand` gets a line that is a slash command, if the menu takes those. */
+  press(key: Key, runCommand?: (line: string) => void): void {
     const { choices, interrupt } = this.spec;
     this.invalid = false;
     if (key.name === 'ctrl+c' || key.name === 'escape') (interrupt?.run ?? this.settle)();
     else if (key.name === 'ctrl+d' && !this.field.text) this.settle();
-    else if (key.name === 'return' || key.name === 'newline') this.submit();
+    else if (key.name === 'return' || key.name === 'newline') this.submit(runCommand);
     else if ((key.name === 'up' || key.name === 'down') && choices.length > 0) {
       const step = key.name === 'up' ? -1 : 1;
       this.highlighted = ((this.chosen ?? (step < 0 ? 0 : -1)) + step + choices.length) % choices.length;
@@ -66,12 +76,15 @@ export class TerminalMenu<Value = unknown> {
     }
   }
 
-  private submit() {
-    const { choices, free } = this.spec;
+  private submit(runCommand?: (line: string) => void) {
+    const { choices, free, takesCommands } = this.spec;
     const choice = choices[this.chosen ?? -1];
     const text = free?.secret ? this.field.text : this.field.text.trim();
     if (choice) this.settle(choice.value);
-    else if (free && text) this.settle(free.value(text));
+    else if (takesCommands && runCommand && commandIn(text)) {
+      this.field = fieldOf('');
+      runCommand(text);
+    } else if (free && text && !free.unclear?.(text)) this.settle(free.value(text));
     else {
       this.invalid = true;
       this.field = fieldOf('');

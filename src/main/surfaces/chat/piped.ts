@@ -42,7 +42,21 @@ export async function pipedChat(chat: TerminalChat): Promise<void> {
       if (!menu) {
         if (value.trim()) void chat.act(() => submitLine(chat, value.trim()));
       } else if (done || !value.trim()) menu.settle();
-      else for (const key of [{ name: 'text', text: value }, { name: 'return' }]) menu.press(key);
+      else {
+        let running = false;
+        menu.press({ name: 'text', text: value });
+        menu.press({ name: 'return' }, (line) => {
+          running = true;
+          void chat.act(() =>
+            submit(chat, line, noTerminal).finally(() => {
+              running = false;
+            }),
+          );
+        });
+        if (menu.invalid) chat.say(`"${value.trim()}" is none of the choices.`, 'warning');
+        // The command may open a menu of its own, which the next line answers.
+        while (running && chat.menus[0] === menu) await once(chat, 'change');
+      }
     }
   };
   await Promise.race([runChat(), once(chat, 'leave')]);

@@ -78,7 +78,12 @@ export async function review(
       { label: 'Drop it', words: ['n', 'no', 'd', 'drop'], value: 'drop' },
       ...(index < parts.length - 1 ? [{ label: 'Keep it and all the rest', words: ['a'], value: 'all' }] : []),
     ];
-    const spec = { title: () => [paint.bold(`Keep ${place}?`)], choices, interrupt: { word: 'goes back' } };
+    const spec = {
+      title: () => [paint.bold(`Keep ${place}?`)],
+      choices,
+      takesCommands: true,
+      interrupt: { word: 'goes back' },
+    };
     const answer = await chat.ask(spec, signal);
     if (!answer) return undefined;
     if (answer === 'all') break;

@@ -8,6 +8,7 @@ import { decode } from '../../checkout/files/encoding.ts';
 import { createEngine, type EngineOptions } from '../../engine/engine.ts';
 import { resolveModel } from '../../models/server.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';
+import { keepFlags } from '../session-flags.ts';
 import { say } from './print.ts';
 
 const outputs = ['text', 'json', 'stream-json', 'actions'] as const;
@@ -55,22 +56,29 @@ export async function withClient<Result>(
 }
 
 /** Returns the project's id. At a terminal, the user is asked what ssh wants to know. */
-export async function openLocation(client: Client, location = '.'): Promise<string> {
-  const open = async () => (await client.request('workspaces/open', { location })).id;
+export async function openLocation(client: Client, location = '.', recent = false): Promise<string> {
+  const open = async () => (await client.request('workspaces/open', { location, recent })).id;
   const canAsk = isSshAddress(location) && process.stdin.isTTY && process.stderr.isTTY;
   return canAsk ? (await import('./ssh.ts')).withSshQuestions(client, open) : open();
 }
 
-/** Opens the project. Throws if its settings are invalid. */
-export async function connectToProject(client: Client, options: Options): Promise<string> {
+/**
+ * Opens the project. For `work`, its settings must be valid, and it becomes a recent project. A `trial` is work in a
+ * throwaway folder, and `history` needs no settings.
+ */
+export async function connectToProject(
+  client: Client,
+  options: Options,
+  purpose: 'work' | 'trial' | 'history' = 'work',
+): Promise<string> {
   const named = workspaceOf(options);
   const resumed =
     named === undefined && options.session
       ? await client.request('sessions/open', { session: options.session })
       : undefined;
-  const id = await openLocation(client, named ?? resumed?.summary.workspace);
+  const id = await openLocation(client, named ?? resumed?.summary.workspace, purpose === 'work');
   const { problems, invalid } = await client.request('settings/get', { workspace: id });
-  if (invalid) throw new UsageError(problems.join('\n'));
+  if (invalid && purpose !== 'history') throw new UsageError(problems.join('\n'));
   for (const problem of problems) say(`Warning: ${problem}`);
   return id;
 }
@@ -89,7 +97,7 @@ export async function requireModel(client: Client, workspace: string, session?: 
   }
 }
 
-/** The session that `--session` or `--continue` names, if either does. Flags override the session's own settings. */
+/** The session that `--session` or `--continue` names, if either does. The flags become its own settings. */
 export async function resumedSession(client: Client, workspace: string, options: Options): Promise<string | undefined> {
   if (!options.session && !options.continue) return undefined;
   const sessions = await client.request('sessions/list', options.session ? {} : { workspace });
@@ -99,13 +107,14 @@ export async function resumedSession(client: Client, workspace: string, options:
       options.session ? `There is no session "${options.session}".` : 'This project has no session to continue.',
     );
   if (found.workspace !== workspace) throw new UsageError(`Session ${found.id} belongs to ${found.workspace}.`);
-  const { origins } = await client.request('settings/get', { workspace });
-  const overruled = Object.keys(origins).filter((key) => origins[key] === 'launch');
-  await client.request('sessions/configure', {
-    session: found.id,
-    patch: Object.fromEntries(overruled.map((key) => [key.split('.')[0], null])),
-  });
+  await keepFlags(client, { workspace, session: found.id }, engineOptions(options).flags);
   return found.id;
+}
+
+export async function createWithFlags(client: Client, workspace: string, options: Options): Promise<string> {
+  const { id: session } = await client.request('sessions/create', { workspace });
+  await keepFlags(client, { workspace, session }, engineOptions(options).flags);
+  return session;
 }
 
 /** Calls `stop` on Ctrl+C, or when the terminal or a supervisor ends us. Returns the function that stops listening. */

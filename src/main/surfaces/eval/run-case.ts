@@ -51,8 +51,7 @@ async function runPrompts(client: Client, workspace: string, prompts: string[], 
 async function runPromptsIn(folder: string, prompts: string[], run: EvalRun) {
   const options = { ...run.options, workspace: folder };
   const work = async (client: Client) => {
-    const workspace = await connectToProject(client, options);
-    await client.request('workspaces/forget', { workspace });
+    const workspace = await connectToProject(client, options, 'trial');
     await requireModel(client, workspace);
     return runPrompts(client, workspace, prompts, run.signal);
   };

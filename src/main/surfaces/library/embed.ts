@@ -5,6 +5,7 @@ import { connect } from '../../api/server.ts';
 import { merge } from '../../config/jsonc.ts';
 import { createEngine, type Engine } from '../../engine/engine.ts';
 import type { Tool } from '../../tools/tool.ts';
+import { keepFlags } from '../session-flags.ts';
 import { runWithHandlers } from './handlers.ts';
 import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions } from './index.ts';
 import { checked, ownTools, runOptions, tenonOptions } from './options.ts';
@@ -60,6 +61,7 @@ class Embedded {
     this.held.add(session.id);
     for (const tool of this.tools) session.addedTools.set(tool.name, tool);
     try {
+      await keepFlags(client, { workspace, session: session.id }, this.engine.user.launch.flags, false);
       return await runWithHandlers(client, session.id, prompt, handlers, signal);
     } finally {
       for (const { name } of this.tools) session.addedTools.delete(name);

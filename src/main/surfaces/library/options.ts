@@ -3,7 +3,7 @@ import { UsageError } from '../../../shared/errors.ts';
 import { toolGroups } from '../../../shared/modes.ts';
 import { word } from '../../../shared/settings/word.ts';
 import { unlessAborted } from '../../concurrency/timing.ts';
-import { describeIssue } from '../../config/launch.ts';
+import { check, describeIssue } from '../../config/schema-check.ts';
 import { refuseBuiltInNames } from '../../tools/catalog.ts';
 import { callable, outsideTool, toolDeclaration } from '../../tools/declaration.ts';
 import type { Tool } from '../../tools/tool.ts';
@@ -35,7 +35,7 @@ export const runOptions = z
   .partial();
 
 export function checked<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
-  const parsed = z.safeParse(schema, options, { reportInput: true });
+  const parsed = check(schema, options);
   if (parsed.success) return parsed.data;
   throw new UsageError(parsed.error.issues.map(describeIssue).join('\n'));
 }

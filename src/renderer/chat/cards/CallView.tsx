@@ -1,5 +1,6 @@
 import { ChevronRight, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inUserWords } from '../../../shared/tool-labels.ts';
 import type { CallItem } from '../../../shared/transcript.ts';
 import type { Citation, ResultView } from '../../../shared/views.ts';
 import { requestedProposal } from '../../../shared/wording.ts';
@@ -80,7 +81,9 @@ export function CallView({ call, thread }: { call: CallItem; thread: ReactNode }
           <ChevronRight className="fold-arrow" />
         </span>
       </button>
-      {!open && result?.status === 'failed' && <p className="card-problem truncate">{result.text.slice(0, 400)}</p>}
+      {!open && result?.status === 'failed' && (
+        <p className="card-problem truncate">{inUserWords(result.text.slice(0, 400))}</p>
+      )}
       {!open && view?.kind === 'command' && <LastLines output={view.output} />}
       {open && !delegates && (proposal ? <ProposalBody proposal={proposal} /> : <Output text={call.arguments} />)}
       {open && thread && <div className="stack thread">{thread}</div>}

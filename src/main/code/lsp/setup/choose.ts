@@ -42,7 +42,7 @@ export async function chooseServer(checkout: Checkout, language: Language, root:
   return { ...common, server: marked ?? language.servers[0] };
 }
 
-const howToTrust = 'Trust the project, in Settings or with --trust, to use it.';
+const howToTrust = 'Trust the project in Settings (--trust) to use it.';
 
 /** Why the chosen server can neither be started nor be installed first. */
 export async function whyUnavailable(checkout: Checkout, { server, program, skippedUntrusted }: ChosenServer) {

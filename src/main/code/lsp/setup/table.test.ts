@@ -46,8 +46,8 @@ describe('the table of servers', () => {
   test.for([
     ['lsp.yaml', 'go:\n  command: [gopls\n', /^lsp.yaml: .*line \d/],
     ['lsp.yaml', '- go', /expected the name of a language/],
-    ['lsp.yaml', 'go: { comand: gopls }', /^lsp.yaml: go: .*"comand"/],
-    ['lsp.yaml', 'go: { command: [] }', /^lsp.yaml: go.command: /],
+    ['lsp.yaml', 'go: { comand: gopls }', /^lsp.yaml: go has no "comand"/],
+    ['lsp.yaml', 'go: { command: [] }', /^lsp.yaml: go.command cannot be empty/],
     ['lsp.yaml', 'nim: { command: nimlsp }', /needs "command" and "extensions"/],
     ['lsp.json', '{\n"go": ', /^lsp.json, line 2/],
   ] as const)('a mistake in %s is named: %j', async ([name, text, problem]) => {

@@ -4,6 +4,7 @@ import { messageOf } from '../../../../shared/errors.ts';
 import type { Config } from '../../../config/config.ts';
 import { isRecord, merge, parseJsonc } from '../../../config/jsonc.ts';
 import { packagePath } from '../../../config/paths.ts';
+import { check, describeIssue } from '../../../config/schema-check.ts';
 import {
   entrySchema,
   extensionOf,
@@ -57,10 +58,10 @@ export async function readTable(config: Config): Promise<LanguageTable> {
 async function entriesIn(text: string, file: string): Promise<[string, LanguageEntry][]> {
   const values = file.endsWith('.yaml') ? await parseYaml(text, file) : parseJsonc(text, file);
   return Object.entries(values).map(([id, value]) => {
-    const parsed = entrySchema.safeParse(typeof value === 'boolean' ? { disabled: !value } : (value ?? {}));
+    const parsed = check(entrySchema, typeof value === 'boolean' ? { disabled: !value } : (value ?? {}));
     if (parsed.success) return [id.toLowerCase(), parsed.data];
-    const [issue] = parsed.error.issues;
-    throw new Error(`${file}: ${[id, ...(issue?.path ?? [])].join('.')}: ${issue?.message}`);
+    const [problem] = parsed.error.issues.map((issue) => describeIssue({ ...issue, path: [id, ...issue.path] }));
+    throw new Error(`${file}: ${problem}`);
   });
 }
 

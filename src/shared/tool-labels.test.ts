@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { builtInKey, builtInKeys, inUserWords, toolLabel } from './tool-labels.ts';
+
+test('each label leads back to its key', () => {
+  expect(builtInKeys.map((key) => builtInKey(toolLabel(key)))).toEqual(builtInKeys);
+});
+
+test.for([
+  ['Correct the address (--base-url).', 'Correct the address.'],
+  ['@reviewer must ask before it uses test_run.', '@reviewer must ask before it uses “Run the tests”.'],
+  ['The rule "run_command": "git push *" asks first.', 'The rule “Run a command”: "git push *" asks first.'],
+  ['src/read_file.ts and my_edit_file (see above)', 'src/read_file.ts and my_edit_file (see above)'],
+])('the window words %j for the user', ([message, shown]) => {
+  expect(inUserWords(message)).toBe(shown);
+});
