@@ -28,7 +28,11 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     mainFields: ['module', 'main'],
     // wrap-ansi brings an older one, which is many times slower.
     dedupe: ['string-width'],
-    alias: { 'is-in-ci': resolve('src/main/surfaces/chat/is-in-ci.ts') },
+    alias: {
+      'is-in-ci': resolve('src/main/surfaces/chat/is-in-ci.ts'),
+      // Its ES module declares `__dirname`, which the bundler declares too.
+      '@discordjs/ws': resolve('node_modules/@discordjs/ws/dist/index.js'),
+    },
   },
   // Left to the user's environment, the terminal would get React's slow development build.
   define: { 'process.env.NODE_ENV': '"production"' },
@@ -38,7 +42,8 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     // Loading zod file by file would cost more than Node's own start.
     externalizeDeps: { exclude: ['zod'] },
     rolldownOptions: {
-      external: ['react-devtools-core'],
+      // Optional parts of libraries, which Tenon does not use.
+      external: ['react-devtools-core', 'zlib-sync'],
       plugins: [lazyBuiltins],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },

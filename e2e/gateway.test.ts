@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { bugFix } from './support/bug-fix.ts';
-import { runCli, startCli } from './support/cli.ts';
+import { runCli } from './support/cli.ts';
+import { startGateway } from './support/gateway.ts';
 import { freePort } from './support/loopback.ts';
 import { call, type Script, startModelServer, textOf } from './support/model-server.ts';
 import { makeProject, testEnv } from './support/project.ts';
@@ -16,11 +17,9 @@ async function setUp(script: Script = [], root = makeProject(), webhook = '') {
     expect(telegram.refused).toEqual([]);
   });
   async function start(...args: string[]) {
-    const gateway = startCli(['gateway', '--allow', '7, 8', ...args], { cwd: root, env });
-    const end = () => gateway.child.kill() && gateway.done;
-    onTestFinished(async () => void (await end()));
+    const gateway = startGateway(['--allow', '7, 8', ...args], { cwd: root, env });
     await telegram.polled();
-    return { ...gateway, end };
+    return gateway;
   }
   const said = () =>
     model.requests
@@ -142,7 +141,7 @@ test('splits a long reply, keeps markup as text, and waits out a flood limit', a
 });
 
 test('keeps a session for each chat, also over a restart', async () => {
-  const { telegram, user, start, said } = await setUp(({ messages }) => `Got ${messages.map(textOf).at(-1)}`);
+  const { model, telegram, user, start, said } = await setUp(({ messages }) => `Got ${messages.map(textOf).at(-1)}`);
   const first = await start();
   const other = telegram.person(8);
   user.write('one');
@@ -154,8 +153,13 @@ test('keeps a session for each chat, also over a restart', async () => {
   await start();
   await user.reads('Got three');
   expect(said()).toEqual(['one', 'three']);
-  user.post({ photo: [{ file_id: 'a' }] });
-  await user.reads('only text');
+  user.post({ photo: [{ file_id: 'a' }], caption: 'this' });
+  await user.reads('Got this');
+  expect(JSON.stringify(model.requests.at(-1))).toContain('data:image/');
+  user.post({ photo: [{ file_id: 'a', file_size: 6e6 }] });
+  await user.reads('A picture holds at most 5 MiB. Your message was not sent.');
+  user.post({ voice: { file_id: 'a', mime_type: 'audio/ogg' } });
+  await user.reads('only text and pictures');
   user.write('/tools');
   await user.reads(/read_file +files +allow/);
   user.write('/nonsense');
@@ -164,6 +168,18 @@ test('keeps a session for each chat, also over a restart', async () => {
   user.write('four');
   await user.reads('Got four');
   expect(said()).toEqual(['four']);
+});
+
+test('a waiting card can be approved after a restart', async () => {
+  const { user, root, start } = await setUp([call('run_command', { command: 'touch made' }), 'Made.']);
+  const first = await start();
+  user.write('Make it.');
+  await user.button('Approve');
+  await first.end();
+  await start();
+  await user.tap('Approve');
+  await user.reads(/Made\./);
+  expect([existsSync(join(root, 'made')), user.labels()]).toEqual([true, []]);
 });
 
 test('gives way to a second gateway on the same bot, and says why', async () => {

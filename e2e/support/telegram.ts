@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect } from 'vitest';
+import { png } from './documents.ts';
 import { serve } from './loopback.ts';
 
 export const token = '123456789:AAstand-in_token_of_the_test_bot_00';
@@ -76,6 +77,7 @@ export async function startTelegram({ webhook = '' } = {}) {
       answer(response, { id: 123456789, is_bot: true, first_name: 'Tenon', username: 'tenon_bot' }),
     getWebhookInfo: (_, response) => answer(response, { url: webhook }),
     deleteWebhook: (_, response) => answer(response, true),
+    getFile: (_, response) => answer(response, { file_path: 'photos/a.png' }),
     sendChatAction: (_, response) => answer(response, true),
     getUpdates({ offset = 0, timeout }, response) {
       if (poller) fail(poller, 409, 'Conflict: terminated by other getUpdates request');
@@ -110,6 +112,7 @@ export async function startTelegram({ webhook = '' } = {}) {
   };
 
   const { url } = await serve(async (request, response) => {
+    if (request.url === `/file/bot${token}/photos/a.png`) return void response.end(png(8, 8));
     const [, given, name = ''] = /^\/bot([^/]*)\/(\w+)$/.exec(request.url ?? '') ?? [];
     const payload = (await json(request).catch(() => ({}))) as Payload;
     if (given !== token) fail(response, 401, 'Unauthorized');

@@ -90,9 +90,10 @@ program
 
 program
   .command('gateway')
-  .description('serve the project as a Telegram bot, whose token is TENON_TELEGRAM_TOKEN')
-  .option('--allow <ids>', 'the Telegram user ids to answer, comma-separated')
-  .action(action(async (_, options) => (await import('../gateway/command.ts')).gatewayCommand(options)));
+  .description('serve the project as a chat bot')
+  .argument('[service]', 'telegram, slack or discord (default: the one whose token is set)')
+  .option('--allow <ids>', 'the ids of the users to answer, comma-separated')
+  .action(action(async ([name], options) => (await import('../gateway/command.ts')).gatewayCommand(name, options)));
 
 program
   .command('login')

@@ -40,19 +40,16 @@ const own: Command[] = [
   {
     name: 'mode',
     description: 'Switch between build, plan and assess',
-    async run(conversation, argument) {
-      const choose = async (mode: string) => {
-        await conversation.client.request('sessions/configure', {
-          session: await conversation.ensureSession(),
-          patch: { mode },
-        });
-        conversation.outbox.say(`In ${mode} mode now.`);
-      };
-      if (argument) return choose(argument);
-      conversation.offer(
-        plain('Which mode?'),
-        workModes.map((label) => ({ label, run: () => choose(label) })),
-      );
+    async run(conversation, mode) {
+      if (!mode) {
+        return conversation.offer(
+          plain('Which mode?'),
+          workModes.map((label) => ({ label, action: { kind: 'command', name: 'mode', argument: label } })),
+        );
+      }
+      const session = await conversation.ensureSession();
+      await conversation.client.request('sessions/configure', { session, patch: { mode } });
+      conversation.outbox.say(`In ${mode} mode now.`);
     },
   },
 ];
@@ -60,7 +57,7 @@ const own: Command[] = [
 export async function runGatewayCommand(
   conversation: GatewayConversation,
   name: string,
-  argument: string,
+  argument = '',
 ): Promise<unknown> {
   // A chat app sends /start by itself when someone first opens the bot.
   const command = own.find((each) => each.name === name.toLowerCase().replace(/^start$/, 'help'));

@@ -3,16 +3,19 @@ import type { EventOf, SessionEvent } from '../../../shared/events.ts';
 import { evidenceLines, hasChangesToAccept } from '../../../shared/evidence.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
+import type { Params } from '../../../shared/protocol/index.ts';
 import type { Audience, Decision, LiveState, PendingApproval } from '../../../shared/session.ts';
 import { oneLine } from '../cli/print.ts';
 import type { Piece } from './messenger.ts';
-import type { ButtonAction, Outbox } from './outbox.ts';
+import type { Button, Outbox } from './outbox.ts';
 import { cardPieces, endPieces, outcomeLine, plain } from './pieces.ts';
 
 /** A question cannot hold a turn open here, since its answer may be hours away. */
 export const gatewayAudience: Audience = { approvals: true, questions: 'defer' };
 
 const longestLabel = 40;
+/** The topic of the buttons that work until the next turn begins. Each card's id is a topic too. */
+const offerTopic = 'offer';
 
 /** One chat, and the session behind it. */
 export class GatewayConversation {
@@ -21,9 +24,7 @@ export class GatewayConversation {
   /** What goes out with the next message. A message for each call would flood the chat. */
   private unsent: Piece[] = [];
   private question?: { question: string; choices: string[] };
-  private withdrawOffer?: () => void;
   private readonly proposals = new Map<string, Proposal>();
-  private readonly cards = new Map<string, () => void>();
   private acting: Promise<unknown> = Promise.resolve();
 
   /** `sessionKey` is the key under which the session's id is kept across restarts. */
@@ -55,20 +56,21 @@ export class GatewayConversation {
   }
 
   async newSession(): Promise<string> {
-    this.withdrawOffer?.();
+    this.outbox.withdraw(offerTopic);
     const { id } = await this.client.request('sessions/create', { workspace: this.workspace });
     await this.client.request('settings/remember', { key: this.sessionKey, value: id });
     this.session = id;
     return id;
   }
 
-  async send(text: string): Promise<void> {
+  async send(text: string, images?: Params<'sessions/send'>['images']): Promise<void> {
     const { queued } = await this.client.request('sessions/send', {
       session: await this.ensureSession(),
       text,
+      images,
       audience: gatewayAudience,
     });
-    if (queued && this.cards.size > 0)
+    if (queued && this.live.pending.length > 0)
       this.outbox.say('Queued. An approval is still waiting: tap one of its buttons, or /stop.');
   }
 
@@ -76,18 +78,23 @@ export class GatewayConversation {
     await this.client.request('sessions/continue', { session: await this.ensureSession(), audience: gatewayAudience });
   }
 
+  async decide(pending: string, decision: Decision): Promise<void> {
+    const session = await this.ensureSession();
+    await this.client.request('sessions/decide', { session, pending, decision, audience: gatewayAudience });
+  }
+
   /** Posts buttons that work until the next turn begins. */
-  offer(pieces: Piece[], actions: ButtonAction[]): void {
-    this.withdrawOffer?.();
-    this.withdrawOffer = this.outbox.post(
+  offer(pieces: Piece[], buttons: Button[]): void {
+    this.outbox.ask(
+      offerTopic,
       [...this.unsent.splice(0), ...pieces],
-      actions.map((action) => [action]),
+      buttons.map((button) => [button]),
     );
   }
 
   onEvent(event: SessionEvent): void {
     if (event.type === 'turn_started' || (event.type === 'user' && !event.thread)) {
-      this.withdrawOffer?.();
+      this.outbox.withdraw(offerTopic);
       this.question = undefined;
     }
     if (event.type === 'proposed') this.proposals.set(event.call, event.proposal);
@@ -108,12 +115,10 @@ export class GatewayConversation {
   onLive(live: LiveState): void {
     this.live = live;
     this.outbox.showTyping(live.status === 'running');
-    for (const [id, withdraw] of this.cards) {
-      if (live.pending.some((card) => card.id === id)) continue;
-      withdraw();
-      this.cards.delete(id);
-    }
-    for (const card of live.pending) if (card.kind === 'approval' && !this.cards.has(card.id)) this.postCard(card);
+    const waiting = new Set([offerTopic, ...live.pending.map(({ id }) => id)]);
+    const posted = this.outbox.topics;
+    for (const topic of posted) if (!waiting.has(topic)) this.outbox.withdraw(topic);
+    for (const card of live.pending) if (card.kind === 'approval' && !posted.includes(card.id)) this.postCard(card);
     if (live.status === 'idle' && this.unsent.length > 0) this.outbox.post(this.unsent.splice(0));
   }
 
@@ -132,27 +137,26 @@ export class GatewayConversation {
     const restated = this.unsent.some(({ kind }) => kind === 'markdown');
     const numbered = choices.map((choice, index) => `${index + 1}. ${choice}`);
     const long = choices.some(({ length }) => length > longestLabel);
-    const actions = choices.map((choice, index) => ({
-      label: oneLine((long && numbered[index]) || choice, longestLabel) || `${index + 1}`,
-      run: () => this.send(choice),
-    }));
-    if (end.offer === 'continue') actions.push({ label: 'Continue', run: () => this.continueTurn() });
-    if (end.evidence && hasChangesToAccept(end.evidence)) {
-      const run = async () => this.client.request('checks/accept', { session: await this.ensureSession() });
-      actions.push({ label: 'Accept these changes', run });
-    }
+    const buttons = choices.map(
+      (choice, index): Button => ({
+        label: oneLine((long && numbered[index]) || choice, longestLabel) || `${index + 1}`,
+        action: { kind: 'send', text: choice },
+      }),
+    );
+    if (end.offer === 'continue') buttons.push({ label: 'Continue', action: { kind: 'command', name: 'continue' } });
+    if (end.evidence && hasChangesToAccept(end.evidence))
+      buttons.push({ label: 'Accept these changes', action: { kind: 'accept' } });
     const pieces = [...plain(!restated && question), ...plain(long && numbered.join('\n')), ...endPieces(end)];
-    this.offer(pieces.length + this.unsent.length > 0 ? pieces : plain('Done.'), actions);
+    this.offer(pieces.length + this.unsent.length > 0 ? pieces : plain('Done.'), buttons);
   }
 
   private postCard(card: PendingApproval) {
-    const { client, session = '' } = this;
-    const button = (label: string, decision: Decision): ButtonAction => ({
+    const button = (label: string, decision: Decision): Button => ({
       label,
-      run: () => client.request('sessions/decide', { session, pending: card.id, decision }),
+      action: { kind: 'decide', pending: card.id, decision },
     });
     const rows = [[button('Approve', { approved: true }), button('Deny', { approved: false })]];
     if (card.grant) rows.push([button('Always in this session', { approved: true, always: 'session' })]);
-    this.cards.set(card.id, this.outbox.post([...this.unsent.splice(0), ...cardPieces(card)], rows));
+    this.outbox.ask(card.id, [...this.unsent.splice(0), ...cardPieces(card)], rows);
   }
 }

@@ -1,15 +1,17 @@
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../../shared/errors.ts';
+import { limits } from '../../../shared/limits.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { commandIn } from '../../../shared/typing.ts';
 import { say } from '../cli/print.ts';
 import { runGatewayCommand, stopTurn } from './commands.ts';
 import { GatewayConversation } from './conversation.ts';
-import type { Inbox, Messenger, Sender } from './messenger.ts';
-import { Outbox } from './outbox.ts';
+import type { ChatMessage, Inbox, Messenger, SentFile } from './messenger.ts';
+import { type ButtonAction, Outbox, type PostedButtons } from './outbox.ts';
 
 /** How long the last messages get to go out when the gateway ends. */
 const shutdownGraceMs = 5000;
+const pictureTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as const;
 
 export interface GatewayOptions {
   client: Client;
@@ -19,60 +21,99 @@ export interface GatewayOptions {
   users: ReadonlySet<string>;
 }
 
-function receive(conversation: GatewayConversation, text: string | undefined) {
-  const { outbox } = conversation;
-  if (text === undefined) return outbox.say('I can read only text here.');
-  const command = commandIn(text);
-  if (!command) return conversation.act(() => conversation.send(text));
+/** A message goes with all of its files or not at all, as it may make no sense without them. */
+function picturesIn(files: SentFile[]) {
+  const refusal = (reason: string) => new Error(`${reason} Your message was not sent.`);
+  if (files.length > limits.imagesPerMessage) throw refusal(`I take ${limits.imagesPerMessage} pictures at most.`);
+  const pictures = files.map((file) => {
+    const mediaType = pictureTypes.find((type) => type === file.mediaType);
+    if (!mediaType) throw refusal('I can read only text and pictures (PNG, JPEG, GIF, WebP) here.');
+    if ((file.bytes ?? 0) > limits.imageBytes)
+      throw refusal(`A picture holds at most ${limits.imageBytes / 2 ** 20} MiB.`);
+    return { mediaType, file };
+  });
+  return Promise.all(
+    pictures.map(async ({ mediaType, file }) => ({ mediaType, base64: (await file.download()).toString('base64') })),
+  );
+}
+
+function receive(conversation: GatewayConversation, { text, files }: ChatMessage) {
+  const command = files.length === 0 ? commandIn(text || '/help') : undefined;
+  if (!command) return conversation.act(async () => conversation.send(text, await picturesIn(files)));
   // Stopping must not wait in line behind what it is meant to stop.
   if (command.name.toLowerCase() === 'stop' && conversation.live.status !== 'idle')
-    return void stopTurn(conversation).catch((error) => outbox.say(messageOf(error)));
+    return void stopTurn(conversation).catch((error) => conversation.outbox.say(messageOf(error)));
   conversation.act(() => runGatewayCommand(conversation, command.name, command.argument));
+}
+
+async function carryOut(conversation: GatewayConversation, action: ButtonAction): Promise<unknown> {
+  switch (action.kind) {
+    case 'decide':
+      return conversation.decide(action.pending, action.decision);
+    case 'send':
+      return conversation.send(action.text);
+    case 'command':
+      return runGatewayCommand(conversation, action.name, action.argument);
+    case 'accept':
+      return conversation.client.request('checks/accept', { session: await conversation.ensureSession() });
+  }
 }
 
 /** Serves a project to a chat service until `signal` aborts. */
 export async function serveGateway({ client, workspace, messenger, users }: GatewayOptions, signal: AbortSignal) {
+  const remembered = await client.request('settings/recall', {});
   const conversations = new Map<string, GatewayConversation>();
   const strangers = new Set<string>();
+  const sessionKeyOf = (chat: string) => `gateway:${messenger.name}:${chat}:${workspace}`;
   const inSession = (session: string) => [...conversations.values()].find((each) => each.session === session);
 
-  function conversationWith({ chat, user }: Sender): GatewayConversation | undefined {
-    if (!users.has(user)) {
-      if (!strangers.has(user)) say(`Ignoring user ${user}, who is not listed.`);
-      strangers.add(user);
-      return undefined;
-    }
-    const sessionKey = `gateway:${messenger.name}:${chat}:${workspace}`;
-    const conversation =
-      conversations.get(chat) ?? new GatewayConversation(client, workspace, new Outbox(messenger, chat), sessionKey);
+  function conversationIn(chat: string): GatewayConversation {
+    const known = conversations.get(chat);
+    if (known) return known;
+    const key = `buttons:${sessionKeyOf(chat)}`;
+    const save = (posted: PostedButtons[]) =>
+      client.request('settings/remember', { key, value: posted.length > 0 ? posted : null });
+    const outbox = new Outbox(messenger, chat, (remembered[key] ?? []) as PostedButtons[], save);
+    const conversation = new GatewayConversation(client, workspace, outbox, sessionKeyOf(chat));
     conversations.set(chat, conversation);
     return conversation;
   }
 
   const inbox: Inbox = {
-    message(from, text) {
-      const conversation = conversationWith(from);
-      if (conversation) receive(conversation, text);
+    isListed(user) {
+      if (users.has(user)) return true;
+      if (!strangers.has(user)) say(`Ignoring user ${user}, who is not listed.`);
+      strangers.add(user);
+      return false;
     },
-    tap(from, token) {
-      const conversation = conversationWith(from);
-      if (!conversation) return undefined;
-      const action = conversation.outbox.take(token);
-      if (action) conversation.act(action.run);
-      return action?.label ?? 'That is no longer waiting.';
+    message({ chat, user }, message) {
+      const isOurs = message.addressed || conversations.has(chat) || sessionKeyOf(chat) in remembered;
+      if (isOurs && inbox.isListed(user)) receive(conversationIn(chat), message);
+    },
+    tap({ chat, user }, token) {
+      if (!inbox.isListed(user)) return undefined;
+      const conversation = conversationIn(chat);
+      const button = conversation.outbox.take(token);
+      if (!button) return { text: 'That is no longer waiting.', stale: true };
+      conversation.act(() => carryOut(conversation, button.action));
+      return { text: button.label };
     },
   };
 
-  client.on('sessions/events', ({ session, events }) => {
-    for (const event of events) inSession(session)?.onEvent(event);
-  });
-  client.on('sessions/live', ({ session, live }) => inSession(session)?.onLive(live));
-  client.on('workspaces/notice', ({ text }) => say(text));
+  const subscriptions = [
+    client.on('sessions/events', ({ session, events }) => {
+      for (const event of events) inSession(session)?.onEvent(event);
+    }),
+    client.on('sessions/live', ({ session, live }) => inSession(session)?.onLive(live)),
+    client.on('workspaces/notice', ({ text }) => say(text)),
+  ];
   try {
     await messenger.listen(inbox, signal);
   } finally {
-    const running = [...conversations.values()].filter(({ live }) => live.status !== 'idle');
+    // A turn that waits is not stopped: the engine keeps its cards, and their buttons work after the next start.
+    const running = [...conversations.values()].filter(({ live }) => live.status === 'running');
     await Promise.all(running.map(stopTurn));
+    for (const unsubscribe of subscriptions) unsubscribe();
     await Promise.race([
       Promise.all([...conversations.values()].map(({ outbox }) => outbox.sent)),
       setTimeout(shutdownGraceMs),

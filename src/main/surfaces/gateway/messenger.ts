@@ -1,3 +1,5 @@
+import { proxiedFetch } from '../../network/proxy.ts';
+
 /** A paragraph of a message. Only `markdown` is parsed; the other kinds are sent as they are. */
 export type Piece =
   { kind: 'markdown' | 'text' | 'title'; text: string } | { kind: 'code'; text: string; language?: string };
@@ -13,12 +15,25 @@ export interface Sender {
   user: string;
 }
 
-/** Neither of these waits for the work that it starts. */
+export interface SentFile {
+  mediaType?: string;
+  bytes?: number;
+  download(): Promise<Buffer>;
+}
+
+export interface ChatMessage {
+  text: string;
+  files: SentFile[];
+  /** It is meant for the bot. Any other message counts only in a chat that has a session already. */
+  addressed: boolean;
+}
+
+/** None of these waits for the work that it starts. Users who are not listed are ignored. */
 export interface Inbox {
-  /** `text` is absent for a photo, a file and the like. */
-  message(from: Sender, text: string | undefined): void;
-  /** Returns a few words for the one who tapped, if there is anything to say. */
-  tap(from: Sender, token: string): string | undefined;
+  isListed(user: string): boolean;
+  message(from: Sender, message: ChatMessage): void;
+  /** Returns a few words for the one who tapped. `stale` says that the tap did nothing. */
+  tap(from: Sender, token: string): { text: string; stale?: boolean } | undefined;
 }
 
 /** A chat service. Its adapter deals with the service's markup, message size and flood limits. */
@@ -32,4 +47,12 @@ export interface Messenger {
   removeButtons(chat: string, message: string): Promise<void>;
   /** Shows for about five seconds that the bot is at work. */
   showTyping(chat: string): Promise<void>;
+}
+
+/** A failure does not quote the address, which may hold the bot's token. */
+export async function download(url: string, headers?: Record<string, string>): Promise<Buffer> {
+  const fetching = proxiedFetch(process.env)(url, { headers, signal: AbortSignal.timeout(60_000) });
+  const response = await fetching.catch(() => undefined);
+  if (response?.ok) return Buffer.from(await response.arrayBuffer());
+  throw new Error(`The picture could not be downloaded (${response?.status ?? 'no answer'}). Send the message again.`);
 }

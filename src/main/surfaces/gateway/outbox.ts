@@ -1,11 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../../shared/errors.ts';
+import type { Decision } from '../../../shared/session.ts';
 import { say } from '../cli/print.ts';
 import type { Messenger, Piece } from './messenger.ts';
 
-export interface ButtonAction {
+/** Plain data, so that a button still works after a restart. */
+export type ButtonAction =
+  | { kind: 'decide'; pending: string; decision: Decision }
+  | { kind: 'send'; text: string }
+  | { kind: 'command'; name: string; argument?: string }
+  | { kind: 'accept' };
+
+export interface Button {
   label: string;
-  run(): Promise<unknown>;
+  action: ButtonAction;
+}
+
+/** The buttons under one message. */
+export interface PostedButtons {
+  topic: string;
+  /** Absent until it has been sent. */
+  message?: string;
+  /** Emptied by the first tap. */
+  buttons: (Button & { token: string })[];
 }
 
 const typingInterval = 4500;
@@ -14,42 +31,57 @@ const typingInterval = 4500;
 export class Outbox {
   /** Settles when all that was posted so far has gone out, or has failed to. */
   sent: Promise<unknown> = Promise.resolve();
-  private readonly actions = new Map<string, { action: ButtonAction; withdraw(): void }>();
   private typing?: NodeJS.Timeout;
 
   constructor(
     private readonly messenger: Messenger,
     private readonly chat: string,
+    private posted: PostedButtons[],
+    private readonly save: (posted: PostedButtons[]) => Promise<unknown>,
   ) {}
 
-  /** Returns the function that takes the buttons away. A tap on any of them does that too. */
-  post(pieces: Piece[], rows: ButtonAction[][] = []): () => void {
-    const { messenger, chat, actions } = this;
-    const buttons = rows.map((row) => row.map((action) => ({ action, label: action.label, token: randomUUID() })));
-    const posted = this.inOrder(() => messenger.send(chat, pieces, buttons));
-    const withdraw = () => {
-      if (
-        !buttons
-          .flat()
-          .map(({ token }) => actions.delete(token))
-          .includes(true)
-      )
-        return;
-      void this.inOrder(() => posted.then((id) => (id ? messenger.removeButtons(chat, id) : undefined)));
-    };
-    for (const { token, action } of buttons.flat()) actions.set(token, { action, withdraw });
-    return withdraw;
+  /** What has been asked and not withdrawn, answered or not. */
+  get topics(): string[] {
+    return this.posted.map(({ topic }) => topic);
+  }
+
+  post(pieces: Piece[]): void {
+    this.inOrder(() => this.messenger.send(this.chat, pieces, []));
   }
 
   say(text: string): void {
     this.post([{ kind: 'text', text }]);
   }
 
-  /** The action behind a button, once. */
-  take(token: string): ButtonAction | undefined {
-    const found = this.actions.get(token);
-    found?.withdraw();
-    return found?.action;
+  /** Posts a message with rows of buttons, which replace those that the topic had. */
+  ask(topic: string, pieces: Piece[], rows: Button[][]): void {
+    this.withdraw(topic);
+    const withTokens = rows.map((row) => row.map((button) => ({ ...button, token: randomUUID() })));
+    const entry: PostedButtons = { topic, buttons: withTokens.flat() };
+    if (rows.length > 0) this.posted.push(entry);
+    this.inOrder(async () => {
+      // Stored first, so that no button can be seen which a crash would make Tenon forget.
+      await this.save(this.posted);
+      entry.message = await this.messenger.send(this.chat, pieces, withTokens);
+      await this.save(this.posted);
+    });
+  }
+
+  withdraw(topic: string): void {
+    const entry = this.posted.find((each) => each.topic === topic);
+    this.posted = this.posted.filter((each) => each !== entry);
+    if (entry) this.removeButtons(entry);
+  }
+
+  /** The button with this token, once. Its neighbours go with it. */
+  take(token: string): Button | undefined {
+    for (const entry of this.posted) {
+      const button = entry.buttons.find((each) => each.token === token);
+      if (!button) continue;
+      this.removeButtons(entry);
+      return button;
+    }
+    return undefined;
   }
 
   showTyping(on: boolean): void {
@@ -60,12 +92,17 @@ export class Outbox {
     if (on) show();
   }
 
-  private inOrder<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-    const done = this.sent.then(work).catch((error) => {
-      say(`A message to chat ${this.chat} was not delivered: ${messageOf(error)}`);
-      return undefined;
+  private removeButtons(entry: PostedButtons) {
+    const shown = entry.buttons.splice(0).length > 0;
+    this.inOrder(async () => {
+      await this.save(this.posted);
+      if (shown && entry.message) await this.messenger.removeButtons(this.chat, entry.message);
     });
-    this.sent = done;
-    return done;
+  }
+
+  private inOrder(work: () => Promise<unknown>) {
+    this.sent = this.sent
+      .then(work)
+      .catch((error) => say(`A message to chat ${this.chat} was not delivered: ${messageOf(error)}`));
   }
 }

@@ -2,8 +2,8 @@ import { autoRetry } from '@grammyjs/auto-retry';
 import { Bot, type Context, GrammyError, HttpError } from 'grammy';
 import { codeOf, messageOf, UsageError } from '../../../../shared/errors.ts';
 import { proxiedFetch, rootCause } from '../../../network/proxy.ts';
-import type { Inbox, Messenger, Sender } from '../messenger.ts';
-import { runsFor, split } from './format.ts';
+import { download, type Inbox, type Messenger, type Sender, type SentFile } from '../messenger.ts';
+import { telegramMessages } from './format.ts';
 
 /** Polling has retries of its own, and a late typing indicator is useless. */
 const neverRetried = new Set(['getUpdates', 'sendChatAction', 'answerCallbackQuery']);
@@ -31,17 +31,31 @@ function addressOf(chat: string) {
   return { id, topic: { message_thread_id: topic } };
 }
 
-async function listen(bot: Bot, inbox: Inbox, signal: AbortSignal) {
+/** `filesUrl` is where the bot downloads what people send. */
+async function listen(bot: Bot, filesUrl: string, inbox: Inbox, signal: AbortSignal) {
+  const sentFile = (file: { file_id: string; file_size?: number }, mediaType?: string): SentFile => ({
+    mediaType,
+    bytes: file.file_size,
+    async download() {
+      const { file_path: path } = await bot.api.getFile(file.file_id).catch((error) => {
+        throw explained(error);
+      });
+      return download(`${filesUrl}/${path}`);
+    },
+  });
   bot.on('message', (context) => {
-    const { text, photo, document, voice, video, audio } = context.message;
+    const { caption, text = caption, photo, document, voice, video, audio } = context.message;
     // In a group a command names the bot that it is meant for.
     const [, command, named] = /^(\/\w+)@(\w+)/.exec(text ?? '') ?? [];
     if (named && named.toLowerCase() !== context.me.username.toLowerCase()) return;
-    if (text ?? photo ?? document ?? voice ?? video ?? audio)
-      inbox.message(senderOf(context), command ? text?.replace(/^\S+/, command) : text);
+    // A photo comes in several sizes, the largest last.
+    const [picture, other] = [photo?.at(-1), document ?? voice ?? video ?? audio];
+    const files = picture ? [sentFile(picture, 'image/jpeg')] : other ? [sentFile(other, other.mime_type)] : [];
+    const said = (command ? text?.replace(/^\S+/, command) : text) ?? '';
+    if (said || files.length > 0) inbox.message(senderOf(context), { text: said, files, addressed: true });
   });
   bot.on('callback_query:data', (context) => {
-    context.answerCallbackQuery(inbox.tap(senderOf(context), context.callbackQuery.data)).catch(() => {});
+    context.answerCallbackQuery(inbox.tap(senderOf(context), context.callbackQuery.data)?.text).catch(() => {});
   });
   signal.addEventListener('abort', () => void bot.stop().catch(() => {}));
   try {
@@ -62,7 +76,7 @@ function request(url: string, { method, headers, body, signal }: RequestInit): P
 }
 
 /** Signs in, and fails at once if that cannot work. */
-export async function openTelegram(token: string, apiRoot?: string): Promise<Messenger> {
+export async function openTelegram(token: string, apiRoot = 'https://api.telegram.org'): Promise<Messenger> {
   const bot = new Bot(token, { client: { apiRoot, timeoutSeconds: 60, fetch: request } });
   const { api } = bot;
   const [me, webhook] = await Promise.all([api.getMe(), api.getWebhookInfo()]).catch((error) => {
@@ -79,10 +93,10 @@ export async function openTelegram(token: string, apiRoot?: string): Promise<Mes
 
   return {
     name: `@${me.username}`,
-    listen: (inbox, signal) => listen(bot, inbox, signal),
+    listen: (inbox, signal) => listen(bot, `${apiRoot}/file/bot${token}`, inbox, signal),
     async send(chat, pieces, buttons) {
       const { id, topic } = addressOf(chat);
-      const parts = split(runsFor(pieces));
+      const parts = telegramMessages(pieces);
       const keyboard = buttons.map((row) => row.map(({ label, token }) => ({ text: label, callback_data: token })));
       let last: string | undefined;
       for (const [index, { text, entities }] of parts.entries()) {
