@@ -82,10 +82,12 @@ export default subject(gitRequests, {
     }),
   async 'git/draftMessage'(params, engine) {
     const { draftCommitMessage } = await import('../agent/git-changes.ts');
+    const session = params.session === undefined ? undefined : await engine.session(params.session);
+    session?.checkDestination();
     const repository = await reading(params, engine);
     const { signal } = gitActionsOf(repository.checkout);
     const { message, usage } = await draftCommitMessage({ ...repository, signal }, params.session);
-    if (params.session) (await engine.session(params.session)).record({ type: 'spent', usage });
+    session?.record({ type: 'spent', usage });
     if (!message) throw new Error('The model gave an empty reply.');
     return message;
   },

@@ -5,16 +5,65 @@ import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { searchOf } from './search.ts';
 
-const shown = 50;
+const shown = 20;
+/** Scoring is slow, so of each kind of match only this many are scored: those with the shortest paths. */
+const mostScored = 300;
 
 const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
+const folded = (text: string) =>
+  (/[^ -~]/.test(text) ? text.normalize('NFD').replace(/\p{M}/gu, '') : text).toLowerCase();
 
-/** The snapshots prepare themselves in the background, a few milliseconds at a time. */
 function indexOf(paths: string[]) {
-  return { paths, byName: fuzzysort.snapshot(paths, { key: nameOf }), byPath: fuzzysort.snapshot(paths) };
+  const files = paths
+    .toSorted((a, b) => a.length - b.length)
+    .map((path) => {
+      const whole = folded(path);
+      return { path, whole, name: nameOf(whole) };
+    });
+  return { paths, files };
 }
 
 type Index = ReturnType<typeof indexOf>;
+
+function hasInOrder(text: string, word: string): boolean {
+  for (let [index, at] = [0, -1]; index < word.length; index++) {
+    at = text.indexOf(word.charAt(index), at + 1);
+    if (at < 0) return false;
+  }
+  return true;
+}
+
+/** The kinds of match, the best first. Each word of a query must match. */
+const matchKinds: [part: 'name' | 'whole', matches: (text: string, word: string) => boolean][] = [
+  ['name', (text, word) => text.startsWith(word)],
+  ['name', (text, word) => text.includes(word)],
+  ['whole', (text, word) => text.includes(word)],
+  ['name', hasInOrder],
+  ['whole', hasInOrder],
+];
+
+function bestMatches({ files }: Index, query: string): string[] {
+  const words = folded(query).split(/\s+/);
+  const found = new Set<string>();
+  for (const [part, matches] of matchKinds) {
+    if (found.size >= shown) break;
+    if (part === 'name' && query.includes('/')) continue;
+    const candidates = [];
+    for (const file of files) {
+      if (!words.every((word) => matches(file[part], word))) continue;
+      if (
+        candidates.push({
+          path: file.path,
+          target: fuzzysort.prepare(part === 'name' ? nameOf(file.path) : file.path),
+        }) === mostScored
+      )
+        break;
+    }
+    for (const { obj } of fuzzysort.go(query, candidates, { key: 'target', limit: shown, threshold: 0 }))
+      found.add(obj.path);
+  }
+  return [...found];
+}
 
 /** Finds files for the user, so unlike a model's search it includes those that hold secrets. */
 class QuickOpen {
@@ -30,14 +79,11 @@ class QuickOpen {
     return this.listing;
   }
 
-  /** Files whose name matches come before those that match only with their folders. */
   async find(typed: string): Promise<string[]> {
-    const { paths, byName, byPath } = this.index ?? (await this.refresh());
+    const index = this.index ?? (await this.refresh());
     const query = typed.trim().replaceAll('\\', '/').replace(/^\.\//, '');
-    if (!query) return paths.slice(0, shown);
-    const named = query.includes('/') ? [] : fuzzysort.go(query, byName, { limit: shown, threshold: 0.3 });
-    const others = named.length < shown ? fuzzysort.go(query, byPath, { limit: shown, threshold: 0 }) : [];
-    const found = [...new Set([...named.map(({ obj }) => obj), ...others.map(({ target }) => target)])];
+    if (!query) return index.files.slice(0, shown).map(({ path }) => path);
+    const found = bestMatches(index, query);
     // An ignored file is not in the list, but its whole path opens it, as does an absolute one.
     const exact = /[./]/.test(query) && !found.includes(query) ? await this.existing(query) : undefined;
     return [...new Set([...(exact ? [exact] : []), ...found])].slice(0, shown);
@@ -55,7 +101,7 @@ class QuickOpen {
       ['/', ' '].some((before) => `${this.checkout.root}/${path}`.endsWith(before + given)),
     );
     const shorter = sameName.filter((path) => path.includes('/') && given.endsWith(`/${path}`));
-    return (longer.length > 0 ? longer : shorter).slice(0, shown);
+    return (longer.length > 0 ? longer : shorter).slice(0, 100);
   }
 
   private async existing(path: string): Promise<string | undefined> {
