@@ -32,7 +32,7 @@ export async function chooseTypedModel(typed: string) {
   });
   const { value, warning } = meantModel(typed, providers);
   await configureSession({ model: value });
-  if (warning) toast(warning, 'warning');
+  if (warning) toast(warning);
 }
 
 /** Makes it the default. The session at hand takes it too, unless it has a conversation with another model. */

@@ -3,12 +3,12 @@ import { defaultMaxSteps } from '../../shared/limits.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { useProjectId } from '../state/projects.ts';
-import { updateSettings, useSettings } from '../state/settings.ts';
+import { updateSettings, useDefaults } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
-import { Input, Switch } from '../ui/Input.tsx';
-import { pressed } from '../ui/keys.ts';
+import { Switch } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
+import { TypedSetting } from './TypedSetting.tsx';
 
 const themes = [
   { value: 'system', label: 'Match the system', icon: Monitor },
@@ -25,57 +25,10 @@ interface RowProps<Name> {
 }
 
 function SwitchRow({ name, label, description }: RowProps<'notifications' | 'clarify' | 'download' | 'debug'>) {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   return (
     <SettingRow label={label} description={description} origin={origins[name]}>
       <Switch label={label} checked={settings[name]} onChange={(checked) => save(name, checked)} />
-    </SettingRow>
-  );
-}
-
-interface NumberProps extends RowProps<'maxSteps' | 'maxCost'> {
-  step: number;
-  /** What applies when the field is empty. */
-  placeholder: string;
-}
-
-function NumberRow({ name, label, description, step, placeholder }: NumberProps) {
-  const { settings, origins } = useSettings();
-  const commit = (input: HTMLInputElement) => {
-    const value = input.value === '' ? null : input.valueAsNumber;
-    if (input.reportValidity() && value !== (settings[name] ?? null)) void save(name, value);
-  };
-  return (
-    <SettingRow label={label} description={description} origin={origins[name]}>
-      <Input
-        key={settings[name]}
-        type="number"
-        aria-label={label}
-        placeholder={placeholder}
-        min={step}
-        step={step}
-        defaultValue={settings[name]}
-        onBlur={(event) => commit(event.currentTarget)}
-        onKeyDown={(event) => pressed(event, 'Enter') && commit(event.currentTarget)}
-      />
-    </SettingRow>
-  );
-}
-
-function EditorRow() {
-  const { settings, origins } = useSettings();
-  const commit = ({ value }: HTMLInputElement) =>
-    value.trim() !== (settings.editor ?? '') && save('editor', value.trim() || null);
-  return (
-    <SettingRow label="Your editor" description="A command, which may hold {file} and {line}." origin={origins.editor}>
-      <Input
-        key={settings.editor}
-        aria-label="Your editor"
-        placeholder="Find one"
-        defaultValue={settings.editor}
-        onBlur={(event) => commit(event.currentTarget)}
-        onKeyDown={(event) => pressed(event, 'Enter') && commit(event.currentTarget)}
-      />
     </SettingRow>
   );
 }
@@ -97,7 +50,7 @@ function Trust({ workspace }: { workspace: string }) {
 }
 
 export default function General() {
-  const { settings, origins } = useSettings();
+  const { settings, origins } = useDefaults();
   const workspace = useProjectId();
   return (
     <>
@@ -110,19 +63,27 @@ export default function General() {
           label="Notifications"
           description="When a card waits or a turn ends while you are looking elsewhere."
         />
-        <EditorRow />
+        <TypedSetting
+          path="editor"
+          value={settings.editor}
+          placeholder="Find one"
+          label="Your editor"
+          description="A command, which may hold {file} and {line}."
+        />
       </SettingsSection>
       <SettingsSection title="Runs">
-        <NumberRow
-          name="maxSteps"
-          step={1}
+        <TypedSetting
+          path="maxSteps"
+          value={settings.maxSteps}
+          numeric
           placeholder={String(defaultMaxSteps.attended)}
           label="Steps in a turn"
           description="Model requests before Tenon offers to continue."
         />
-        <NumberRow
-          name="maxCost"
-          step={0.01}
+        <TypedSetting
+          path="maxCost"
+          value={settings.maxCost}
+          numeric
           placeholder="None"
           label="Spending cap"
           description="US dollars that one session may spend."

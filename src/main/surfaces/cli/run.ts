@@ -10,6 +10,7 @@ import { verdictRemark } from '../../../shared/wording.ts';
 import type { Options } from '../options.ts';
 import {
   connectToProject,
+  createWithFlags,
   type OutputFormat,
   onInterrupt,
   orStdin,
@@ -133,7 +134,7 @@ export async function runPrompt(prompt: string, options: Options): Promise<numbe
     const workspace = await connectToProject(client, options);
     const resumed = await resumedSession(client, workspace, options);
     await requireModel(client, workspace, resumed);
-    const session = resumed ?? (await client.request('sessions/create', { workspace })).id;
+    const session = resumed ?? (await createWithFlags(client, workspace, options));
     const report = reporter(output, session);
     reportProgress(client);
     onInterrupt(() => void client.request('sessions/stop', { session }).catch(() => {}));

@@ -1,5 +1,6 @@
 import { count, dollars, tokens } from '../../../../shared/format.ts';
 import { describeCalls, type QuietRun, type Row, rowsOf } from '../../../../shared/rows.ts';
+import { toolLabel } from '../../../../shared/tool-labels.ts';
 import type { CallItem, TurnEndItem } from '../../../../shared/transcript.ts';
 import {
   cautionsOf,
@@ -72,7 +73,7 @@ function drawCall(call: CallItem, options: DrawOptions): string[] {
     remark && toned(remark),
   );
   const mark = result ? toned({ text: '● ', tone: remark ? remark.tone : 'success' }) : accent('○ ');
-  const title = cut(proposal ? drawTitle(titleOf(proposal)) : inline(tool), 3 * options.width);
+  const title = cut(proposal ? drawTitle(titleOf(proposal)) : inline(toolLabel(tool)), 3 * options.width);
   return [
     ...marked(mark, dotted(title, notes), options.width),
     ...barred((width) => callBody(call, { ...options, width }), options.width),
