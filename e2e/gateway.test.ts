@@ -90,7 +90,7 @@ test('turns the choices of a question into buttons, and a tap or a reply into th
 
 test('/stop ends a running command and a waiting card, and commands never see the token', async () => {
   const run = (command: string) => call('run_command', { command });
-  const { model, user, root, start } = await setUp([run('env'), run('touch began; sleep 600'), run('true')]);
+  const { model, user, root, start } = await setUp([run('env'), run('touch began; sleep 600'), run('touch again')]);
   await start();
   user.write('Go.');
   await user.tap('Approve');

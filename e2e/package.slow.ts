@@ -34,7 +34,7 @@ test.runIf(process.platform === 'linux' && available('Electron and a display', e
       call('code_search', { query: 'add' }),
       call('read_file', { path: 'sum.py' }),
       call('edit_file', { path: 'sum.py', old_string: 'a - b', new_string: 'a + b' }),
-      call('run_command', { command: 'cat sum.py' }),
+      call('run_command', { command: 'awk 1 sum.py' }),
     ]);
     onTestFinished(model.close);
     // Its fuses shut out the inspector that Playwright drives Electron by, so the page is reached as in a browser.
@@ -53,7 +53,7 @@ test.runIf(process.platform === 'linux' && available('Electron and a display', e
     await page.getByRole('textbox', { name: 'Message' }).fill('Fix it');
     await button('Send').click();
     await button('Approve').click();
-    await page.getByRole('article', { name: 'Waiting for approval' }).getByText('cat sum.py').first().waitFor();
+    await page.getByRole('article', { name: 'Waiting for approval' }).getByText('awk 1 sum.py').first().waitFor();
     await button('Approve').click();
     await page.getByText('Done.', { exact: true }).waitFor();
     expect(readFileSync(join(root, 'sum.py'), 'utf8')).toContain('a + b');

@@ -116,7 +116,7 @@ test('a plan cites its sources, is carried out, and ticks off its to-dos', async
       '## Plan\n1. Add a cursor\n2. Test it',
       todos('in_progress', 'pending'),
       todos('completed', 'in_progress'),
-      call('run_command', { command: 'echo tested' }),
+      call('run_command', { command: 'touch tested' }),
       todos('completed', 'completed'),
       'Carried out.',
     ],

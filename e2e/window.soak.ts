@@ -49,7 +49,8 @@ function mishaps({ page, model, send, button }: App): Record<string, (turn: numb
   return {
     search: (turn) => play(turn, [call('grep', { pattern: 'one' }), call('read_file', { path: 'a.txt' })]),
     approve: (turn) => play(turn, [write(turn)], () => card('Approve').click()),
-    command: (turn) => play(turn, [call('run_command', { command: 'seq 50000' })], () => card('Approve').click()),
+    command: (turn) =>
+      play(turn, [call('run_command', { command: 'seq 50000 | awk 1' })], () => card('Approve').click()),
     deny: (turn) => play(turn, [write(turn)], () => card('Deny').click()),
     serverError: (turn) => play(turn, [{ error: { status: 500 } }]),
     droppedStream: (turn) => play(turn, [(_, response) => void response.destroy()]),

@@ -1,12 +1,15 @@
 import { chmodSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { startCalls } from './calls.ts';
-import { tempFolder, writeFiles } from './project.ts';
+import { startInternet } from './internet.ts';
+import { type Files, makeProject, tempFolder, writeFiles } from './project.ts';
+
+type ShellOptions = Parameters<typeof startCalls>[0];
 
 /** Tenon in auto mode with a user who approves every card. `run` gives what the model would get of a command. */
-export async function startShell(options: Parameters<typeof startCalls>[0] = {}) {
+export async function startShell(options: ShellOptions = {}) {
   const identity = { NAME: 'Test', EMAIL: 'test@example.invalid' };
   const gitEnv = ['AUTHOR', 'COMMITTER'].flatMap((role) =>
     Object.entries(identity).map(([name, value]) => [`GIT_${role}_${name}`, value]),
@@ -55,4 +58,22 @@ export async function isStill(root: string, ...names: string[]) {
   const before = sizes();
   await delay(200);
   return sizes() === before;
+}
+
+/** As `startShell`, with a stand-in for the internet. `homeFiles` go in the home folder first. */
+export async function startOnline({ homeFiles = {}, ...options }: ShellOptions & { homeFiles?: Files } = {}) {
+  const internet = await startInternet();
+  onTestFinished(internet.close);
+  const HOME = makeProject(homeFiles, { name: 'home' });
+  const env = {
+    ...internet.env,
+    HOME,
+    TENON_HOME: join(HOME, '.tenon'),
+    npm_config_userconfig: join(HOME, '.npmrc'),
+    ...options.env,
+  };
+  const tenon = await startShell({ ...options, env });
+  /** What each card so far has asked for. */
+  const asked = () => tenon.cards.map(({ proposal }) => ('target' in proposal ? proposal.target : proposal.kind));
+  return { ...tenon, asked, requests: internet.requests };
 }

@@ -146,7 +146,7 @@ export function cautionsOf(proposal: Proposal): Remark[] {
   const command = proposal.kind === 'command' ? proposal : undefined;
   return [
     command && (command.unsandboxed || command.shell !== 'sandboxed') && 'No sandbox',
-    command?.network && 'Network',
+    command?.network && 'Whole network',
     command?.background && 'Background',
     proposal.kind === 'outside' && proposal.privateAddress && 'Private address',
   ].flatMap((text) => (text ? { text, tone: 'warning' } : []));

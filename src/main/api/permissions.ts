@@ -14,6 +14,7 @@ import { type RuleSet, rulePatch } from '../policy/rules.ts';
 import { usualDecision } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
 import { builtInGroups } from '../tools/catalog.ts';
+import { restrictionFor } from '../tools/shell/read-only.ts';
 import { subject } from './subject.ts';
 
 export default subject(permissionRequests, {
@@ -48,8 +49,10 @@ export default subject(permissionRequests, {
 
   async 'permissions/try'({ workspace: id, session = '', mode, command }, engine) {
     const { config, permissions, main } = await engine.project(id);
-    const proposal = await shellOf(main).propose({ line: command });
     const settings = { ...config.settings, mode };
+    const plain = await shellOf(main).propose({ line: command });
+    const restriction = await restrictionFor(plain, { checkout: main, settings, signal: AbortSignal.timeout(10_000) });
+    const proposal = { ...plain, readOnly: Boolean(restriction) };
     return verdictFor(
       proposal,
       { tool: 'run_command', group: 'shell' },

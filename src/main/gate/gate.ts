@@ -2,7 +2,7 @@ import { type Evidence, maxSendBacks } from '../../shared/checks.ts';
 import type { EventOf } from '../../shared/events.ts';
 import { latestTurn } from '../../shared/turns.ts';
 import { testLineOf } from '../code/checks/test-lines.ts';
-import type { Run } from '../pipeline/run.ts';
+import type { Approve, Run } from '../pipeline/run.ts';
 import { commitToRemember, sinceBase, standingRound } from './base.ts';
 
 export interface Gate {
@@ -25,7 +25,8 @@ function ranTests({ events, settings }: Run): boolean {
   );
 }
 
-export function createGate(run: Run): Gate {
+/** `approve` asks the user about a host to which a check connects. */
+export function createGate(run: Run, approve?: Approve): Gate {
   let sentBack = 0;
   return {
     async sendsBack() {
@@ -40,7 +41,7 @@ export function createGate(run: Run): Gate {
       if (standing && standing.verdict !== 'red') return false;
       const { runRound, repeatIfTrue, sendBack, stillRed } = await import('./round.ts');
       if (standing && (await repeatIfTrue(run, standing))) return false;
-      const { results, verdict } = await runRound(run, 'gate');
+      const { results, verdict } = await runRound(run, 'gate', approve);
       if (verdict !== 'red') return false;
       if (sentBack === maxSendBacks) {
         run.record(stillRed(results));

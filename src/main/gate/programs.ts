@@ -9,8 +9,11 @@ import { stateKey } from '../code/checks/file-state.ts';
 import type { CheckJob } from '../code/checks/job.ts';
 import { type CheckRun, isLasting, runOf, runsOf } from '../code/checks/runs.ts';
 import { isWithin } from '../host/paths.ts';
+import type { AuthorizeHost } from '../network/destination.ts';
 import { authorize, Denied } from '../pipeline/authorize.ts';
+import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runAction } from '../pipeline/pipeline.ts';
+import type { Approve, Call } from '../pipeline/run.ts';
 import { gateCall } from './history.ts';
 import type { CheckScope } from './scope.ts';
 
@@ -22,6 +25,9 @@ export class Refused extends Error {}
 /** Runs one checker's jobs, on the checkout or on another version of its files. */
 export class Programs {
   private readonly consent: boolean;
+  private readonly call: Call;
+  /** One for all its runs, so that the user is asked about a host once. */
+  private readonly authorizeHost: AuthorizeHost;
   private leftMs: number;
 
   constructor(
@@ -33,6 +39,16 @@ export class Programs {
     // Switching the gate on for all projects is no consent to run the code of one that the user has not trusted.
     this.consent = scope.kind === 'requested' || config.trusted || config.view().origins['gate.enabled'] !== 'user';
     this.leftMs = settings.gate[checker].timeout * 1000;
+    const origin = this.consent ? 'preapproved' : 'internal';
+    this.call = { run: scope.run, id: gateCall, tool: `${checker}_run`, group: 'checks', origin };
+    const { approve } = scope;
+    const untimed: Approve | undefined =
+      approve &&
+      ((...card) => {
+        const asked = Date.now();
+        return approve(...card).finally(() => (this.leftMs += Date.now() - asked));
+      });
+    this.authorizeHost = hostAuthorizer({ ...this.call, approve: untimed });
   }
 
   /** The jobs share the checker's timeout. A repeat has its own. */
@@ -97,13 +113,16 @@ export class Programs {
   }
 
   private async attempt(checkout: Checkout, job: CheckJob, timeoutMs: number): Promise<CheckRun> {
-    const { run } = this.scope;
-    const origin = this.consent ? 'preapproved' : 'internal';
-    const call = { run, id: gateCall, tool: `${this.checker}_run`, group: 'checks', origin } as const;
+    const { call, authorizeHost } = this;
+    const { run } = call;
     const proposal = await proposeJob(checkout, job, run.settings);
     let result: JobResult | undefined;
     const apply = async () => {
-      result = await execute(checkout, job, proposal, { signal: run.signal, timeoutMs: Math.max(1, timeoutMs) });
+      result = await execute(checkout, job, proposal, {
+        signal: run.signal,
+        timeoutMs: Math.max(1, timeoutMs),
+        authorizeHost,
+      });
       return { text: '' };
     };
     // What a run writes in a copy is no part of the checkout's history.

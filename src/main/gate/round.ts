@@ -6,7 +6,7 @@ import { fileStatesOf, stateKey } from '../code/checks/file-state.ts';
 import { savedMeanwhile } from '../code/checks/model-runs.ts';
 import { listFindings } from '../code/checks/report.ts';
 import { isWithin } from '../host/paths.ts';
-import type { Run } from '../pipeline/run.ts';
+import type { Approve, Run } from '../pipeline/run.ts';
 import { sinceBase } from './base.ts';
 import { changedFiles } from './changes.ts';
 import { observerOf } from './checkers.ts';
@@ -75,12 +75,17 @@ async function observe(round: RoundScope): Promise<Observation[]> {
 }
 
 /** Checks the files as they are, and records the verdict. If a source is saved meanwhile, it starts again, once. */
-export async function runRound(run: Run, kind: Exclude<RoundKind, 'passive'>, isSecondTry = false): Promise<Round> {
-  const round = await scopeOf(run, kind);
+export async function runRound(
+  run: Run,
+  kind: Exclude<RoundKind, 'passive'>,
+  approve?: Approve,
+  isSecondTry = false,
+): Promise<Round> {
+  const round = { ...(await scopeOf(run, kind)), approve };
   const observations = await observe(round);
   const after = await fileStatesOf(run.checkout).now();
   const [saved] = savedMeanwhile(round.state, after);
-  if (saved && !isSecondTry) return runRound(run, kind, true);
+  if (saved && !isSecondTry) return runRound(run, kind, approve, true);
   const { failing, ...decided } = verdictOf(observations, saved ? [`${saved} kept changing while the checks ran`] : []);
   run.record({ type: 'checked', ...decided, failing, state: stateKey(after) });
   return decided;

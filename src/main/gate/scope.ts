@@ -2,7 +2,7 @@ import type { CheckResult } from '../../shared/checks.ts';
 import type { Diagnosis } from '../../shared/views.ts';
 import type { FileState } from '../code/checks/file-state.ts';
 import type { CheckTarget } from '../code/checks/job.ts';
-import type { Run } from '../pipeline/run.ts';
+import type { Approve, Run } from '../pipeline/run.ts';
 import { diagnose } from '../pipeline/verify.ts';
 import type { SinceBase } from './base.ts';
 import { type ChangedFile, differs } from './changes.ts';
@@ -14,6 +14,8 @@ export type RoundKind = 'gate' | 'requested' | 'passive';
 export interface CheckScope {
   run: Run;
   kind: RoundKind;
+  /** Absent when nobody can be asked. */
+  approve?: Approve;
   since: SinceBase;
   /** The files when the round began. */
   state: FileState;

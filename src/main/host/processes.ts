@@ -1,4 +1,4 @@
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 
 export interface ProcessLaunch {
@@ -45,6 +45,20 @@ export interface Terminal {
   kill(): Promise<void>;
 }
 
+/** A Unix socket of this computer, as another machine reaches it. */
+export interface SharedSocket {
+  /** Its path there, which changes when the connection is made again. Absent if sockets cannot be forwarded. */
+  path(): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+/** How this computer and the programs of another machine reach each other. */
+export interface RemoteSockets {
+  /** Connects to a port of that machine's loopback. */
+  connectTo(port: number): Promise<Duplex>;
+  share(path: string): SharedSocket;
+}
+
 export interface HostProcesses {
   /** The user's environment, with the login PATH and without secrets. */
   environment(): Promise<Record<string, string>>;
@@ -54,8 +68,9 @@ export interface HostProcesses {
   spawn(launch: ProcessLaunch): Promise<Process>;
   /** For the user alone: unconfined, and with the whole environment. */
   terminal(cwd: string, size: TerminalSize, onOutput: (text: string) => void): Promise<Terminal>;
-  /** The text of `/proc/net/unix`, or nothing where there is no such file. */
-  socketTable(): Promise<string>;
+  /** The text of that file in `/proc/net`, or nothing where there is none. */
+  socketTable(kind: 'unix' | 'tcp' | 'tcp6'): Promise<string>;
+  readonly sockets?: RemoteSockets;
   /** Why the login PATH could not be read, in words for the user. */
   loginProblem?(): Promise<string | undefined>;
 }

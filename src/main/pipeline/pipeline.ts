@@ -10,6 +10,7 @@ import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
+import { actionOf } from '../policy/table.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
@@ -112,7 +113,7 @@ async function runChanges(
 /** A read, a command or an outside call. A mention and the gate prepare their own, and start here. */
 export async function runAction(action: PreparedAction, call: Call): Promise<Outcome> {
   await authorize(action.proposal, call);
-  if (action.proposal.kind === 'read') return action.apply();
+  if (actionOf(action.proposal) === 'read') return action.apply();
   call.run.signal.throwIfAborted();
   return applyAction(withCurrentSecrets(action, call.run), call.run, call.id);
 }

@@ -41,7 +41,7 @@ export function actionOf(proposal: Proposal): ActionKind {
     case 'changes':
       return 'edit';
     case 'command':
-      return proposal.purpose ?? 'command';
+      return proposal.readOnly ? 'read' : (proposal.purpose ?? 'command');
     case 'outside':
       return proposal.service === 'web' || proposal.service === 'host' ? 'web' : 'extension';
     default:
@@ -71,6 +71,8 @@ const byTool = new Map<string, ActionKind>([
 ]);
 
 /** What a tool usually proposes. It serves listings only: a call is judged by what it really proposes. */
-export function usualAction({ tool, group }: Caller): ActionKind {
+export function usualAction({ tool, group }: Caller, mode: WorkMode): ActionKind {
+  // Outside build mode it runs the commands that only read.
+  if (tool === 'run_command' && mode !== 'build') return 'read';
   return byTool.get(tool) ?? byGroup[group] ?? 'read';
 }

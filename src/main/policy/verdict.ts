@@ -4,6 +4,7 @@ import type { Policy, Rule, RuleLayer } from '../../shared/protocol/permissions.
 import { routineReasons } from '../../shared/wording.ts';
 import { merge, type Patch } from '../config/jsonc.ts';
 import { analyse, dialectOf } from './command/analyse.ts';
+import { readingOf } from './command/read-only.ts';
 import { refusal } from './command/refused.ts';
 import { commandRequirements } from './command/requirements.ts';
 import { decide, type Requirement, type RuleDecision } from './decide.ts';
@@ -33,16 +34,32 @@ const sources: Record<RuleLayer, string> = {
 
 export async function verdictOf(caller: Caller, proposal: Proposal, situation: Situation): Promise<Verdict> {
   const { mode, rules } = situation;
+  if (proposal.kind === 'command' && proposal.readOnly && (await evadesReadRules(proposal, situation))) {
+    return verdictOf(caller, { ...proposal, readOnly: false }, situation);
+  }
   const action = actionOf(proposal);
   if (!modeAllows(mode, action)) {
+    const except =
+      caller.tool === 'run_command' ? ' Commands that only read the project, such as git log, do run.' : '';
     return {
       policy: 'deny',
-      reason: `${routineReasons[action]} That is not allowed in ${mode} mode; only the user can switch to build.`,
+      reason: `${routineReasons[action]} That is not allowed in ${mode} mode; only the user can switch to build.${except}`,
     };
   }
   const doubt = rules.broken && action !== 'read' ? rules.problems.join(' ') : undefined;
   if (proposal.kind === 'command') return commandVerdict(caller, proposal, situation, doubt);
   return combineDecisions(({ approval }) => requirementsOf({ ...caller, approval }, proposal), situation, doubt);
+}
+
+/** A rule that limits what the reading tools see cannot be applied to a command, which is then judged as any other. */
+async function evadesReadRules({ line }: CommandProposal, { rules, mode }: Situation): Promise<boolean> {
+  const reading = readingOf(await analyse(line));
+  if (!reading || rules.broken) return true;
+  const keys =
+    reading.readsFiles || reading.git === 'content' ? ['files', 'read_file', 'grep'] : ['files', 'list_files'];
+  return [...rules.rules, ...rules.tightening].some(
+    (rule) => rule.policy !== 'allow' && (rule.mode ?? mode) === mode && keys.includes(rule.key),
+  );
 }
 
 async function commandVerdict(caller: Caller, proposal: CommandProposal, situation: Situation, doubt?: string) {
@@ -131,7 +148,7 @@ export function usualDecision(
   caller: Caller,
   { approval, mode, rules }: Omit<Situation, 'root' | 'home'>,
 ): RuleDecision {
-  const action = usualAction(caller);
+  const action = usualAction(caller, mode);
   if (!modeAllows(mode, action)) return { policy: 'deny' };
   const asker: CallerWithApproval = { ...caller, approval };
   const decision = decide(baseRequirement(asker, action), rules, mode);

@@ -118,7 +118,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   if (!(await deliver(session, agent)) && previous.at(-1)?.type === 'reply')
     run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
 
-  const gate = createGate(run);
+  const gate = createGate(run, agent.approve);
   return runLoop(agent, {
     async beforeStep() {
       tellOfEndedJobs(run);

@@ -12,6 +12,7 @@ import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
+import { Reach } from './Reach.tsx';
 import { Rules, TryCommand } from './Rules.tsx';
 import { shellOptions, useSandbox } from './Sandbox.tsx';
 import { Tools } from './Tools.tsx';
@@ -101,6 +102,7 @@ function ProjectPermissions({ workspace }: { workspace: string }) {
   return (
     <>
       {view.problems.length > 0 && <Callout tone="warning">{view.problems.join('\n')}</Callout>}
+      <Reach rules={view.rules} />
       <Rules view={view} />
       <TryCommand where={where} />
       <Tools tools={view.tools} mode={mode} onMode={setMode} />

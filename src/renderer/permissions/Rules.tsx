@@ -45,7 +45,7 @@ function AddRule({ tools }: { tools: ToolPermission[] }) {
     <FormDialog title="Add a rule" verb="Add" disabled={!place.key} submit={() => setRule(place, policy)}>
       <Field
         label="Tool or group"
-        hint="Or network, unsandboxed or protected, which an ordinary allow rule never covers."
+        hint="Or hosts, network, unsandboxed or protected, which an ordinary allow rule never covers."
       >
         <Input className="mono" list={list} value={key} onChange={({ target }) => setKey(target.value)} />
       </Field>

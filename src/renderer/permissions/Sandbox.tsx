@@ -26,7 +26,7 @@ export function useSandbox(): SandboxState | undefined {
 }
 
 export function shellOptions(sandbox: SandboxState | undefined): Option<ShellMode>[] {
-  const confined = { description: 'Write only to the project; no network without asking', label: 'Sandboxed' };
+  const confined = { description: 'Write only to the project; ask for each new host', label: 'Sandboxed' };
   const missing = { description: 'It cannot start here', label: 'No sandbox', tone: 'warning' } as const;
   return [
     sandbox?.available === false

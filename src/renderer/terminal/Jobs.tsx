@@ -9,9 +9,11 @@ import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { withLinks } from '../ui/FileLink.tsx';
+import { ExternalLink } from '../ui/Markdown.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 
 const shownLines = 16;
+const shownLinks = 3;
 
 /** The failed jobs that the user has seen, by project and id. */
 const useDismissed = create<Record<string, boolean>>(() => ({}));
@@ -40,7 +42,7 @@ export function Jobs() {
   if (!workspace || shown.length === 0) return null;
   return (
     <ul aria-label="Background jobs">
-      {shown.map(({ id, line, state, exitCode }) => (
+      {shown.map(({ id, line, state, exitCode, links }) => (
         <li key={id} className="strip">
           {state === 'running' ? (
             <Activity className="toned" data-tone="success" />
@@ -51,6 +53,11 @@ export function Jobs() {
           <code className="grow truncate" title={line}>
             {revealed(line)}
           </code>
+          {links.slice(0, shownLinks).map(({ url }) => (
+            <ExternalLink key={url} href={url} className="job-name">
+              {new URL(url).host}
+            </ExternalLink>
+          ))}
           {state !== 'running' && (
             <span className="toned job-name" data-tone="danger">
               {exitCode === null ? 'Crashed' : `Failed: exit ${exitCode}`}

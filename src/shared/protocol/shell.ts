@@ -3,11 +3,18 @@ import { inCheckout, inWorkspace, method } from './method.ts';
 
 export type SandboxState = { available: true; name: string } | { available: false; reason: string; remedy: string };
 
+/** `port` is the job's own number. `url` opens it on this computer. */
+export interface JobLink {
+  port: number;
+  url: string;
+}
+
 export interface JobSummary {
   id: string;
   line: string;
   state: 'running' | 'exited' | 'killed';
   exitCode: number | null;
+  links: JobLink[];
 }
 
 const job = { ...inWorkspace, id: z.string() };

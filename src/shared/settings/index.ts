@@ -4,6 +4,7 @@ import { approvalModes, shellModes, toolGroups, workModes } from '../modes.ts';
 import { checkSettings } from './checks.ts';
 import { extensionSettings } from './extensions.ts';
 import { modelSettings } from './models.ts';
+import { sandboxSettings } from './sandbox.ts';
 import { word } from './word.ts';
 
 /** Every key has a default or is optional, so each layer is valid on its own. */
@@ -34,6 +35,7 @@ export const settingsSchema = z.strictObject({
   shell: word(shellModes)
     .optional()
     .describe('How commands run. Unset, they are sandboxed where the sandbox can start'),
+  sandbox: sandboxSettings,
   detectPython: z.boolean().default(true).describe("Find and use the project's Python environment"),
   ...checkSettings,
   ...extensionSettings,

@@ -16,7 +16,7 @@ test('the first request says where the model is', async () => {
   for (const fact of [
     `Date: ${new Date().toLocaleDateString('sv')}`,
     'System: Linux',
-    'Shell: bash, in a sandbox with no network',
+    'Shell: bash, in a sandbox that writes only to the project and /tmp, and asks the user about each new host',
     'Git: branch main, uncommitted changes in src/a.ts, new.txt',
     'Files: src/, new.txt, package.json, pnpm-lock.yaml',
     'Tests: `pnpm test`',

@@ -73,7 +73,8 @@ async function describeShell({ checkout, settings }: Run): Promise<string> {
   if (settings.disable.includes('shell')) return 'Commands: none can be run';
   if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
   const [{ kind }, sandboxed] = await Promise.all([findInterpreter(checkout.host), isSandboxed(checkout, settings)]);
-  if (sandboxed) return `Shell: ${kind}, in a sandbox with no network that writes only to the project and /tmp`;
+  if (sandboxed)
+    return `Shell: ${kind}, in a sandbox that writes only to the project and /tmp, and asks the user about each new host`;
   return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
 }
 

@@ -19,3 +19,12 @@ export function isSecretFile(path: string): boolean {
   const name = path.slice(path.lastIndexOf('/') + 1).toLowerCase();
   return secretName.test(name) && !sharedNames.test(name);
 }
+
+/** The same names, for git's attributes. */
+export const secretGlobs = [
+  ...['.env[._-]*', '*.env', '.envrc', 'ssh_host_*_key', '[._]netrc', '.pgpass', '.pypirc', '.git-credentials'],
+  ...['rsa', 'dsa', 'ecdsa', 'ed25519'].flatMap((kind) => [`id_${kind}`, `id_${kind}[._-]*`]),
+  ...['pem', 'key', 'p8', 'p12', 'pfx', 'ppk', 'jks', 'keystore'].map((ending) => `*.${ending}`),
+];
+
+export const sharedGlobs = ['*.example', '*.sample', '*.template', '*.dist', '*.pub'];

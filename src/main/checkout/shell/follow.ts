@@ -1,12 +1,13 @@
 import { finished } from 'node:stream/promises';
 import { StringDecoder } from 'node:string_decoder';
+import { Deadline } from '../../concurrency/timing.ts';
 import type { Exit, Process } from '../../host/processes.ts';
 import type { SavedFile } from '../saved-output.ts';
 import { CommandOutput, HeadAndTail } from './output.ts';
 
 export interface FollowOptions {
   signal: AbortSignal;
-  /** Two minutes by default. */
+  /** Two minutes by default. The time that the command waits for the user does not count. */
   timeoutMs?: number;
   /** Gets output as it comes, in batches. If there is too much, each batch has only the newest part. */
   onOutput?(text: string): void;
@@ -14,6 +15,13 @@ export interface FollowOptions {
   stdoutBytes?: number;
   /** Makes the file that gets the whole output, if it is too long to show. */
   createFile?(): SavedFile;
+}
+
+export interface CommandProcess extends Process {
+  /** Nothing that it started outlives it. */
+  contained?: boolean;
+  /** The listener is called whenever it has to wait for the user. */
+  onWait?(listener: (answer: Promise<unknown>) => void): void;
 }
 
 export interface Followed extends Exit {
@@ -25,10 +33,10 @@ export interface Followed extends Exit {
 }
 
 const batchMs = 50;
-const drainMs = 1000;
+const drainMs = { contained: 20_000, otherwise: 1000 };
 
 /** Waits for a command, but not for the processes that it left behind. On abort it resolves, once no process is left. */
-export async function follow(process: Process, options: FollowOptions): Promise<Followed> {
+export async function follow(process: CommandProcess, options: FollowOptions): Promise<Followed> {
   const { signal, timeoutMs = 120_000, stdoutBytes, onOutput } = options;
   const output = new CommandOutput(options.createFile);
   const stdout = stdoutBytes ? new HeadAndTail(stdoutBytes, 0) : undefined;
@@ -41,36 +49,34 @@ export async function follow(process: Process, options: FollowOptions): Promise<
     });
   }
 
-  let timedOut = false;
   let killed: Promise<void> | undefined;
   const stop = () => {
     killed ??= process.kill();
   };
-  const timer = setTimeout(() => {
-    timedOut = true;
-    stop();
-  }, timeoutMs);
+  const limit = new Deadline(timeoutMs / 1000, 'The command took too long.');
+  limit.signal.addEventListener('abort', stop);
+  process.onWait?.((answer) => limit.excluding(answer).catch(() => {}));
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   try {
-    const exit = await process.exited;
-    clearTimeout(timer);
+    const exit = await limit.within(process.exited).catch(() => process.exited);
     await killed;
     await drain(process);
     live?.flush();
-    return { ...exit, output: output.text(), stdout: stdout?.text() ?? '', timedOut };
+    return { ...exit, output: output.text(), stdout: stdout?.text() ?? '', timedOut: limit.signal.aborted };
   } finally {
-    clearTimeout(timer);
     signal.removeEventListener('abort', stop);
   }
 }
 
 /** Reads what is still in the pipes of a process that has exited. A stray child cannot hold this up for long. */
-export async function drain({ stdout, stderr }: Process): Promise<void> {
-  const timer = setTimeout(() => {
+export async function drain({ stdout, stderr, contained }: CommandProcess): Promise<void> {
+  const giveUp = () => {
     stdout.destroy();
     stderr.destroy();
-  }, drainMs);
+  };
+  // If Tenon itself was busy, the timer fires before the output that is waiting has been read.
+  const timer = setTimeout(() => setImmediate(giveUp), contained ? drainMs.contained : drainMs.otherwise);
   await Promise.allSettled([finished(stdout, { writable: false }), finished(stderr, { writable: false })]);
   clearTimeout(timer);
 }

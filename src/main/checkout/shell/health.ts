@@ -29,6 +29,11 @@ async function sandboxHealth(checkout: Checkout): Promise<Health> {
   const state = await shellOf(checkout).sandbox.retry();
   const name = 'Sandbox';
   if (!state.available) return { name, state: 'broken', detail: state.reason, remedy: state.remedy };
+  const noHosts = shell === 'sandboxed' && (await shellOf(checkout).sandbox.whyNoHosts());
+  if (noHosts) {
+    const detail = `${state.name} works, but a command gets the whole network or none: ${noHosts.reason}`;
+    return { name, state: 'missing', detail, remedy: noHosts.remedy };
+  }
   if (shell === 'sandboxed') return { name, state: 'ok', detail: state.name };
   const detail = `${state.name} works, but "shell" is "${shell}", so commands are not confined`;
   return { name, state: 'missing', detail, remedy: 'Set "shell" to "sandboxed".' };

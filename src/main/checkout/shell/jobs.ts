@@ -1,16 +1,26 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
-import type { JobSummary } from '../../../shared/protocol/shell.ts';
-import type { Exit, Process } from '../../host/processes.ts';
+import type { JobLink, JobSummary } from '../../../shared/protocol/shell.ts';
+import { Deadline } from '../../concurrency/timing.ts';
+import type { Exit } from '../../host/processes.ts';
+import type { AuthorizeHost } from '../../network/destination.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
-import { drain, type FollowOptions } from './follow.ts';
+import { drain } from './follow.ts';
+import { JobLinks, type JobPorts } from './job-links.ts';
 import { CommandOutput, HeadAndTail, plainText } from './output.ts';
-import { sandboxHint } from './sandbox/messages.ts';
-import { isConfined, outputFileFor, type Started, shellOf } from './shell.ts';
+import { outputFileFor, type Started, sandboxNotes, shellOf } from './shell.ts';
 
 const maxRunning = 16;
 const maxRemembered = 50;
+const printedAddress = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)/g;
+
+export interface JobOptions {
+  session: string;
+  signal: AbortSignal;
+  timeoutMs?: number;
+  authorizeHost?: AuthorizeHost;
+}
 
 export class Job {
   readonly ended: Promise<void>;
@@ -18,23 +28,25 @@ export class Job {
   readonly firstOutput: Promise<unknown>;
   /** Whether the model has been told that it ended. */
   endReported = false;
-  private readonly process: Process;
+  readonly links: JobLinks;
   private readonly recent = new HeadAndTail(0, 16_000);
   private unread: CommandOutput;
   private exit?: Exit;
   private killed = false;
-  private hint?: string;
+  private note?: string;
+  private readonly told = new Set<string>();
 
   constructor(
     readonly id: string,
     /** The session that started it. */
     readonly session: string,
     readonly proposal: CommandProposal,
-    { process, afterExit }: Started,
-    private readonly createFile: FollowOptions['createFile'],
+    private readonly started: Started,
+    private readonly checkout: Checkout,
   ) {
-    this.unread = new CommandOutput(createFile);
-    this.process = process;
+    const { process, ports = this.printedPorts() } = started;
+    this.unread = new CommandOutput(outputFileFor(checkout, proposal));
+    this.links = new JobLinks(ports, () => checkout.notify('shell/jobsChanged', { workspace: checkout.id }));
     this.firstOutput = new Promise((resolve) => {
       for (const stream of [process.stdout, process.stderr]) {
         stream.on('data', (chunk: Buffer) => {
@@ -44,20 +56,23 @@ export class Job {
         });
       }
     });
-    this.ended = this.watch(afterExit);
+    this.ended = this.watch();
   }
 
   get summary(): JobSummary {
     const state = !this.exit ? 'running' : this.killed ? 'killed' : 'exited';
-    return { id: this.id, line: this.proposal.line, state, exitCode: this.exit?.code ?? null };
+    return { id: this.id, line: this.proposal.line, state, exitCode: this.exit?.code ?? null, links: this.links.list };
   }
 
-  /** What it has printed since the last read. */
-  read(): { output: string; hint?: string } {
+  /** What it has printed since the last read, and what the sandbox has kept it from doing since. */
+  async read(): Promise<{ output: string; notes: string[] }> {
     const output = this.unread.text();
-    this.unread = new CommandOutput(this.createFile);
+    this.unread = new CommandOutput(outputFileFor(this.checkout, this.proposal));
     this.endReported = this.exit !== undefined;
-    return { output, hint: this.hint };
+    const obstacles = await this.started.diagnose(output);
+    const notes = sandboxNotes({ note: this.note, obstacles }).filter((text) => !this.told.has(text));
+    for (const text of notes) this.told.add(text);
+    return { output, notes };
   }
 
   /** The end of its output, for the user. It does not change what the model reads next. */
@@ -68,16 +83,25 @@ export class Job {
   async kill(): Promise<void> {
     if (this.exit) return;
     this.killed = true;
-    await this.process.kill();
+    await this.started.process.kill();
     await this.ended;
   }
 
-  private async watch(afterExit: Started['afterExit']): Promise<void> {
-    const exit = await this.process.exited.catch(() => ({ code: null }));
-    await drain(this.process);
-    const failedInside = exit.code !== 0 && !this.killed && isConfined(this.proposal);
-    this.hint =
-      (await afterExit().catch(messageOf)) ?? (failedInside ? sandboxHint(this.tail(), this.proposal) : undefined);
+  /** Where nothing can list a job's ports, they are those of the addresses that it prints. */
+  private printedPorts(): JobPorts {
+    const ports = new Set<number>();
+    const list = async () => {
+      for (const [, port] of this.tail().matchAll(printedAddress)) ports.add(Number(port));
+      return [...ports];
+    };
+    return { list, connect: this.checkout.host.sockets?.connectTo };
+  }
+
+  private async watch(): Promise<void> {
+    const { process, afterExit } = this.started;
+    const exit = await process.exited.catch(() => ({ code: null }));
+    await Promise.all([drain(process), this.links.close()]);
+    this.note = await afterExit().catch(messageOf);
     this.exit = exit;
   }
 }
@@ -92,19 +116,20 @@ class Jobs {
   }
 
   /** Resolves once the job has had a moment to fail or to say where it listens. */
-  async start(proposal: CommandProposal, session: string, signal: AbortSignal, timeoutMs?: number): Promise<Job> {
+  async start(proposal: CommandProposal, { session, signal, timeoutMs, authorizeHost }: JobOptions): Promise<Job> {
     if (this.running().length >= maxRunning) {
       throw new Error(`${maxRunning} background jobs are running already. End one with job_kill first.`);
     }
-    const started = await shellOf(this.checkout).start(proposal, {}, true);
-    const job = new Job(String(++this.started), session, proposal, started, outputFileFor(this.checkout, proposal));
+    const started = await shellOf(this.checkout).start(proposal, { authorizeHost }, true);
+    const job = new Job(String(++this.started), session, proposal, started, this.checkout);
     this.remember(job);
     const stop = () => void job.kill();
-    const timer = timeoutMs ? setTimeout(stop, timeoutMs) : undefined;
+    const limit = timeoutMs ? new Deadline(timeoutMs / 1000, 'The job took too long.') : undefined;
+    limit?.within(job.ended).catch(stop);
+    started.process.onWait?.((answer) => limit?.excluding(answer).catch(() => {}));
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
     void job.ended.then(() => {
-      clearTimeout(timer);
       signal.removeEventListener('abort', stop);
       this.changed();
     });
@@ -133,6 +158,12 @@ class Jobs {
     );
     for (const job of unreported) job.endReported = true;
     return unreported;
+  }
+
+  /** Those of all running jobs, as they are now. */
+  async links(): Promise<JobLink[]> {
+    await Promise.all(this.running().map(({ links }) => links.update()));
+    return this.running().flatMap(({ links }) => links.list);
   }
 
   list(): JobSummary[] {

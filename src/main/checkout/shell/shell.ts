@@ -4,13 +4,17 @@ import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { Memo } from '../../concurrency/memo.ts';
 import type { Process, ProcessLaunch } from '../../host/processes.ts';
+import type { AuthorizeHost } from '../../network/destination.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { savedOutputsOf } from '../saved-output.ts';
-import { type Followed, type FollowOptions, follow } from './follow.ts';
+import { secretsOf } from '../secrets/secrets.ts';
+import { type CommandProcess, type Followed, type FollowOptions, follow } from './follow.ts';
 import { findInterpreter, lineArguments, nonInteractiveEnv, throughOnePipe } from './interpreter.ts';
+import type { JobPorts } from './job-links.ts';
 import { activate, type PythonEnvironment, PythonFinder } from './python.ts';
-import { explainUnavailable, sandboxHint, switchedOffNote } from './sandbox/messages.ts';
+import type { Obstacle } from './sandbox/diagnosis.ts';
+import { explainUnavailable, switchedOffNote } from './sandbox/messages.ts';
 import { type Confinement, Sandbox } from './sandbox/sandbox.ts';
 import { splitWords } from './words.ts';
 
@@ -20,7 +24,9 @@ export type CommandRequest = Pick<CommandProposal, 'line' | 'network' | 'unsandb
   folder?: string;
 };
 
-export interface StartOptions extends Omit<Confinement, 'network'> {
+export interface StartOptions extends Omit<Confinement, 'network' | 'command'> {
+  /** Judges its connections. Without this, every host is refused. */
+  authorizeHost?: AuthorizeHost;
   /** The proposal's line as a program and its arguments. They are started directly, with no shell. */
   argv?: string[];
   /** `false` leaves the project's Python environment out. */
@@ -28,8 +34,9 @@ export interface StartOptions extends Omit<Confinement, 'network'> {
 }
 
 export interface CommandResult extends Followed {
-  /** For the model: the sandbox is the likely cause of a failure, or has switched something off. */
-  hint?: string;
+  obstacles: Obstacle[];
+  /** For the model: the sandbox has switched something off. */
+  note?: string;
 }
 
 export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program' | 'args' | 'stdin'> {
@@ -43,9 +50,13 @@ export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program'
 }
 
 export interface Started {
-  process: Process;
+  process: CommandProcess;
+  /** Those of a job. Absent where it shares the host's network and nothing can list them. */
+  ports?: JobPorts;
   /** To be called once it has ended. Returns a note for the model if something had to be switched off. */
   afterExit(): Promise<string | undefined>;
+  /** What the sandbox has kept it from doing so far. */
+  diagnose(output: string): Promise<Obstacle[]>;
 }
 
 /** Runs project code: commands that were proposed and allowed, and long-lived programs such as language servers. */
@@ -53,7 +64,6 @@ class Shell {
   readonly sandbox: Sandbox;
   private readonly pythons: PythonFinder;
   private readonly interpreter = new Memo(() => findInterpreter(this.checkout.host));
-  private backgroundJobs = 0;
   private readonly warned = new Set<string>();
 
   constructor(private readonly checkout: Checkout) {
@@ -84,39 +94,49 @@ class Shell {
 
   /** Runs a proposal that was allowed. On abort it resolves too, once no process is left. */
   async run(proposal: CommandProposal, options: StartOptions & FollowOptions): Promise<CommandResult> {
-    const { process, afterExit } = await this.start(proposal, options, !options.stdoutBytes);
+    const { process, afterExit, diagnose } = await this.start(proposal, options, !options.stdoutBytes);
     const result = await follow(process, { ...options, createFile: outputFileFor(this.checkout, proposal) });
-    const failedInside = result.code !== 0 && isConfined(proposal);
-    const hint = (await afterExit()) ?? (failedInside ? sandboxHint(result.output, proposal) : undefined);
-    return { ...result, ...(hint && { hint }) };
+    return { ...result, note: await afterExit(), obstacles: await diagnose(result.output) };
   }
 
   async start(proposal: CommandProposal, options: StartOptions, onePipe: boolean): Promise<Started> {
     const { host, root } = this.checkout;
+    const { line, network, background } = proposal;
+    const { restriction, authorizeHost } = options;
+    if (proposal.readOnly && !restriction)
+      throw new Error('A command that was allowed as read-only must run restricted.');
     const interpreter = await this.interpreter.get();
     const [program = '', ...args] =
       options.argv ??
       (proposal.shell === 'off'
         ? plainProgram(proposal.line)
         : [interpreter.program, ...lineArguments(interpreter, proposal.line)]);
-    const { env, readable } = await this.environment({ python: true, ...options });
+    const { env, readable } = await this.environment({ python: !restriction, ...options });
     const plain = { program, args, cwd: posix.join(root, proposal.folder), env };
-    const { network, background } = proposal;
-    const ports = { share: background, visit: !network && this.backgroundJobs > 0 };
+    const command = { line, background, authorizeHost };
+    const readOnly = options.readOnly || proposal.readOnly;
     const confined = isConfined(proposal)
-      ? await this.sandbox.confine(plain, { ...options, network, readable, ports })
+      ? await this.sandbox.confine(plain, { ...options, network, readOnly, readable, command })
       : undefined;
-    const launch = confined?.launch ?? plain;
-    const process = await host.spawn(
-      onePipe && proposal.shell !== 'off' ? throughOnePipe(interpreter, launch) : launch,
-    );
+    const { launch = plain, connections, secrets = [] } = confined ?? {};
+    for (const secret of secrets) secretsOf(this.checkout).addValue(secret, "a registry's credential");
+    const process = await host
+      .spawn(onePipe && proposal.shell !== 'off' ? throughOnePipe(interpreter, launch) : launch)
+      .catch((error) => {
+        connections?.close();
+        throw error;
+      });
     // In the sandbox, whatever is left dies with the shell. Elsewhere it has to be looked for.
     const contained = confined && host.machine.platform === 'linux';
-    const exited = process.exited.finally(() => (contained ? undefined : process.kill()));
-    if (background && confined) this.countJob(exited);
+    const exited = process.exited.finally(() => {
+      connections?.close();
+      return contained ? undefined : process.kill();
+    });
     return {
-      process: { ...process, exited },
+      process: { ...process, exited, contained, onWait: (listener) => connections?.onWait(listener) },
+      ports: confined?.ports,
       afterExit: async () => switchedOffNote((await confined?.afterExit()) ?? []),
+      diagnose: async (output) => (await confined?.diagnose(output)) ?? [],
     };
   }
 
@@ -168,11 +188,6 @@ class Shell {
     return { env, readable: [...(options.readable ?? []), ...(python ? [python.folder] : [])] };
   }
 
-  private countJob(exited: Promise<unknown>): void {
-    this.backgroundJobs++;
-    void Promise.allSettled([exited]).then(() => this.backgroundJobs--);
-  }
-
   private warnOnce(text: string): void {
     if (this.warned.has(text)) return;
     this.warned.add(text);
@@ -183,6 +198,11 @@ class Shell {
 /** Saved output is read with no card, so that of a command which names a secret file is not saved. */
 export function outputFileFor(checkout: Checkout, { line }: CommandProposal): FollowOptions['createFile'] {
   return line.split(/[\s'"<>=;|&()*]+/).some(isSecretFile) ? undefined : () => savedOutputsOf(checkout).create();
+}
+
+/** What the model is told of the sandbox's part in a command's outcome. */
+export function sandboxNotes({ note, obstacles }: Pick<CommandResult, 'note' | 'obstacles'>): string[] {
+  return [...(note ? [note] : []), ...obstacles.map(({ text }) => text)];
 }
 
 export function isConfined({ shell, unsandboxed }: CommandProposal): boolean {

@@ -4,8 +4,7 @@ import type { Settings } from '../../../shared/settings/index.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { type SavedFile, savedOutputsOf } from '../../checkout/saved-output.ts';
 import { type FollowOptions, follow } from '../../checkout/shell/follow.ts';
-import { sandboxHint } from '../../checkout/shell/sandbox/messages.ts';
-import { isConfined, outputFileFor, shellOf } from '../../checkout/shell/shell.ts';
+import { outputFileFor, type StartOptions, shellOf } from '../../checkout/shell/shell.ts';
 import type { CheckJob } from './job.ts';
 import { readOutput } from './output/reader.ts';
 import { type LoadError, Tally } from './output/tally.ts';
@@ -52,17 +51,17 @@ export async function execute(
   checkout: Checkout,
   job: CheckJob,
   proposal: CommandProposal,
-  options: FollowOptions,
+  options: FollowOptions & Pick<StartOptions, 'authorizeHost'>,
 ): Promise<JobResult> {
   const tally = new Tally(checkout.root, job.base ?? job.folder, job.wanted);
   const output = readOutput(job.read(tally), tally);
-  const { onOutput } = options;
+  const { onOutput, authorizeHost } = options;
   await job.setUp?.();
   try {
     const readOnly = proposal.purpose === 'lint' && !job.writes;
-    const { process, afterExit } = await shellOf(checkout).start(
+    const { process, afterExit, diagnose } = await shellOf(checkout).start(
       proposal,
-      { env: job.env, readable: job.readable, readOnly },
+      { env: job.env, readable: job.readable, readOnly, authorizeHost },
       false,
     );
     for (const stream of ['stdout', 'stderr'] as const) {
@@ -86,14 +85,16 @@ export async function execute(
     options.signal.throwIfAborted();
     const status = timedOut ? 'timeout' : statusOf(job, tally, code);
     const failures = [tally.tail, ...tally.findings.map(({ message }) => message)].join('\n');
-    const hint = job.kind === 'test' && code !== 0 && isConfined(proposal) && sandboxHint(failures, proposal);
+    const found = status === 'passed' ? [] : await diagnose(failures);
+    // A linter's output quotes the code, so only what Tenon saw itself counts there.
+    const hint = found.flatMap(({ text, certain }) => (certain || job.kind === 'test' ? text : [])).join(' ');
     return {
       job,
       tally,
       code,
       status,
       saveOutput: createFile && (() => file?.note() ?? savedOutputsOf(checkout).save(printed.output)),
-      hint: note ?? (hint ? `${hint} Only run_command takes that option.` : undefined),
+      hint: note ?? (hint.includes(': true') ? `${hint} Only run_command takes that option.` : hint || undefined),
     };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { job, tally, code: null, status: 'missing' };

@@ -43,7 +43,7 @@ export function localProcesses(startEnv: NodeJS.ProcessEnv): HostProcesses {
       const [program, option] = windows ? ['powershell.exe', '-NoLogo'] : [loginShell(env), '-l'];
       return ptyTerminal({ program, args: [option], cwd, env }, size, onOutput);
     },
-    socketTable: async () => (existsSync('/proc/net/unix') ? readFileSync('/proc/net/unix', 'utf8') : ''),
+    socketTable: async (kind) => (existsSync(`/proc/net/${kind}`) ? readFileSync(`/proc/net/${kind}`, 'utf8') : ''),
   };
 }
 

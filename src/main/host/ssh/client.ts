@@ -54,6 +54,11 @@ export class SshClient {
     ];
   }
 
+  /** For a request to the running connection. The user's settings are left out, or their forwards would be asked for too. */
+  control(options: string[]): string[] {
+    return ['-F', '/dev/null', '-S', join(this.folder, 'link'), ...options, '--', this.login.destination.host];
+  }
+
   /** It gets no terminal, so Ctrl+C does not reach it, and its questions come to Tenon with `token`. */
   start(args: string[], token = '') {
     const { env } = this.login;

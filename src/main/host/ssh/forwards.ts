@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { Forward } from '../../../shared/protocol/ssh.ts';
 import type { SshLink } from './link.ts';
+import { connectTo } from './sockets.ts';
 
 /** Ports of the other machine on this one's loopback. Tenon does the listening, so an address survives a dropped link. */
 export class Forwards {
@@ -46,14 +47,11 @@ export class Forwards {
   }
 
   private async carry(socket: Socket, port: number): Promise<void> {
-    const { client } = await this.link.connection();
-    if (socket.destroyed) return;
-    const { child, stop } = client.start(client.arguments('shared', ['-W', `localhost:${port}`]));
-    child.stderr.resume();
-    child.stdout.pipe(socket).pipe(child.stdin);
-    socket.once('close', stop);
-    await once(child, 'close');
-    socket.destroySoon();
+    const remote = await connectTo(this.link, port);
+    if (socket.destroyed) return void remote.destroy();
+    remote.pipe(socket).pipe(remote);
+    socket.once('close', () => remote.destroy());
+    remote.once('close', () => socket.destroySoon());
   }
 }
 

@@ -8,6 +8,7 @@ import type { Launcher, SshConnection } from './connection.ts';
 import { LinkLost } from './failures.ts';
 import { perConnection, type SshLink } from './link.ts';
 import { octal, quote, script, words } from './script.ts';
+import { connectTo, shareSocket } from './sockets.ts';
 
 /** sshd hands this to the user's own shell, which may be fish or csh. They all read these quotes alike. */
 function loginShellIn(folder: string): string {
@@ -38,7 +39,8 @@ export function sshProcesses(link: SshLink): HostProcesses {
       const args = client.arguments('any', ['-tt'], loginShellIn(cwd));
       return ptyTerminal({ program: 'ssh', args, cwd: client.folder, env: client.login.env }, size, onOutput);
     },
-    socketTable: async () => String((await link.query('cat /proc/net/unix'))[0]?.bytes),
+    sockets: { connectTo: (port) => connectTo(link, port), share: (path) => shareSocket(link, path) },
+    socketTable: async (kind) => String((await link.query(`cat /proc/net/${kind}`))[0]?.bytes),
   };
 }
 

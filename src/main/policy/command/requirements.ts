@@ -19,7 +19,7 @@ const printsFiles =
   /^(?:cat|bat|tac|nl|head|tail|less|more|[ef]?grep|rg|sed|[gm]?awk|cut|sort|diff|strings|base64|xxd|od)$/;
 
 const reaches = {
-  network: 'It wants the network.',
+  network: 'It wants the whole network: every host, the services of this computer and your SSH agent.',
   unsandboxed: 'It would run outside the sandbox.',
 };
 

@@ -14,7 +14,7 @@ test('tools_list and tools_describe show only what the session may use, and say 
   expect((await tenon.call('tools_load', { group: 'web' })).text).toMatch(/^Error: .*can be loaded: .*git/);
 
   await tenon.client.request('sessions/configure', { session: tenon.session, patch: { mode: 'plan' } });
-  expect((await tenon.call('tools_list')).text).not.toMatch(/write_file|run_command|git_commit|eval/);
+  expect((await tenon.call('tools_list')).text).not.toMatch(/write_file|test_run|git_commit|eval/);
 });
 
 test('/tools lists each tool with its policy', async () => {

@@ -61,8 +61,13 @@ export function outcomeOf(results: JobResult[], checkout: Checkout): Outcome {
 
 /** The first job is the call's proposal. Each further one, as in a monorepo, is proposed just before it runs. */
 export async function prepareJobs(first: CheckJob, more: CheckJob[], context: ToolContext, seconds = defaultSeconds) {
-  const { checkout, settings, signal } = context;
-  const options = { signal, timeoutMs: seconds * 1000, onOutput: (text: string) => context.output(text) };
+  const { checkout, settings, signal, authorizeHost } = context;
+  const options = {
+    signal,
+    authorizeHost,
+    timeoutMs: seconds * 1000,
+    onOutput: (text: string) => context.output(text),
+  };
 
   async function run(job: CheckJob, allowed?: CommandProposal): Promise<JobResult> {
     const proposal = allowed ?? (await proposeJob(checkout, job, settings));

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { describeStatus, findGit, readStatus, section } from '../../checkout/git/git.ts';
-import { shellOf } from '../../checkout/shell/shell.ts';
+import { sandboxNotes, shellOf } from '../../checkout/shell/shell.ts';
 import { quoteWords } from '../../checkout/shell/words.ts';
 import { defineTool, type Prepared, type ToolContext } from '../tool.ts';
 import { pathspecs, revision } from './arguments.ts';
@@ -8,20 +8,25 @@ import { listBranches } from './reads.ts';
 
 /** Proposes a git command as the line that a person would type. It runs as arguments, with no shell to read them. */
 async function prepareCommand(context: ToolContext, args: string[], report?: () => Promise<string>): Promise<Prepared> {
-  const { checkout, settings, signal } = context;
+  const { checkout, settings, signal, authorizeHost } = context;
   const shell = shellOf(checkout);
   const argv = [await findGit(checkout), '-c', 'core.quotePath=false', ...args];
   const proposal = await shell.propose({ line: quoteWords(['git', ...args]) }, settings);
   return {
     proposal,
     async apply() {
-      const result = await shell.run(proposal, { argv, signal, onOutput: (text) => context.output(text) });
+      const result = await shell.run(proposal, {
+        argv,
+        signal,
+        authorizeHost,
+        onOutput: (text) => context.output(text),
+      });
       signal.throwIfAborted();
       const output = result.output.replace(/^hint:.*\n/gm, '').trim();
       const view = { kind: 'command', output, exitCode: result.code } as const;
       if (result.code === 0) return { text: (await report?.()) ?? (compact(output) || 'Done.'), view };
       const cause = (await conflictReport(context, args[0])) ?? (result.timedOut ? 'git took too long.' : output);
-      return { text: [`Error: ${cause}`, result.hint].filter(Boolean).join('\n'), view, failed: true };
+      return { text: [`Error: ${cause}`, ...sandboxNotes(result)].join('\n'), view, failed: true };
     },
   };
 }

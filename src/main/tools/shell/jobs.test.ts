@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { freePort, serve } from '../../../../e2e/support/loopback.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { writeFiles } from '../../../../e2e/support/project.ts';
@@ -6,9 +8,16 @@ import { beating, heartbeat, isStill, startShell } from '../../../../e2e/support
 
 const background = true;
 const files = {
-  'server.mjs': `import { createServer } from 'node:http';
-    createServer((_, response) => response.end('served')).listen(process.argv[2], '127.0.0.1', () => console.log('up'));`,
-  'get.mjs': `console.log(await fetch('http://127.0.0.1:' + process.argv[2]).then((reply) => reply.text(), () => 'refused'));`,
+  'server.mjs': String.raw`import { createHash } from 'node:crypto';
+    import { createServer } from 'node:http';
+    const accept = (key) => createHash('sha1').update(key + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11').digest('base64');
+    createServer((_, response) => response.end(process.cwd()))
+      .on('upgrade', ({ headers }, socket) => socket.write(
+        'HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ' +
+        accept(headers['sec-websocket-key']) + '\r\n\r\n\x81\x02hi', 'latin1'))
+      .listen(process.argv[2], 'localhost', () => console.log('http://localhost:' + process.argv[2]));`,
+  'get.mjs': `for (const port of process.argv.slice(2))
+    console.log(await fetch('http://127.0.0.1:' + port).then((reply) => reply.text(), () => 'refused'));`,
 };
 
 describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job', () => {
@@ -58,27 +67,54 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
     expect(await isStill(root, 'b')).toBe(true);
   });
 
-  async function startServer(network: boolean) {
-    const [tenon, port] = await Promise.all([startShell({ files }), freePort()]);
-    await tenon.run(`node server.mjs ${port}`, { background, network });
-    await expect
-      .poll(() => tenon.client.request('shell/jobOutput', { workspace: tenon.workspace, id: '1' }))
-      .toBe('up');
-    return { ...tenon, port, browse: async () => (await fetch(`http://127.0.0.1:${port}`)).text() };
+  async function startServer(port: number, { network = false, ...options } = {}) {
+    const tenon = await startShell({ files, approve: ({ proposal }) => proposal.kind === 'command', ...options });
+    const { client, workspace, run } = tenon;
+    await run(`node server.mjs ${port}`, { background, network });
+    const links = async () => (await client.request('shell/jobs', { workspace }))[0].links;
+    await expect.poll(links).toHaveLength(1);
+    const [{ url }] = await links();
+    return { ...tenon, url, browse: async () => (await fetch(url)).text() };
   }
 
-  test("after one approval serves the user's browser and the next command, which reaches nothing else", async () => {
-    const other = await serve((_, response) => response.end('private'));
-    const { run, port, browse, cards } = await startServer(true);
-    expect(await browse()).toBe('served');
-    expect(await run(`node get.mjs ${port}; node get.mjs ${other.port}`)).toBe('served\nrefused\nExit code 0');
-    expect([cards.length, other.requests.length]).toEqual([1, 0]);
+  test.each([
+    ['with no grant', {}],
+    ['over SSH', { host: 'ssh' }],
+    ['with the whole network', { network: true }],
+    ['with no sandbox', { settings: { shell: 'unsafe' } }],
+  ])("serves the user's browser %s, WebSockets included, until it ends", async (_, options) => {
+    const port = await freePort();
+    const { url, browse, call, cards, root } = await startServer(port, options);
+    expect([url, await browse()]).toEqual([`http://localhost:${port}/`, root]);
+    const socket = new WebSocket(url);
+    const [[greeting]] = await Promise.all([once(socket, 'message'), once(socket, 'open')]);
+    expect([String(greeting), cards.length]).toEqual(['hi', 'network' in options ? 1 : 0]);
+    expect((await call('job_output', { id: 1 })).text).toContain(`user's browser at ${url}`);
+    await Promise.all([call('job_kill', { id: 1 }), once(socket, 'close')]);
+    await expect(browse()).rejects.toThrow();
   });
 
-  test('with no approval serves only the next command', async () => {
-    const { run, port, browse, cards } = await startServer(false);
-    await expect(browse()).rejects.toThrow();
-    expect(await run(`node get.mjs ${port}`)).toBe('served\nExit code 0');
-    expect(cards).toEqual([]);
+  test('on the same port in two checkouts has a link in each, and serves the commands of its own', async () => {
+    const [port, other] = [await freePort(), await serve((_, response) => response.end('private'))];
+    const both = [await startServer(port), await startServer(port)];
+    for (const { browse, run, root, url, cards } of both) {
+      expect(await browse()).toBe(root);
+      expect(await run(`node get.mjs ${port} ${new URL(url).port}`)).toBe(`${root}\n${root}\nExit code 0`);
+      expect(cards).toEqual([]);
+    }
+    const reached = await both[1].run(`node get.mjs ${other.port}`);
+    expect([reached, other.requests]).toEqual([expect.stringMatching(/^refused\n.*user denied/s), []]);
+    await both[1].call('job_kill', { id: 1 });
+    expect(await both[1].run(`node get.mjs ${port}`)).toBe('refused\nExit code 0');
+  });
+
+  test('asks about a host after its call has ended, and the model hears of a denial once', async () => {
+    const other = await serve((_, response) => response.end('private'));
+    const { run, call, root, cards } = await startShell({ files, approve: () => false });
+    await run(`echo; until [ -e go ]; do sleep 0.02; done; node get.mjs ${other.port}`, { background });
+    writeFiles(root, { go: '' });
+    await expect.poll(() => cards).toHaveLength(1);
+    expect((await call('job_output', { id: 1, wait_seconds: 60 })).text).toMatch(/refused\n.*user denied/);
+    expect((await call('job_output', { id: 1 })).text).not.toContain('denied');
   });
 });

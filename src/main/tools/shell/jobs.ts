@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { JobLink } from '../../../shared/protocol/shell.ts';
 import { type Job, jobsOf } from '../../checkout/shell/jobs.ts';
-import { isConfined } from '../../checkout/shell/shell.ts';
 import { Deadline } from '../../concurrency/timing.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
@@ -38,9 +38,15 @@ export const jobKill = defineTool({
   },
 });
 
-export function describeJob(job: Job, event?: 'started'): Outcome {
-  const { id, state, exitCode } = job.summary;
-  const { output, hint } = job.read();
+function describeLink({ port, url }: JobLink): string {
+  const moved = new URL(url).port === String(port) ? '' : ' (that port is taken there; commands still use it)';
+  return `Its port ${port} opens in the user's browser at ${url}${moved}`;
+}
+
+export async function describeJob(job: Job, event?: 'started'): Promise<Outcome> {
+  await job.links.update();
+  const { id, state, exitCode, links } = job.summary;
+  const { output, notes } = await job.read();
   const status = {
     running: event
       ? `Started job ${id}. Use job_output (wait_seconds waits for its end) and job_kill with id "${id}".`
@@ -48,11 +54,9 @@ export function describeJob(job: Job, event?: 'started'): Outcome {
     killed: `Job ${id} was killed.`,
     exited: `Job ${id} ended with exit code ${exitCode}.`,
   }[state];
-  const isOffline = event && state === 'running' && isConfined(job.proposal) && !job.proposal.network;
-  const portsNote =
-    isOffline && "Your commands can reach its ports; the user's browser can only if it has network: true.";
+  const printed = output.trimEnd() || (!event && 'No new output.');
   return {
-    text: [status, portsNote, output.trimEnd() || (!event && 'No new output.'), hint].filter(Boolean).join('\n'),
+    text: [status, ...links.map(describeLink), printed, ...notes].filter(Boolean).join('\n'),
     view: { kind: 'command', output, exitCode: state === 'exited' ? exitCode : null, job: id },
   };
 }

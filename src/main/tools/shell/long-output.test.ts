@@ -18,7 +18,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('long output', ()
     expect(await said('read_file', { path, offset: 10_000, limit: 2 })).toContain('10000|10000\n10001|10001\n');
     expect(await said('grep', { pattern: '^12345$', path })).toBe(`${basename(path)}:12345:12345`);
     expect(await said('read_file', { path: basename(path), limit: 1 })).toContain('1|1\n');
-    expect(cards).toHaveLength(1);
+    expect(cards).toEqual([]);
 
     expect(await said('write_file', { path, content: '' })).toMatch(/^Error: .*outside the project/);
     expect(await said('grep', { pattern: '1', path: dirname(path) })).toMatch(/^Error: .*outside the project/);

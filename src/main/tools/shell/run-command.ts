@@ -1,47 +1,69 @@
 import { z } from 'zod';
+import { finalFilter } from '../../../shared/wording.ts';
 import { mentionsSavedOutput } from '../../checkout/saved-output.ts';
 import { jobsOf } from '../../checkout/shell/jobs.ts';
-import { type CommandResult, shellOf } from '../../checkout/shell/shell.ts';
+import { type CommandResult, sandboxNotes, shellOf } from '../../checkout/shell/shell.ts';
+import { analyse } from '../../policy/command/analyse.ts';
+import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
+import { restrictionFor } from './read-only.ts';
 
 const defaultSeconds = 120;
 
 export const runCommand = defineTool({
   name: 'run_command',
   description:
-    'Run a shell command in the project folder. It is sandboxed: no network, and it writes only to the project and /tmp.',
+    'Run a shell command in the project folder. It is sandboxed: it writes only to the project and /tmp, and the user is asked about each new host.',
   everyday: true,
   schema: z.object({
     command: z.string().regex(/\S/, 'is empty'),
     timeout_seconds: z.number().positive().max(86_400).optional().describe(`Default ${defaultSeconds}`),
     background: z.boolean().optional().describe('For servers and watchers'),
-    network: z.boolean().optional().describe("Ask for the network, also to serve the user's browser"),
+    network: z.boolean().optional().describe('Ask for the whole network. Installs and servers do not need it'),
     unsandboxed: z.boolean().optional().describe('Ask to leave the sandbox'),
   }),
   async prepare({ command, timeout_seconds: limit, ...options }, context) {
-    const { checkout, settings, signal } = context;
+    const { checkout, settings, session, signal, authorizeHost } = context;
     const shell = shellOf(checkout);
-    const proposal = await shell.propose({ line: command, ...options }, settings);
+    const plain = await shell.propose({ line: command, ...options }, settings);
+    const restriction = await restrictionFor(plain, context);
+    const proposal = restriction ? { ...plain, readOnly: true } : plain;
     return {
       proposal,
       async apply() {
         if (proposal.background) {
-          const job = await jobsOf(checkout).start(proposal, context.session, signal, limit && limit * 1000);
+          const timeoutMs = limit && limit * 1000;
+          const job = await jobsOf(checkout).start(proposal, { session, signal, timeoutMs, authorizeHost });
           signal.throwIfAborted();
           return describeJob(job, 'started');
         }
         const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
-        const result = await shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput });
-        const hint = [result.hint, ...shellNotes(command, result, checkout.root)].filter(Boolean).join('\n');
-        return describe({ ...result, hint, ...(signal.aborted && { code: null }) }, seconds);
+        const result = await shell.run(proposal, {
+          signal,
+          timeoutMs: seconds * 1000,
+          onOutput,
+          authorizeHost,
+          restriction,
+        });
+        const notes = [
+          ...sandboxNotes(await withoutQuotedErrors(command, result)),
+          ...shellNotes(command, result, checkout.root),
+        ];
+        return describe({ ...result, ...(signal.aborted && { code: null }) }, notes, seconds);
       },
     };
   },
 });
 
-const endsInFilter = /[^|]\|&?\s*(tail|head|tee)(?: [^|;&\n'"]*)?\s*$/;
+/** An error in the output of `cat` or `grep` is a file's text. */
+async function withoutQuotedErrors(line: string, result: CommandResult): Promise<CommandResult> {
+  const obstacles = result.obstacles.filter(({ certain }) => certain);
+  const onlyReads = obstacles.length < result.obstacles.length && readingOf(await analyse(line));
+  return onlyReads ? { ...result, obstacles } : result;
+}
+
 const changesFolder = /(?:^|[;&\n{]|\b(?:then|do)\s)\s*(?:cd|pushd)(?:[ \t]+([^;&|\n]*)|(?=[;&\n]|$))/g;
 const endsBySetting =
   /(?:^|[;&\n])\s*(?:(?:export|source|\.|alias|unset|nvm use|conda activate) [^;&|\n]+|\w+=[^\s;&|]*)[\s;]*$/;
@@ -49,7 +71,7 @@ const endsBySetting =
 /** Corrects what a model often assumes, such as that all commands share one shell. */
 function shellNotes(line: string, { code }: CommandResult, root: string): string[] {
   const folders = [...line.matchAll(changesFolder)].map(([, folder = '']) => folder.trim().replace(/["']|\/$/g, ''));
-  const filter = endsInFilter.exec(line)?.[1];
+  const filter = finalFilter(line);
   const notes = [
     code === 0 &&
       filter !== undefined &&
@@ -66,10 +88,10 @@ function shellNotes(line: string, { code }: CommandResult, root: string): string
   return notes.filter((note) => note !== false);
 }
 
-function describe({ output, code, signal, timedOut, hint }: CommandResult, seconds: number): Outcome {
+function describe({ output, code, signal, timedOut }: CommandResult, notes: string[], seconds: number): Outcome {
   const view = { kind: 'command', output, exitCode: timedOut ? null : code, ...(timedOut && { timedOut }) } as const;
   const parts = timedOut
     ? [`Error: timed out after ${seconds} s and was ended. Raise timeout_seconds, or use background: true.`, output]
-    : [output.trimEnd(), code === null ? `Ended by ${signal ?? 'a signal'}` : `Exit code ${code}`, hint];
-  return { text: parts.filter(Boolean).join('\n'), view, failed: timedOut };
+    : [output.trimEnd(), code === null ? `Ended by ${signal ?? 'a signal'}` : `Exit code ${code}`];
+  return { text: [...parts, ...notes].filter(Boolean).join('\n'), view, failed: timedOut };
 }

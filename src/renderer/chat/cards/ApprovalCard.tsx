@@ -14,7 +14,7 @@ import { attempt } from '../../state/toasts.ts';
 import { Button, MenuButton } from '../../ui/Button.tsx';
 import { Chip } from '../../ui/Chip.tsx';
 import { pressed } from '../../ui/keys.ts';
-import { Menu, MenuItem, MenuLabel } from '../../ui/Menu.tsx';
+import { Menu, MenuItem, MenuLabel, MenuSeparator } from '../../ui/Menu.tsx';
 import { Tooltip } from '../../ui/Overlays.tsx';
 import { BotName } from '../AssistantMessage.tsx';
 import { AnswerButton, answerByKey } from './answering.tsx';
@@ -31,6 +31,19 @@ function AlwaysAllow({ grant, settle }: { grant: Grant; settle(decision: Decisio
       </MenuLabel>
       <MenuItem onSelect={() => settle({ approved: true, always: 'session' })}>In this session</MenuItem>
       <MenuItem onSelect={() => settle({ approved: true, always: 'project' })}>In this project</MenuItem>
+      {grant.wider && (
+        <>
+          <MenuSeparator />
+          <MenuLabel>
+            <span className="grant">Or {grantSubject(grant.wider)}</span>
+          </MenuLabel>
+          {(['session', 'project'] as const).map((always) => (
+            <MenuItem key={always} onSelect={() => settle({ approved: true, always, wider: true })}>
+              {`All of them, in this ${always}`}
+            </MenuItem>
+          ))}
+        </>
+      )}
     </Menu>
   );
 }

@@ -73,7 +73,7 @@ function CommandTitle({ command, open }: { command: CommandProposal; open: boole
         {open ? undefined : line}
       </Title>
       {(unsandboxed || (open && shell !== 'sandboxed')) && <Chip tone="warning">No sandbox</Chip>}
-      {network && <Chip tone="warning">Network</Chip>}
+      {network && <Chip tone="warning">Whole network</Chip>}
       {open && background && <Chip>Background</Chip>}
     </>
   );
@@ -100,7 +100,9 @@ export function ProposalTitle({ proposal, tool, open, delegates }: TitleProps) {
     case 'outside':
       return (
         <>
-          <Title icon={proposal.service === 'web' ? <Globe /> : <Plug />}>{proposal.summary}</Title>
+          <Title icon={proposal.service === 'web' || proposal.service === 'host' ? <Globe /> : <Plug />}>
+            {proposal.summary}
+          </Title>
           {proposal.privateAddress && <Chip tone="warning">Private address</Chip>}
         </>
       );

@@ -1,22 +1,34 @@
 import { isWithin } from '../../../host/paths.ts';
 import type { Layout, PathRule } from './layout.ts';
 
-/** The arguments of `bwrap`, up to the program that it runs. */
-export function bubblewrapArguments({ rules, temporary, network, cwd }: Layout): string[] {
+const neededInEtc = ['alternatives', 'ld.so.cache', 'localtime', 'timezone', 'gitconfig', 'magic'];
+
+/** The arguments of `bwrap`, up to the program that it runs. `isInit` says that the program collects orphans itself. */
+export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
+  const { rules, temporary, network, relay, restricted, cwd } = layout;
+  const isTemporaryWritable = rules.some(({ path, access }) => path === temporary && access === 'write');
   const mounts = withAnchors(rules.filter((rule) => !isGoneWithTmp(rule, rules)));
   return [
     ...['--die-with-parent', '--new-session', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL'],
+    ...(isInit ? ['--as-pid-1'] : []),
     ...(network ? [] : ['--unshare-net']),
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--bind', temporary, '/tmp'],
+    ...(restricted
+      ? ['--tmpfs', '/etc', ...neededInEtc.flatMap((name) => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`])]
+      : []),
+    ...(relay ? ['--ro-bind', relay, '/dev/tenon/relay'] : []),
     ...mounts.flatMap(mount),
     // Only now, because the mount points inside a hidden folder had to be made first.
     ...mounts.flatMap(({ access, folder, path }) => (access === 'hidden' && folder ? ['--remount-ro', path] : [])),
+    ...(isTemporaryWritable ? [] : ['--remount-ro', '/tmp']),
     ...['--chdir', cwd, '--'],
   ];
 }
 
 function mount({ path, access, folder }: PathRule): string[] {
   if (access === 'hidden') return folder ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
+  // A plain mount allows no devices.
+  if (access === 'locked') return ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
 }
 

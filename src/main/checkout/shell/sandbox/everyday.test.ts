@@ -1,19 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { serve } from '../../../../../e2e/support/loopback.ts';
 import { needs } from '../../../../../e2e/support/needs.ts';
 import { git, makeProject, tempFolder } from '../../../../../e2e/support/project.ts';
-import { startShell, writePrograms } from '../../../../../e2e/support/shell.ts';
+import { startOnline, startShell, writePrograms } from '../../../../../e2e/support/shell.ts';
 
 describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandbox', () => {
-  test('npm installs a package, and runs a test that starts its own server', async () => {
-    const source = makeProject({ 'package.json': '{"name":"hi","version":"1.0.0"}', 'index.js': 'exports.hi = "hi";' });
-    const tarball = execFileSync('tar', ['-czf', '-', '-C', join(source, '..'), 'project']);
-    const { url } = await serve((_, response) => response.end(tarball));
-    const { run, home } = await startShell({
-      env: { npm_config_registry: url, npm_config_update_notifier: 'false', npm_config_noproxy: '127.0.0.1' },
+  test('npm installs a package with one card, and runs a test that starts its own server with none', async () => {
+    const { run, home, asked } = await startOnline({
+      env: { npm_config_registry: 'http://npm.test' },
       files: {
         'package.json': '{ "scripts": { "test": "node test.mjs" } }',
         'test.mjs': `import { createServer } from 'node:http';
@@ -24,9 +19,9 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandb
           });`,
       },
     });
-    expect(await run(`npm install --no-audit ${url}/hi.tgz`, { network: true })).toContain('added 1 package');
+    expect(await run('npm install hi')).toContain('added 1 package');
     expect(await run('npm test')).toMatch(/got hi\nExit code 0$/);
-    expect(existsSync(join(home, '.npm'))).toBe(false);
+    expect([asked(), existsSync(join(home, '.npm'))]).toEqual([['npm.test:80'], false]);
   });
 
   test.runIf(needs('go'))('go builds', async () => {
@@ -34,6 +29,53 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandb
       files: { 'go.mod': 'module example.com/shop\n\ngo 1.20\n', 'sum.go': 'package shop\n\nconst Sum = 1 + 2\n' },
     });
     expect(await run('go build ./... && go mod tidy')).toBe('Exit code 0');
+  });
+
+  test.runIf(needs('go'))(
+    "go downloads from the proxy in the user's settings, and first from their own cache",
+    async () => {
+      const cached = 'go/pkg/mod/cache/download/example.test/old/@v/v1.0.0.mod';
+      const { run, asked, requests } = await startOnline({
+        files: { 'go.mod': 'module example.com/shop\n\ngo 1.20\n\nrequire example.test/old v1.0.0\n' },
+        homeFiles: { '.config/go/env': 'GOPROXY=http://go.test\nGOSUMDB=off\n', [cached]: 'module example.test/old\n' },
+      });
+      expect(await run('go mod graph')).toMatch(/example.test\/old@v1.0.0.*Exit code 0$/s);
+      expect(requests).toEqual([]);
+      expect(await run('go mod edit -droprequire example.test/old && go get example.test/hi')).toContain('added');
+      expect(asked()).toEqual(['go.test:80']);
+    },
+  );
+
+  test.runIf(needs('mvn'))(
+    "Maven downloads into a repository of its own, which has the user's artifacts too",
+    async () => {
+      const pom = (name: string, parent: string) =>
+        `<project><modelVersion>4.0.0</modelVersion><artifactId>${name}</artifactId><packaging>pom</packaging>
+      <parent><groupId>test</groupId><artifactId>${parent}</artifactId><version>1</version><relativePath/></parent></project>`;
+      const mirror = '<mirror><id>test</id><mirrorOf>*</mirrorOf><url>http://maven.test</url></mirror>';
+      const { run, asked, home } = await startOnline({
+        env: { MAVEN_OPTS: '-XX:TieredStopAtLevel=1' },
+        files: { 'pom.xml': pom('shop', 'mine'), 'settings.xml': `<settings><mirrors>${mirror}</mirrors></settings>` },
+        homeFiles: { '.m2/repository/test/mine/1/mine-1.pom': pom('mine', 'hi') },
+      });
+      expect(await run('mvn -B -s settings.xml test')).toMatch(/Downloaded from test.*BUILD SUCCESS.*Exit code 0$/s);
+      expect([asked(), existsSync(join(home, '.m2/repository/test/hi'))]).toEqual([['maven.test:80'], false]);
+    },
+  );
+
+  test('a failure that the sandbox caused is explained whatever the exit code, and a quoted one is not', async () => {
+    const [location, hidden] = [makeProject({ log: 'EROFS ENOTFOUND' }, { commit: true }), tempFolder('hidden.git')];
+    const { run, tool, home } = await startOnline({ location, env: { GOPROXY: 'http://go.test', GOSUMDB: 'off' } });
+    for (const folder of [hidden, join(home, 'seen.git')]) git(home, 'init', '--bare', folder);
+    expect(await run('git push ~/seen.git main 2>&1 | tail')).toMatch(
+      /Exit code 0\n.*unsandboxed: true.*sandbox.writable/,
+    );
+    expect(await run(`git push ${hidden} main; true`)).toContain(`${hidden} exists, but the sandbox hides it`);
+    expect(await run('echo "curl: (6) Could not resolve host: a" | awk 1')).toMatch(/did not use.*network: true/);
+    expect(await run('cat log /tmp/nowhere')).toMatch(/Exit code 1$/);
+    if (!needs('go')) return;
+    const { text } = await tool('run_command', { command: 'go list -m example.test/hi@latest 2>&1 | tail' });
+    expect(text).toMatch(/Exit code 0\n.*no network access to go.test.*{"hosts":{"go.test":"allow"}}/);
   });
 
   test.runIf(needs('cargo'))('cargo tests', async () => {

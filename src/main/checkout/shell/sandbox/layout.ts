@@ -6,7 +6,8 @@ import { isWithin } from '../../../host/paths.ts';
 /** What a confined program may do with a path and all below it, until a deeper rule says otherwise. */
 export interface PathRule {
   path: string;
-  access: 'write' | 'read' | 'hidden';
+  /** What is `hidden` looks empty. A `locked` file fails to open, so nobody takes it for an empty one. */
+  access: 'write' | 'read' | 'hidden' | 'locked';
   folder: boolean;
 }
 
@@ -19,6 +20,10 @@ export interface Layout {
   network: boolean;
   /** The socket of the SSH agent, when it may be used. */
   agent?: string;
+  /** The socket through which the first process reaches Tenon. */
+  relay?: string;
+  /** Of `/etc`, it sees only what programs need in order to start. */
+  restricted?: boolean;
   cwd: string;
 }
 

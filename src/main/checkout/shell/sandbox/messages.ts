@@ -1,4 +1,3 @@
-import type { CommandProposal } from '../../../../shared/proposal.ts';
 import type { SandboxState } from '../../../../shared/protocol/shell.ts';
 
 const unconfined = 'To run commands unconfined instead, set "shell" to "unsafe" or pass --shell unsafe.';
@@ -20,29 +19,20 @@ export function failedSandbox(program: string, printed: string): SandboxState {
   return { available: false, reason: `${program} failed: ${cause}`, remedy: `${remedy} ${unconfined}` };
 }
 
+export const noHosts = {
+  perl: {
+    reason: 'perl is not installed',
+    remedy: 'Install perl and restart Tenon. The limits on memory and processes need it too.',
+  },
+  forwarding: {
+    reason: 'the SSH connection forwards no Unix sockets',
+    remedy: 'Set AllowStreamLocalForwarding and AllowTcpForwarding to yes in sshd_config there.',
+  },
+  remoteMac: { reason: 'it is a Mac behind SSH', remedy: 'Run Tenon on that Mac.' },
+};
+
 export function explainUnavailable({ reason, remedy }: SandboxState & { available: false }): string {
   return `The sandbox cannot start: ${reason}. ${remedy}`;
-}
-
-const networkErrors =
-  /could(?: not|n't) resolve|name resolution|name or service not known|network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|getaddrinfo|dial (?:tcp|udp)|failed to connect|couldn't connect|connection refused|ECONNREFUSED|no route to host/i;
-const fileErrors =
-  /read-only file system|EROFS|device or resource busy|could not (?:lock|write) config|operation not permitted/i;
-const credentialErrors =
-  /docker\.sock|docker daemon|permission denied \(publickey|gpg failed to sign|unable to locate credentials|\.(?:ssh|aws|kube|gnupg)\/.*no such file|failed to connect to (?:the )?bus/i;
-
-/** Says so when the sandbox is the likely cause of a failure, and how to ask for more. */
-export function sandboxHint(output: string, proposal: CommandProposal): string | undefined {
-  if (credentialErrors.test(output)) {
-    return "The sandbox hides credentials and the host's service sockets. If the command needs them, run it again with unsandboxed: true, which asks the user.";
-  }
-  if (!proposal.network && networkErrors.test(output)) {
-    return 'The sandbox has no network, not even the services on this machine. If the command needs it, run it again with network: true, which asks the user.';
-  }
-  if (fileErrors.test(output)) {
-    return "The sandbox lets commands write only to the project and $TMPDIR, and not to .git/config, .git/hooks or Tenon's settings. If the command needs more, run it again with unsandboxed: true, which asks the user.";
-  }
-  return undefined;
 }
 
 export function switchedOffNote(controls: string[]): string | undefined {

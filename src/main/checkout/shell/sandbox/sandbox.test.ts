@@ -88,6 +88,16 @@ describe.runIf(confined)('files', () => {
     expect((await call('git_status')).text).toContain('.tenon');
   });
 
+  test("the user's settings open more folders, which an untrusted project's cannot", async () => {
+    const beside = tempFolder();
+    const files = { '.tenon/config.json': JSON.stringify({ sandbox: { writable: [beside] } }) };
+    expect(await (await startShell({ files })).run(`touch ${beside}/a`)).toMatch(/sandbox hides it|No such file/);
+    const { run, home } = await startShell({ settings: { sandbox: { writable: [' ~/new/store ', beside, '~'] } } });
+    writeFiles(home, { '.ssh/id_test': 'planted' });
+    expect(await run(`touch ~/new/store/a ${beside}/b; cat ~/.ssh/* 2>/dev/null`)).toBe('Exit code 1');
+    expect([readdirSync(join(home, 'new/store')), readdirSync(beside)]).toEqual([['a'], ['b']]);
+  });
+
   test('leaving the sandbox asks even in auto, and then really leaves it', async () => {
     const { run, tool, cards, home } = await startShell();
     expect((await tool('run_command', { command: 'touch ~/x', unsandboxed: true })).text).toMatch(/^Error: Denied/);
@@ -102,11 +112,16 @@ describe.runIf(confined)('the network', () => {
   test('is closed until a call asks for it and that is approved', async () => {
     const { url, requests } = await serve((_, response) => response.end('answered'));
     const { run, tool, cards } = await startShell();
-    expect(await run(fetching(url))).toMatch(/ECONNREFUSED.*no network.*network: true/s);
+    expect((await tool('run_command', { command: fetching(url) })).text).toMatch(
+      /ECONNREFUSED.*no network.*network: true/s,
+    );
     expect((await tool('run_command', { command: fetching(url), network: true })).status).toBe('denied');
     expect([requests.length, cards.length]).toEqual([0, 0]);
     expect(await run(fetching(url), { network: true })).toBe('answered\nExit code 0');
-    expect([requests.length, cards.length]).toEqual([1, 1]);
+    expect([requests.length, ...cards.map(({ reason }) => reason)]).toEqual([
+      1,
+      expect.stringContaining('whole network'),
+    ]);
   });
 
   test("the SSH agent and known hosts come with it; keys and services' sockets never do", async () => {
@@ -123,5 +138,27 @@ describe.runIf(confined)('the network', () => {
     expect(await run(tries)).not.toContain('worked');
     expect((await run(tries, { network: true })).match(/worked: \d/g)).toEqual(['worked: 0', 'worked: 1']);
     expect(await run(connecting(service), { unsandboxed: true })).toContain('answered');
+  });
+});
+
+describe.runIf(confined && needs('perl'))('a command that goes past a limit', () => {
+  const settings = { sandbox: { maxMemory: 64, maxProcesses: 20 } };
+
+  test('is ended and named, also as a job', async () => {
+    const { run, call } = await startShell({ settings });
+    const hungry = `perl -e '$kept = "x" x (100e6 + $$); sleep 60' | tail -1`;
+    const memory = /ended this command: it used more than 64 MB of memory \(perl\).*sandbox\.maxMemory/s;
+    expect(await run(hungry)).toMatch(memory);
+    expect(await run('for i in $(seq 30); do sleep 60 & done; wait')).toMatch(
+      /more than 20 processes \(sleep\)\.\nExit code 137\n.*sandbox\.maxProcesses/,
+    );
+    const started = await run(hungry, { background: true });
+    expect(started + (await call('job_output', { id: 1, wait_seconds: 60 })).text).toMatch(memory);
+  });
+
+  test('is not one whose processes only share their memory', async () => {
+    const { run } = await startShell({ settings });
+    const sharing = `perl -e '$kept = "x" x (10e6 + $$); fork; fork; fork; select undef, undef, undef, 0.5; 1 while wait > 0'`;
+    expect(await run(sharing)).toBe('Exit code 0');
   });
 });

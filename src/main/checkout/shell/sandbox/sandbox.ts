@@ -1,55 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import type { SandboxState } from '../../../../shared/protocol/shell.ts';
 import { Memo } from '../../../concurrency/memo.ts';
-import { packagePath } from '../../../config/paths.ts';
+import { expandTilde, packagePath } from '../../../config/paths.ts';
 import { isWithin } from '../../../host/paths.ts';
-import type { ProcessLaunch } from '../../../host/processes.ts';
-import { capture } from '../../../host/processes.ts';
+import { capture, type ProcessLaunch } from '../../../host/processes.ts';
+import { shortHash } from '../../../store/hash.ts';
 import type { Checkout } from '../../checkout.ts';
 import { settingsEntries } from '../../settings-folder.ts';
+import type { JobPorts } from '../job-links.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
+import { registryAccess } from './credentials.ts';
+import { diagnose, type Obstacle } from './diagnosis.ts';
 import { gitRules, watchGitControls } from './git-guard.ts';
-import { homeRules, resolveRules, rulesFor, serviceRules, toolchainRules, type UnresolvedRule } from './layout.ts';
-import { failedSandbox, noSandbox } from './messages.ts';
-import { installRelay, type RelayRoles, throughRelay } from './port-relay.ts';
-import { cacheSetup, cacheVariables, type PrivateFolders, privateFolders } from './private-folders.ts';
-import { seatbeltArguments } from './seatbelt.ts';
+import { homeRules, type Layout, resolveRules, rulesFor, serviceRules, toolchainRules } from './layout.ts';
+import { failedSandbox, noHosts, noSandbox } from './messages.ts';
+import { cacheScript, findPackageManagers, linkDownloads, prepareCache, proxyVariables } from './package-managers.ts';
+import { type PrivateFolders, placeFile, privateFolders } from './private-folders.ts';
+import { type ConnectionOptions, type Connections, Relay } from './relay.ts';
+import { type Restriction, restrictedGit, restrictedRules } from './restricted.ts';
 
 export interface Confinement {
+  /** The whole network. */
   network?: boolean;
   /** The project can be read but not written. */
   readOnly?: boolean;
+  restriction?: Restriction;
   /** More paths on the host. Everything but credentials and the host's `/tmp` is readable anyway. */
   readable?: string[];
   writable?: string[];
   /** Leaves package managers pointed at the user's own caches, which they can only read. */
   userCaches?: boolean;
-  ports?: RelayRoles;
+  /** Present for a command, which has limits and a way to other hosts. A language server has neither. */
+  command?: ConnectionOptions;
   /** Added to the environment. */
   env?: Record<string, string>;
 }
 
 export interface Confined {
   launch: ProcessLaunch;
+  /** To be closed once the program has ended, or has failed to start. */
+  connections?: Connections;
+  /** Absent where it shares the host's network and nothing can list them. */
+  ports?: JobPorts;
+  /** The credentials that it was given. */
+  secrets: string[];
   /** To be called once the program has ended. Returns the git controls that it made and that were switched off. */
   afterExit(): Promise<string[]>;
+  diagnose(output: string): Promise<Obstacle[]>;
 }
 
-interface HostState {
-  folders: PrivateFolders;
-  git: UnresolvedRule[];
-  sockets: string;
-}
+type PlainLaunch = ProcessLaunch & { env: Record<string, string> };
+
+/** On a sandbox's own loopback: no usual service has it, and the system does not hand it out. */
+const proxyPort = 31_280;
+
+/** Reads and writes each place that commands need, since a profile can start and still deny them. */
+const probeScript = `
+for folder in "$TMPDIR" .; do
+  echo works > "$folder/.tenon-probe" && read -r word < "$folder/.tenon-probe" || exit
+done
+[ -r "$2/." ] || { echo "$2 cannot be read"; exit 1; }
+${prepareCache}
+find ../tmp -mindepth 1 -maxdepth 1 \\( -mtime +7 -o -name .tenon-probe \\) -exec rm -rf {} + 2>/dev/null`;
+
+let initScript: { name: string; text: string } | undefined;
 
 /** Turns a launch into one that bubblewrap or Seatbelt confines to a project. */
 export class Sandbox {
   private readonly probed = new Memo(() => this.probe());
-  private readonly relay = new Memo(() => installRelay(this.checkout.host));
+  private readonly linked = new Map<string, Promise<unknown>>();
+  private readonly relay: Relay;
+  private readonly seatbelt: boolean;
   private failed = false;
   private program = '';
-  private readonly seatbelt: boolean;
+  private perl?: string;
 
-  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'>) {
+  constructor(private readonly checkout: Checkout) {
     this.seatbelt = checkout.host.machine.platform === 'darwin';
+    this.relay = new Relay(checkout);
   }
 
   folders(): Promise<PrivateFolders> {
@@ -70,79 +99,174 @@ export class Sandbox {
     return this.state();
   }
 
-  async confine(plain: ProcessLaunch & { env: Record<string, string> }, confinement: Confinement): Promise<Confined> {
-    const { host, root } = this.checkout;
-    const { network = false, readOnly, userCaches, ports = {} } = confinement;
-    const [folders, git, sockets, afterExit, relay] = await Promise.all([
-      privateFolders(this.checkout),
-      gitRules(host, root, readOnly ? 'read' : 'write'),
-      host.socketTable(),
-      readOnly ? async () => [] : watchGitControls(host, root),
-      ports.share || ports.visit ? this.relay.get() : undefined,
-    ]);
-    const unresolved = this.rules(plain.env, confinement, { folders, git, sockets });
-    const asked = [`${folders.cache}/cargo/registry`, (network && plain.env.SSH_AUTH_SOCK) || '/'];
-    const [crates, agent, ...found] = await host.read(
-      [...asked, ...unresolved.map(({ path }) => path)].map((path) => ({ path, length: 0 })),
-    );
-    const launch = relay ? throughRelay(relay, ports, plain) : plain;
-    const layout = {
-      rules: resolveRules(unresolved, found, root),
-      temporary: folders.temporary,
-      network,
-      cwd: launch.cwd,
-    };
-    const options = this.seatbelt
-      ? seatbeltArguments({ ...layout, agent: agent?.stat?.kind === 'other' ? agent.realPath : undefined })
-      : bubblewrapArguments(layout);
-    const caches = { folder: folders.cache, home: host.machine.home, network, hasCrates: Boolean(crates?.stat) };
-    const env = {
-      ...launch.env,
-      ...(!userCaches && cacheVariables(caches, launch.env)),
-      TMPDIR: this.seatbelt ? folders.temporary : '/tmp',
-      ...confinement.env,
-    };
-    const args = [...options, launch.program, ...launch.args];
-    return { launch: { ...launch, program: this.program, args, env, supervisor: !this.seatbelt }, afterExit };
+  /** Why commands cannot connect to single hosts here, if that is so. The sandbox must be available. */
+  async whyNoHosts(): Promise<{ reason: string; remedy: string } | undefined> {
+    if (this.seatbelt) return this.checkout.host.remote ? noHosts.remoteMac : undefined;
+    if (!this.perl) return noHosts.perl;
+    return (await this.relay.socket()) ? undefined : noHosts.forwarding;
   }
 
-  /** Of two rules for one path, the later wins. */
-  private rules(
-    env: Record<string, string>,
-    confinement: Confinement,
-    { folders, git, sockets }: HostState,
-  ): UnresolvedRule[] {
+  async confine(plain: PlainLaunch, confinement: Confinement): Promise<Confined> {
     const { host, root } = this.checkout;
-    const { network = false, readOnly, readable = [], writable = [] } = confinement;
-    const ours = [root, folders.temporary];
-    return [
+    const { network = false, readOnly, restriction, userCaches, command } = confinement;
+    const mayConnect = command && !restriction;
+    const temporary = this.seatbelt ? undefined : restriction ? '/dev/shm' : '/tmp';
+    const [managers, registries, git, init, socket, afterExit] = await Promise.all([
+      userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
+      mayConnect ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
+      restriction?.git ? restrictedGit(host, plain.env, temporary ?? (await this.folders()).temporary) : undefined,
+      command && this.placeInit(),
+      mayConnect && this.perl ? this.relay.socket() : undefined,
+      readOnly ? async () => [] : watchGitControls(host, root),
+    ]);
+    const files = [init, git?.file, ...(registries?.files ?? [])];
+    const [{ layout, cache }] = await Promise.all([
+      this.layOut(plain, confinement, files),
+      ...(restriction ? [] : (managers?.toLink ?? [])).map((name) => this.linkOnce(name)),
+    ]);
+
+    const connections = mayConnect && (socket || (this.seatbelt && !host.remote)) ? this.relay.add(command) : undefined;
+    const port = !connections || network ? 0 : this.seatbelt ? await connections.listen() : proxyPort;
+    const env = { ...plain.env, ...managers?.variables(cache), TMPDIR: temporary ?? layout.temporary };
+    Object.assign(env, port > 0 && proxyVariables(port, env), registries?.env, git?.env, confinement.env);
+    const launch = init ? this.throughInit(init, { ...plain, env }, port, connections) : { ...plain, env };
+    return {
+      launch: await this.wrap(launch, { ...layout, relay: socket }, Boolean(init)),
+      connections,
+      ports: this.portsOf(connections?.job, network),
+      // A short value would also be found in ordinary text.
+      secrets: registries?.secrets.filter(({ length }) => length >= 8) ?? [],
+      afterExit,
+      diagnose(output) {
+        const reach = network ? 'whole' : connections ? 'hosts' : 'none';
+        return diagnose(
+          output,
+          { layout, network: reach, connections: [...(connections?.obstacles.values() ?? [])] },
+          host,
+        );
+      },
+    };
+  }
+
+  private portsOf(job: JobPorts | undefined, network: boolean): JobPorts | undefined {
+    if (this.seatbelt || (network && !job)) return undefined;
+    // With the whole network, a job on this computer listens on its loopback already.
+    const needsLink = job && (!network || this.checkout.host.remote);
+    return needsLink ? job : { list: async () => (await job?.list()) ?? [] };
+  }
+
+  private async wrap(launch: PlainLaunch, layout: Layout, isInit: boolean): Promise<ProcessLaunch> {
+    const words = [launch.program, ...launch.args];
+    if (!this.seatbelt) {
+      return {
+        ...launch,
+        program: this.program,
+        args: [...bubblewrapArguments(layout, isInit), ...words],
+        supervisor: true,
+      };
+    }
+    const { seatbeltLine } = await import('./seatbelt.ts');
+    return { ...launch, program: '/bin/sh', args: ['-c', `exec ${seatbeltLine(layout, words)}`] };
+  }
+
+  private async placeInit(): Promise<string | undefined> {
+    if (!this.perl) return undefined;
+    if (!initScript) {
+      const text = readFileSync(packagePath('resources', 'sandbox-init.pl'), 'utf8');
+      initScript = { name: `init-${shortHash(text, 8)}.pl`, text };
+    }
+    return placeFile(this.checkout.host, initScript.name, initScript.text);
+  }
+
+  private throughInit(script: string, launch: PlainLaunch, port: number, connections?: Connections): PlainLaunch {
+    const { maxMemory = 0, maxProcesses } = this.checkout.config.settings.sandbox;
+    const options = [maxMemory, maxProcesses, port, connections?.job ? 1 : 0].map(String);
+    return {
+      ...launch,
+      program: this.perl ?? 'perl',
+      args: [script, ...options, launch.program, ...launch.args],
+      env: { ...launch.env, PERL_BADLANG: '0', ...(connections && { TENON_RELAY_TOKEN: connections.token }) },
+    };
+  }
+
+  /** `files` are Tenon's own, for this command. Of two rules for one path, the later wins. */
+  private async layOut({ env, cwd }: PlainLaunch, confinement: Confinement, files: (string | undefined)[]) {
+    const { host, root } = this.checkout;
+    const { network = false, readOnly, restriction, readable = [], writable = [] } = confinement;
+    const [{ temporary, cache }, git, sockets, restricted, chosen] = await Promise.all([
+      this.folders(),
+      restriction?.git === false ? [] : gitRules(host, root, readOnly ? 'read' : 'write'),
+      host.socketTable('unix'),
+      restriction ? restrictedRules(host, env, restriction) : [],
+      readOnly ? [] : this.chosenFolders(),
+    ]);
+    const unresolved = [
       ...toolchainRules(host.machine.home, env),
-      ...rulesFor('read', root, [...(host.remote ? [] : [packagePath()]), ...readable]).filter(
+      ...restricted,
+      ...rulesFor('read', root, [...(host.remote || restriction ? [] : [packagePath()]), ...readable]).filter(
         ({ path }) => !isWithin(path, root),
       ),
-      ...serviceRules(env, sockets).filter(({ path }) => !ours.some((folder) => isWithin(path, folder))),
+      ...rulesFor('write', root, chosen),
+      ...serviceRules(env, sockets).filter(({ path }) => ![root, temporary].some((ours) => isWithin(path, ours))),
       ...homeRules(host.machine, env, network),
-      ...rulesFor('read', root, ['.git']),
+      ...rulesFor('read', root, ['.git', ...files]),
       ...git,
       ...rulesFor(readOnly ? 'read' : 'write', root, ['.']),
-      ...rulesFor('write', root, [folders.temporary, folders.cache, ...writable]),
+      // Seatbelt can give it no temporary folder that is thrown away.
+      ...rulesFor(restriction && !this.seatbelt ? 'read' : 'write', root, [temporary]),
+      ...rulesFor(restriction ? 'read' : 'write', root, [cache, ...writable]),
       ...rulesFor('read', root, settingsEntries),
+      ...rulesFor('locked', root, restriction?.locked ?? []),
     ];
+    const paths = [(network && env.SSH_AUTH_SOCK) || '/', ...unresolved.map(({ path }) => path)];
+    const [agent, ...found] = await host.read(paths.map((path) => ({ path, length: 0 })));
+    const layout: Layout = {
+      ...{ temporary, network, cwd, restricted: Boolean(restriction) },
+      // A mount at the root would cover the sandbox's own /proc and /dev.
+      rules: resolveRules(unresolved, found, root).filter(({ path }) => path !== '/'),
+      agent: agent?.stat?.kind === 'other' ? agent.realPath : undefined,
+    };
+    return { layout, cache };
+  }
+
+  /** The setting `sandbox.writable`. A folder that is missing is made, since a command could not make it. */
+  private async chosenFolders(): Promise<string[]> {
+    const { host, root, original = root, config } = this.checkout;
+    const folders = config.settings.sandbox.writable.map((folder) =>
+      posix.resolve(
+        original,
+        expandTilde(folder.replace(/^\$\{?HOME\b\}?/, '~'), () => host.machine.home),
+      ),
+    );
+    if (folders.length > 0) await host.arrangeFolders({ remove: [], make: folders });
+    return folders;
+  }
+
+  private linkOnce(name: keyof typeof linkDownloads): Promise<unknown> {
+    // Without the links, a package manager downloads what it needs again.
+    const linking = this.linked.get(name) ?? this.runInCache(linkDownloads[name], 60_000).catch(() => {});
+    this.linked.set(name, linking);
+    return linking;
+  }
+
+  private async runInCache(script: string, limitMs: number) {
+    const { host, root } = this.checkout;
+    const [{ cache }, env] = await Promise.all([this.folders(), host.environment()]);
+    const plain = { program: '/bin/sh', args: ['-c', cacheScript(script), 'sh', cache, root], cwd: root, env };
+    const { launch } = await this.confine(plain, { userCaches: true, readOnly: true });
+    return capture(await host.spawn(launch), AbortSignal.timeout(limitMs));
   }
 
   private async probe(): Promise<SandboxState> {
-    const { host, root } = this.checkout;
+    const { host } = this.checkout;
     const name = this.seatbelt ? 'sandbox-exec' : 'bwrap';
-    const [program] = host.machine.platform === 'win32' ? [] : await host.which([name]);
+    // The system's own Perl starts faster than one behind a version manager.
+    const [program, ...perls] =
+      host.machine.platform === 'win32' ? [] : await host.which([name, '/usr/bin/perl', 'perl']);
     if (!program) return noSandbox(host.machine.platform);
     this.program = program;
-    const args = ['-c', cacheSetup, 'sh', (await privateFolders(this.checkout)).cache];
-    const env = await host.environment();
-    const { launch } = await this.confine(
-      { program: '/bin/sh', args, cwd: root, env },
-      { userCaches: true, readOnly: true },
-    );
-    const { code, stdout, stderr } = await capture(await host.spawn(launch), AbortSignal.timeout(15_000));
+    this.perl = this.seatbelt ? undefined : perls.find(Boolean);
+    const { code, stdout, stderr } = await this.runInCache(probeScript, 15_000);
     if (code === null) throw new Error(`${name} was tried, but gave no answer.`);
     if (code !== 0) return failedSandbox(name, stderr + stdout);
     return { available: true, name: this.seatbelt ? 'Seatbelt' : 'bubblewrap' };

@@ -1,54 +1,45 @@
+import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+import { getDefaultWritePaths } from '@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js';
+import { isWithin } from '../../../host/paths.ts';
+import { quoteWords } from '../words.ts';
 import type { Layout, PathRule } from './layout.ts';
 
-const services = (names: string[]) =>
-  `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(' ')})`;
-
-const base = [
-  '(version 1)',
-  '(deny default)',
-  '(allow process-exec process-fork sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)',
-  '(allow signal process-info* (target same-sandbox))',
-  '(allow file-read*)',
-  '(allow file-write-data file-ioctl (regex #"^/dev/(null|zero|ptmx|tty.*|fd/.*|dtracehelper)$"))',
-  services(['system.opendirectoryd.libinfo', 'system.logger', 'bsd.dirhelper', 'FSEvents']),
-  '(allow system-socket)',
-];
-
-// Seatbelt has no private loopback, so a test's own server can only be allowed along with all the others there.
-const loopback = [
-  '(allow network-bind network-inbound (local ip "localhost:*"))',
-  '(allow network-outbound (remote ip "localhost:*"))',
-];
-
-const internet = [
-  '(allow network-bind network-inbound (local ip "*:*"))',
-  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
-  services(['SystemConfiguration.configd', 'SystemConfiguration.DNSConfiguration', 'trustd.agent', 'networkd']),
-];
-
-const operations: Record<PathRule['access'], (filter: string) => string> = {
-  write: (filter) => `(allow file-read* file-write* network-bind network-outbound ${filter})`,
-  read: (filter) => `(allow file-read* ${filter}) (deny file-write* ${filter})`,
-  hidden: (filter) => `(deny file-read-data file-write* network-outbound ${filter})`,
-};
-
-/** The arguments of `sandbox-exec`, up to the program that it runs. Paths go in as parameters, never as profile text. */
-export function seatbeltArguments({ rules, network, agent }: Layout): string[] {
-  // Of the rules that match, Seatbelt follows the last.
-  const paths = rules.flatMap(({ access }, index) => [
-    operations[access](`(subpath (param "P${index}"))`),
-    `(deny file-write-unlink (literal (param "P${index}")))`,
-  ]);
-  const profile = [
-    ...base,
-    ...(network ? internet : loopback),
-    ...paths,
-    ...(agent ? ['(allow network-outbound (literal (param "AGENT")))'] : []),
-  ];
-  return [
-    ...['-p', profile.join('\n')],
-    ...rules.map(({ path }, index) => `-DP${index}=${path}`),
-    ...(agent ? [`-DAGENT=${agent}`] : []),
-    '--',
-  ];
+/**
+ * A line for `sh` that runs the command under Seatbelt. The profile is sandbox-runtime's. Its manager is not used,
+ * because that is one for the whole process and brings a proxy of its own.
+ */
+export function seatbeltLine({ rules, temporary, network, agent, restricted }: Layout, command: string[]): string {
+  const pathsOf = (kinds: PathRule['access'][], inside?: PathRule['access']) =>
+    rules.flatMap(({ access, path }, index) => {
+      const around = rules.slice(0, index).findLast((outer) => isWithin(path, outer.path));
+      return kinds.includes(access) && (!inside || around?.access === inside) ? path : [];
+    });
+  const writable = pathsOf(['write']);
+  return wrapCommandWithSandboxMacOS({
+    // The library sets TMPDIR to a folder of its own.
+    command: `exec ${quoteWords(['env', `TMPDIR=${temporary}`, ...command])}`,
+    binShell: '/bin/sh',
+    readConfig: {
+      denyOnly: [],
+      literalDenyOnly: pathsOf(['hidden', 'locked']),
+      literalAllowWithinDeny: pathsOf(['read', 'write'], 'hidden'),
+    },
+    writeConfig: {
+      allowOnly: getDefaultWritePaths().filter((path) => path.startsWith('/dev/')),
+      literalAllowOnly: writable,
+      denyWithinAllow: [],
+      // A denial beats every allowance, also one for a folder inside it.
+      literalDenyWithinAllow: pathsOf(['read', 'hidden', 'locked'], 'write').filter(
+        (path) => !writable.some((inner) => isWithin(inner, path)),
+      ),
+    },
+    needsNetworkRestriction: !network,
+    // Seatbelt has no private loopback, so a test's own server can only be allowed along with all the others there.
+    allowLocalBinding: !restricted,
+    allowUnixSockets: restricted ? [] : [...writable, ...(agent ? [agent] : [])],
+    // Go programs check certificates through a system service, and file watchers use another.
+    enableWeakerNetworkIsolation: !restricted,
+    allowMachLookup: ['com.apple.FSEvents'],
+    allowPty: true,
+  });
 }

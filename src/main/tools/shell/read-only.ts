@@ -1,0 +1,67 @@
+import type { CommandProposal } from '../../../shared/proposal.ts';
+import { isSecretFile } from '../../checkout/files/secret-files.ts';
+import { readGit } from '../../checkout/git/git.ts';
+import { findRepository } from '../../checkout/git/repository.ts';
+import { findSecretFiles, type Restriction } from '../../checkout/shell/sandbox/restricted.ts';
+import { isConfined } from '../../checkout/shell/shell.ts';
+import { isWithin } from '../../host/paths.ts';
+import { analyse } from '../../policy/command/analyse.ts';
+import { braceAlternatives, resolvePath } from '../../policy/command/paths.ts';
+import { type Reading, readingOf } from '../../policy/command/read-only.ts';
+import type { ToolContext } from '../tool.ts';
+
+type Context = Pick<ToolContext, 'checkout' | 'settings' | 'signal'>;
+
+const maxPaths = 500;
+
+/** Whether it names no protected file, and nothing outside the project. In its sandbox it would not find them. */
+async function staysInProject({ operands, folders }: Reading, { checkout: { host, root } }: Context): Promise<boolean> {
+  const { home } = host.machine;
+  const starts = [root];
+  for (const folder of folders) starts.push(resolvePath(folder, { home, cwd: starts.at(-1) ?? root }));
+  const named = operands.flatMap(({ text, dynamic }) =>
+    (dynamic ? braceAlternatives(text) : [text]).flatMap((word) => {
+      const path = word.replace(/^--[\w-]+=/, '');
+      // A pattern is judged by the folder in which it starts.
+      return dynamic && /[*?[]/.test(path) ? path.replace(/[^/]*[*?[].*/s, '.') : path;
+    }),
+  );
+  // As in `HEAD:.env`.
+  if (named.some((path) => !/[*?]/.test(path) && path.split(':').some(isSecretFile))) return false;
+  const paths = [...new Set(starts.flatMap((cwd) => named.map((path) => resolvePath(path, { home, cwd }))))];
+  if (paths.length > maxPaths || !starts.every((start) => isWithin(start, root))) return false;
+  const found = await host.read(paths.map((path) => ({ path, length: 0 })));
+  const isFree = (path: string) => path === '/dev/null' || (isWithin(path, root) && !isSecretFile(path));
+  return found.every(({ stat, realPath }) => !stat || isFree(realPath));
+}
+
+/** The protected files that stay locked beside git. Absent if git could print one, or would be misled by the lock. */
+async function lockedBesideGit(reading: Reading, secrets: string[], context: Context): Promise<string[] | undefined> {
+  const { host, root } = context.checkout;
+  const repository = await findRepository(host, root);
+  if (!repository) return secrets;
+  if (reading.git === 'content' && repository.top !== root) return undefined;
+  const commits = reading.objectIds.map((id) => `${id}^{commit}`);
+  const [listed] = await Promise.all([
+    secrets.length > 0 ? readGit(context, ['ls-files', '-z', '--', ...secrets.map((path) => `:(literal)${path}`)]) : '',
+    commits.length > 0 && readGit(context, ['rev-parse', ...commits, '--']),
+  ]);
+  const tracked = listed.split('\0').filter(Boolean);
+  if (tracked.length > 0 && (reading.readsFiles || reading.git === 'content')) return undefined;
+  return secrets.filter((path) => !tracked.includes(path));
+}
+
+/** The sandbox in which a command can run with no card. Absent for one that has to be judged as any other. */
+export async function restrictionFor(proposal: CommandProposal, context: Context): Promise<Restriction | undefined> {
+  const { approval, mode, disable } = context.settings;
+  // Where commands run anyway, hiding more from some of them would only make them fail.
+  const runsAnyway = approval === 'auto' && mode === 'build';
+  if (runsAnyway || disable.includes('files')) return undefined;
+  if (!isConfined(proposal) || proposal.network || proposal.background) return undefined;
+  const reading = readingOf(await analyse(proposal.line));
+  if (!reading || !(await staysInProject(reading, context))) return undefined;
+  const secrets = reading.readsFiles || reading.git ? await findSecretFiles(context.checkout) : [];
+  if (!secrets) return undefined;
+  const locked = reading.git ? await lockedBesideGit(reading, secrets, context).catch(() => undefined) : secrets;
+  return locked && { locked, git: Boolean(reading.git) };
+}
