@@ -17,6 +17,8 @@ export interface SessionSummary {
   status: SessionStatus;
   /** Nothing has been said or done in it yet. */
   empty?: boolean;
+  /** It is idle, but a card from before Tenon last ended still waits in it. */
+  unanswered?: boolean;
 }
 
 export interface PendingApproval extends Speaker {

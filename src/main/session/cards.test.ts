@@ -38,7 +38,8 @@ async function restarted(first, options = {}) {
     ...options,
   });
   const { client, session } = tenon;
-  const { live } = await client.request('sessions/open', { session });
+  const { live, summary } = await client.request('sessions/open', { session });
+  expect(summary.unanswered).toBe(true);
   expect([live.status, live.pending.map(({ id }) => id), tenon.model.requests]).toEqual(['idle', [first.card.id], []]);
   const answer = (name, params) =>
     followTurn(client, session, () => client.request(name, { session, pending: first.card.id, ...params }));

@@ -101,7 +101,7 @@ function markdown(items: Item[]): string {
 
 /** Both formats have secrets redacted. */
 export function exportSession(summary: SessionSummary, events: SessionEvent[], format: 'markdown' | 'json'): string {
-  const { status, empty, ...session } = summary;
+  const { status, empty, unanswered, ...session } = summary;
   const json = redactedJson({ version: 1, session, events }, 2);
   if (format === 'json') return `${json}\n`;
   const redacted: { session: typeof session; events: SessionEvent[] } = JSON.parse(json);

@@ -47,7 +47,14 @@ export class OpenSessions {
     const { writer, title, ...rest } = row;
     const status = this.store.sessions.runsElsewhere(row) ? 'elsewhere' : (this.byId.get(row.id)?.status ?? 'idle');
     const empty = !title && status === 'idle' && !this.store.events.hasType(row.id, 'turn_started');
-    return { ...rest, title: title || 'New session', status, ...(empty && { empty }) };
+    const unanswered = status === 'idle' && this.store.waiting.get(row.id, 'cards').length > 0;
+    return {
+      ...rest,
+      title: title || 'New session',
+      status,
+      ...(empty && { empty }),
+      ...(unanswered && { unanswered }),
+    };
   }
 
   /** Also of a session that has not run here. If nothing runs in it, what a crash left open is closed first. */

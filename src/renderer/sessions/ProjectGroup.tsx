@@ -26,7 +26,7 @@ const messageKeys = [draftKeys.messageText, draftKeys.messageAttachments, draftK
 function Status({ session }: { session: SessionSummary }) {
   const unread = useSessions((state) => state.unread.has(session.id));
   if (useConnection(({ lost }) => lost)) return null;
-  switch (session.status) {
+  switch (session.unanswered ? 'waiting' : session.status) {
     case 'idle':
       return unread && <span className="dot" data-tone="accent" role="img" aria-label="Finished" />;
     case 'waiting':
