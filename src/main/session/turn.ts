@@ -119,7 +119,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
     run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
 
   const gate = createGate(run, agent.approve);
-  return runLoop(agent, {
+  const ending = await runLoop(agent, {
     async beforeStep() {
       tellOfEndedJobs(run);
       if (await deliver(session, agent)) gate.reset();
@@ -129,6 +129,11 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
       return (mustCheck && (await gate.sendsBack())) || Boolean(await nextFor(session, agent));
     },
   });
+  if (agent.bot?.name === 'reviewer' && ending.text) {
+    const { storeFindings } = await import('./findings.ts');
+    await storeFindings(session.log.store.drafts, session.id, run.checkout, ending.text);
+  }
+  return ending;
 }
 
 function reportUnsaved({ checkout }: Session, error: unknown) {
