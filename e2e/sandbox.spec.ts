@@ -123,7 +123,7 @@ test('trust, "always allow" and the Permissions page', async ({ launch }) => {
     await expectAccessible(page);
     await page.getByRole('textbox', { name: 'Command to try' }).fill('git --version');
     await expect(verdict).toContainText('Allow');
-    await button('Remove the rule for run_command git --version').click();
+    await button('Remove the rule for Run a command git --version').click();
     await expect(verdict).toContainText('Ask');
   });
 
@@ -133,13 +133,13 @@ test('trust, "always allow" and the Permissions page', async ({ launch }) => {
     await choose('Policy: Ask', 'Deny');
     await expectAccessible(page);
     await button('Add').click();
-    await expect(verdict).toContainText('The rule "run_command": "git *" in your permissions.json denies it.');
-    await choose('Rule for run_command git *: Deny', 'Allow');
+    await expect(verdict).toContainText('The rule “Run a command”: "git *" in your permissions.json denies it.');
+    await choose('Rule for Run a command git *: Deny', 'Allow');
     await expect(verdict).toContainText('Allow');
-    await choose('web_fetch: Ask', 'Deny');
-    await expect(page.getByText('Your rules: web_fetch')).toBeVisible();
+    await choose('Fetch a web page: Ask', 'Deny');
+    await expect(page.getByText('Your rules: Fetch a web page')).toBeVisible();
     await choose('Show for work mode', 'Plan');
-    await expect(button('edit_file: Deny')).toBeDisabled();
+    await expect(button('Edit a file: Deny')).toBeDisabled();
     await expectAccessible(page);
     const saved = JSON.parse(readFileSync(join(env.TENON_HOME as string, 'permissions.json'), 'utf8'));
     expect(saved).toEqual({ run_command: { 'git *': 'allow' }, web_fetch: 'deny' });

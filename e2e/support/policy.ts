@@ -1,4 +1,5 @@
-import { combine, parseRules } from '../../src/main/policy/rules.ts';
+import { combine } from '../../src/main/policy/rules.ts';
+import { parseRules } from '../../src/main/policy/rules-file.ts';
 import type { Caller } from '../../src/main/policy/table.ts';
 import { type Situation, verdictOf } from '../../src/main/policy/verdict.ts';
 import type { CommandProposal, Proposal } from '../../src/shared/proposal.ts';
@@ -13,18 +14,18 @@ export interface PolicyOptions extends Partial<Omit<Situation, 'rules'>> {
 /** The policy alone, on plain data. Nothing given to it is ever run. Approval is `manual` unless set. */
 export function policyOf({ user = {}, project = {}, trusted = true, ...rest }: PolicyOptions = {}) {
   const text = (file: object | string) => (typeof file === 'string' ? file : JSON.stringify(file));
+  const folders = { root: '/home/ada/shop', home: '/home/ada' };
   const rules = combine(
     [
-      parseRules(text(user), 'user', 'permissions.json'),
-      parseRules(text(project), 'project', '.tenon/permissions.json'),
+      parseRules(text(user), 'user', 'permissions.json', folders),
+      parseRules(text(project), 'project', '.tenon/permissions.json', folders),
     ],
     trusted,
   );
   const situation: Situation = {
     approval: 'manual',
     mode: 'build',
-    root: '/home/ada/shop',
-    home: '/home/ada',
+    ...folders,
     rules,
     ...rest,
   };

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { quoteWords } from '../../src/main/checkout/shell/words.ts';
 import { merge } from '../../src/main/config/jsonc.ts';
-import { parseRules, rulePatch } from '../../src/main/policy/rules.ts';
+import { parseRules, rulePatch } from '../../src/main/policy/rules-file.ts';
 import { findProgram, needs } from './needs.ts';
 import { policyOf } from './policy.ts';
 import { makeProject } from './project.ts';

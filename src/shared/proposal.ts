@@ -49,6 +49,8 @@ export interface OutsideProposal {
   service: 'web' | 'host' | 'mcp' | 'plugin';
   /** What a rule's pattern is matched against: a host name (with its port, for a connection), a server or a plugin. */
   target: string;
+  /** Tells an MCP server from another that is later given its name. "Always allow" is granted to this. */
+  identity?: string;
   summary: string;
   /** Exactly what will be sent. */
   detail?: string;

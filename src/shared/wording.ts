@@ -5,7 +5,7 @@ import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
 import { registriesPattern } from './registries.ts';
 import type { PendingApproval } from './session.ts';
-import { toolLabel } from './tool-labels.ts';
+import { builtInKeys, inUserWords, toolLabel } from './tool-labels.ts';
 import type { Diagnosis, ResultView } from './views.ts';
 
 /** A word or two on how something went. Each surface has its own way to show a tone. */
@@ -154,7 +154,7 @@ export function cautionsOf(proposal: Proposal): Remark[] {
 
 /** Why a card asks, unless the card shows that by itself. */
 export function specialReason({ reason }: PendingApproval): string | undefined {
-  return Object.values(routineReasons).includes(reason) ? undefined : reason;
+  return Object.values(routineReasons).includes(reason) ? undefined : inUserWords(reason);
 }
 
 const grantReaches: Record<string, string> = {
@@ -165,7 +165,8 @@ const grantReaches: Record<string, string> = {
 
 /** All that "always allow" would allow. */
 export function grantSubject({ key, patterns }: Grant): string {
-  if (patterns.length === 0 || key.startsWith('mcp__')) return toolLabel(key);
+  // The pattern of an extension's tool names the extension.
+  if (patterns.length === 0 || !builtInKeys.includes(key)) return toolLabel(key);
   if (key === 'hosts' && patterns[0] === registriesPattern) return 'the usual package registries';
   return [...patterns, grantReaches[key]].filter(Boolean).join(', ');
 }

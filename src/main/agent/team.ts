@@ -4,7 +4,9 @@ import { type Speaker, withoutRewound } from '../../shared/events.ts';
 import { limits } from '../../shared/limits.ts';
 import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Audience } from '../../shared/session.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import { filesOf } from '../checkout/files/files.ts';
 import type { Config } from '../config/config.ts';
 import { authorize } from '../pipeline/authorize.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
@@ -12,6 +14,8 @@ import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
 import { decide } from '../policy/decide.ts';
 import { outsideReadRequirement } from '../policy/outside.ts';
+import type { RuleSet } from '../policy/rules.ts';
+import { isSearchable } from '../policy/verdict.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Agent, AgentSession } from './agent.ts';
 import { threadEvents } from './context/conversation.ts';
@@ -28,10 +32,24 @@ async function findBot(name: string, config: Config) {
   return { bots, bot: bots.find((each) => each.name === name.toLowerCase()) };
 }
 
-/** The bot whose `@name` a message begins with. */
-export async function addressee(message: string, config: Config): Promise<Bot | undefined> {
-  const name = /^\s*@([\w-]+)(?=$|[\s,:])/.exec(message)?.[1];
-  return name ? (await findBot(name, config)).bot : undefined;
+/** The bot whose `@name` a message begins with. A name that is neither a bot nor a file is refused. */
+export async function addressee(message: string, checkout: Checkout): Promise<Bot | undefined> {
+  const name = /^\s*@([\w-]+)(?=[.!?;]*(?:$|\s)|[,:])/.exec(message)?.[1];
+  if (!name) return undefined;
+  const { bot, bots } = await findBot(name, checkout.config);
+  if (
+    bot ||
+    (
+      await filesOf(checkout)
+        .resolve(name)
+        .catch(() => undefined)
+    )?.stat
+  )
+    return bot;
+  const team = bots.map((each) => `@${each.name}`).join(', ');
+  throw new UsageError(
+    `There is no bot or file @${name}. The bots are ${team}. To send it as text, put a word before it.`,
+  );
 }
 
 /** Makes the agents of one turn, and keeps their number and depth within bounds. */
@@ -68,6 +86,7 @@ export class Team {
   private toolContext(agent: Agent, call: Call, threads: Set<string | undefined>): ToolContext {
     const { session, audience } = this;
     const { run, id } = call;
+    let rules: RuleSet | undefined;
     return {
       checkout: run.checkout,
       settings: run.settings,
@@ -75,6 +94,10 @@ export class Team {
       signal: run.signal,
       events: run.events,
       known: agent.known,
+      searchable: (path) => {
+        rules ??= run.permissions.rules();
+        return isSearchable(path, call, rules, run.settings.mode);
+      },
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),

@@ -111,12 +111,12 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('rules, with real
 
 describe('the listing', () => {
   test('says which rule is in effect and where it comes from', async () => {
-    const files = { '.tenon/permissions.json': '{ "edit": "allow", "wbe": "deny" }' };
+    const files = { '.tenon/permissions.json': '{ "edit": "allow", "wbe": "allow" }' };
     const { list, client, workspace } = await withRules({ edit: 'deny' }, { files });
     const editing = async () => (await list()).tools.find(({ tool }) => tool === 'edit_file');
     expect(await editing()).toMatchObject({ policy: 'deny', source: { layer: 'user' } });
-    expect((await list()).rules.map(({ inactive }) => inactive)).toEqual([undefined, 'untrusted', undefined]);
-    expect((await list()).problems).toEqual([expect.stringContaining('"wbe" is not a built-in tool or group')]);
+    expect((await list()).rules.map(({ inactive }) => inactive)).toEqual([undefined, 'untrusted', 'unknown']);
+    expect((await list()).problems).toEqual([expect.stringContaining('there is no tool or group "wbe"')]);
     await client.request('workspaces/setTrust', { workspace, trusted: true });
     expect(await editing()).toMatchObject({ policy: 'allow', source: { layer: 'project' } });
     expect((await list()).rules[0]?.inactive).toBe('replaced');
@@ -136,4 +136,85 @@ describe('the listing', () => {
     await client.request('permissions/set', { ...where, layer: 'user', key: 'web', mode: 'plan', policy: null });
     expect(saved().replace(/\s/g, '')).toBe('{//Mine"bash":{"ls*":"deny"},"modes":{"Plan":{}}}');
   });
+});
+
+describe('changing rules', () => {
+  test('a key or a pattern that would break the file is refused', async () => {
+    const { client, where, saved } = await withRules({ edit: 'ask' });
+    const set = (rule) => client.request('permissions/set', { ...where, layer: 'user', policy: 'deny', ...rule });
+    for (const key of ['modes', '$schema', 'deny', 'run_comand'])
+      await expect(set({ key })).rejects.toThrow('no tool or group');
+    await expect(set({ key: 'run_command', pattern: 'curl * | sh' })).rejects.toThrow('Nothing can match');
+    expect(JSON.parse(saved())).toEqual({ edit: 'ask' });
+  });
+
+  test('a listed rule is changed or removed like any other', async () => {
+    const { client, where, list, saved } = await withRules({ permissions: { deny: ['Bash(rm:*)', 'WebSearch'] } });
+    const [rm, search] = (await list()).rules;
+    await client.request('permissions/set', { ...where, ...rm, policy: 'ask' });
+    await client.request('permissions/set', { ...where, ...search, policy: null });
+    expect(JSON.parse(saved())).toEqual({ permissions: { deny: [] }, run_command: { 'rm:*': 'ask' } });
+  });
+});
+
+describe('a restriction holds', () => {
+  const write = async ({ tool }, path) => (await tool('write_file', { path, content: '' })).status;
+
+  test("in a subfolder of the repository, with paths from the repository's top", async () => {
+    const top = makeProject(
+      {
+        '.tenon/permissions.json':
+          '{"run_command": {"rm *": "deny"}, "edit": {"web/gen/**": "deny", "/top.txt": "deny"}, "network": "allow"}',
+        '.tenon/config.json': '{"disable": ["web"], "model": "other"}',
+        'web/.tenon/permissions.json': '{"run_command": {"rm *": "allow", "rm a": "allow"}}',
+      },
+      { commit: true },
+    );
+    const tenon = await withRules({}, { location: join(top, 'web'), trust: true, settings: { approval: 'auto' } });
+    expect((await tenon.tool('run_command', { command: 'rm a' })).text).toContain(
+      'a folder above the project denies it',
+    );
+    expect([await write(tenon, 'gen/a'), await write(tenon, 'top.txt')]).toEqual(['denied', 'done']);
+    expect(await tenon.status('touch b', { network: true })).toBe('denied');
+    expect((await tenon.client.request('settings/get', tenon.where)).settings).toMatchObject({
+      disable: ['web'],
+      model: 'scripted',
+    });
+  });
+
+  test('when it was put among the settings', async () => {
+    const files = { '.tenon/config.json': '{"permissions": {"deny": ["Edit"]}}' };
+    const tenon = await withRules({}, { files, settings: { approval: 'auto' } });
+    expect([await write(tenon, 'a'), (await tenon.list()).problems]).toEqual([
+      'denied',
+      [expect.stringContaining('rules belong in')],
+    ]);
+  });
+
+  test('in a search', async () => {
+    const { tool } = await withRules(
+      { deny: ['Read(private/**)'] },
+      { files: { 'private/a.txt': 'pin 1234', 'b.txt': 'pin?' } },
+    );
+    expect((await tool('grep', { pattern: 'pin' })).text).toBe('b.txt:1:pin?\n[Left out 1 result that a rule denies.]');
+  });
+});
+
+test('what is allowed for a session outlasts a restart, and does not pass to a fork', async () => {
+  const first = await withRules({});
+  const asked = first.tool('write_file', { path: 'a', content: '' }, user);
+  await first.decide({ approved: true, always: 'session' });
+  await asked;
+  const fork = await first.client.request('sessions/fork', { session: first.session });
+  await first.close();
+  const later = async (session: string, path: string) => {
+    const { tool } = await startTenon({
+      env: first.env,
+      location: first.workspace,
+      session,
+      settings: { approval: 'manual' },
+    });
+    return (await tool('write_file', { path, content: '' })).status;
+  };
+  expect([await later(first.session, 'b'), await later(fork.id, 'c')]).toEqual(['done', 'denied']);
 });

@@ -25,5 +25,6 @@ export default subject(shellRequests, {
   'shell/resizeTerminal': async ({ workspace, ...size }, engine) =>
     terminalOf(await engine.checkout(workspace)).resize(size),
   'shell/type': async ({ workspace, text }, engine) => terminalOf(await engine.checkout(workspace)).type(text),
+  'shell/run': async ({ workspace, command }, engine) => terminalOf(await engine.checkout(workspace)).run(command),
   'shell/closeTerminal': async ({ workspace }, engine) => terminalOf(await engine.checkout(workspace)).close(),
 });

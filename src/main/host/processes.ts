@@ -66,8 +66,8 @@ export interface HostProcesses {
   which(programs: string[]): Promise<(string | undefined)[]>;
   /** Unconfined, and ended when Tenon ends. Project code goes through `checkout/shell` instead. */
   spawn(launch: ProcessLaunch): Promise<Process>;
-  /** For the user alone: unconfined, and with the whole environment. */
-  terminal(cwd: string, size: TerminalSize, onOutput: (text: string) => void): Promise<Terminal>;
+  /** For the user alone: unconfined, and with the whole environment. With `command`, the shell runs that and ends. */
+  terminal(cwd: string, size: TerminalSize, onOutput: (text: string) => void, command?: string): Promise<Terminal>;
   /** The text of that file in `/proc/net`, or nothing where there is none. */
   socketTable(kind: 'unix' | 'tcp' | 'tcp6'): Promise<string>;
   readonly sockets?: RemoteSockets;

@@ -68,7 +68,7 @@ export interface Model {
 /** Its message is written for the user: the cause, and the setting that fixes it. `declined` is final: no retry, no other model. */
 export class ModelError extends Error {
   constructor(
-    readonly kind: 'unconfigured' | 'unreachable' | 'auth' | 'quota' | 'overflow' | 'rejected' | 'declined',
+    readonly kind: 'unconfigured' | 'moved' | 'unreachable' | 'auth' | 'quota' | 'overflow' | 'rejected' | 'declined',
     message: string,
   ) {
     super(message);

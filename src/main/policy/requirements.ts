@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { ApprovalMode } from '../../shared/modes.ts';
 import type { ChangesProposal, OutsideProposal, Proposal } from '../../shared/proposal.ts';
@@ -45,9 +46,10 @@ export function baseRequirement(
 }
 
 /** A pattern without a slash goes by the file's name, and one that names a folder covers what is in it. */
-export function pathMatcher(path: string): Requirement['matches'] {
-  return (pattern, policy) => {
-    const glob = pattern.trim().replace(/^\.?\/|\/$/g, '');
+export function pathMatcher(inProject: string): Requirement['matches'] {
+  return (pattern, policy, prefix) => {
+    const path = prefix ? posix.join(prefix, inProject) : inProject;
+    const glob = pattern.trim().replace(/^[.~]?\/+|\/$/g, '');
     const anywhere = pattern.includes('/') ? glob : `**/${glob}`;
     if (glob === path || glob === '*') return true;
     return (
@@ -73,10 +75,23 @@ function protectedRequirement(path: string, reason: string): Requirement {
   };
 }
 
+/** The rules under `read` cover a file's content, whichever tool or command would show it. */
+export function contentRequirement(path: string): Requirement {
+  return {
+    keys: [{ key: 'read', rank: 1, byName: true }],
+    matches: pathMatcher(path),
+    fallback: 'allow',
+    reason: `It reads ${path}.`,
+    remedy: { key: 'read', pattern: path, safe: false },
+  };
+}
+
+/** What must be allowed for the content of these files to be shown. */
 export function secretRequirements(paths: string[]): Requirement[] {
-  return paths
+  const secrets = paths
     .filter(isSecretFile)
     .map((path) => ({ ...protectedRequirement(path, `${path} may hold secrets.`), secretFile: path }));
+  return [...secrets, ...paths.map(contentRequirement)];
 }
 
 export function settingsRequirements(paths: string[]): Requirement[] {
@@ -118,11 +133,11 @@ function addressRequirements({ destination, composed, privateAddress }: OutsideP
 }
 
 function outsideRequirements(caller: CallerWithApproval, proposal: OutsideProposal): Requirement[] {
-  const { service, target, privateAddress } = proposal;
+  const { target, identity, privateAddress } = proposal;
   const host = (text: string) => text.trim().toLowerCase().replace(/\.$/, '');
   const requirement = baseRequirement(caller, actionOf(proposal), {
-    matches: (pattern) => wildcard(host(pattern), host(target)),
-    remedy: { key: caller.tool, ...(service === 'web' && { pattern: target }), safe: true },
+    matches: (pattern) => pattern === identity || wildcard(host(pattern), host(target)),
+    remedy: { key: caller.tool, pattern: identity ?? target, safe: true },
   });
   const byPattern = requirement.keys.map((key) => ({ ...key, patternsOnly: true }));
   const requirements = [requirement, ...addressRequirements(proposal, byPattern)];

@@ -8,7 +8,7 @@ import { readingOf } from './command/read-only.ts';
 import { refusal } from './command/refused.ts';
 import { commandRequirements } from './command/requirements.ts';
 import { decide, type Requirement, type RuleDecision } from './decide.ts';
-import { baseRequirement, type CallerWithApproval, requirementsOf } from './requirements.ts';
+import { baseRequirement, type CallerWithApproval, contentRequirement, requirementsOf } from './requirements.ts';
 import { layered, nameOf, type RuleSet } from './rules.ts';
 import { actionOf, type Caller, modeAllows, usualAction } from './table.ts';
 
@@ -27,6 +27,7 @@ type Requirements = (situation: Situation) => Requirement[];
 const sources: Record<RuleLayer, string> = {
   bundled: "Tenon's own permissions",
   user: 'your permissions.json',
+  inherited: 'the .tenon/permissions.json of a folder above the project',
   project: '.tenon/permissions.json',
   granted: 'what was allowed for this project',
   session: 'what was allowed for this session',
@@ -56,8 +57,10 @@ async function evadesReadRules({ line }: CommandProposal, { rules, mode }: Situa
   const reading = readingOf(await analyse(line));
   if (!reading || rules.broken) return true;
   const keys =
-    reading.readsFiles || reading.git === 'content' ? ['files', 'read_file', 'grep'] : ['files', 'list_files'];
-  return [...rules.rules, ...rules.tightening].some(
+    reading.readsFiles || reading.git === 'content'
+      ? ['read', 'files', 'read_file', 'search', 'grep']
+      : ['files', 'list_files'];
+  return [...rules.rules, ...rules.tightening.flat()].some(
     (rule) => rule.policy !== 'allow' && (rule.mode ?? mode) === mode && keys.includes(rule.key),
   );
 }
@@ -154,4 +157,21 @@ export function usualDecision(
   const decision = decide(baseRequirement(asker, action), rules, mode);
   const policy: Policy = rules.broken && action !== 'read' && decision.policy === 'allow' ? 'ask' : decision.policy;
   return { ...decision, policy };
+}
+
+/** Whether a search may show lines of a file: no rule for reading it denies or asks. */
+export function isSearchable(path: string, { tool, group }: Caller, rules: RuleSet, mode: WorkMode): boolean {
+  const content = contentRequirement(path);
+  const others = [tool, 'read_file', group, 'files'].map((key, at) => ({
+    key,
+    rank: at < 2 ? 2 : 1,
+    patternsOnly: true,
+  }));
+  // A rule for every call of a tool has been applied to the call already.
+  const byPath: Requirement = {
+    ...content,
+    keys: others,
+    matches: (pattern, ...rest) => pattern.trim() !== '*' && content.matches(pattern, ...rest),
+  };
+  return [content, byPath].every((requirement) => decide(requirement, rules, mode).policy === 'allow');
 }

@@ -1,42 +1,78 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Grant } from '../../shared/proposal.ts';
 import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
 import { writeWhole } from '../config/folder.ts';
+import { parseJsonc } from '../config/jsonc.ts';
 import { packagePath } from '../config/paths.ts';
+import type { Extensions } from '../extensions/extensions.ts';
 import type { SessionPermissions } from '../pipeline/run.ts';
-import { combine, layered, parseRules, type RuleSet, type RulesFile } from '../policy/rules.ts';
+import { combine, layered, type RuleSet, type RulesFile, untilFixed } from '../policy/rules.ts';
+import { parseRules } from '../policy/rules-file.ts';
 import { rulesOf } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
+
+/** What a session adds to its project's rules. */
+export interface SessionRules {
+  /** What "always allow" has added for it. Setting it stores it. */
+  granted: Rule[];
+  readonly addedTools: ReadonlyMap<string, unknown>;
+}
+
+const slashed = (path: string) => path.replaceAll('\\', '/');
+
+/** Rules that were put among the settings would otherwise forbid nothing. */
+function misplacedRules(name: string, text: string): RulesFile {
+  const file = { name, rules: [], problems: [], broken: false };
+  try {
+    if (parseJsonc(text, name).permissions === undefined) return file;
+    return { ...file, problems: [`${name}: rules belong in permissions.json. ${untilFixed}`], broken: true };
+  } catch {
+    // The settings report that, and fall back to manual.
+    return file;
+  }
+}
 
 /** Gathers a project's rules from their layers, and keeps what "always allow" has added. */
 export class Permissions {
   private readonly bundled = readFileSync(packagePath('resources', 'permissions.json'), 'utf8');
-  private readonly parsed = new Map<RuleLayer, { text: string; file: RulesFile }>();
-  private readonly sessions = new Map<string, Rule[]>();
+  private readonly parsed = new Map<string, { text: string; file: RulesFile }>();
   private readonly listeners = new Set<() => void>();
+  private hadProblems = false;
   /** Kept outside the project, where neither a command nor a clone can put anything. */
   private readonly grantsFile: string;
 
-  constructor(private readonly main: Pick<Checkout, 'id' | 'config' | 'dataFolder' | 'notify'>) {
+  constructor(
+    private readonly main: Checkout,
+    private readonly extensions: Extensions,
+  ) {
     this.grantsFile = join(main.dataFolder, 'granted.json');
     main.config.onChange(() => {
       // Reading the files again takes back the notice of a mistake that has been fixed.
-      if ([...this.parsed.values()].some(({ file }) => file.problems.length > 0)) this.files();
+      if (this.hadProblems) this.rules();
       this.tellListeners();
     });
+    this.bindOldGrants();
   }
 
-  rules(session?: string): RuleSet {
-    return combine(this.files(session), this.main.config.trusted);
+  rules(session?: SessionRules): RuleSet {
+    const rules = combine(this.files(session), this.main.config.trusted, this.addedTools(session));
+    reportProblems(this.main, 'rules', rules.problems);
+    this.hadProblems = rules.problems.length > 0;
+    return rules;
   }
 
-  of(session = ''): SessionPermissions {
+  /** The tools that are not built in, and that a rule can name. */
+  addedTools(session?: SessionRules): string[] {
+    return [...this.extensions.pluginTools(), ...(session?.addedTools.keys() ?? [])];
+  }
+
+  of(session?: SessionRules): SessionPermissions {
     return {
       rules: () => this.rules(session),
-      grant: (grant, scope) => this.grant(grant, scope, session),
+      grant: (grant, scope) => this.grant(grant, scope === 'session' ? session : undefined),
       onChange: (listener) => {
         this.listeners.add(listener);
         return () => this.listeners.delete(listener);
@@ -45,36 +81,48 @@ export class Permissions {
   }
 
   /** In the order of their layers. */
-  files(session = ''): RulesFile[] {
-    const { userFiles, projectFiles, home } = this.main.config;
+  files(session?: SessionRules): RulesFile[] {
+    const { userFiles, projectFiles, inheritedFiles, home } = this.main.config;
+    const settings = (name: string, text = '') => this.cached(name, text, () => misplacedRules(name, text));
     return [
       this.parse('bundled', 'resources/permissions.json', this.bundled),
       this.parse('user', join(home, 'permissions.json'), userFiles.get('permissions.json')),
+      settings(join(home, 'config.json'), userFiles.get('config.json')),
+      ...[...inheritedFiles].map(([path, text]) =>
+        path.endsWith('/permissions.json') ? this.parse('inherited', path, text) : settings(path, text),
+      ),
       this.parse('project', '.tenon/permissions.json', projectFiles.get('.tenon/permissions.json')),
+      settings('.tenon/config.json', projectFiles.get('.tenon/config.json')),
       this.granted(),
-      { rules: this.sessions.get(session) ?? [], problems: [], broken: false },
+      { name: 'this session', rules: session?.granted ?? [], problems: [], broken: false },
     ];
   }
 
-  private grant(grant: Grant, scope: 'session' | 'project', session: string): void {
-    if (scope === 'project') this.save([...this.granted().rules, ...rulesOf(grant, 'granted')]);
-    else this.sessions.set(session, [...(this.sessions.get(session) ?? []), ...rulesOf(grant, 'session')]);
+  revoke({ key, pattern, layer }: Pick<Rule, 'key' | 'pattern' | 'layer'>, session?: SessionRules): void {
+    const others = (rules: Rule[]) => rules.filter((rule) => rule.key !== key || rule.pattern !== pattern);
+    if (layer === 'granted') this.save(others(this.granted().rules));
+    else if (session) session.granted = others(session.granted);
     this.changed();
   }
 
-  revoke({ key, pattern, layer }: Pick<Rule, 'key' | 'pattern' | 'layer'>, session = ''): void {
-    const others = (rules: Rule[] = []) => rules.filter((rule) => rule.key !== key || rule.pattern !== pattern);
-    if (layer === 'granted') this.save(others(this.granted().rules));
-    else this.sessions.set(session, others(this.sessions.get(session)));
+  private grant(grant: Grant, session?: SessionRules): void {
+    if (session) session.granted = layered([...session.granted, ...rulesOf(grant, 'session')]);
+    else this.save([...this.granted().rules, ...rulesOf(grant, 'granted')]);
     this.changed();
+  }
+
+  /** 0.1.0 granted an MCP tool by its name alone. Such a grant goes to the server that has that name now. */
+  private bindOldGrants(): void {
+    const isOld = ({ key, pattern }: Rule) => key.startsWith('mcp__') && pattern === '*';
+    if (!existsSync(this.grantsFile) || !this.granted().rules.some(isOld)) return;
+    const bound = (rule: Rule) =>
+      this.extensions.servers.identitiesFor(rule.key).map((pattern) => ({ ...rule, pattern }));
+    this.save(this.granted().rules.flatMap((rule) => (isOld(rule) ? bound(rule) : rule)));
   }
 
   private granted(): RulesFile {
-    return this.parse(
-      'granted',
-      this.grantsFile,
-      existsSync(this.grantsFile) ? readFileSync(this.grantsFile, 'utf8') : '',
-    );
+    const text = existsSync(this.grantsFile) ? readFileSync(this.grantsFile, 'utf8') : '';
+    return this.parse('granted', this.grantsFile, text);
   }
 
   private save(rules: Rule[]): void {
@@ -84,11 +132,17 @@ export class Permissions {
   }
 
   private parse(layer: RuleLayer, name: string, text = ''): RulesFile {
-    const known = this.parsed.get(layer);
-    if (known?.text === text) return known.file;
-    const file = parseRules(text, layer, name, aliases);
-    this.parsed.set(layer, { text, file });
-    reportProblems(this.main, `rules of ${layer}`, file.problems);
+    return this.cached(name, text, () => {
+      const root = slashed(this.main.root);
+      const base = layer === 'inherited' ? posix.join(root, name, '../..') : undefined;
+      return parseRules(text, layer, name, { aliases, root, base, home: slashed(this.main.host.machine.home) });
+    });
+  }
+
+  private cached(name: string, text: string, read: () => RulesFile): RulesFile {
+    const known = this.parsed.get(name);
+    const file = known?.text === text ? known.file : read();
+    this.parsed.set(name, { text, file });
     return file;
   }
 

@@ -73,8 +73,8 @@ export class Project {
   ) {
     this.id = location.id;
     this.main = this.addCheckout(location.root);
-    this.permissions = new Permissions(this.main);
     this.extensions = createExtensions(this.main);
+    this.permissions = new Permissions(this.main, this.extensions);
   }
 
   /** Another folder of this project on the same host, with files, history, jobs and language servers of its own. */

@@ -67,7 +67,7 @@ export function decideCard(session: Session, id: string, given: Decision, audien
   const card = cardOf(session, id, 'approval');
   if (session.cards.pending.includes(card)) return void session.cards.decide(card, given);
   resume(session, audience, `${given.approved ? 'Approved' : 'Denied'} after the restart`, async (run) => {
-    const bot = card.bot ? await addressee(`@${card.bot}`, session.project.config) : undefined;
+    const bot = card.bot ? await addressee(`@${card.bot}`, session.checkout) : undefined;
     const call = randomUUID();
     const decision = session.cards.decide(card, given, call);
     const { verb, subject = '' } = titleOf(card.proposal);

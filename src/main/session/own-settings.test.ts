@@ -72,7 +72,7 @@ describe("a session's history", () => {
     const { turn, update, choose, sent, client, session, b } = await setUp(both);
     await turn();
     await client.request('models/remove', { name: 'a' });
-    const refused = { status: 'failed', message: expect.stringContaining('Nothing was sent') };
+    const refused = { status: 'failed', offer: 'switch_model', message: expect.stringContaining('Nothing was sent') };
     expect((await turn()).end).toMatchObject(refused);
     await update({ providers: { a: { baseUrl: b.url } } });
     expect((await turn()).end).toMatchObject(refused);

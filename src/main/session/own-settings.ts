@@ -115,10 +115,7 @@ export class OwnSettings {
     if (!now || (before && now.address !== before.address && !relaunched)) {
       const place = before?.address ? ` at ${before.address.replace(/^https?:\/\//, '')}` : '';
       const cause = `This session used ${model || 'the model'}${place}, which is no longer set up. Nothing was sent.`;
-      throw new ModelError(
-        'unconfigured',
-        `${cause} Choose a model (--model), and the conversation goes on with that one.`,
-      );
+      throw new ModelError('moved', `${cause} Choose a model (--model), and the conversation goes on with that one.`);
     }
     if (!before) this.asked = { model, destination: now };
     else if (now.address !== before.address || model !== $started?.model) this.bind(model, now);

@@ -65,7 +65,7 @@ export class Session implements AgentSession {
   }
 
   get permissions(): SessionPermissions {
-    return this.project.permissions.of(this.id);
+    return this.project.permissions.of(this);
   }
 
   get granted(): Rule[] {

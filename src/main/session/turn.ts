@@ -22,6 +22,7 @@ import type { Session } from './session.ts';
 const offers = {
   unconfigured: 'set_up_model',
   auth: 'set_up_model',
+  moved: 'switch_model',
   quota: 'switch_model',
   overflow: 'switch_model',
   unreachable: 'continue',
@@ -74,7 +75,8 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
 /** The next waiting message, unless it is for another bot, and so for a turn of its own. */
 async function nextFor(session: Session, { bot }: Agent): Promise<QueuedMessage | undefined> {
   const [message] = session.queue.ready;
-  const other = message && (await addressee(message.text, session.project.config));
+  // One whose bot is gone gets a turn of its own too, which says so.
+  const other = message && (await addressee(message.text, session.checkout).catch(() => ({ name: '' })));
   return other && other.name !== bot?.name ? undefined : message;
 }
 
@@ -111,8 +113,9 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
     (event) => !event.thread && ['user', 'reply', 'result', 'note'].includes(event.type),
   );
   const { ready } = session.queue;
-  const opening = ready[0] ? ready : previous.filter((event) => event.type === 'user').slice(-1);
-  const addressed = await Promise.all(opening.map(({ text }) => addressee(text, session.project.config)));
+  const lastBot = previous.findLast((event) => event.type === 'user')?.bot;
+  const opening = ready[0] ? ready.map(({ text }) => text) : lastBot ? [`@${lastBot}`] : [];
+  const addressed = await Promise.all(opening.map((text) => addressee(text, session.checkout)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   await recordEnvironment(run);
   if (!(await deliver(session, agent)) && previous.at(-1)?.type === 'reply')
@@ -166,7 +169,7 @@ export function sendReady(session: Session, audience: Audience): void {
 /** Starts a turn on the message, or queues it behind the running work. Says whether it was queued. */
 export async function sendMessage(session: Session, message: QueuedMessage, audience: Audience): Promise<boolean> {
   // A message for a bot that cannot be used is refused now, while the user still has it in hand.
-  await addressee(message.text, session.project.config);
+  await addressee(message.text, session.checkout);
   if (session.status === 'stopping') await session.stop();
   const queued = session.status !== 'idle';
   session.log.store.together(() => {

@@ -29,12 +29,7 @@ export async function keepFlags(
   }
   const stricter = approvalModes.indexOf(launched.approval) < approvalModes.indexOf(own.approval);
   if (origins.approval === 'launch' && stricter) patch.approval = launched.approval;
-  if (
-    origins.disable === 'launch' &&
-    launched.disable.length > 0 &&
-    addsUp &&
-    (patch.disable || `${own.disable}` !== `${launched.disable}`)
-  )
+  if (addsUp && origins.disable === 'launch' && launched.disable.length > 0)
     patch.disable = [...new Set([...own.disable, ...launched.disable])];
   // The session's model may name another provider than the server that is given now.
   if (patch.baseUrl !== undefined && Object.hasOwn(own.providers, own.model?.split(':')[0] ?? '')) patch.model ??= null;

@@ -57,6 +57,8 @@ export interface ToolContext {
   readonly events: readonly SessionEvent[];
   /** What this conversation has been shown of the project's files. */
   known(): KnownFiles;
+  /** Whether the rules let a search show lines of this file. */
+  searchable(path: string): boolean;
   readonly tools: ToolAccess;
   /** Streams text to the call's card. */
   output(text: string): void;

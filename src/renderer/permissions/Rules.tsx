@@ -1,12 +1,14 @@
 import { Plus, Trash2 } from 'lucide-react';
-import { useId, useState } from 'react';
+import { useState } from 'react';
 import { revealed } from '../../shared/escape.ts';
-import { toolGroups, type WorkMode } from '../../shared/modes.ts';
+import type { WorkMode } from '../../shared/modes.ts';
 import type { Params } from '../../shared/protocol/index.ts';
-import type { PermissionsView, Policy, RuleView, ToolPermission } from '../../shared/protocol/permissions.ts';
-import { reachLabels } from '../../shared/tool-labels.ts';
+import type { PermissionsView, Policy, RuleView } from '../../shared/protocol/permissions.ts';
+import { builtInKeys, inUserWords, toolLabel } from '../../shared/tool-labels.ts';
 import { useRequest } from '../app/use-request.ts';
 import { workOptions } from '../composer/Modes.tsx';
+import { currentProjectId } from '../state/projects.ts';
+import { useStoredDraft } from '../state/stored-drafts.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -15,6 +17,7 @@ import { Field, Input } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { layerWords, policyOptions, policyWords, setRule } from './policies.ts';
+import { keyFrom, ToolInput } from './ToolInput.tsx';
 
 const modes = [
   { value: 'any', label: 'In every mode' },
@@ -26,61 +29,75 @@ const layers = [
   { value: 'project', label: 'For this project', description: 'In .tenon/permissions.json; an allow needs trust' },
 ] as const;
 
-function AddRule({ tools }: { tools: ToolPermission[] }) {
-  const keys = new Set([...tools.map(({ tool }) => tool), ...toolGroups, ...Object.keys(reachLabels)]);
-  const list = useId();
-  const [key, setKey] = useState('run_command');
-  const [pattern, setPattern] = useState('');
-  const [policy, setPolicy] = useState<Policy>('ask');
-  const [mode, setMode] = useState<WorkMode | 'any'>('any');
-  const [layer, setLayer] = useState<'user' | 'project'>('user');
-  const place = {
+interface RuleForm {
+  tool: string;
+  pattern: string;
+  policy: Policy;
+  mode: WorkMode | 'any';
+  layer: 'user' | 'project';
+}
+
+const newRule: RuleForm = { tool: toolLabel('run_command'), pattern: '', policy: 'ask', mode: 'any', layer: 'user' };
+
+function AddRule() {
+  const [form = newRule, setForm] = useStoredDraft<RuleForm>(currentProjectId(), 'rule');
+  const { tool, pattern, policy, mode, layer } = form;
+  const change = (part: Partial<RuleForm>) => setForm({ ...form, ...part });
+  const discard = () => setForm(undefined);
+  const rule = {
     layer,
-    key: key.trim(),
+    key: keyFrom(tool),
     pattern: pattern.trim() || undefined,
     mode: mode === 'any' ? undefined : mode,
   };
 
   return (
-    <FormDialog title="Add a rule" verb="Add" disabled={!place.key} submit={() => setRule(place, policy)}>
-      <Field
-        label="Tool or group"
-        hint="Or hosts, network, unsandboxed or protected, which an ordinary allow rule never covers."
-      >
-        <Input className="mono" list={list} value={key} onChange={({ target }) => setKey(target.value)} />
+    <FormDialog
+      title="Add a rule"
+      verb="Add"
+      disabled={!rule.key}
+      submit={() => setRule(rule, policy).then(discard)}
+      onCancel={discard}
+    >
+      <Field label="Tool or group" hint="The network, leaving the sandbox and protected files need rules of their own.">
+        <ToolInput keys={builtInKeys} value={tool} onChange={({ target }) => change({ tool: target.value })} />
       </Field>
-      <datalist id={list}>
-        {[...keys].sort().map((name) => (
-          <option key={name} value={name} />
-        ))}
-      </datalist>
       <Field label="Pattern" hint="A command, a path or a host, where * stands for anything. Empty covers every call.">
         <Input
           className="mono"
           placeholder="git push *"
           value={pattern}
-          onChange={({ target }) => setPattern(target.value)}
+          onChange={({ target }) => change({ pattern: target.value })}
         />
       </Field>
       <div className="row rule-choices">
-        <Select label="Policy" value={policy} options={policyOptions} onChange={setPolicy} />
-        <Select label="Work mode" value={mode} options={modes} onChange={setMode} />
-        <Select label="Saved" value={layer} options={layers} onChange={setLayer} />
+        <Select label="Policy" value={policy} options={policyOptions} onChange={(policy) => change({ policy })} />
+        <Select label="Work mode" value={mode} options={modes} onChange={(mode) => change({ mode })} />
+        <Select label="Saved" value={layer} options={layers} onChange={(layer) => change({ layer })} />
       </div>
     </FormDialog>
   );
 }
 
-const inactiveWords = { replaced: 'Replaced by a later rule', untrusted: 'Waits for trust' };
+const inactiveWords = {
+  replaced: 'Replaced by a later rule',
+  untrusted: 'Waits for trust',
+  inherited: 'Can only restrict here',
+  unknown: 'No such tool',
+  otherServer: 'For another server of this name',
+};
 
 function RuleRow({ rule }: { rule: RuleView }) {
-  const { key, pattern, mode, policy, layer, inactive } = rule;
-  const name = revealed([key, pattern].filter(Boolean).join(' '));
+  const { key, mode, policy, layer, inactive } = rule;
+  const fromCard = layer === 'granted' || layer === 'session';
+  // There it is the fingerprint of the server.
+  const pattern = fromCard && key.startsWith('mcp__') ? undefined : rule.pattern;
+  const name = revealed([toolLabel(key), pattern].filter(Boolean).join(' '));
   // A built-in rule cannot be edited, so changing it adds a user rule that replaces it.
-  const place = { ...rule, layer: layer === 'bundled' ? 'user' : layer } as const;
+  const place = { ...rule, layer: layer === 'bundled' || layer === 'inherited' ? 'user' : layer } as const;
   const label = (
     <>
-      <code className={inactive && 'faint'}>{revealed(key)}</code>
+      <span className={inactive && 'faint'}>{revealed(toolLabel(key))}</span>
       {pattern && <code className="rule-pattern">{revealed(pattern)}</code>}
       {mode && <Chip>in {mode} mode</Chip>}
       {inactive && <Chip tone="warning">{inactiveWords[inactive]}</Chip>}
@@ -88,17 +105,18 @@ function RuleRow({ rule }: { rule: RuleView }) {
   );
   return (
     <SettingRow label={label} description={layerWords[layer]}>
-      {layer !== 'granted' && layer !== 'session' && (
+      {!fromCard && (
         <Select
           label={`Rule for ${name}`}
           variant="ghost"
           size="small"
           value={policy}
           options={policyOptions}
+          disabled={layer === 'inherited'}
           onChange={(next) => attempt(setRule(place, next))}
         />
       )}
-      {layer !== 'bundled' && (
+      {layer !== 'bundled' && layer !== 'inherited' && (
         <IconButton
           once
           icon={Trash2}
@@ -110,9 +128,9 @@ function RuleRow({ rule }: { rule: RuleView }) {
   );
 }
 
-export function Rules({ view: { rules, tools } }: { view: PermissionsView }) {
+export function Rules({ view: { rules } }: { view: PermissionsView }) {
   const add = (
-    <Button size="small" icon={Plus} onClick={() => showDialog(<AddRule tools={tools} />)}>
+    <Button size="small" icon={Plus} onClick={() => showDialog(<AddRule />)}>
       Add rule
     </Button>
   );
@@ -126,7 +144,7 @@ export function Rules({ view: { rules, tools } }: { view: PermissionsView }) {
         <SettingRow label="No rules yet" description="Add one, or choose Always allow on a card." />
       )}
       {rules.map((rule) => (
-        <RuleRow key={JSON.stringify([rule.layer, rule.key, rule.pattern, rule.mode])} rule={rule} />
+        <RuleRow key={JSON.stringify([rule.layer, rule.key, rule.pattern, rule.mode, rule.prefix])} rule={rule} />
       ))}
     </SettingsSection>
   );
@@ -149,7 +167,7 @@ export function TryCommand({ where }: { where: Params<'permissions/list'> }) {
         <p className="row small muted" role="status" aria-label="Verdict" hidden={!asked}>
           {verdict && <Chip tone={policyWords[verdict.policy].tone}>{policyWords[verdict.policy].label}</Chip>}
           <span className="grow">
-            {verdict?.policy === 'allow' ? 'It runs without a card.' : (verdict?.reason ?? error)}
+            {verdict?.policy === 'allow' ? 'It runs without a card.' : inUserWords(verdict?.reason ?? error ?? '')}
           </span>
         </p>
       </div>

@@ -1,5 +1,6 @@
 import type { WorkMode } from '../../shared/modes.ts';
 import type { ToolPermission } from '../../shared/protocol/permissions.ts';
+import { toolLabel } from '../../shared/tool-labels.ts';
 import { workOptions } from '../composer/Modes.tsx';
 import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
@@ -19,12 +20,12 @@ function ToolRow({ permission, mode }: { permission: ToolPermission; mode: WorkM
   const modes = { table: `Approval mode: ${approval}`, mode: `Not in ${mode} mode` };
   return (
     <li className="row">
-      <code className="grow truncate">{tool}</code>
+      <span className="grow truncate">{toolLabel(tool)}</span>
       <span className="small faint truncate">
-        {typeof source === 'string' ? modes[source] : `${layerWords[source.layer]}: ${source.key}`}
+        {typeof source === 'string' ? modes[source] : `${layerWords[source.layer]}: ${toolLabel(source.key)}`}
       </span>
       <Select
-        label={tool}
+        label={toolLabel(tool)}
         variant="ghost"
         size="small"
         value={policy}
@@ -51,7 +52,7 @@ export function Tools({ tools, mode, onMode }: ToolsProps) {
     >
       {[...new Set(tools.map(({ group }) => group))].map((group) => (
         <div key={group} className="tool-group">
-          <h3 className="small muted">{group}</h3>
+          <h3 className="small muted">{toolLabel(group)}</h3>
           <ul className="grow">
             {tools
               .filter((permission) => permission.group === group)

@@ -1,6 +1,6 @@
 import type { Terminal } from '@xterm/xterm';
 import { MessageSquarePlus, RotateCw } from 'lucide-react';
-import { useEffect, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { client } from '../app/client.ts';
 import { attach, focusComposer, type MessageDraft, useDraft } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
@@ -8,7 +8,7 @@ import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { shortcutLabel } from '../ui/keys.ts';
-import { stopSharing, terminalKey, useSharing } from './actions.ts';
+import { stopSharing, takeCommand, terminalKey, useSharing } from './actions.ts';
 import { TerminalScreen, type TerminalState } from './screen.ts';
 
 const label = 'Terminal';
@@ -73,10 +73,19 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
     if (!running || !sharing) return;
     // A frame later, because sending `/shell` puts the focus back in the composer.
     requestAnimationFrame(() => running.focus());
-    if (sharing.command) running.input(`${sharing.command}\r`);
-    sharing.command = '';
+    const command = takeCommand();
+    if (command) void attempt(client.request('shell/run', { workspace, command }));
     return keepAttached(running);
-  }, [running, sharing]);
+  }, [running, sharing, workspace]);
+
+  // A command runs now or never: a shell that has ended is started for it, and one that cannot start drops it.
+  const startIfEnded = useEffectEvent(() => state.kind === 'ended' && screen?.connect());
+  useEffect(() => {
+    if (sharing) void startIfEnded();
+  }, [sharing]);
+  useEffect(() => {
+    if (state.kind === 'ended') takeCommand();
+  }, [state]);
 
   async function restart() {
     await client.request('shell/closeTerminal', { workspace });

@@ -5,12 +5,20 @@ import { useNavigation } from '../state/navigation.ts';
 
 export const terminalKey = 'Ctrl+`';
 
-/** Set from `/shell` until the next message. `command` is typed once the terminal is ready. */
+/** Set from `/shell` until the next message. `command` is run once the terminal is ready. */
 export const useSharing = create<{ sharing?: { command: string } }>(() => ({}));
 
 export function shareTerminal(command = '') {
   useSharing.setState({ sharing: { command } });
   openPane('terminal');
+}
+
+/** The command that waits to be run. It is given out once. */
+export function takeCommand(): string | undefined {
+  const { sharing } = useSharing.getState();
+  const command = sharing?.command;
+  if (sharing) sharing.command = '';
+  return command;
 }
 
 export function stopSharing() {

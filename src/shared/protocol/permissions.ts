@@ -5,22 +5,29 @@ import { inWorkspace, method } from './method.ts';
 
 export type Policy = Verdict['policy'];
 
-/** Lowest first. `granted` and `session` hold what "always allow" on a card has added. */
-export type RuleLayer = 'bundled' | 'user' | 'project' | 'granted' | 'session';
+/**
+ * Lowest first. `inherited` is from a folder above the project, and can only restrict. `granted` and `session` hold
+ * what "always allow" on a card has added.
+ */
+export type RuleLayer = 'bundled' | 'user' | 'inherited' | 'project' | 'granted' | 'session';
 
 export interface Rule {
-  /** A tool, a group, or one of `network`, `unsandboxed` and `protected`. */
+  /** A tool, a group, or one of the keys in `reachLabels`. */
   key: string;
   /** Matches a command, a path or a host, depending on the key. */
   pattern?: string;
   mode?: WorkMode;
   policy: Policy;
   layer: RuleLayer;
+  /** For a path pattern that starts in another folder than the project's: the path from there to the project. */
+  prefix?: string;
+  /** The entry of an `allow`, `ask` or `deny` list that it was read from. No allow overrides such a restriction. */
+  listed?: string;
 }
 
 export interface RuleView extends Rule {
-  /** `replaced` by a later layer's rule, or `untrusted`: an allow in a project that is not trusted. */
-  inactive?: 'replaced' | 'untrusted';
+  /** `untrusted` and `inherited` are allows in a file that can only restrict. `unknown` is a key that Tenon does not know. */
+  inactive?: 'replaced' | 'untrusted' | 'inherited' | 'unknown' | 'otherServer';
 }
 
 export interface ToolPermission {

@@ -34,6 +34,8 @@ export const shellRequests = {
   'shell/openTerminal': method(sized).returns<string>(),
   'shell/resizeTerminal': method(sized),
   'shell/type': method({ ...inWorkspace, text: z.string() }),
+  /** Runs a command line in the open terminal, apart from whatever is half typed or running there. */
+  'shell/run': method({ ...inWorkspace, command: z.string().trim().min(1) }),
   'shell/closeTerminal': method(inWorkspace),
 };
 

@@ -6,6 +6,7 @@ import { isRecord } from '../../config/jsonc.ts';
 import type { Image } from '../../models/model.ts';
 import { shortHash } from '../../store/hash.ts';
 import type { Outcome, Tool } from '../../tools/tool.ts';
+import { identityOf } from './entries.ts';
 import type { McpServer } from './server.ts';
 
 /** The server checks the arguments against its own schema, in whatever dialect that is written. */
@@ -38,6 +39,7 @@ function toolOf(name: string, server: McpServer, definition: Definition): Tool<R
         kind: 'outside',
         service: 'mcp',
         target,
+        identity: identityOf(server.entry),
         summary: `Call ${definition.name} on ${target}`,
         detail: JSON.stringify(args, null, 2),
       },

@@ -39,9 +39,10 @@ export function localProcesses(startEnv: NodeJS.ProcessEnv): HostProcesses {
       if (launch.stdin) endLeftoversOnce();
       return start({ ...launch, env: launch.env ?? (await environment()) });
     },
-    terminal(cwd, size, onOutput) {
+    terminal(cwd, size, onOutput, command) {
       const [program, option] = windows ? ['powershell.exe', '-NoLogo'] : [loginShell(env), '-l'];
-      return ptyTerminal({ program, args: [option], cwd, env }, size, onOutput);
+      const running = command === undefined ? [] : [...(windows ? ['-Command'] : ['-i', '-c']), command];
+      return ptyTerminal({ program, args: [option, ...running], cwd, env }, size, onOutput);
     },
     socketTable: async (kind) => (existsSync(`/proc/net/${kind}`) ? readFileSync(`/proc/net/${kind}`, 'utf8') : ''),
   };

@@ -11,9 +11,10 @@ import { octal, quote, script, words } from './script.ts';
 import { connectTo, shareSocket } from './sockets.ts';
 
 /** sshd hands this to the user's own shell, which may be fish or csh. They all read these quotes alike. */
-function loginShellIn(folder: string): string {
-  const spelled = [...Buffer.from(folder)].map(octal).join('');
-  return `exec /bin/sh -c 'cd "$(printf "${spelled}")"; COLORTERM=truecolor exec "\${SHELL:-/bin/sh}" -l'`;
+function loginShellIn(folder: string, command?: string): string {
+  const spelled = (text: string) => `"$(printf "${[...Buffer.from(text)].map(octal).join('')}")"`;
+  const running = command === undefined ? '' : ` -i -c ${spelled(command)}`;
+  return `exec /bin/sh -c 'cd ${spelled(folder)}; COLORTERM=truecolor exec "\${SHELL:-/bin/sh}" -l${running}'`;
 }
 
 export function sshProcesses(link: SshLink): HostProcesses {
@@ -34,9 +35,9 @@ export function sshProcesses(link: SshLink): HostProcesses {
       return programs.map((_, at) => fields[at]?.bytes.toString() || undefined);
     },
     spawn: async (launch) => startProcess(link, { ...launch, env: launch.env ?? (await environment()) }),
-    async terminal(cwd, size, onOutput) {
+    async terminal(cwd, size, onOutput, command) {
       const { client } = await link.connection();
-      const args = client.arguments('any', ['-tt'], loginShellIn(cwd));
+      const args = client.arguments('any', ['-tt'], loginShellIn(cwd, command));
       return ptyTerminal({ program: 'ssh', args, cwd: client.folder, env: client.login.env }, size, onOutput);
     },
     sockets: { connectTo: (port) => connectTo(link, port), share: (path) => shareSocket(link, path) },

@@ -33,6 +33,14 @@ export function allows(pattern: string, { variables, words }: CommandPart): bool
 
 /** An ask or deny pattern also matches a command's other spellings. `maybe` means that it depends on an expansion. */
 export function restricts(pattern: string, { words }: CommandPart): boolean | 'maybe' {
+  const literal = restrictsAsWritten(pattern, words);
+  // Claude Code writes `rm:*` for `rm *`.
+  return literal === true || !/:\*\s*$/.test(pattern)
+    ? literal
+    : restrictsAsWritten(pattern.replace(/:\*\s*$/, ' *'), words) || literal;
+}
+
+function restrictsAsWritten(pattern: string, words: Word[]): boolean | 'maybe' {
   const wanted = normalise(pattern);
   const forms = [words, ...withoutLeadingOptions([{ text: programOf(words) }, ...words.slice(1)])];
   if (forms.some((form) => fits(wanted, spell(textsOf(form))))) return true;

@@ -98,8 +98,8 @@ function fileRequirements(
   const write = (target: Word): Requirement => {
     const path = pathOf(target);
     const unknown = target.dynamic || target.text.startsWith('~') || (changesFolder && !target.text.startsWith('/'));
-    const matches: Requirement['matches'] = (pattern, policy) => {
-      const match = pathMatcher(path)(pattern, policy);
+    const matches: Requirement['matches'] = (pattern, policy, prefix) => {
+      const match = pathMatcher(path)(pattern, policy, prefix);
       if (!unknown || pattern.trim() === '*') return match;
       return policy !== 'allow' && (match || 'maybe');
     };

@@ -10,6 +10,7 @@ export function terminalSize() {
 export async function runShell(
   { client, workspace }: TerminalChat,
   takeInput: (take: (text: string) => void) => void,
+  command: string,
 ): Promise<void> {
   const listening: (() => void)[] = [];
   const quietly = (request: Promise<unknown>) => void request.catch(() => {});
@@ -21,6 +22,7 @@ export async function runShell(
     takeInput((text) => quietly(opened.then(() => client.request('shell/type', { workspace, text }))));
     stdout.on('resize', resize);
     await opened;
+    if (command) await client.request('shell/run', { workspace, command });
     await exited;
   } finally {
     stdout.off('resize', resize);

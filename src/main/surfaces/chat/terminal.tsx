@@ -73,14 +73,18 @@ class Terminal implements TerminalActions {
     this.state.composer.set(text);
   }
 
-  async shell(): Promise<void> {
+  async shell(command: string): Promise<void> {
     this.chat.say('A shell in the project, outside the sandbox. Exit it to come back.');
     this.unmount();
     this.inShell = true;
     try {
-      await runShell(this.chat, (take) => {
-        this.take = take;
-      });
+      await runShell(
+        this.chat,
+        (take) => {
+          this.take = take;
+        },
+        command,
+      );
     } finally {
       this.take = this.decode;
       this.inShell = false;

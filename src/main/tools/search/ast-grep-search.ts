@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import type { StructuralHit } from '../../code/search/syntax/patterns.ts';
 import { defineTool } from '../tool.ts';
-import { inScope, leftOutNotes, resolveScope } from './scope.ts';
+import { inScope, leftOutNotes, permitted, resolveScope } from './scope.ts';
 
 const limit = 100;
 
@@ -16,14 +16,15 @@ export const astGrepSearch = defineTool({
     path: z.string().optional(),
   }),
   parallel: true,
-  async prepare({ pattern, language, path }, { checkout, signal }) {
+  async prepare({ pattern, language, path }, { checkout, signal, searchable }) {
     const scope = await resolveScope(checkout, path);
     return {
       proposal: { kind: 'read', activity: 'search', summary: `Searched for code like ${pattern}${inScope(scope)}` },
       async apply() {
         const { findStructure } = await import('../../code/search/syntax/syntax.ts');
         const found = await findStructure(checkout, pattern, { language, path: scope, limit, signal });
-        const lines = found.results.length > 0 ? found.results.flatMap(describe) : ['No matches.'];
+        const { results, notes } = permitted(found.results, searchable);
+        const lines = results.length > 0 ? results.flatMap(describe) : ['No matches.'];
         if (!found.complete) lines.push(`[Showing the first ${limit} matches. Narrow the pattern or path.]`);
         if (found.unread.length > 0) {
           lines.push(
@@ -35,8 +36,11 @@ export const astGrepSearch = defineTool({
             `[${count(found.otherLanguages.length, 'file')} with no grammar, such as ${found.otherLanguages[0]}, not parsed. Use grep.]`,
           );
         }
-        const matches = found.results.map(({ captures, ...match }) => match);
-        return { text: [...lines, ...leftOutNotes(found.leftOut)].join('\n'), view: { kind: 'matches', matches } };
+        const matches = results.map(({ captures, ...match }) => match);
+        return {
+          text: [...lines, ...notes, ...leftOutNotes(found.leftOut)].join('\n'),
+          view: { kind: 'matches', matches },
+        };
       },
     };
   },

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Match } from '../../../shared/views.ts';
 import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
-import { coverageNote } from './scope.ts';
+import { coverageNote, permitted } from './scope.ts';
 
 const instructions = `Answer a question about a project from the excerpts alone, in a few sentences.
 Back each claim with its place, written as \`path:line\`. If the excerpts do not answer it, say so.
@@ -13,11 +13,16 @@ export const codeAsk = defineTool({
   description: 'Ask a question about the project. Returns a short answer with file:line citations.',
   schema: z.object({ question: z.string().trim().min(1).max(1000) }),
   parallel: true,
-  prepare: ({ question }, { checkout, signal, askModel }) => ({
+  prepare: ({ question }, { checkout, signal, askModel, searchable }) => ({
     proposal: { kind: 'read', activity: 'other', summary: `Asked the code: ${question}` },
     async apply() {
       const { codeIndexOf } = await import('../../code/search/ranked/code-index.ts');
-      const { passages, coverage } = await codeIndexOf(checkout).search(question, { expand: true, limit: 6, signal });
+      const { passages: found, coverage } = await codeIndexOf(checkout).search(question, {
+        expand: true,
+        limit: 6,
+        signal,
+      });
+      const passages = permitted(found, searchable).results;
       if (passages.length === 0)
         return { text: `No code has those words. Try others, or grep.\n${coverageNote(coverage)}` };
       const answer = await askModel(instructions, `${passages.map(excerpt).join('\n\n')}\n\nQuestion: ${question}`);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Passage } from '../../code/search/ranked/chunks.ts';
 import { defineTool } from '../tool.ts';
-import { coverageNote } from './scope.ts';
+import { coverageNote, permitted } from './scope.ts';
 
 export const codeSearch = defineTool({
   name: 'code_search',
@@ -11,14 +11,15 @@ export const codeSearch = defineTool({
     expand: z.boolean().optional().describe('Favour symbols that much other code calls'),
   }),
   parallel: true,
-  prepare: ({ query, expand = false }, { checkout, signal }) => ({
+  prepare: ({ query, expand = false }, { checkout, signal, searchable }) => ({
     proposal: { kind: 'read', activity: 'search', summary: `Searched the code for ${query}` },
     async apply() {
       const { codeIndexOf } = await import('../../code/search/ranked/code-index.ts');
-      const { passages, coverage } = await codeIndexOf(checkout).search(query, { expand, limit: 10, signal });
+      const found = await codeIndexOf(checkout).search(query, { expand, limit: 10, signal });
+      const { results: passages, notes } = permitted(found.passages, searchable);
       const lines = passages.length > 0 ? passages.map(describe) : ['No matches. Try other words, or grep.'];
       return {
-        text: [...lines, coverageNote(coverage)].join('\n'),
+        text: [...lines, ...notes, coverageNote(found.coverage)].join('\n'),
         view: { kind: 'matches', matches: passages.map(({ path, line, text }) => ({ path, line, text })) },
       };
     },

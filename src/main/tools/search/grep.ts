@@ -5,7 +5,7 @@ import { savedOutputsOf } from '../../checkout/saved-output.ts';
 import { searchOf, upTo } from '../../code/search/search.ts';
 import type { Hit } from '../../host/search.ts';
 import { defineTool } from '../tool.ts';
-import { inScope, leftOutNotes, readableScope, withoutDenied } from './scope.ts';
+import { inScope, leftOutNotes, permitted, readableScope, withoutDenied } from './scope.ts';
 
 const shown = 100;
 /** Looking further than is shown gives a total, and the same first matches every time. */
@@ -36,7 +36,9 @@ export const grep = defineTool({
       async apply() {
         const options = { path: scope.path, glob, context, limit: counted, explainEmpty: true, signal };
         const found = await searchOf(scope.checkout).grep(pattern, options);
-        const allowed = withoutDenied(found.results, (hit) => hit.path, scope, toolContext);
+        const allowed = scope.inProject
+          ? permitted(found.results, toolContext.searchable)
+          : withoutDenied(found.results, (hit) => hit.path, scope, toolContext);
         const all = allowed.results.map((hit) => ({ ...hit, path: scope.nameOf(hit.path) }));
         const { results: hits, complete } = upTo(shown, all);
         const lines = hits.length > 0 ? describe(hits, context) : ['No matches.'];

@@ -31,6 +31,16 @@ export async function readableScope(checkout: Checkout, path = '.'): Promise<Sco
   return { ...found, path: searchable(found.file, path) };
 }
 
+const deniedNotes = (amount: number) =>
+  amount > 0 ? [`[Left out ${count(amount, 'result')} that a rule denies.]`] : [];
+
+/** Drops what was found in those of the project's files that a rule keeps from being read. */
+export function permitted<Found extends { path: string }>(found: Found[], searchable: ToolContext['searchable']) {
+  const kept = new Set([...new Set(found.map(({ path }) => path))].filter((path) => searchable(path)));
+  const results = found.filter(({ path }) => kept.has(path));
+  return { results, notes: deniedNotes(found.length - results.length) };
+}
+
 /** Drops the results that an `outside` rule denies, although the folder around them may be searched. */
 export function withoutDenied<Result>(
   results: Result[],
@@ -43,9 +53,7 @@ export function withoutDenied<Result>(
     context.deniesOutside({ path: `${outside.path}/${path}`, aliases: outside.aliases.map((one) => `${one}/${path}`) });
   const denied = new Set([...new Set(results.map(pathOf))].filter(isDenied));
   const kept = results.filter((result) => !denied.has(pathOf(result)));
-  const notes =
-    denied.size > 0 ? [`[Left out ${count(results.length - kept.length, 'result')} that a rule denies.]`] : [];
-  return { results: kept, notes };
+  return { results: kept, notes: deniedNotes(results.length - kept.length) };
 }
 
 export function inScope(path: string): string {
