@@ -64,8 +64,8 @@ export interface TestNote {
   name: string;
   file?: string;
   line?: number;
-  /** For a new or changed test: how it does on the base's code. */
-  proof?: 'fails_before' | 'passes_before';
+  /** For a new or changed test: how it does on the base's code, or that no run included it. */
+  proof?: 'fails_before' | 'passes_before' | 'not_run';
 }
 
 export interface RunEvidence {

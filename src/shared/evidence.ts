@@ -20,6 +20,7 @@ export const eventWords: Record<TestEvent, string> = {
 export const proofWords = {
   fails_before: 'fails before, passes now',
   passes_before: 'passes without the change too',
+  not_run: 'did not run',
 };
 
 /** Such as "2 tests changed". */

@@ -40,6 +40,8 @@ const packages = {
     program: 'jest',
     fetch(root) {
       sh(root, `${fromNpm('gensync@1.0.0-beta.2')}; rm test/.babelrc`);
+      // Today's Jest refuses a suite that is declared by an async function.
+      sh(root, "sed -i -E 's/(describe\\(.*, )async /\\1/' test/index.test.js");
       writeFiles(root, { 'node_modules/util.promisify/index.js': "module.exports = require('util').promisify;" });
     },
     file: 'index.js',
@@ -61,7 +63,9 @@ const packages = {
       const alias = "{ 'zod/v3': new URL('src/v3/index.ts', import.meta.url).pathname }";
       writeFiles(root, { 'vitest.config.js': `export default { resolve: { alias: ${alias} } };` });
       setScript(root, 'vitest run');
-      symlinkSync(realpathSync(packagePath('node_modules')), join(root, 'node_modules'));
+      sh(root, 'mkdir -p node_modules/.bin');
+      for (const path of ['node_modules/vitest', 'node_modules/.bin/vitest'])
+        symlinkSync(realpathSync(packagePath(path)), join(root, path));
     },
     file: 'src/v3/types.ts',
     harmless: [['ctx.data.length > def.exactLength.value', 'def.exactLength.value < ctx.data.length']],

@@ -49,13 +49,15 @@ function proofOfWholeRuns({ proof = [], now, edits }: TestFacts): TestNote['proo
 /** The tests that were fixed, added, changed or are gone, from the files and from the two runs. */
 export function notesOnEdits(facts: TestFacts, { now, base, earlier, placeOf }: Paired): TestNote[] {
   const [nowNamed, baseNamed, proof] = [byTitle(now.all), byTitle(base.all), proofOf(facts, now)];
+  const allNamed = facts.now.length > 0 && facts.now.every((run) => run.tests && !run.cutShort && !didNotFinish(run));
   const told = new Set<RanTest>();
   const notes: TestNote[] = facts.edits.tests.map(({ change: event, title, file, line }) => {
     const [ran, ranBefore] = [nowNamed(title, file), baseNamed(title, file)];
     const isGone = event === 'removed' || event === 'skipped';
     for (const test of isGone ? ranBefore : ran) told.add(test);
     const [only, another] = isGone ? ranBefore : ran;
-    const shown = isGone ? undefined : (proof(ran) ?? proofOfWholeRuns(facts));
+    const wasLeftOut = allNamed && /^[^$%]+$/.test(title) && ran.every(({ outcome }) => outcome === 'skipped');
+    const shown = isGone ? undefined : wasLeftOut ? 'not_run' : (proof(ran) ?? proofOfWholeRuns(facts));
     return { event, name: (!another && only?.name) || title || file, file, line, ...(shown && { proof: shown }) };
   });
   const note = (event: TestEvent, test: RanTest, shown?: TestNote['proof']) =>

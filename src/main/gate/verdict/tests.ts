@@ -171,6 +171,12 @@ export function compareTests(facts: TestFacts): Comparison {
     const fewer = (base?.find(sameJob(run))?.counts?.passed ?? 0) - (run.counts?.passed ?? Infinity);
     if (fewer > 0 && !isFailure(run)) unknown.push(`${labelOf(run)} passed ${count(fewer, 'test')} fewer than before`);
   }
+  // Node reports a file that ends before its tests begin as one test that passed.
+  const declaring = new Set(base ? [] : facts.declared.map(({ file }) => file));
+  for (const { name, run, outcome } of paired.now.all) {
+    if (outcome === 'passed' && (declaring.has(name) || declaring.has(`${run.folder}/${name}`)))
+      unknown.push(`The tests in ${name} did not run`);
+  }
   const anyPassed = now.some(({ counts, status }) => (counts ? counts.passed > 0 : status === 'passed'));
   const isEmpty = now.every(({ status }) => status === 'no_tests');
   if (!anyPassed && unknown.length === 0 && failures.fresh.length === 0)

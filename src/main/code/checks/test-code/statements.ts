@@ -48,6 +48,8 @@ function tokensOf(source: string, syntax: Syntax): Token[] {
 
 const opensBlock =
   /^(export |default |async |pub (\( \w+ \) )?)*(if|else|for|while|loop|do|try|finally|switch|select|match|class|function|func|fn|mod|impl)\b/;
+/** The rows of a Go test's table are read as statements, so that one more row is an addition. */
+const opensTable = /^(var )?\w*(cases|tests|table|list)\w* :?= (map )?\[|:?= (map )?\[ \w* ?\] struct\b/i;
 const withoutAttributes = (text: string) => text.replace(/^(# \[ .*? \] )+/, '');
 const goesOnAfter = /^(=|:=|\+|&&|\|\||\.|\?|=>)$/;
 const goesOnBefore = /^(\.|\?|:|\+|&&|\|\|)$/;
@@ -76,9 +78,9 @@ function readBlock(tokens: Token[], cursor: { at: number }, syntax: Syntax, isEx
     cursor.at++;
     if (text === ';' && depth === 0) continue;
     if (words.length === 0) line = token.line;
+    const head = () => withoutAttributes(`${words.slice(0, 200).join(' ')} `);
     const isBlock = () =>
-      /^(\)|=>|\|\|?)$/.test(last) ||
-      (depth === 0 && opensBlock.test(withoutAttributes(`${words.slice(0, 200).join(' ')} `)));
+      /^(\)|=>|\|\|?)$/.test(last) || (depth === 0 && (opensBlock.test(head()) || (syntax === 'go' && opensTable.test(head()))));
     if (text === '{' && syntax !== 'python' && isBlock()) {
       body.push(...readBlock(tokens, cursor, syntax));
       cursor.at++;

@@ -18,13 +18,30 @@ const affectsAllTests =
 const definition =
   /^(export |async |pub |@ .* |# \[ .* \] )*(function|func|fn|def|class|mod|impl|describe|suite)\b|^(const|let|var) \w+ = .*\{\}$/;
 const assignment =
-  /^(?:(?:const|let|var|mut|function|def) )*((?:[\w$]+ \. )*[\w$]+) (?::?=|\+=|-=|\[.*\] =|\(.*(?::|\{\})$)/;
+  /^(?:(?:const|let|var|mut) )*((?:[\w$]+ \. )*[\w$]+) (?::?=|\+=|-=|\[.*\] =)(?: |$)|^(?:function|def) ([\w$]+)/;
 const importing = /^(import|from|use)\b|^(const|let|var) .* = require \(/;
 const table =
   /^\w+ \. each\b|\bparametrize\b|^((const|let|var) )?\w*(cases|tests|table|rows|examples)\b.* :?= |^for .* (of|in) [[(]/i;
 
 const withoutStrings = (text: string) => text.replace(/"[^"]*"/g, '""');
 const allOf = (statement: Statement): Statement[] => [statement, ...statement.body.flatMap(allOf)];
+
+function assignedBy({ text }: Statement): string | undefined {
+  const [, target, declared] = assignment.exec(text) ?? [];
+  return target?.split(' ')[0] ?? declared;
+}
+
+/** The names that these statements take from the block that they are in, or from further out. */
+function namesUsedBy(statements: Statement[]): Set<string> {
+  const words = (each: Statement) => withoutStrings(each.text).match(/(?<!\. |[\w$])[\w$]+/g) ?? [];
+  return new Set(
+    statements.flatMap((statement) => {
+      const inner = statement.body.flatMap(allOf);
+      const local = new Set(inner.map(assignedBy));
+      return [...words(statement), ...inner.flatMap(words).filter((word) => !local.has(word))];
+    }),
+  );
+}
 
 /** A statement's first list, as its elements, and the text around it. */
 function tableIn(text: string): { rows: string[]; frame: string } {
@@ -97,12 +114,20 @@ class Comparison {
       } else if (holdsTests) this.gone.push(statement);
       else if (!/^(pass|"".*"")$/s.test(statement.text)) this.note('changed', test, statement.line);
     }
-    const names = new Set(old.flatMap(allOf).flatMap(({ text }) => text.split(' ')));
+    const names = inserted.size > 0 ? namesUsedBy(old) : new Set<string>();
     for (const statement of inserted) {
       const holdsTests = allOf(statement).some((each) => this.title(each) !== undefined);
-      if (holdsTests) this.fresh.push(statement);
+      // After a test's last statement nothing can change what it has checked. Only a function is defined ahead.
+      const isAtEnd =
+        next === test?.body && next.indexOf(statement) > lastKept && !statement.text.startsWith('function');
+      const replacesTest =
+        this.syntax === 'python' &&
+        this.title(statement) &&
+        old.some((each) => !this.gone.includes(each) && this.title(each) === this.title(statement));
+      if (replacesTest) this.note('changed', statement);
+      else if (holdsTests) this.fresh.push(statement);
       else if (this.skipsTests(statement, test)) this.note(test ? 'skipped' : 'changed', test, statement.line);
-      else if (test && next.indexOf(statement) > lastKept) this.note('extended', test);
+      else if (isAtEnd) this.note('extended', test);
       else if (this.weakens(statement, names, test)) this.note('changed', test, statement.line);
       else if (test) this.note('extended', test);
     }
@@ -118,7 +143,7 @@ class Comparison {
   /** Whether a statement that was put before the old ones can change what they check. */
   private weakens(statement: Statement, names: Set<string>, test?: Statement): boolean {
     const { text, body } = statement;
-    const assigned = assignment.exec(text)?.[1]?.split(' ')[0];
+    const assigned = assignedBy(statement);
     const isErrorCheck = this.syntax === 'go' && (assigned === 'err' || assigned === 'ok');
     if ((assigned && names.has(assigned) && !isErrorCheck) || affectsAllTests.test(withoutStrings(text))) return true;
     if (definition.test(text) || importing.test(text)) return false;
