@@ -80,7 +80,8 @@ function readBlock(tokens: Token[], cursor: { at: number }, syntax: Syntax, isEx
     if (words.length === 0) line = token.line;
     const head = () => withoutAttributes(`${words.slice(0, 200).join(' ')} `);
     const isBlock = () =>
-      /^(\)|=>|\|\|?)$/.test(last) || (depth === 0 && (opensBlock.test(head()) || (syntax === 'go' && opensTable.test(head()))));
+      /^(\)|=>|\|\|?)$/.test(last) ||
+      (depth === 0 && (opensBlock.test(head()) || (syntax === 'go' && opensTable.test(head()))));
     if (text === '{' && syntax !== 'python' && isBlock()) {
       body.push(...readBlock(tokens, cursor, syntax));
       cursor.at++;
