@@ -80,8 +80,8 @@ test('adds text', () => assert.equal(sum('2', 3), 5));\n`;
   });
 
   await test.step("a test's line opens its file", async () => {
-    await report.getByRole('button', { name: /^Broken adds sum.test.js:5/ }).click();
-    await expect(page.getByRole('tab', { name: 'File' })).toBeVisible();
+    await report.getByRole('button', { name: /sum.test.js:5 · adds/ }).click();
+    await expect(page.locator('.monaco-editor.focused').first()).toContainText('assert.equal');
   });
 
   await test.step('Settings lists the programs', async () => {

@@ -39,7 +39,9 @@ export function createGate(run: Run, approve?: Approve): Gate {
       }
       const standing = changedNow || sentBack > 0 ? undefined : standingRound(since);
       if (standing && standing.verdict !== 'red') return false;
-      const { runRound, repeatIfTrue, sendBack, stillRed } = await import('./round.ts');
+      const { runRound, differsFromBase, repeatIfTrue, sendBack, stillRed } = await import('./round.ts');
+      // The earlier changes may all have been undone.
+      if (!changedNow && sentBack === 0 && !(await differsFromBase(run))) return false;
       if (standing && (await repeatIfTrue(run, standing))) return false;
       const { results, verdict } = await runRound(run, 'gate', approve);
       if (verdict !== 'red') return false;

@@ -7,7 +7,7 @@ import { call, startModelServer } from '../../../e2e/support/model-server.ts';
 import { needs } from '../../../e2e/support/needs.ts';
 import { git } from '../../../e2e/support/project.ts';
 import { sums } from '../../../e2e/support/sums.ts';
-import { startTenon } from '../../../e2e/support/tenon.ts';
+import { nobody, startTenon } from '../../../e2e/support/tenon.ts';
 
 const run = (command) => call('run_command', { command });
 const sumTest = sums.files['sum.test.js'];
@@ -134,10 +134,10 @@ describe('not knowing is not green:', () => {
     const body = `import { get } from 'node:http';
 test('asks', () => new Promise((resolve, reject) => get('${service.url}/models', resolve).on('error', reject)));`;
     const { turn } = await gated(breakSum, {}, { ...sums.files, 'sum.test.js': testFile(body) });
-    const { verdict, evidence } = (await turn()).end;
+    const { verdict, evidence } = (await turn('Go.', nobody)).end;
     service.close();
     expect(verdict).toBe('unchecked');
-    expect(evidence.unknown.join()).toMatch(/sandbox/i);
+    expect(evidence.unknown.join()).toMatch(/no network access to localhost:\d+.*"hosts"/s);
   });
 
   test('a script that stops at an old failure', async () => {
@@ -174,6 +174,15 @@ test('moody', () => {
       expect.stringContaining('1 test still fails, as it did before'),
     ]);
   });
+});
+
+test('a connection that is blocked and harms no test does not excuse a broken one', async () => {
+  const service = await startModelServer();
+  const body = `import { get } from 'node:http';
+test('reports', () => new Promise((resolve) => get('${service.url}/models', resolve).on('error', resolve)));`;
+  const { turn } = await gated(breakSum, {}, { ...sums.files, 'report.test.js': testFile(body) });
+  expect((await turn('Go.', nobody)).end).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
+  service.close();
 });
 
 test('an old failure is known by its name, whatever its message holds', async () => {
@@ -250,18 +259,22 @@ describe('nothing is run that the verdict does not need:', () => {
   };
 
   test('not the base when all pass, not twice, and nothing after a turn that changed nothing', async () => {
-    const { play, runs } = await counted(gateOn);
+    const { play, runs, client, session } = await counted(gateOn);
     expect((await play(...harmless)).verdict).toBe('green');
     await play();
     expect(runs()).toBe('project');
     // The green run is the new base, and a failure gets one more run.
     expect((await play(writeSum('-'))).verdict).toBe('red');
     expect((await play()).verdict).toBe('red');
+    await client.request('commands/run', { session, name: 'undo', argument: '' });
+    expect((await play()).verdict).toBeUndefined();
     expect(runs()).toBe('project project project');
   });
 
   test.each([
     ['on', gateOn, call('test_run')],
+    ['on', gateOn, run('npm test 2>&1')],
+    ['off', {}, run('npm test')],
     ['off', {}, call('test_run')],
   ])('not what the model ran after its last edit, with the gate %s', async (_, gate, tests) => {
     const { play, runs } = await counted(gate);

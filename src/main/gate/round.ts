@@ -8,7 +8,7 @@ import { listFindings } from '../code/checks/report.ts';
 import { isWithin } from '../host/paths.ts';
 import type { Approve, Run } from '../pipeline/run.ts';
 import { sinceBase } from './base.ts';
-import { changedFiles } from './changes.ts';
+import { changedFiles, differs } from './changes.ts';
 import { observerOf } from './checkers.ts';
 import { type CheckOutcome, type CheckScope, notRun, type RoundKind, skipped } from './scope.ts';
 import type { Facts, Observation } from './verdict/facts.ts';
@@ -98,6 +98,10 @@ export async function countModelRuns(run: Run): Promise<void> {
   if (facts?.kind !== 'tests' || facts.now.length === 0 || facts.refusals.length > 0) return;
   const { failing: _, ...decided } = verdictOf([{ checker: 'test', blocking: false, facts }]);
   run.record({ type: 'checked', ...decided, state: stateKey(round.state) });
+}
+
+export async function differsFromBase(run: Run): Promise<boolean> {
+  return (await changedFiles(run, sinceBase(run.events).steps)).some(differs);
 }
 
 /** Gives an earlier round's verdict again, without running anything, if the files are as that round left them. */

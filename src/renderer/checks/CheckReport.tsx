@@ -65,7 +65,7 @@ function Result({ result, runs, latest }: { result: CheckResult; runs: RunEviden
             runs.map(({ command, folder, output }) => (
               <Fragment key={`${folder} ${command}`}>
                 <p className="checks-command faint">{`${folder === '.' ? '' : `${folder} `}$ ${command}`}</p>
-                {output && !findings.some(({ message }) => message === output) && <pre>{output}</pre>}
+                {output && !findings.some(({ message }) => message === output) && <pre>{withLinks(output)}</pre>}
               </Fragment>
             ))}
           {!opened && runs.length > 0 && findings.some(({ file }) => file) && (

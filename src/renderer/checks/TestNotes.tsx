@@ -35,11 +35,14 @@ function Note({ note, word = eventWords[note.event] }: { note: TestNote; word?: 
 }
 
 /** What became of each test, and what is not known. A row opens its file. */
-export function TestNotes({ evidence: { tests, totals, settings, unknown } }: { evidence: Evidence }) {
+export function TestNotes({ evidence }: { evidence: Evidence }) {
+  const { totals, settings, unknown } = evidence;
+  // A broken test is among the findings above, with its message.
+  const tests = evidence.tests.filter(({ event }) => event !== 'broken');
   const [all, setAll] = useState(false);
   if (tests.length + settings.length + unknown.length === 0) return null;
   const shown = all ? tests : tests.slice(0, firstRows);
-  const unlisted = Object.values(totals).reduce((sum, amount) => sum + amount, 0) - tests.length;
+  const unlisted = Object.values(totals).reduce((sum, amount) => sum + amount, 0) - (totals.broken ?? 0) - tests.length;
   return (
     <ul className="checks-notes" aria-label="Evidence">
       {settings.map((file) => (

@@ -21,6 +21,8 @@ export interface JobResult {
   saveOutput?(): string;
   /** The sandbox is the likely cause of a failure, or has switched something off. */
   hint?: string;
+  /** What the sandbox blocked, whether or not the run failed, and how to allow it. */
+  blocked?: string;
 }
 
 const notInstalled = /No module named '?pytest'?$|no such command: .clippy|is not installed for the toolchain/m;
@@ -85,15 +87,17 @@ export async function execute(
     options.signal.throwIfAborted();
     const status = timedOut ? 'timeout' : statusOf(job, tally, code);
     const failures = [tally.tail, ...tally.findings.map(({ message }) => message)].join('\n');
-    const found = status === 'passed' ? [] : await diagnose(failures);
+    const found = await diagnose(status === 'passed' ? '' : failures);
     // A linter's output quotes the code, so only what Tenon saw itself counts there.
-    const hint = found.flatMap(({ text, certain }) => (certain || job.kind === 'test' ? text : [])).join(' ');
+    const blocked = found.flatMap(({ text, certain }) => (certain || job.kind === 'test' ? text : [])).join(' ');
+    const hint = status === 'passed' ? '' : blocked;
     return {
       job,
       tally,
       code,
       status,
       saveOutput: createFile && (() => file?.note() ?? savedOutputsOf(checkout).save(printed.output)),
+      blocked: blocked || undefined,
       hint: note ?? (hint.includes(': true') ? `${hint} Only run_command takes that option.` : hint || undefined),
     };
   } catch (error) {

@@ -23,7 +23,7 @@ export interface CheckRun extends Pick<CheckJob, 'name' | 'folder' | 'line'> {
   unlisted: number;
   /** A failure kept other tests or commands from running. */
   cutShort?: boolean;
-  /** What the sandbox blocked, and how to allow it. */
+  /** What the sandbox blocked, and how to allow it. A run may pass all the same. */
   blocked?: string;
   tail: string;
   /** It ran in a copy, which has the dependencies that were installed at that time. */
@@ -31,7 +31,7 @@ export interface CheckRun extends Pick<CheckJob, 'name' | 'folder' | 'line'> {
 }
 
 export function runOf(result: JobResult): CheckRun {
-  const { job, status, tally, hint } = result;
+  const { job, status, tally, blocked } = result;
   const failures = tally.findings.filter(
     ({ severity }) => severity === 'error' || (severity === 'warning' && job.strict),
   );
@@ -49,13 +49,13 @@ export function runOf(result: JobResult): CheckRun {
     unlisted: Math.max(0, countedFindings(result) - failures.length),
     ...(isNamed && !tally.casesAreCut && { tests: tally.cases }),
     ...((tally.cutShort || (failed && job.stopsAtFailure)) && { cutShort: true }),
-    ...(failed && hint && { blocked: hint }),
+    ...(blocked && { blocked: blocked.replaceAll(' Do not retry it.', '') }),
   };
 }
 
 /** Whether the same files would give the same result later. Otherwise a setting or an install may change it. */
 export const isLasting = ({ blocked, status }: CheckRun) =>
-  !blocked && !['timeout', 'missing', 'broken'].includes(status);
+  status === 'passed' || (!blocked && !['timeout', 'missing', 'broken'].includes(status));
 
 /** A run on the checkout's own files. */
 export interface RecentRun {

@@ -94,7 +94,7 @@ class Failures {
 
   private readWholeRun(run: CheckRun, before?: CheckRun): void {
     const failsMore = (run.counts?.failed ?? 0) > (before?.counts?.failed ?? Infinity);
-    if (run.blocked) this.unknown.add(run.blocked);
+    if (run.blocked && !(before?.blocked && !isFailure(before))) this.unknown.add(run.blocked);
     else if (before && isFailure(before) && !failsMore) {
       this.unknown.add(
         `${labelOf(run)} failed before too and does not name its tests, so a new failure would not show`,

@@ -3,6 +3,7 @@ import { finalFilter } from '../../../shared/wording.ts';
 import { mentionsSavedOutput } from '../../checkout/saved-output.ts';
 import { jobsOf } from '../../checkout/shell/jobs.ts';
 import { type CommandResult, sandboxNotes, shellOf } from '../../checkout/shell/shell.ts';
+import { testLineOf } from '../../code/checks/test-lines.ts';
 import { analyse } from '../../policy/command/analyse.ts';
 import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
@@ -40,13 +41,11 @@ export const runCommand = defineTool({
         }
         const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
-        const result = await shell.run(proposal, {
-          signal,
-          timeoutMs: seconds * 1000,
-          onOutput,
-          authorizeHost,
-          restriction,
-        });
+        const start = () =>
+          shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput, authorizeHost, restriction });
+        const tests = settings.disable.includes('checks') ? undefined : testLineOf(command);
+        const runs = tests && (await import('../../code/checks/model-runs.ts'));
+        const result = await (runs ? runs.keepingCommand(checkout, session, tests, start) : start());
         const notes = [
           ...sandboxNotes(await withoutQuotedErrors(command, result)),
           ...shellNotes(command, result, checkout.root),
