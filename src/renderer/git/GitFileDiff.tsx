@@ -1,5 +1,6 @@
 import { FileQuestion, FileText, Minus, Plus, Undo2 } from 'lucide-react';
 import { useEffect, useEffectEvent, useMemo } from 'react';
+import type { LineComment } from '../../shared/drafts.ts';
 import { type GitDiff, type GitFile, isOutsideProject } from '../../shared/git.ts';
 import { draftOf } from '../../shared/hunks.ts';
 import type { Finding } from '../../shared/views.ts';
@@ -19,23 +20,34 @@ export interface GitFileDiffProps {
   file: Pick<GitFile, 'path' | 'from'>;
   of: Section['of'];
   /** Remarks to mark in the text. */
-  findings?: Finding[];
-  /** A new object goes to that line again. */
-  reveal?: { line: number };
+  comments?: LineComment[];
+  /** A new object goes to its line again. */
+  reveal?: LineComment;
+}
+
+/** The file may have changed since a comment was made, so it goes to the nearest line that still has its quote. */
+function lineOf({ line, quote }: LineComment, text: string): number {
+  const same = text.split('\n').flatMap((each, index) => (quote && each.slice(0, 1000) === quote ? index + 1 : []));
+  return same.sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0] ?? line;
+}
+
+function markOf(comment: LineComment, text: string): Finding {
+  return { file: comment.path, line: lineOf(comment, text), rule: '', severity: 'info', message: comment.text };
 }
 
 function TextDiff({
   file,
   of,
-  findings,
+  comments,
   reveal,
   diff,
 }: GitFileDiffProps & { diff: Exclude<GitDiff, { reason: string }> }) {
   const { path, from } = file;
   const { original, modified, version, byHunk, note } = diff;
   const hunks = useHunks(useMemo(() => draftOf(original, modified), [original, modified]));
-  const show = useEffectEvent((line: number) => hunks.goToLine(line, false));
-  useEffect(() => reveal && show(reveal.line), [reveal]);
+  const errors = useMemo(() => comments?.map((comment) => markOf(comment, modified)), [comments, modified]);
+  const show = useEffectEvent((comment: LineComment) => hunks.goToLine(lineOf(comment, modified), false));
+  useEffect(() => reveal && show(reveal), [reveal]);
 
   const selection = (hunk: number) => ({ path, from, hunk, version });
   const [verb, icon, move] =
@@ -65,7 +77,7 @@ function TextDiff({
   );
   return (
     <>
-      <HunkView {...{ path, original, hunks, controls, errors: findings }}>
+      <HunkView {...{ path, original, hunks, controls, errors }}>
         {!isOutsideProject({ path }) && (
           <IconButton icon={FileText} label="Open the file" onClick={() => openFile(path, hunks.cursor.line)} />
         )}

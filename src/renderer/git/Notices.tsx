@@ -1,7 +1,9 @@
 import { X } from 'lucide-react';
+import { revealed } from '../../shared/escape.ts';
 import { count } from '../../shared/format.ts';
 import type { RepositoryStatus } from '../../shared/git.ts';
 import { client } from '../app/client.ts';
+import { useUnsavedPaths } from '../files/unsaved.ts';
 import { useCheckout } from '../state/checkout.ts';
 import { attach, focusComposer } from '../state/draft.ts';
 import { attempt } from '../state/toasts.ts';
@@ -22,6 +24,7 @@ function adviceFor({ operation, conflicts }: RepositoryStatus): string {
 export function RepositoryNotices({ status }: { status: RepositoryStatus }) {
   const { workspace } = useCheckout();
   const { operation, branch, untrustedPrograms } = status;
+  const unsaved = useUnsavedPaths();
   const trust = (
     <Button size="small" onClick={() => attempt(client.request('workspaces/setTrust', { workspace, trusted: true }))}>
       Trust project
@@ -36,6 +39,7 @@ export function RepositoryNotices({ status }: { status: RepositoryStatus }) {
           settings then apply too.
         </Callout>
       )}
+      {unsaved.length > 0 && <Callout>Edits that are not saved are not listed: {revealed(unsaved.join(', '))}</Callout>}
       {operation && <Callout tone="warning">{`A ${operation} is under way. ${adviceFor(status)}`}</Callout>}
       {!branch && !operation && (
         <Callout>Commits made here are on no branch. Create one to keep and push them.</Callout>

@@ -4,7 +4,6 @@ import type { LineComment } from '../../shared/drafts.ts';
 import { revealed } from '../../shared/escape.ts';
 import { count } from '../../shared/format.ts';
 import { latestTurn } from '../../shared/turns.ts';
-import type { Finding } from '../../shared/views.ts';
 import GitFileDiff from '../git/GitFileDiff.tsx';
 import { useBusy, useSession } from '../state/session.ts';
 import { useStoredDraft } from '../state/stored-drafts.ts';
@@ -41,17 +40,11 @@ function FindingsView({ session, findings }: FindingsProps) {
   const [chosen, setChosen] = useState<LineComment>();
   const current = chosen && findings.some(({ id }) => id === chosen.id) ? chosen : findings[0];
   const path = current?.path;
-  const marks = useMemo(
-    () =>
-      findings
-        .filter((finding) => finding.path === path)
-        .map(({ path: file, line, text }): Finding => ({ file, line, rule: '', severity: 'info', message: text })),
-    [findings, path],
-  );
+  const comments = useMemo(() => findings.filter((finding) => finding.path === path), [findings, path]);
   if (!path) return null;
   return (
     <>
-      <GitFileDiff key={`${against} ${path}`} file={{ path }} of={{ against }} findings={marks} reveal={current} />
+      <GitFileDiff key={`${against} ${path}`} file={{ path }} of={{ against }} comments={comments} reveal={current} />
       <ul className="review-findings" aria-label="Findings">
         {findings.map((finding) => (
           <li key={finding.id} aria-current={finding.id === current.id}>
