@@ -1,19 +1,14 @@
 /**
- * What edits and checkpoints cost, on real files through the local host. Medians of 21, after 3 to warm up.
+ * What edits cost, on real files through the local host. Medians of 21, after 3 to warm up.
  *
  * - Exact edit: `edit_file` reads the file, checks its hash, finds a line near the end and splices the bytes.
- *   "Written" adds the diff for the card, both versions in the blob store and the write, flushed to disk.
+ *   "Written" adds the diff for the card, its entry in the history and the write, flushed to disk.
  * - Miss: the same with three lines of which one has a wrong word, through all five strategies, to the nearest lines.
- * - Checkpoint: a committed tree of 20 files a folder. One file is changed, then `git status --porcelain` and a
- *   checkpoint take turns. The first checkpoint stores every file.
  */
-import { execFileSync } from 'node:child_process';
-import { setTimeout } from 'node:timers/promises';
-import { type Files, makeProject, testEnv, writeFiles } from '../e2e/support/project.ts';
+import { makeProject, testEnv } from '../e2e/support/project.ts';
 import { describeChange } from '../src/main/checkout/changes/diff.ts';
-import { Snapshot } from '../src/main/checkout/checkpoints/snapshot.ts';
 import { KnownFiles } from '../src/main/checkout/files/edit/known-files.ts';
-import { filesOf } from '../src/main/checkout/files/files.ts';
+import { historyOf } from '../src/main/checkout/history/history.ts';
 import { createEngine } from '../src/main/engine/engine.ts';
 import { sha256 } from '../src/main/store/hash.ts';
 import { editFile } from '../src/main/tools/edit/edit-file.ts';
@@ -48,7 +43,7 @@ async function edits(length: number) {
     const { changes } = prepared;
     const writing = await timed(() => {
       describeChange(changes[0], changes, checkout.blobs);
-      return filesOf(checkout).write(changes);
+      return historyOf(checkout).write({ kind: 'edit', title: 'Edit' }, changes);
     });
     seen['big.ts'] = sha256(changes[0].after);
     const wrong = [line(100), line(101).replace('compute', 'invent'), line(102)].join('\n');
@@ -66,27 +61,5 @@ async function edits(length: number) {
   );
 }
 
-async function checkpoints(length: number) {
-  const pathOf = (index: number) => `src/module${Math.floor(index / 20)}/file${index}.ts`;
-  const files: Files = {};
-  for (let index = 0; index < length; index++) files[pathOf(index)] = `export const value${index} = 1;\n`.repeat(30);
-  const root = makeProject(files);
-  const git = (line: string) => execFileSync('git', ['-c', 'gc.auto=0', ...line.split(' ')], { cwd: root });
-  // Git rereads every file that is not older than its index.
-  await setTimeout(1100);
-  for (const line of ['init -q', 'add .', '-c user.name=B -c user.email=b@example.invalid commit -qm Start']) git(line);
-
-  const snapshot = new Snapshot(await engine.checkout(root));
-  const first = await timed(() => snapshot.advance());
-  const [status, warm] = await rounds(async (index) => {
-    writeFiles(root, { [pathOf(index)]: 'changed\n' });
-    return [await timed(() => git('status --porcelain')), await timed(() => snapshot.advance())];
-  });
-  console.log(
-    `${length} files: warm checkpoint ${ms(warm)}, git status ${ms(status)}, ${(warm / status).toFixed(2)} times (target: within 2); first checkpoint ${ms(first)}`,
-  );
-}
-
 for (const length of [10_000, 100_000]) await edits(length);
-for (const length of [2000, 50_000]) await checkpoints(length);
 await engine.close();

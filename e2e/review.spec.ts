@@ -143,8 +143,8 @@ test('review works by keyboard, and the Changes tab reverts, comments and rewind
   });
 
   await test.step('revert', async () => {
-    await button('3 files').click();
-    await expect(page.getByText('Not covered: out.log (ignored)')).toBeVisible();
+    await button('4 files').click();
+    await expect(button('Revert out.log')).toBeVisible();
     await button('Revert made.txt').click();
     await expect(button('Revert made.txt')).toBeHidden();
     expect(existsSync(join(root, 'made.txt'))).toBe(false);

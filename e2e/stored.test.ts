@@ -14,10 +14,10 @@ test('each version of the schema has a fixture', () => {
   expect(versions).toHaveLength(migrations.length);
 });
 
-test.for(versions)('what version %s stored can be searched, undone and continued', async (version) => {
+test.for(versions)('what version %s stored can be searched, undone, redone and continued', async (version) => {
   const home = tempFolder();
   cpSync(`${fixtures}/${version}`, home, { recursive: true });
-  const { client, workspace, read, model } = await startTenon({
+  const { client, workspace, read, exists, model } = await startTenon({
     env: { TENON_HOME: home },
     files: { 'price.txt': 'tax=25\n' },
   });
@@ -28,6 +28,8 @@ test.for(versions)('what version %s stored can be searched, undone and continued
 
   await client.request('changes/undo', { session });
   expect([read('price.txt'), read('old.txt')]).toEqual(['tax=20\n', 'obsolete\n']);
+  await client.request('changes/redo', { session });
+  expect([read('price.txt'), exists('old.txt')]).toEqual(['tax=25\n', false]);
 
   await client.request('sessions/send', { session, text: 'Go on' });
   await expect.poll(() => model.requests).toHaveLength(1);

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, truncateSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -37,6 +37,65 @@ test('tenon undo asks about a conflict, and tenon redo takes the undo back', asy
   expect(JSON.parse((await tenon('redo', '--output', 'json')).stdout)).toMatchObject({ done: true, files: ['a'] });
   expect(readFileSync(join(root, 'a'), 'utf8')).toBe('mine\n');
   expect(await tenon('redo')).toMatchObject({ code: 1, stderr: 'tenon: There is nothing to redo in this project.\n' });
+});
+
+test('a loss is named in text and JSON, the history is listed, and a moved project goes on', async () => {
+  const root = makeProject({ a: '1\n', big: '' });
+  truncateSync(join(root, 'big'), 9e6);
+  const { tenon, options } = await setUp(root, [
+    ...editing('a'),
+    call('run_command', { command: 'rm big; touch "$(printf "b\\033[2J")"' }),
+  ]);
+  const run = await tenon('run', 'Work', '--output', 'json');
+  const { session, uncovered } = JSON.parse(run.stdout);
+  expect([uncovered, run.stderr]).toEqual([
+    ['big (too large to keep)'],
+    expect.stringContaining('Cannot be undone: big'),
+  ]);
+  const { stdout } = await tenon('history');
+  expect(stdout).toMatch(/command +Run rm big.*Cannot be taken back: big.*edit +Edit a\n +Work · a\n$/s);
+  expect(stdout).not.toContain('\x1b');
+
+  renameSync(root, `${root}-moved`);
+  const there = (...args: string[]) => runCli(args, { ...options, cwd: `${root}-moved` });
+  expect(await there('undo', '--session', session)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--workspace .'),
+  });
+  expect(await there('undo', '--session', session, '--workspace', '.', '--spare')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/Undid.* {2}a\n/s),
+  });
+  expect((await there('history', 'restore', stdout.match(/(\w+) .* edit /)[1], 'a')).code).toBe(0);
+  expect(readFileSync(join(`${root}-moved`, 'a'), 'utf8')).toBe('2\n');
+});
+
+test('after a kill in the middle of a patch, a command or an undo, undo and redo are whole', async () => {
+  const names = Array.from({ length: 300 }, (_, index) => `f${index}`);
+  const root = makeProject(Object.fromEntries(names.map((name) => [name, 'old\n'])));
+  const patch = names.map((name) => `*** Delete File: ${name}\n*** Add File: new-${name}\n+new`).join('\n');
+  const script = [call('apply_patch', { patch }), call('run_command', { command: 'rm f1*; touch ready; sleep 30' })];
+  const { tenon, options } = await setUp(root, script);
+  const before = treeOf(root);
+  async function killed(args: string[], atFile: RegExp) {
+    const { child, done } = startCli(args, options);
+    const watcher = watch(root, (_, name) => atFile.test(String(name)) && child.kill('SIGKILL'));
+    await done.finally(() => watcher.close());
+    expect(child.signalCode).toBe('SIGKILL');
+  }
+
+  await killed(['run', 'Patch'], /^f\d+$/);
+  await tenon('undo');
+  expect(treeOf(root)).toEqual(before);
+
+  await killed(['run', 'Remove'], /^ready$/);
+  const after = treeOf(root);
+  expect((await tenon('undo')).stdout).toContain('perhaps by you');
+  await killed(['undo', '--uncertain'], /^f\d+$/);
+  await tenon('undo', '--uncertain');
+  expect(treeOf(root)).toEqual(before);
+  await tenon('redo');
+  expect([treeOf(root), readdirSync(root).length]).toEqual([after, 190]);
 });
 
 test('a kill during a checkpoint touches neither repository, and the edit before it can be undone', async () => {

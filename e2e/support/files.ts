@@ -26,7 +26,7 @@ export async function startEditing(files: Files = {}, options: TenonOptions = {}
   const { root, client, session, model } = tenon;
   const text = async (name: string, args: unknown) => (await tenon.tool(name, args)).text;
   const restore = (direction: Direction, choice = {}, turn?: number) =>
-    restoreWith(choice, (again) => client.request(`changes/${direction}`, again ?? { session, turn }));
+    restoreWith(choice, (chosen) => client.request(`changes/${direction}`, { session, turn, ...chosen }));
   return {
     ...tenon,
     text,

@@ -6,6 +6,13 @@ export interface FileVersions {
   /** The `st_mode` of each side, where the change made, deleted or chmodded the file. A symlink's bytes are its target. */
   beforeMode?: number;
   afterMode?: number;
+  movedFrom?: string;
+  /** The user or another session may have made this change, so undo asks first. */
+  uncertain?: boolean;
+  /** Git ignores the file. */
+  ignored?: boolean;
+  /** Why the earlier version was not kept. A version that is not kept has a hash of its size and time. */
+  lost?: string;
 }
 
 /** Lines start with a space, `-` or `+`, and carry no line ending. */
@@ -17,7 +24,6 @@ export interface Hunk {
 
 /** A change as a card draws it. `hunks` may be cut short; the hashes give the whole text. */
 export interface FileDiff extends FileVersions {
-  movedFrom?: string;
   added: number;
   removed: number;
   hunks: Hunk[];
@@ -25,11 +31,13 @@ export interface FileDiff extends FileVersions {
   binary?: boolean;
 }
 
-/** What one call did to the project's files. Undo and the Changes tab are derived from these. */
+/** What an entry of the checkout's history did to the files, as a session's log has it. */
 export interface Checkpoint {
+  /** The entry's id. Tenon 0.1.0 stored none. */
+  entry?: string;
   files: FileVersions[];
   folders?: { made: string[]; removed: string[] };
-  /** The user or another session may have made some of these changes, so undo asks first. */
+  /** Some of the files are uncertain. */
   uncertain?: boolean;
   /** What changed but cannot be restored, in words for the user. */
   uncovered?: string[];
@@ -50,6 +58,7 @@ export type ShownSides = (Sides & { reason?: undefined }) | { reason: string };
 
 /** The net change to one file. */
 export interface NetChange extends Pick<FileDiff, 'path' | 'before' | 'after' | 'added' | 'removed'> {
+  movedFrom?: string;
   /** Some of it may be the work of the user or of another session. */
   uncertain?: boolean;
   /** The same lines were changed again later. The change is shown as it was made, and cannot be reverted alone. */
@@ -58,7 +67,7 @@ export interface NetChange extends Pick<FileDiff, 'path' | 'before' | 'after' | 
 
 export interface ChangeList {
   files: NetChange[];
-  /** How many more files were touched than are listed. */
+  /** How many files the request's `limit` left out. */
   more: number;
   uncovered: string[];
 }
@@ -76,17 +85,36 @@ export interface RestoreAnswer {
   overwrite: string[];
 }
 
-/** The outcome of an undo, a redo or a rewind. */
+/** The outcome of an undo, a redo, a rewind or a restore. */
 export interface Restoration {
-  /** If false, nothing was written: show `uncertain` and `conflicts`, and ask again with an `answer`. */
+  /** If false, nothing was written: show what is in doubt, and ask again with an `answer`. */
   done: boolean;
-  session: string;
-  turn: number;
+  /** The turn, if it was about one. */
+  session?: string;
+  turn?: number;
+  /** How much of that turn is undone now. */
+  state?: TurnState['state'];
+  /** The entry that it added to the history. */
+  entry?: string;
   /** All of this in plain lines, for a terminal or a chat. */
   text: string;
   /** The files that were written, or would be. */
   files: string[];
   uncertain: string[];
   conflicts: Conflict[];
+  /** What cannot be taken back. */
+  uncovered: string[];
+  /** Git refs that moved, and that are put back only on request. */
+  refs: string[];
+}
+
+/** What has become of a turn's changes. */
+export interface TurnState {
+  turn: number;
+  state: 'in place' | 'partly undone' | 'undone';
+  /** How many files still have a change of the turn. */
+  files: number;
+  canUndo: boolean;
+  canRedo: boolean;
   uncovered: string[];
 }

@@ -45,6 +45,8 @@ export interface TurnEnd {
   steps: number;
   usage: Usage;
   changedFiles: string[];
+  /** What it changed that undo cannot take back, in words for the user. */
+  uncovered?: string[];
   /** Those of them that will later run outside the sandbox, such as a git hook. A notice has said so. */
   runsLater?: string[];
   /** Both are present when the turn changed files, or checked those of an earlier one. */
@@ -99,6 +101,8 @@ export type EventBody =
   | { type: 'compacted'; summary: string; through: number }
   /** The conversation goes on from just before event `to`. */
   | { type: 'rewound'; to: number }
+  /** The conversation is again as it was before the `rewound` event `rewind`. */
+  | { type: 'unwound'; rewind: number }
   /** `files` is what the undo or redo wrote. */
   | ({ type: 'undone' | 'redone'; turn: number } & Checkpoint)
   | ({ type: 'reverted' } & Checkpoint)
@@ -120,11 +124,27 @@ export type SessionEvent = EventBody & Speaker & { seq: number; at: number };
 /** The events that still count: all but those that a rewind took back. */
 export function withoutRewound(events: readonly SessionEvent[]): SessionEvent[] {
   const kept: SessionEvent[] = [];
+  const taken = new Map<number, SessionEvent[]>();
+  const cutFrom = (first: number) => kept.splice(kept.findLastIndex(({ seq }) => seq < first) + 1);
   for (const event of events) {
-    if (event.type !== 'rewound') kept.push(event);
-    else while ((kept.at(-1)?.seq ?? -1) >= event.to) kept.pop();
+    if (event.type === 'rewound') taken.set(event.seq, cutFrom(event.to));
+    else if (event.type !== 'unwound') kept.push(event);
+    else {
+      cutFrom(event.rewind);
+      for (const earlier of taken.get(event.rewind) ?? []) kept.push(earlier);
+    }
   }
   return kept;
+}
+
+/** The latest rewind that can still be taken back, because no turn has started since. */
+export function lastRewind(events: readonly SessionEvent[]): EventOf<'rewound'> | undefined {
+  const rewinds: EventOf<'rewound'>[] = [];
+  for (const event of events.slice(events.findLastIndex(({ type }) => type === 'turn_started') + 1)) {
+    if (event.type === 'rewound') rewinds.push(event);
+    if (event.type === 'unwound') rewinds.pop();
+  }
+  return rewinds.at(-1);
 }
 
 export type EventOf<Type extends EventBody['type']> = SessionEvent & { type: Type };

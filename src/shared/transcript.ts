@@ -52,7 +52,6 @@ export interface TurnEndItem extends Placed, TurnEnd {
   kind: 'turn_end';
   turn: number;
   mode: WorkMode;
-  undone: boolean;
 }
 
 export type Item =
@@ -81,6 +80,8 @@ export interface Transcript {
   /** How full the model's context was at its last reply. */
   context: { tokens: number; window?: number };
   todos: Todo[];
+  /** How it was before the latest rewind, for as long as that can be taken back. */
+  beforeRewind?: Pick<Transcript, 'items' | 'hidden' | 'todos' | 'beforeRewind'>;
 }
 
 export const emptyTranscript: Transcript = {
@@ -99,6 +100,10 @@ export function applyEvents(transcript: Transcript, events: readonly SessionEven
   for (const event of events) {
     if (event.seq <= next.seq) continue;
     next.seq = event.seq;
+    const { items, hidden, todos, beforeRewind } = next;
+    if (event.type === 'turn_started') next.beforeRewind = undefined;
+    if (event.type === 'rewound') next.beforeRewind = { items: [...items], hidden, todos, beforeRewind };
+    if (event.type === 'unwound' && beforeRewind) Object.assign(next, beforeRewind, { items: [...beforeRewind.items] });
     if (event.type === 'reply' || event.type === 'spent') next.usage = addUsage(next.usage, event.usage);
     if (event.type === 'environment' || event.type === 'pruned') next.hidden = [...next.hidden, event];
     if (event.thread) applyInThread(next.items, event, next.turn);
@@ -245,16 +250,9 @@ function applyToItems(items: Item[], event: SessionEvent, turn: Transcript['turn
     case 'rewound':
       while ((items.at(-1)?.seq ?? -1) >= event.to) items.pop();
       break;
-    case 'undone':
-    case 'redone': {
-      const index = items.findLastIndex((item) => item.kind === 'turn_end' && item.turn === event.turn);
-      const end = items[index];
-      if (end?.kind === 'turn_end') items[index] = { ...end, undone: event.type === 'undone' };
-      break;
-    }
     case 'turn_ended':
       if (draft) putReply(draft.text, draft.reasoning, false);
-      items.push({ ...event, ...placed, kind: 'turn_end', turn: turn.id, mode: turn.mode, undone: false });
+      items.push({ ...event, ...placed, kind: 'turn_end', turn: turn.id, mode: turn.mode });
       break;
   }
 }

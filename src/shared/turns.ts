@@ -1,4 +1,5 @@
 import type { EventBody, SessionEvent, Speaker, TurnEnd } from './events.ts';
+import { describeLoss, fewOf } from './history.ts';
 import { addUsage, noUsage, type Usage } from './messages.ts';
 
 export function usageOf(events: readonly SessionEvent[]): Usage {
@@ -14,16 +15,24 @@ export function latestTurn(events: readonly SessionEvent[]): readonly SessionEve
 }
 
 /** What the latest turn has done so far. */
-export function turnTotals(events: readonly SessionEvent[]): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles'> {
+export function turnTotals(
+  events: readonly SessionEvent[],
+): Pick<TurnEnd, 'steps' | 'usage' | 'changedFiles' | 'uncovered'> {
   const turn = latestTurn(events);
   // An earlier turn's background job may go on changing files during this one.
-  const changed = turn.flatMap((event) =>
-    event.type === 'changed' && event.turn === turn[0]?.seq ? event.files.map(({ path }) => path) : [],
-  );
+  const checkpoints = turn.flatMap((event) => (event.type === 'changed' && event.turn === turn[0]?.seq ? event : []));
+  const changed = new Set<string>();
+  const uncovered = checkpoints.flatMap(({ files, uncovered = [] }) => {
+    // Undo goes back to a file's first version in the turn, so it needs none of the later ones.
+    const needless = files.filter(({ path, lost }) => lost && changed.has(path)).map(describeLoss);
+    for (const { path } of files) changed.add(path);
+    return uncovered.filter((text) => !needless.includes(text));
+  });
   return {
     steps: turn.filter((event) => event.type === 'reply' && !event.thread).length,
     usage: usageOf(turn),
-    changedFiles: [...new Set(changed)],
+    changedFiles: [...changed],
+    ...(uncovered.length > 0 && { uncovered: fewOf(uncovered) }),
   };
 }
 

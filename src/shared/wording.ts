@@ -1,5 +1,6 @@
 import type { FileDiff } from './changes.ts';
 import type { CheckVerdict, Evidence } from './checks.ts';
+import { revealed } from './escape.ts';
 import type { CallResult, TurnEnd } from './events.ts';
 import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
@@ -16,13 +17,16 @@ export interface Remark {
 
 export const levelTones = { info: 'neutral', warning: 'warning', error: 'danger' } as const;
 
+/** Each side is a hash or bytes, and `null` where there is no file. */
+type ChangedPath = Pick<FileDiff, 'path' | 'movedFrom'> & { before: unknown; after: unknown };
+
 /** A move is proposed as a new file and a deleted one, and drawn as one. */
-export function drawnFiles(files: FileDiff[]): FileDiff[] {
+export function drawnFiles<File extends ChangedPath>(files: File[]): File[] {
   const moved = new Set(files.map(({ movedFrom }) => movedFrom));
   return files.filter(({ path, after }) => after !== null || !moved.has(path));
 }
 
-export function fileAction({ path, movedFrom, before, after }: Omit<FileDiff, 'hunks'>) {
+export function fileAction({ path, movedFrom, before, after }: ChangedPath) {
   if (movedFrom) return { verb: 'Move', subject: `${movedFrom} → ${path}` } as const;
   if (before === null) return { verb: 'Create', subject: path } as const;
   return { verb: after === null ? 'Delete' : 'Edit', subject: path } as const;
@@ -195,7 +199,17 @@ export function verdictRemark(verdict: CheckVerdict, evidence?: Evidence): Remar
   return { text: evidence?.summary ?? text, tone: isMixed ? 'warning' : tone };
 }
 
-export function changeRemarks({ changedFiles, verdict, evidence }: TurnEnd): Remark[] {
+export function lossRemark({ uncovered }: TurnEnd): Remark | undefined {
+  return uncovered && { text: `Cannot be undone: ${revealed(uncovered.join(', '))}`, tone: 'warning' };
+}
+
+export function changeRemarks(end: TurnEnd): Remark[] {
+  const { changedFiles, verdict, evidence } = end;
   const changed: Remark = { text: `Changed ${count(changedFiles.length, 'file')}`, tone: 'neutral' };
-  return verdict ? [...(changedFiles.length > 0 ? [changed] : []), verdictRemark(verdict, evidence)] : [];
+  const remarks = [
+    verdict && changedFiles.length > 0 && changed,
+    verdict && verdictRemark(verdict, evidence),
+    lossRemark(end),
+  ];
+  return remarks.flatMap((remark) => remark || []);
 }

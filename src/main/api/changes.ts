@@ -1,63 +1,41 @@
-import type { RestoreAnswer } from '../../shared/changes.ts';
 import { UsageError } from '../../shared/errors.ts';
-import { type SessionEvent, writeTypes } from '../../shared/events.ts';
 import { formatSize } from '../../shared/format.ts';
 import { changeRequests } from '../../shared/protocol/changes.ts';
-import { type Direction, nextTurn } from '../../shared/undo.ts';
 import { textsOf } from '../checkout/changes/diff.ts';
 import { isBinary } from '../checkout/files/encoding.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { TextFile } from '../checkout/files/text-file.ts';
 import type { Engine } from '../engine/engine.ts';
-import { listChanges, revert, rewind, undoOrRedo } from '../session/undo.ts';
+import { listChanges, revert, turnStates } from '../session/changes.ts';
+import { redo, rewind, type Scope, scopeOf, undo } from '../session/undo.ts';
 import { subject } from './subject.ts';
-
-interface WhichTurn {
-  workspace?: string;
-  session?: string;
-  turn?: number;
-  answer?: RestoreAnswer;
-}
 
 function asBinary(bytes: Buffer) {
   return { reason: `It is a binary file of ${formatSize(bytes.length)}.` };
 }
 
-async function logsOf(
-  { workspace, session }: WhichTurn,
+async function findScope(
+  { workspace, session, turn }: { workspace?: string; session?: string; turn?: number },
   engine: Pick<Engine, 'session' | 'checkout' | 'store'>,
-): Promise<Map<string, readonly SessionEvent[]>> {
-  if (session) return new Map([[session, (await engine.session(session)).events]]);
+): Promise<Scope> {
+  if (session) return scopeOf(await engine.session(session), turn);
+  if (turn !== undefined) throw new UsageError('A turn is known only within its session. Name that too.');
   if (!workspace) throw new UsageError('Name a session or a workspace.');
-  const logs = new Map<string, SessionEvent[]>();
-  const { id } = await engine.checkout(workspace);
-  for (const { session, event } of engine.store.events.ofTypes(id, [...writeTypes, 'rewound'])) {
-    if (!logs.get(session)?.push(event)) logs.set(session, [event]);
-  }
-  return logs;
-}
-
-async function step(direction: Direction, which: WhichTurn, engine: Pick<Engine, 'session' | 'checkout' | 'store'>) {
-  const { session, turn, answer } = which;
-  if (turn !== undefined) {
-    if (!session) throw new UsageError('A turn is known only within its session. Name that too.');
-    return undoOrRedo(await engine.session(session), direction, turn, answer);
-  }
-  const candidates = [...(await logsOf(which, engine))].flatMap(([id, events]) => {
-    const next = nextTurn(events, direction);
-    return next ? { id, ...next } : [];
-  });
-  const latest = candidates.sort((a, b) => a.at - b.at).at(-1);
-  if (!latest) throw new Error(`There is nothing to ${direction} in this ${session ? 'session' : 'project'}.`);
-  return undoOrRedo(await engine.session(latest.id), direction, latest.turn, answer);
+  const { store } = engine;
+  const checkout = await engine.checkout(workspace);
+  const isStored = (id: string) => store.sessions.list(checkout.id).some((row) => row.id === id);
+  return { checkout, store, findSession: async (id) => (isStored(id) ? engine.session(id) : undefined) };
 }
 
 export default subject(changeRequests, {
-  'changes/list': async ({ session, turn }, engine) => listChanges(await engine.session(session), turn),
+  'changes/list': async ({ session, turn, limit }, engine) => listChanges(await engine.session(session), turn, limit),
+
+  'changes/turns': async ({ session }, engine) => turnStates(await engine.session(session)),
 
   'changes/texts': (hashes, { blobs }) => {
     const [before, after] = [hashes.before, hashes.after].map((hash) => (hash ? blobs.get(hash) : null));
-    if (before === undefined || after === undefined) return { reason: 'This version is no longer stored.' };
+    if (before === undefined || after === undefined)
+      return { reason: 'This version is not stored: it is too large, or too old.' };
     const binary = [after, before].find((bytes) => bytes && isBinary(bytes));
     if (binary) return asBinary(binary);
     const [original, modified] = textsOf(before, after);
@@ -72,9 +50,9 @@ export default subject(changeRequests, {
 
   'changes/revert': async ({ session, turn, ...wanted }, engine) => revert(await engine.session(session), turn, wanted),
 
-  'changes/undo': (which, engine) => step('undo', which, engine),
+  'changes/undo': async (params, engine) => undo(await findScope(params, engine), params),
 
-  'changes/redo': (which, engine) => step('redo', which, engine),
+  'changes/redo': async (params, engine) => redo(await findScope(params, engine), params),
 
-  'changes/rewind': async ({ session, to, answer }, engine) => rewind(await engine.session(session), to, answer),
+  'changes/rewind': async ({ session, to, ...choice }, engine) => rewind(await engine.session(session), to, choice),
 });

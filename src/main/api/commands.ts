@@ -41,7 +41,7 @@ const builtIn: Command[] = [
     (name): Command => ({
       name,
       description: name === 'undo' ? "Take back the last turn's changes to files" : 'Bring back what was undone last',
-      hint: 'spare, uncertain or overwrite',
+      hint: 'spare, uncertain, overwrite, refs or skip',
       run: async (session, argument) => (await import('../session/undo.ts')).undoSlashCommand(session, name, argument),
     }),
   ),

@@ -17,6 +17,7 @@ const subjects = new Map<string, () => Promise<{ default: Subject }>>([
   ['extensions', () => import('./extensions.ts')],
   ['files', () => import('./files.ts')],
   ['git', () => import('./git.ts')],
+  ['history', () => import('./history.ts')],
   ['lsp', () => import('./lsp.ts')],
   ['models', () => import('./models.ts')],
   ['permissions', () => import('./permissions.ts')],
@@ -32,6 +33,7 @@ async function handle(name: string, params: unknown, engine: Engine): Promise<un
   const [request, handler] = name.includes('/') ? [subject?.requests[name], subject?.handlers[name]] : [];
   if (!request || !handler) throw new ResponseError(ErrorCodes.MethodNotFound, `There is no request "${name}".`);
   try {
+    engine.store.file.heal();
     const parsed = check(request.params, params ?? {});
     if (parsed.success) return await handler(parsed.data as never, engine);
     throw new UsageError(parsed.error.issues.map(describeForForm).join(' '));

@@ -7,6 +7,7 @@ import { isSshAddress, type WorkspaceSummary } from '../../shared/project.ts';
 import { workspaceRequests } from '../../shared/protocol/workspaces.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { Engine } from '../engine/engine.ts';
+import { checkoutKey } from '../project/project.ts';
 import { subject } from './subject.ts';
 
 function summary({ id, openedAt }: { id: string; openedAt: number }): WorkspaceSummary {
@@ -33,7 +34,7 @@ export default subject(workspaceRequests, {
     }
   },
 
-  'workspaces/recover': (_, { store }) => ({ sessions: store.recover() }),
+  'workspaces/recover': (_, { store }) => ({ sessions: store.recover() ?? null }),
 
   'workspaces/recent': (_, { store }) => store.recentWorkspaces().map(summary),
 
@@ -49,6 +50,7 @@ export default subject(workspaceRequests, {
     engine.store.sessions.relocate(from, moved.id);
     engine.store.drafts.move(from, moved.id);
     engine.store.forgetWorkspace(from);
+    (await import('../session/logged-turns.ts')).takeOverHistory(await engine.checkout(moved.id), checkoutKey(from));
     for (const { id } of engine.store.sessions.list(moved.id)) engine.sessions.announce(id);
     return moved;
   },

@@ -1,3 +1,5 @@
+import { shortHash } from '../store/hash.ts';
+
 export interface Stat {
   kind: 'file' | 'folder' | 'symlink' | 'other';
   size: number;
@@ -54,14 +56,22 @@ export interface Write {
   mode?: number;
 }
 
+export interface FolderChanges {
+  remove: string[];
+  make: string[];
+  modes?: { path: string; mode: number }[];
+}
+
 export interface HostFiles {
   read(requests: ReadRequest[]): Promise<FileRead[]>;
   /** Never follows a symlink. A folder comes before its entries; one that is missing has none. */
   scan(folder: string, options?: ScanOptions): Promise<FileEntry[]>;
   /** All or nothing; rejects with a `WriteError`. Makes the folders that are missing, and returns them. */
   write(writes: Write[]): Promise<string[]>;
-  /** Removes those of `remove` that are empty, in order, then makes `make`. What cannot be done is left. */
-  arrangeFolders(folders: { remove: string[]; make: string[] }): Promise<void>;
+  /** Removes those of `remove` that are empty, in order, then makes `make`, then sets `modes`. What cannot be done is left. */
+  arrangeFolders(folders: FolderChanges): Promise<void>;
+  /** Moves files of any size, in order, and keeps their times. Makes the folders that are missing, and replaces nothing. */
+  move(moves: { from: string; to: string }[]): Promise<void>;
 }
 
 /** `code` is the system's, or `CHANGED` when the file is not as expected. */
@@ -76,6 +86,8 @@ export class WriteError extends Error {
 
 /** What a write calls the file that it stages beside its target. Only a crash leaves one behind. */
 export const stagedName = /^\.tenon-[0-9a-f]{16}\.tmp$/;
+
+export const stagedNameOf = (name: string) => `.tenon-${shortHash(name, 16)}.tmp`;
 
 /** A staged file that has not been touched for this long has no writer any more. */
 export const abandonedAfterMs = 10_000;

@@ -115,7 +115,7 @@ export async function runAction(action: PreparedAction, call: Call): Promise<Out
   await authorize(action.proposal, call);
   if (actionOf(action.proposal) === 'read') return action.apply();
   call.run.signal.throwIfAborted();
-  return applyAction(withCurrentSecrets(action, call.run), call.run, call.id);
+  return applyAction(withCurrentSecrets(action, call.run), call);
 }
 
 /** The calls of one reply. Neighbours that change nothing run side by side; all others run alone, in the order given. */

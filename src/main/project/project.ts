@@ -4,6 +4,7 @@ import { UsageError } from '../../shared/errors.ts';
 import { isSshAddress } from '../../shared/project.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { completeAfterKill } from '../checkout/history/after-kill.ts';
 import { inheritedSettingsFolder, projectSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
 import { expandTilde } from '../config/paths.ts';
@@ -46,6 +47,9 @@ export async function locateProject(
   return { id: found.realPath, root: found.realPath, host };
 }
 
+/** Names a checkout's data folder and its history. A project's own checkout goes by the project's id. */
+export const checkoutKey = (id: string) => shortHash(id, 16);
+
 /** What the user opened. It owns the settings, trust, rules and extensions, which hold in each of its checkouts. */
 export class Project {
   readonly id: string;
@@ -63,7 +67,9 @@ export class Project {
       above: inheritedSettingsFolder(host, root),
     });
     config.onChange(() => shared.notify('settings/changed', { workspace: id }));
-    return new Project(location, config, shared);
+    const project = new Project(location, config, shared);
+    await completeAfterKill(project.main);
+    return project;
   }
 
   private constructor(
@@ -82,7 +88,7 @@ export class Project {
     const { id, host } = this.location;
     const { user, blobs, notify } = this.shared;
     const key = root === this.location.root ? id : `${id}\0${root}`;
-    const dataFolder = join(user.home, 'projects', shortHash(key, 16));
+    const dataFolder = join(user.home, 'projects', checkoutKey(key));
     return {
       id,
       root,

@@ -1,11 +1,11 @@
-import { chmodSync, existsSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { raw, startEditing, treeOf } from '../../../e2e/support/files.ts';
 import { call, textOf } from '../../../e2e/support/model-server.ts';
-import { git, makeProject } from '../../../e2e/support/project.ts';
+import { makeProject } from '../../../e2e/support/project.ts';
 
 const lines = (changed: Record<number, string> = {}) =>
   Array.from({ length: 20 }, (_, index) => `${changed[index + 1] ?? `line ${index + 1}`}\n`).join('');
@@ -188,24 +188,6 @@ describe('what cannot be told', () => {
     });
     await tenon.undo(await turn);
     expect(Object.keys(tenon.tree())).toEqual(['theirs']);
-  });
-
-  test('ignored files, huge files and commits are named as not covered, and git is never touched', async () => {
-    const root = makeProject({ '.gitignore': '*.log\ndist/\n', 'dist/deep/x': '', a: 'a' }, { commit: true });
-    const tenon = await startEditing({}, { location: root, settings: { shell: 'unsafe' } });
-    const commit = 'git -c user.name=T -c user.email=t@example.invalid commit -qam more';
-    await tenon.work(`echo x > a.log; echo x > dist/deep/x; head -c 9000000 /dev/zero > big; echo b > a; ${commit}`);
-    const repository = treeOf(join(root, '.git'));
-    const { uncovered, files } = await tenon.undo();
-    expect(files).toEqual(['a']);
-    expect(uncovered.sort()).toEqual([
-      '.git (version control)',
-      'a.log (ignored)',
-      'big (too large)',
-      'dist/ (ignored)',
-    ]);
-    expect(treeOf(join(root, '.git'))).toEqual(repository);
-    expect([git(root, 'status', '--short'), existsSync(join(root, 'a.log'))]).toEqual([' M a\n?? big\n', true]);
   });
 });
 

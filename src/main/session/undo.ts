@@ -1,112 +1,194 @@
-import type { Checkpoint, Restoration, RestoreAnswer } from '../../shared/changes.ts';
+import type { Restoration } from '../../shared/changes.ts';
 import { UsageError } from '../../shared/errors.ts';
-import { isWrite } from '../../shared/events.ts';
-import { type Direction, nextTurn, restoreWith, turnChanges } from '../../shared/undo.ts';
-import { diffTexts, formatDiff, textsOf } from '../checkout/changes/diff.ts';
-import { netChanges, type Reversion, reversion } from '../checkout/changes/net.ts';
-import { type Restored, restore } from '../checkout/changes/restore.ts';
-import { checkpointsOf } from '../checkout/checkpoints/checkpoints.ts';
-import { isBinary } from '../checkout/files/encoding.ts';
-import { applyChanges } from '../pipeline/apply.ts';
+import { lastRewind, withoutRewound } from '../../shared/events.ts';
+import { checkpointOf, type Intent } from '../../shared/history.ts';
+import { choicesFor, type Direction, type RestoreChoice, restoreWith } from '../../shared/undo.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import {
+  awaitsUndo,
+  type Group,
+  isPassed,
+  stateOf,
+  turnsOf,
+  uncoveredIn,
+  undosOf,
+} from '../checkout/history/groups.ts';
+import { historyOf } from '../checkout/history/history.ts';
+import { type Restored, reapplying, restore, type Selection, selectGroup } from '../checkout/history/restore.ts';
+import { isInPlace, Revisions } from '../checkout/history/revisions.ts';
 import type { Run } from '../pipeline/run.ts';
+import type { Store } from '../store/store.ts';
+import { completeHistory, revisionsIn, turnsIn } from './changes.ts';
 import { checkRewind } from './log.ts';
 import type { Session } from './session.ts';
-import { noteOf, reportOf } from './undo-messages.ts';
+import { noteOf, openingOf, restorationOf } from './undo-messages.ts';
 
-/** Holds the session, with all that its background jobs have changed on record. */
-function withSessionLock<Result>(session: Session, work: (run: Run) => Promise<Result>): Promise<Result> {
-  return session.exclusive(async (run) => {
-    await checkpointsOf(run.checkout).catchUp();
-    return work(run);
+/** Where to look for what to undo or redo: in one turn, in a session or in the whole checkout. */
+export interface Scope {
+  checkout: Checkout;
+  store: Store;
+  session?: Session;
+  turn?: number;
+  /** Absent for a session that has been deleted or lost. Its turns can be undone all the same. */
+  findSession(id: string): Promise<Session | undefined>;
+}
+
+export const scopeOf = (session: Session, turn?: number): Scope => ({
+  ...{ checkout: session.checkout, store: session.log.store, session, turn },
+  findSession: async () => session,
+});
+
+async function revisionsOf({ checkout, store }: Scope): Promise<Revisions> {
+  const history = await completeHistory(checkout, store);
+  return history.exclusively(async () => new Revisions(history.entries()));
+}
+
+const nothingTo = (direction: Direction, { session }: Scope) =>
+  new Error(`There is nothing to ${direction} in this ${session ? 'session' : 'project'}.`);
+
+const sessionOf = async (scope: Scope, { source }: Group) =>
+  scope.session ?? (source && scope.findSession(source.session));
+
+function held<Result>(session: Session | undefined, work: (run?: Run) => Promise<Result>): Promise<Result> {
+  return session ? session.exclusive(work) : work();
+}
+
+/** The group as it is in `known`, which is read anew once the history is locked. */
+const again = (groups: Group[], group: Group) =>
+  groups.find(({ key }) => key === group.key) ?? { ...group, revisions: [] };
+
+function aboutTurn(checkout: Checkout, session: Session | undefined, turn: Group | undefined) {
+  const now = turn && again(turnsOf(new Revisions(historyOf(checkout).entries())), turn);
+  return { session: session?.id, turn: turn?.source?.turn, state: now && stateOf(now).state };
+}
+
+function intentOf(kind: Direction, session: Session | undefined, { source }: Group): Intent {
+  const opening = session && source && openingOf(session.events, source.turn);
+  const title = `${kind === 'undo' ? 'Undid' : 'Redid'} ${opening ? `"${opening}"` : 'a turn'}`;
+  return { kind, title, source: source && { session: source.session, turn: source.turn, message: 0 } };
+}
+
+function recordWrites(direction: Direction, run: Run | undefined, turn: number, restored: Restored): void {
+  if (!run || !restored.entry || restored.entry.passes) return;
+  run.record({ type: direction === 'undo' ? 'undone' : 'redone', turn, ...checkpointOf(restored.entry) });
+  run.record(noteOf(direction, openingOf(run.events, turn), restored));
+}
+
+export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restoration> {
+  const { checkout } = scope;
+  const known = await revisionsOf(scope);
+  const turns = scope.session ? turnsIn(scope.session, known, scope.turn) : turnsOf(known);
+  const turn = turns.findLast((group) => awaitsUndo(group) && (scope.turn !== undefined || !isPassed(group, known)));
+  if (!turn && scope.turn === undefined) throw nothingTo('undo', scope);
+  if (!turn) throw new UsageError(turns.length > 0 ? 'That turn is undone already.' : 'That turn changed no files.');
+
+  const session = await sessionOf(scope, turn);
+  return held(session, async (run) => {
+    const intent = intentOf('undo', session, turn);
+    const restored = await restore(checkout, (now) => selectGroup(again(turnsOf(now), turn), intent), choice);
+    recordWrites('undo', run, turn.source?.turn ?? 0, restored);
+    return restorationOf('undo', restored, aboutTurn(checkout, session, turn));
   });
 }
 
-function restoration(verb: Direction | 'rewind', run: Run, turn: number, restored: Restored): Restoration {
-  const { checkpoint, ...found } = restored;
-  return { ...found, done: checkpoint !== undefined, session: run.session, turn, text: reportOf(verb, restored) };
+function tookBack(undone: Group, turn: Group): boolean {
+  const own = new Set(turn.entries.map(({ id }) => id));
+  return undone.revisions.some(({ progress }) => progress.some(({ entry }) => own.has(entry)));
 }
 
-/** A redo takes back the undo, so it also brings back whatever that overwrote. */
-export function undoOrRedo(session: Session, direction: Direction, turn: number, answer?: RestoreAnswer) {
-  return withSessionLock(session, async (run) => {
-    const { checkpoints, undo } = turnChanges(run.events).get(turn) ?? {};
-    if (!checkpoints) throw new UsageError('That turn changed no files.');
-    if (direction === 'undo' && undo) throw new UsageError('That turn is undone already.');
-    if (direction === 'redo' && !undo) throw new UsageError('That turn is not undone.');
-    const restored = await restore(run.checkout, undo ? [undo] : checkpoints, answer);
-    if (restored.checkpoint) {
-      run.record({ type: undo ? 'redone' : 'undone', turn, ...restored.checkpoint });
-      run.record(noteOf(direction, run.events, turn, restored));
-    }
-    return restoration(direction, run, turn, restored);
+const kindOf = ({ entries }: Group) => entries[0]?.kind;
+
+/** A redo takes back an undo, a revert, a rewind or a restore, so it also brings back whatever that overwrote. */
+export async function redo(scope: Scope, choice: RestoreChoice): Promise<Restoration> {
+  const { checkout } = scope;
+  const known = await revisionsOf(scope);
+  const turns = scope.session ? turnsIn(scope.session, known, scope.turn) : turnsOf(known);
+  const isWanted = (group: Group) => {
+    const isOfTurns = () => turns.some((turn) => tookBack(group, turn));
+    // A rewind or a restore took back more than this turn.
+    if (scope.turn !== undefined) return (kindOf(group) === 'undo' || kindOf(group) === 'revert') && isOfTurns();
+    return !isPassed(group, known) && (!scope.session || group.source?.session === scope.session.id || isOfTurns());
+  };
+  const undone = undosOf(known).findLast(isWanted);
+  const rewind = scope.turn === undefined && scope.session ? lastRewind(scope.session.events) : undefined;
+  const isOnlyTalk =
+    rewind && (!undone || (kindOf(undone) !== 'rewind' && (undone.entries.at(-1)?.at ?? 0) < rewind.at));
+  if (scope.session && isOnlyTalk) return redoConversation(scope.session, rewind.seq);
+
+  const turn = scope.turn === undefined ? undone && turns.findLast((each) => tookBack(undone, each)) : turns[0];
+  const subject = undone ?? (turn && stateOf(turn).canRedo ? turn : undefined);
+  if (!subject) throw scope.turn === undefined ? nothingTo('redo', scope) : new UsageError('That turn is not undone.');
+  const session = await sessionOf(scope, subject);
+  return held(session, async (run) => {
+    const isTurnUndo = subject.source && (subject === turn || kindOf(subject) === 'undo');
+    const intent = {
+      ...intentOf('redo', session, subject),
+      ...(!isTurnUndo && { title: `Took back: ${subject.entries[0]?.title}` }),
+    };
+    const select = (now: Revisions): Selection =>
+      undone
+        ? selectGroup(again(undosOf(now), undone), intent)
+        : { intent, revisions: reapplying(again(turnsOf(now), subject)), uncovered: [] };
+    const restored = await restore(checkout, select, choice);
+    const last = run && kindOf(subject) === 'rewind' ? lastRewind(run.events) : undefined;
+    if (restored.done && !choice.skip && last?.to === subject.source?.message && last)
+      run?.record({ type: 'unwound', rewind: last.seq });
+    recordWrites('redo', run, turn?.source?.turn ?? 0, restored);
+    return restorationOf('redo', restored, aboutTurn(checkout, session, turn));
+  });
+}
+
+function redoConversation(session: Session, rewind: number): Promise<Restoration> {
+  return session.exclusive(async (run) => {
+    run.record({ type: 'unwound', rewind });
+    const nothing = { files: [], uncertain: [], conflicts: [], uncovered: [], refs: [] };
+    return { ...nothing, done: true, session: session.id, text: 'Brought back the conversation.' };
   });
 }
 
 /** Takes the files and the conversation back to just before the user's message `to`. */
-export function rewind(session: Session, to: number, answer?: RestoreAnswer) {
-  return withSessionLock(session, async (run) => {
+export function rewind(session: Session, to: number, choice: RestoreChoice): Promise<Restoration> {
+  return session.exclusive(async (run) => {
     checkRewind(run.events, to);
+    await completeHistory(run.checkout, session.log.store);
     const turn = run.events.findLast(({ seq, type }) => seq < to && type === 'turn_started')?.seq ?? 0;
-    const later = run.events.filter(isWrite).filter(({ seq }) => seq > to);
-    const isEarlier = (event: (typeof later)[number]) => 'turn' in event && event.turn < turn;
-    const restored = await restore(
-      run.checkout,
-      later.filter((event) => !isEarlier(event)),
-      answer,
-    );
-    if (!restored.checkpoint) return restoration('rewind', run, turn, restored);
-
-    run.record({ type: 'reverted', ...restored.checkpoint });
-    run.record({ type: 'rewound', to });
-    // An earlier turn stays undone, but the note that said so has just been rewound.
-    for (const [earlier, { undo }] of turnChanges(run.events)) {
-      if (!undo || undo.seq < to) continue;
-      const files = undo.files.map(({ path }) => path);
-      run.record(noteOf('undo', run.events, earlier, { files, uncertain: [], conflicts: [], uncovered: [] }));
+    const select = (known: Revisions): Selection => {
+      const turns = turnsIn(session, known);
+      const isLater = ({ source }: Pick<Intent, 'source'>) =>
+        (source?.turn ?? 0) >= turn && (source?.message ?? 0) >= to;
+      const revisions = revisionsIn(turns, known).filter(({ entries }) => entries.some(isLater));
+      const uncovered = uncoveredIn({ revisions, entries: turns.flatMap(({ entries }) => entries.filter(isLater)) });
+      const title = `Rewound to before "${openingOf(run.events, to - 1)}"`;
+      return {
+        intent: { kind: 'rewind', title, source: { session: session.id, turn, message: to } },
+        revisions: revisions.filter(isInPlace),
+        uncovered,
+      };
+    };
+    const restored = await restore(run.checkout, select, choice);
+    if (restored.done) {
+      // What the user took back of earlier turns stays so, but the notes that told the model are about to be rewound.
+      const later = withoutRewound(run.events).filter(({ seq }) => seq > to);
+      const isAboutEarlier = (event?: (typeof later)[number]) =>
+        event?.type === 'reverted' || ((event?.type === 'undone' || event?.type === 'redone') && event.turn < turn);
+      const notes = later.flatMap((event, at) => (event.type === 'note' && isAboutEarlier(later[at - 1]) ? event : []));
+      if (restored.entry) run.record({ type: 'reverted', ...checkpointOf(restored.entry) });
+      run.record({ type: 'rewound', to });
+      for (const { title, text } of notes) run.record({ type: 'note', title, text });
     }
-    return restoration('rewind', run, turn, restored);
+    return restorationOf('rewind', restored, { session: session.id, turn });
   });
 }
 
-function checkpointsIn({ events }: Pick<Run, 'events'>, turn?: number): Checkpoint[] {
-  return turn === undefined ? events.filter(isWrite) : (turnChanges(events).get(turn)?.checkpoints ?? []);
-}
-
-export async function listChanges(session: Session, turn?: number) {
-  await checkpointsOf(session.checkout).catchUp();
-  return netChanges(session.checkout, checkpointsIn(session, turn));
-}
-
-export function revert(session: Session, turn: number | undefined, wanted: Reversion) {
-  return withSessionLock(session, async (run) => {
-    const { checkout } = run;
-    const change = await reversion(checkout, checkpointsIn(run, turn), wanted);
-    const { path, before, after } = change;
-    await applyChanges([change], run);
-    const isText = before && after && !isBinary(before) && !isBinary(after);
-    const outcome = isText
-      ? `:\n${formatDiff(diffTexts(...textsOf(before, after)))}`
-      : after
-        ? '.'
-        : ', which is deleted.';
-    const what = wanted.hunk === undefined ? path : `a hunk of ${path}`;
-    const text = `Do not bring this back unless the user asks. The user reverted your change to ${what}${outcome}`;
-    run.record({ type: 'note', title: `Reverted ${what}`, text });
-  });
-}
-
-const choices = ['spare', 'uncertain', 'overwrite'];
+const words = ['spare', 'uncertain', 'overwrite', 'refs', 'skip'];
 
 /** `/undo` and `/redo` where there is no dialog to ask in. Returns Markdown. */
 export async function undoSlashCommand(session: Session, direction: Direction, argument: string): Promise<string> {
-  const words = argument.toLowerCase().match(/\w+/g) ?? [];
-  const unknown = words.find((word) => !choices.includes(word));
-  if (unknown) throw new UsageError(`/${direction} takes ${choices.join(', ')} or nothing, not "${unknown}".`);
-  const next = nextTurn(session.events, direction);
-  if (!next) return `There is nothing to ${direction} in this session.`;
-  const choice = Object.fromEntries(words.map((word) => [word, true]));
-  const { done, text } = await restoreWith(choice, (again) => undoOrRedo(session, direction, next.turn, again?.answer));
-  const block = text.replace(/^/gm, '    ');
-  const help = `\`/${direction} spare\` leaves alone the files that you may have changed. \`/${direction} uncertain\` also takes back those that may be yours, and \`/${direction} overwrite\` those in conflict.`;
-  return done ? block : `${block}\n\n${help}`;
+  const given = argument.toLowerCase().match(/\w+/g) ?? [];
+  const unknown = given.find((word) => !words.includes(word));
+  if (unknown) throw new UsageError(`/${direction} takes ${words.join(', ')} or nothing, not "${unknown}".`);
+  const choice = Object.fromEntries(given.map((word) => [word, true]));
+  const result = await restoreWith(choice, (chosen) => ({ undo, redo })[direction](scopeOf(session), chosen));
+  const help = choicesFor(result).map(([word, effect]) => `- \`/${direction} ${word}\` ${effect}.`);
+  return [result.text.replace(/^/gm, '    '), help.join('\n')].filter(Boolean).join('\n\n');
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { tempFolder } from '../../../e2e/support/project.ts';
 import { Blobs, retention } from './blobs.ts';
+import { SnapshotTable } from './history-tables.ts';
 
 function open(home: string, limits = retention) {
   const blobs = new Blobs(home, limits);
@@ -11,19 +12,19 @@ function open(home: string, limits = retention) {
   return blobs;
 }
 
-test('what has not been used for weeks is pruned, and the epoch says so', () => {
+test('what has not been used for weeks is pruned, unless a snapshot has it', () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const home = tempFolder();
   const first = open(home);
-  const [stale, used] = ['stale', 'used'].map((text) => first.put(Buffer.from(text)));
-  const { epoch } = first;
+  const [stale, used, unchanged] = ['stale', 'used', 'unchanged'].map((text) => first.put(Buffer.from(text)));
   vi.advanceTimersByTime(20 * 86_400_000);
   first.keep(used);
+  new SnapshotTable(first, 'project').save({}, [{ path: 'a', hash: unchanged }], []);
   vi.advanceTimersByTime(20 * 86_400_000);
   open(home).put(Buffer.from('new'));
   expect([first.get(stale), first.get(used)?.toString()]).toEqual([undefined, 'used']);
-  expect(first.epoch).not.toBe(epoch);
+  expect(first.get(unchanged)?.toString()).toBe('unchanged');
 });
 
 test('a store that is no database any more is made again', () => {

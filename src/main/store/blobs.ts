@@ -1,31 +1,86 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from './hash.ts';
-import { type Database, openOrRecreate, type Sql, statementsOf } from './sqlite.ts';
+import { explained, RecoveringDatabase, type Schema } from './recovery.ts';
+import { isJson } from './salvage.ts';
+import { isDamage, type Sql } from './sqlite.ts';
 
-const migrations = [
-  `CREATE TABLE blobs (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL, bytes BLOB NOT NULL);
-   CREATE INDEX blobs_by_use ON blobs (used_at);
-   CREATE TABLE epoch (id TEXT NOT NULL);
-   INSERT INTO epoch VALUES (hex(randomblob(8)));`,
-];
+/** The schema of `checkpoints.db`. `history-tables.ts` has the queries for all but the blobs. */
+const schema: Schema = {
+  migrations: [
+    `CREATE TABLE blobs (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL, bytes BLOB NOT NULL);
+     CREATE INDEX blobs_by_use ON blobs (used_at);
+     CREATE TABLE epoch (id TEXT NOT NULL);
+     INSERT INTO epoch VALUES (hex(randomblob(8)));`,
+    `DROP TABLE epoch;
+     CREATE TABLE entries (
+       checkout TEXT NOT NULL,
+       id TEXT NOT NULL,
+       at INTEGER NOT NULL,
+       open INTEGER NOT NULL,
+       command TEXT,
+       entry TEXT NOT NULL,
+       UNIQUE (checkout, id)
+     );
+     CREATE INDEX open_entries ON entries (checkout) WHERE open;
+     CREATE INDEX entries_by_time ON entries (at);
+     CREATE TABLE snapshots (
+       checkout TEXT PRIMARY KEY,
+       used_at INTEGER NOT NULL,
+       generation TEXT NOT NULL,
+       state TEXT NOT NULL
+     );
+     CREATE TABLE versions (
+       checkout TEXT NOT NULL REFERENCES snapshots ON DELETE CASCADE ON UPDATE CASCADE,
+       path TEXT NOT NULL,
+       hash TEXT NOT NULL,
+       version TEXT NOT NULL,
+       PRIMARY KEY (checkout, path)
+     );
+     CREATE TABLE running (
+       checkout TEXT NOT NULL REFERENCES snapshots ON DELETE CASCADE ON UPDATE CASCADE,
+       id TEXT PRIMARY KEY,
+       command TEXT NOT NULL
+     );`,
+  ],
+  checkRow(table, row) {
+    if (table === 'blobs') return row.bytes instanceof Uint8Array && sha256(row.bytes) === row.hash ? row : undefined;
+    // A snapshot with holes would show files as new, so it is taken again.
+    return table === 'entries' && isJson(row.entry) ? row : undefined;
+  },
+  afterRecovery() {},
+};
 
 export const retention = { days: 30, bytes: 2 ** 30 };
 
+/** An entry outlasts its contents, so that undo can say why it is too late. */
+const entryDays = 365;
+
 const day = 86_400_000;
 
-/** File contents, stored once each under the SHA-256 of their bytes. The file is opened on first use. */
+/** File contents, stored once each under the SHA-256 of their bytes, in `checkpoints.db`. That is opened on first use. */
 export class Blobs {
-  private opened?: { database: Database; sql: Sql };
+  private opened?: RecoveringDatabase;
   private sincePruning = Infinity;
+  readonly sql: Sql = (text) => this.file.sql(text);
 
   constructor(
-    private readonly home: string,
+    readonly home: string,
     private readonly limits = retention,
   ) {}
 
-  /** Changes whenever a blob is lost, so that whoever holds hashes knows to check them. */
-  get epoch(): string {
-    return this.open().sql<{ id: string }>('SELECT id FROM epoch').get()?.id ?? '';
+  get file(): RecoveringDatabase {
+    if (!this.opened) {
+      this.opened = new RecoveringDatabase(join(this.home, 'checkpoints.db'), schema);
+      // It holds the contents of `.env` files and keys.
+      for (const suffix of ['', '-wal']) chmodSync(this.opened.path + suffix, 0o600);
+    }
+    return this.opened;
+  }
+
+  /** How often this process has found the file damaged. */
+  get recoveries(): number {
+    return this.opened?.recovered.length ?? 0;
   }
 
   /** Returns the hash. */
@@ -34,58 +89,76 @@ export class Blobs {
     if (this.keep(hash)) return hash;
     if (this.sincePruning > this.limits.bytes / 64) this.prune();
     this.sincePruning += bytes.length;
-    this.open().sql('INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)').run(hash, Date.now(), bytes);
+    this.sql('INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)').run(hash, Date.now(), bytes);
     return hash;
   }
 
   /** Counts a blob as used now, to within an hour, so that most uses need no write. Says whether it is there. */
   keep(hash: string): boolean {
-    const { sql } = this.open();
-    const found = sql<{ used_at: number }>('SELECT used_at FROM blobs WHERE hash = ?').get(hash);
+    const found = this.sql<{ used_at: number }>('SELECT used_at FROM blobs WHERE hash = ?').get(hash);
     if (found && Date.now() - found.used_at > day / 24) {
-      sql('UPDATE blobs SET used_at = ? WHERE hash = ?').run(Date.now(), hash);
+      this.sql('UPDATE blobs SET used_at = ? WHERE hash = ?').run(Date.now(), hash);
     }
     return found !== undefined;
   }
 
-  /** Absent once it has been pruned. */
+  /** Absent once it has been pruned. Bytes that damage has altered are dropped, and never given out. */
   get(hash: string): Buffer | undefined {
-    return this.open().sql<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?').get(hash)?.bytes;
+    return this.recovering(() => {
+      const bytes = this.sql<{ bytes: Buffer }>('SELECT bytes FROM blobs WHERE hash = ?').get(hash)?.bytes;
+      if (!bytes || sha256(bytes) === hash) return bytes;
+      this.sql('DELETE FROM blobs WHERE hash = ?').run(hash);
+      return undefined;
+    });
   }
 
   /** Runs `work` in one transaction. */
   together<Result>(work: () => Result): Result {
-    return this.open().database.transaction(work).immediate();
+    return this.recovering(() => this.file.database.transaction(work).immediate());
   }
 
   close(): void {
-    this.opened?.database.close();
+    this.opened?.close();
   }
 
-  /** Drops what was used longest ago. It goes well past the limits, so that it is seldom needed. */
+  private recovering<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      if (isDamage(error) && this.file.heal()) return work();
+      throw explained(error, join(this.home, 'checkpoints.db'));
+    }
+  }
+
+  /**
+   * Drops what was used longest ago, but nothing that a snapshot has: the next command may delete that file.
+   * It goes well past the limits, so that it is seldom needed.
+   */
   private prune(): void {
-    const { database, sql } = this.open();
-    const pages = (which: string) => database.pragma(which, { simple: true }) as number;
+    const { sql } = this;
+    const pages = (which: string) => this.file.database.pragma(which, { simple: true }) as number;
     const size = () => (pages('page_count') - pages('freelist_count')) * pages('page_size');
     const oldest = () => sql<{ at: number | null }>('SELECT min(used_at) AS at FROM blobs').get()?.at ?? Infinity;
-    const expiry = Date.now() - this.limits.days * day;
+    const now = Date.now();
+    const expiry = now - this.limits.days * day;
     this.sincePruning = 0;
     const isFull = size() > this.limits.bytes;
     if (!isFull && oldest() > expiry - 7 * day) return;
     this.together(() => {
+      sql('DELETE FROM entries WHERE at < ?').run(now - entryDays * day);
+      sql('DELETE FROM snapshots WHERE used_at < ?').run(expiry);
+      if (isFull) {
+        sql('DELETE FROM snapshots WHERE used_at < ? AND checkout NOT IN (SELECT checkout FROM running)').run(
+          now - day,
+        );
+      }
+      sql('UPDATE blobs SET used_at = ? WHERE used_at < ? AND hash IN (SELECT hash FROM versions)').run(now, expiry);
       sql('DELETE FROM blobs WHERE used_at < ?').run(expiry);
-      const dropOldest = sql('DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs ORDER BY used_at LIMIT 8)');
-      while (isFull && size() > this.limits.bytes * 0.75 && dropOldest.run().changes > 0);
-      sql('UPDATE epoch SET id = hex(randomblob(8))').run();
+      const unused = 'SELECT rowid FROM blobs WHERE hash NOT IN (SELECT hash FROM versions) ORDER BY used_at';
+      for (const row of isFull ? sql<number>(unused).pluck().all() : []) {
+        if (size() <= this.limits.bytes * 0.75) break;
+        sql('DELETE FROM blobs WHERE rowid = ?').run(row);
+      }
     });
-  }
-
-  /** A damaged file costs the history of undo, and must not also stop every edit. */
-  private open() {
-    this.opened ??= openOrRecreate(join(this.home, 'checkpoints.db'), migrations, (database) => ({
-      database,
-      sql: statementsOf(database),
-    }));
-    return this.opened;
   }
 }

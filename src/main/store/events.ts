@@ -45,14 +45,19 @@ export class EventTable {
       .map((text) => JSON.parse(text));
   }
 
-  /** The events of some types in all of a project's sessions, by session and then in order. */
-  ofTypes(workspace: string, types: SessionEvent['type'][]): { session: string; event: SessionEvent }[] {
-    return this.sql<{ session: string; event: string }>(
-      `SELECT session, event FROM sessions JOIN events ON events.session = sessions.id
-       WHERE workspace = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY session, seq`,
-    )
-      .all(workspace, JSON.stringify(types))
-      .map(({ session, event }) => ({ session, event: JSON.parse(event) }));
+  /**
+   * A project's events of some types that name no entry of its history, by session and then in order.
+   * Give `last` as `after` next time, to get only what is new.
+   */
+  withoutEntry(workspace: string, types: SessionEvent['type'][], after: number) {
+    const newest = this.sql<number>("SELECT id FROM events WHERE type != 'streamed' ORDER BY id DESC LIMIT 1");
+    const last = newest.pluck().get() ?? 0;
+    const rows = this.sql<{ session: string; event: string }>(
+      `SELECT session, event FROM events NOT INDEXED
+       WHERE id > ? AND id <= ? AND type IN (SELECT value FROM json_each(?)) AND event ->> 'entry' IS NULL
+       AND session IN (SELECT id FROM sessions WHERE workspace = ?) ORDER BY session, seq`,
+    ).all(after, last, JSON.stringify(types), workspace);
+    return { last, found: rows.map(({ session, event }) => ({ session, event: JSON.parse(event) as SessionEvent })) };
   }
 
   hasType(session: string, type: SessionEvent['type']): boolean {

@@ -1,66 +1,148 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
-import { messageOf } from '../../shared/errors.ts';
-import { type Database, isDamage, openSqlite } from './sqlite.ts';
+import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { codeOf, messageOf } from '../../shared/errors.ts';
+import { type CheckRow, copyReadable, tablesOf } from './salvage.ts';
+import { type Database, isDamage, openDatabase, type Sql, statementsOf } from './sqlite.ts';
 
-type Row = Record<string, unknown>;
+export interface Schema {
+  migrations: readonly string[];
+  checkRow: CheckRow;
+  /** Makes the rows that were recovered fit together again. */
+  afterRecovery(database: Database): void;
+}
 
-const damagedName = /^sessions\.damaged-\d+\.db$/;
+/** Reading more than this would delay the start. Damage to a larger file is found when a statement runs into it. */
+const mostCheckedBytes = 64 * 2 ** 20;
+
+const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
 
 function move(from: string, to: string) {
   for (const suffix of ['', '-wal', '-shm']) if (existsSync(from + suffix)) renameSync(from + suffix, to + suffix);
 }
 
-export function setAside(home: string): void {
-  move(join(home, 'sessions.db'), join(home, `sessions.damaged-${Date.now()}.db`));
+/** SQLite's own words name neither the file nor, when the disk is full, the cause. */
+export function explained(error: unknown, path: string): unknown {
+  if (!/^SQLITE_(IOERR|FULL|CANTOPEN|READONLY)/.test(String(codeOf(error)))) return error;
+  return new Error(`${path} cannot be written (${messageOf(error)}). See whether its disk is full or read-only.`);
 }
 
-/** A database that was set aside and has not been recovered from yet. */
-export function damagedDatabase(home: string): string | undefined {
-  const name = readdirSync(home).find((entry) => damagedName.test(entry));
-  return name && join(home, name);
+function isSound(database: Database): boolean {
+  try {
+    return tablesOf(database).every((table) => database.pragma(`quick_check(${table})`, { simple: true }) === 'ok');
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    return false;
+  }
 }
 
-/** Reads a table from both ends, so that a bad page in its middle loses only its own rows. */
-function readable(source: Database, table: string): Row[] {
-  const rows = new Map<unknown, Row>();
-  for (const order of ['ASC', 'DESC']) {
+/** A database that several processes share. If it is damaged, it is set aside and its readable rows go into a new one. */
+export class RecoveringDatabase {
+  /** Where each file is kept that this process has recovered from. */
+  readonly recovered: string[] = [];
+  /** These two always lead to the file that is open now. */
+  readonly sql: Sql = (text) => this.open.sql(text);
+  readonly database = new Proxy({} as Database, {
+    get: (_, key: keyof Database) => {
+      const member = this.open.database[key];
+      return typeof member === 'function' ? member.bind(this.open.database) : member;
+    },
+  });
+  private open: { database: Database; sql: Sql; inode?: number };
+  private damaged = false;
+
+  constructor(
+    readonly path: string,
+    private readonly schema: Schema,
+  ) {
+    const found = statOf(path);
+    const isDoubtful = found && found.size <= mostCheckedBytes && !this.isAsLeft();
     try {
-      const all = source.prepare<[], Row>(`SELECT rowid AS place, * FROM ${table} NOT INDEXED ORDER BY rowid ${order}`);
-      for (const row of all.iterate()) rows.set(row.place, row);
-      break;
+      this.open = this.connect();
+      this.damaged = Boolean(isDoubtful) && !isSound(this.open.database);
     } catch (error) {
-      // A file of an earlier version lacks the newer tables.
-      if (!isDamage(error) && !messageOf(error).startsWith('no such table')) throw error;
+      if (!isDamage(error)) throw explained(error, path);
+      this.setAside(found?.ino);
+      this.open = this.connect();
+    }
+    if (!this.heal()) this.recover();
+  }
+
+  /** Reads all of the file, and recovers it if it is damaged. */
+  check(): void {
+    this.damaged ||= !isSound(this.open.database);
+    this.heal();
+  }
+
+  /** Recovers from damage that a statement has found, or follows another process that did. Says whether it had to. */
+  heal(): boolean {
+    const { database, inode } = this.open;
+    if (database.inTransaction || !database.open) return false;
+    if (!this.damaged && (statOf(this.path)?.ino ?? inode) === inode) return false;
+    database.close();
+    this.setAside(inode);
+    this.open = this.connect();
+    this.damaged = false;
+    this.recover();
+    return true;
+  }
+
+  /** The damaged files that are kept, oldest first. */
+  keptFiles(): string[] {
+    const prefix = `${basename(this.path, '.db')}.damaged-`;
+    const names = readdirSync(dirname(this.path)).filter((name) => name.startsWith(prefix) && name.endsWith('.db'));
+    return names.sort().map((name) => join(dirname(this.path), name));
+  }
+
+  close(): void {
+    if (!this.open.database.open) return;
+    this.heal();
+    this.open.database.close();
+    try {
+      writeFileSync(`${this.path}.checked`, this.stamp());
+    } catch {
+      // Without it, the next start only checks the file again.
     }
   }
-  return [...rows.values()];
-}
 
-/** Copies what can still be read into `target`, and returns how many sessions that was. The file is kept. */
-export function recover(path: string, target: Database): number {
-  const source = openSqlite(path);
-  const copy = (table: string, columns: string[], keep: (row: Row) => boolean = () => true) => {
-    const insert = target.prepare(`INSERT OR IGNORE INTO ${table} (${columns}) VALUES (${columns.map(() => '?')})`);
-    return readable(source, table).filter((row) => keep(row) && insert.run(columns.map((name) => row[name])).changes);
-  };
-  const copyAll = target.transaction(() => {
-    copy('workspaces', ['id', 'opened_at']);
-    const sessions = copy('sessions', ['id', 'workspace', 'title', 'settings', 'created_at', 'updated_at']);
-    const ids = new Set(sessions.map((row) => row.id));
-    copy('events', ['session', 'seq', 'type', 'event'], (row) => ids.has(row.session));
-    copy('images', ['session', 'hash', 'bytes'], (row) => ids.has(row.session));
-    copy('waiting', ['session', 'kind', 'items'], (row) => ids.has(row.session));
-    copy('drafts', ['owner', 'key', 'value']);
-    target.exec('INSERT OR IGNORE INTO workspaces SELECT workspace, max(updated_at) FROM sessions GROUP BY workspace');
-    return sessions.length;
-  });
-  let sessions: number;
-  try {
-    sessions = copyAll.immediate();
-  } finally {
-    source.close();
+  private stamp(): string {
+    const found = statOf(this.path);
+    return `${found?.ino} ${found?.size} ${found?.mtimeMs}`;
   }
-  move(path, path.replace(/\.db$/, '.recovered.db'));
-  return sessions;
+
+  /** Whether nothing has written to the file since a Tenon last closed it. */
+  private isAsLeft(): boolean {
+    const note = `${this.path}.checked`;
+    return existsSync(note) && readFileSync(note, 'utf8') === this.stamp();
+  }
+
+  private connect() {
+    const database = openDatabase(this.path, this.schema.migrations);
+    const sql = statementsOf(database, () => {
+      this.damaged = true;
+    });
+    return { database, sql, inode: statOf(this.path)?.ino };
+  }
+
+  /** Unless another process has put a new file in its place already. */
+  private setAside(inode: number | undefined): void {
+    if (statOf(this.path)?.ino === inode) move(this.path, this.path.replace(/\.db$/, `.damaged-${Date.now()}.db`));
+  }
+
+  /** A file is renamed only once it is copied, so a recovery that was cut off starts again. */
+  private recover(): void {
+    const { database } = this.open;
+    for (const file of this.keptFiles().filter((name) => !name.endsWith('.recovered.db'))) {
+      const kept = file.replace(/\.db$/, '.recovered.db');
+      database.pragma('foreign_keys = OFF');
+      const copy = database.transaction(() => {
+        if (!existsSync(file)) return;
+        copyReadable(file, database, this.schema.checkRow);
+        this.schema.afterRecovery(database);
+      });
+      copy.immediate();
+      database.pragma('foreign_keys = ON');
+      move(file, kept);
+      this.recovered.push(kept);
+    }
+  }
 }

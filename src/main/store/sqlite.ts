@@ -97,12 +97,24 @@ export function shrink(database: Database): void {
 
 export type Sql = <Row = never>(text: string) => BetterSqlite.Statement<unknown[], Row>;
 
-/** Prepares each statement once, on first use. */
-export function statementsOf(database: Database): Sql {
+/** Prepares each statement once, on first use. `onDamage` hears of damage that a statement runs into. */
+export function statementsOf(database: Database, onDamage: () => void): Sql {
   const prepared = new Map<string, BetterSqlite.Statement<unknown[], never>>();
-  return (text) => {
-    const statement = prepared.get(text) ?? database.prepare<unknown[], never>(text);
+  function prepare(text: string) {
+    const statement = database.prepare<unknown[], never>(text);
+    for (const name of ['run', 'get', 'all'] as const) {
+      const execute = statement[name].bind(statement);
+      statement[name] = (...parameters) => {
+        try {
+          return execute(...parameters) as never;
+        } catch (error) {
+          if (isDamage(error)) onDamage();
+          throw error;
+        }
+      };
+    }
     prepared.set(text, statement);
     return statement;
-  };
+  }
+  return (text) => prepared.get(text) ?? prepare(text);
 }

@@ -1,47 +1,12 @@
 import { join } from 'node:path';
-import { codeOf, messageOf } from '../../shared/errors.ts';
 import { DraftTable } from './drafts.ts';
 import { EventTable } from './events.ts';
-import { migrations } from './migrations.ts';
-import { damagedDatabase, recover, setAside } from './recovery.ts';
+import { RecoveringDatabase } from './recovery.ts';
 import { SessionTable } from './sessions.ts';
-import { type Database, isDamage, openDatabase, type Sql, statementsOf } from './sqlite.ts';
+import { sessionsSchema } from './sessions-schema.ts';
+import type { Database, Sql } from './sqlite.ts';
 import { WaitingTable } from './waiting.ts';
 import { Writers } from './writers.ts';
-
-/** Reads the first page of every table and index, which is quick however large they are. */
-function probe(database: Database) {
-  const parts = database
-    .prepare<[], { type: string; name: string; owner: string; sql: string | null }>(
-      'SELECT type, name, tbl_name AS owner, sql FROM sqlite_schema WHERE rootpage > 0',
-    )
-    .all();
-  for (const { type, name, owner, sql } of parts) {
-    const source = type === 'table' ? `${name} NOT INDEXED` : `${owner} INDEXED BY ${name}`;
-    database.prepare(`SELECT 1 FROM ${source} ${sql?.match(/WHERE .*/)?.[0] ?? ''} LIMIT 1`).get();
-  }
-}
-
-/** SQLite's own words name neither the file nor, when the disk is full, the cause. */
-function explained(error: unknown, path: string): unknown {
-  if (!/^SQLITE_(IOERR|FULL|CANTOPEN|READONLY)/.test(String(codeOf(error)))) return error;
-  return new Error(`${path} cannot be written (${messageOf(error)}). See whether its disk is full or read-only.`);
-}
-
-function openChecked(home: string): Database {
-  const path = join(home, 'sessions.db');
-  let database: Database | undefined;
-  try {
-    database = openDatabase(path, migrations);
-    probe(database);
-    return database;
-  } catch (error) {
-    database?.close();
-    if (!isDamage(error)) throw explained(error, path);
-    setAside(home);
-    return openDatabase(path, migrations);
-  }
-}
 
 /** `sessions.db`, which the app and any number of command lines use at once. */
 export class Store {
@@ -49,13 +14,15 @@ export class Store {
   readonly events: EventTable;
   readonly drafts: DraftTable;
   readonly waiting: WaitingTable;
+  readonly file: RecoveringDatabase;
   private readonly database: Database;
   private readonly sql: Sql;
   private readonly writers: Writers;
 
-  constructor(private readonly home: string) {
-    this.database = openChecked(home);
-    this.sql = statementsOf(this.database);
+  constructor(home: string) {
+    this.file = new RecoveringDatabase(join(home, 'sessions.db'), sessionsSchema);
+    this.database = this.file.database;
+    this.sql = this.file.sql;
     this.writers = new Writers(home);
     this.sessions = new SessionTable(this.database, this.sql, this.writers);
     this.events = new EventTable(this.database, this.sql);
@@ -73,13 +40,19 @@ export class Store {
     return this.database.pragma('data_version', { simple: true }) as number;
   }
 
+  /** Where the damaged file is kept, if this process has recovered from one. */
   get damaged(): string | undefined {
-    return damagedDatabase(this.home);
+    return this.file.recovered.at(-1);
   }
 
-  recover(): number {
-    const { damaged } = this;
-    return damaged ? recover(damaged, this.database) : 0;
+  /** Checks all of the file. Returns how many sessions from before its latest damage are there, if it ever had any. */
+  recover(): number | undefined {
+    this.file.check();
+    const at = this.file
+      .keptFiles()
+      .at(-1)
+      ?.match(/damaged-(\d+)/)?.[1];
+    return at ? this.sessions.list().filter(({ createdAt }) => createdAt <= Number(at)).length : undefined;
   }
 
   recentWorkspaces(): { id: string; openedAt: number }[] {
@@ -108,6 +81,6 @@ export class Store {
 
   close(): void {
     this.writers.close();
-    this.database.close();
+    this.file.close();
   }
 }

@@ -1,4 +1,3 @@
-import { count } from '../../shared/format.ts';
 import { isSshAddress } from '../../shared/project.ts';
 import { loadMemory, recall } from '../state/memory.ts';
 import { loadProject, refreshProjects, resume, show } from '../state/navigation.ts';
@@ -10,12 +9,6 @@ import { loadStoredDrafts } from '../state/stored-drafts.ts';
 import { attempt, dismissToasts, toast } from '../state/toasts.ts';
 import { client, reconnect, useConnection } from './client.ts';
 import { announce } from './notifications.ts';
-
-async function recover() {
-  const { sessions } = await client.request('workspaces/recover', {});
-  await Promise.all([refreshSessions(), refreshProjects()]);
-  toast(`Recovered ${count(sessions, 'session')}`);
-}
 
 /** Reloads what may have changed without a notification: in another process, or while disconnected. */
 function catchUp(withSession: boolean) {
@@ -67,8 +60,8 @@ export async function start() {
   ]);
   for (const { text, level } of startup.notices) toast(text, level);
   if (startup.damagedDatabase) {
-    const text = `The session database was damaged, so Tenon started a new one. The old file is kept at ${startup.damagedDatabase}`;
-    toast(text, 'warning', { label: 'Recover sessions', run: recover });
+    const text = `The session database was damaged, and what could be read has been recovered. The old file is kept at ${startup.damagedDatabase}`;
+    toast(text, 'warning');
   }
 
   const reloaded = performance.getEntriesByType('navigation').some((entry) => entry.toJSON().type === 'reload');

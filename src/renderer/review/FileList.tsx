@@ -1,5 +1,5 @@
 import { FileMinus, FilePen, FilePlus } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type KeyboardEvent, type ReactNode, type UIEvent, useState } from 'react';
 import type { FileDiff } from '../../shared/changes.ts';
 import { revealed } from '../../shared/escape.ts';
 import { fileAction } from '../../shared/wording.ts';
@@ -20,7 +20,15 @@ interface FileListProps<File> {
 
 const scrollIntoView = (row: HTMLElement | null) => void row?.scrollIntoView({ block: 'nearest' });
 
+/** Rows are added this many at a time, as the user scrolls or steps down. */
+const batch = 200;
+
 export function FileList<File extends Listed>({ files, chosen, onChoose, children }: FileListProps<File>) {
+  const [drawn, setDrawn] = useState(batch);
+  const shown = files.slice(0, Math.max(drawn, files.indexOf(chosen) + 2));
+  function onScroll({ currentTarget: list }: UIEvent<HTMLElement>) {
+    if (list.scrollHeight - list.scrollTop < 3 * list.clientHeight) setDrawn(shown.length + batch);
+  }
   function onArrow(event: KeyboardEvent<HTMLElement>, index: number) {
     const to = index + Number(pressed(event, 'ArrowDown')) - Number(pressed(event, 'ArrowUp'));
     const file = files[to];
@@ -30,8 +38,8 @@ export function FileList<File extends Listed>({ files, chosen, onChoose, childre
     event.currentTarget.closest('ul')?.children[to]?.querySelector('button')?.focus();
   }
   return (
-    <ul className="file-list" aria-label="Files">
-      {files.map((file, index) => {
+    <ul className="file-list" aria-label="Files" onScroll={onScroll}>
+      {shown.map((file, index) => {
         const { verb, subject } = fileAction(file);
         const Icon = icons[verb];
         const current = file === chosen;

@@ -1,7 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import type { Restoration, RestoreAnswer } from '../../shared/changes.ts';
+import type { Restoration } from '../../shared/changes.ts';
 import { revealed } from '../../shared/escape.ts';
 import { count } from '../../shared/format.ts';
+import { fewOf } from '../../shared/history.ts';
+import type { RestoreChoice } from '../../shared/undo.ts';
 import { FormDialog } from '../ui/Dialog.tsx';
 import { InlineDiff } from '../ui/InlineDiff.tsx';
 import { Switch } from '../ui/Input.tsx';
@@ -9,7 +11,7 @@ import { Switch } from '../ui/Input.tsx';
 interface RestoreDialogProps {
   verb: string;
   question: Restoration;
-  submit(answer: RestoreAnswer): Promise<unknown>;
+  submit(choice: RestoreChoice): Promise<unknown>;
 }
 
 interface ChoiceProps {
@@ -48,22 +50,39 @@ function Section({ title, hint, children }: { title: string; hint: string; child
   );
 }
 
+function Lines({ lines }: { lines: string[] }) {
+  return fewOf(lines).map((line) => (
+    <div key={line} className="mono restore-choice restore-line">
+      {revealed(line)}
+    </div>
+  ));
+}
+
 const mostShown = 100;
 
 /** Every switch starts off, so confirming at once loses none of the user's work. */
 export function RestoreDialog({ verb, question, submit }: RestoreDialogProps) {
-  const { files, conflicts, uncovered } = question;
+  const { files, conflicts, uncovered, refs } = question;
   const [uncertain, setUncertain] = useState<string[]>([]);
   const [overwrite, setOverwrite] = useState<string[]>([]);
+  const [withRefs, setWithRefs] = useState(false);
+  const inDoubt = question.uncertain.length + conflicts.length > 0;
   const all = uncertain.length === question.uncertain.length;
   return (
-    <FormDialog wide title="Some of this may be your work" verb={verb} submit={() => submit({ uncertain, overwrite })}>
+    <FormDialog
+      wide
+      title={inDoubt ? 'Some of this may be your work' : 'No file can be taken back'}
+      verb={inDoubt || withRefs ? verb : 'Pass over'}
+      submit={() => submit({ answer: { uncertain, overwrite }, refs: withRefs, skip: !inDoubt && !withRefs })}
+    >
       <p className="muted">
         {files.length > 0 && `${count(files.length, 'file')} can be taken back safely. `}
-        The files below stay as they are, unless you switch them on.
+        {inDoubt
+          ? 'What is below stays as it is, unless you switch it on. Nothing is lost: this too can be taken back.'
+          : `If you pass over this, the next /${verb.toLowerCase()} goes to the one before.`}
       </p>
       {question.uncertain.length > 0 && (
-        <Section title="Perhaps yours" hint="These changed while a long command or a background job ran.">
+        <Section title="Perhaps yours" hint="These changed while a command ran, and you may have saved them.">
           <div className="panel">
             {question.uncertain.length > 1 && (
               <div className="row restore-choice">
@@ -82,7 +101,7 @@ export function RestoreDialog({ verb, question, submit }: RestoreDialogProps) {
         </Section>
       )}
       {conflicts.length > 0 && (
-        <Section title="In conflict with later work" hint="Each diff shows what overwriting would do.">
+        <Section title="Needs your word" hint="Each diff shows what overwriting would do.">
           {conflicts.map(({ reason, diff }, index) => (
             <div key={diff.path} className="panel restore-conflict">
               <Choice path={diff.path} action="Overwrite" chosen={overwrite} onChange={setOverwrite} />
@@ -92,7 +111,24 @@ export function RestoreDialog({ verb, question, submit }: RestoreDialogProps) {
           ))}
         </Section>
       )}
-      {uncovered.length > 0 && <p className="small muted">Not covered: {uncovered.join(', ')}</p>}
+      {refs.length > 0 && (
+        <Section title="Moved in git" hint="Branches, tags and stashes are put back only if you ask.">
+          <div className="panel">
+            <div className="row restore-choice">
+              <span className="grow">Put them back</span>
+              <Switch label="Put the git refs back" checked={withRefs} onChange={setWithRefs} />
+            </div>
+            <Lines lines={refs} />
+          </div>
+        </Section>
+      )}
+      {uncovered.length > 0 && (
+        <Section title="Cannot be taken back" hint="These stay as they are now.">
+          <div className="panel">
+            <Lines lines={uncovered} />
+          </div>
+        </Section>
+      )}
     </FormDialog>
   );
 }

@@ -29,7 +29,7 @@ export function remove({ id, title }: SessionSummary) {
   const submit = () => client.request('sessions/delete', { session: id });
   showDialog(
     <FormDialog title="Delete this session?" verb="Delete" danger submit={submit}>
-      <p className="muted">“{title}” and its undo history are deleted permanently. Your files stay as they are.</p>
+      <p className="muted">“{title}” is deleted permanently. Your files and their history stay as they are.</p>
     </FormDialog>,
   );
 }

@@ -7,6 +7,7 @@ import type { DraftNotifications, draftRequests } from './drafts.ts';
 import type { ExtensionNotifications, extensionRequests } from './extensions.ts';
 import type { fileRequests } from './files.ts';
 import type { GitNotifications, gitRequests } from './git.ts';
+import type { HistoryNotifications, historyRequests } from './history.ts';
 import type { LspNotifications, lspRequests } from './lsp.ts';
 import type { ResultOf } from './method.ts';
 import type { ModelNotifications, modelRequests } from './models.ts';
@@ -26,6 +27,7 @@ type Requests = typeof botRequests &
   typeof extensionRequests &
   typeof fileRequests &
   typeof gitRequests &
+  typeof historyRequests &
   typeof lspRequests &
   typeof modelRequests &
   typeof permissionRequests &
@@ -39,6 +41,7 @@ export type Notifications = CheckNotifications &
   DraftNotifications &
   ExtensionNotifications &
   GitNotifications &
+  HistoryNotifications &
   LspNotifications &
   ModelNotifications &
   SessionNotifications &

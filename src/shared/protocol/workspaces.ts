@@ -12,8 +12,8 @@ export const workspaceRequests = {
     notices: Notice[];
     damagedDatabase?: string;
   }>(),
-  /** Brings back the sessions that can still be read from a damaged database. */
-  'workspaces/recover': method({}).returns<{ sessions: number }>(),
+  /** Checks the database, and recovers it if it is damaged. `sessions` is how many outlived its latest damage, if it had any. */
+  'workspaces/recover': method({}).returns<{ sessions: number | null }>(),
   'workspaces/recent': method({}).returns<WorkspaceSummary[]>(),
   /** `location` is a folder or an `ssh://` address. `recent` puts it on the list of recent projects. */
   'workspaces/open': method({ location: z.string(), recent: z.boolean().default(true) }).returns<WorkspaceSummary>(),

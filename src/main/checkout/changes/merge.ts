@@ -8,6 +8,16 @@ interface Merged<Content> {
   clean: boolean;
 }
 
+/** The change from a base to a target, hunk by hunk, as it fits into a third version. */
+export interface HunkMerge<Content> {
+  /** `already`: the third version has that very change. */
+  outcomes: ('applied' | 'already' | 'conflict')[];
+  /** The third version with the change. A hunk in conflict is left out, unless it may `overwrite`. */
+  result(overwrite: boolean): Content;
+  /** The base with the chosen hunks alone. */
+  baseWith(chosen: boolean[]): Content;
+}
+
 interface Rewrite {
   from: number;
   to: number;
@@ -27,39 +37,86 @@ function collide(one: Rewrite, other: Rewrite): boolean {
   return (one.from < other.to && other.from < one.to) || (one.from === other.from && one.to === other.to);
 }
 
-/** Makes in `current` the change that leads from `base` to `target`. Changes to neighbouring lines do not collide. */
-export function mergeTexts(base: string, target: string, current: string): Merged<string> {
-  const lines = splitLines(base);
-  const wanted = rewrites(lines, target);
-  let clean = true;
-  let first = 0;
-  const kept = rewrites(lines, current).filter((later) => {
-    while ((wanted[first]?.to ?? Infinity) < later.from) first++;
-    const collision = wanted.slice(first, first + 2).find((own) => collide(own, later));
-    if (collision && (collision.from !== later.from || collision.to !== later.to || collision.text !== later.text))
-      clean = false;
-    return !collision;
-  });
-  const all = [...wanted, ...kept].sort((a, b) => a.from - b.from || a.to - b.to);
+function rewritten(lines: string[], some: Rewrite[]): string {
+  const all = some.toSorted((a, b) => a.from - b.from || a.to - b.to);
   const parts = all.map(({ from, text }, index) => lines.slice(all[index - 1]?.to ?? 0, from).join('') + text);
-  return { result: parts.join('') + lines.slice(all.at(-1)?.to ?? 0).join(''), clean };
+  return parts.join('') + lines.slice(all.at(-1)?.to ?? 0).join('');
 }
 
-/** Merges the bytes if it can. If the line endings or the encoding have changed, it merges the texts. */
-export function mergeFiles(base: Buffer, target: Buffer, current: Buffer): Merged<Buffer> {
-  const replaced = { result: target, clean: false };
-  if ([base, target, current].some(isBinary)) return replaced;
+/** Changes to neighbouring lines do not collide. */
+function mergeTextHunks(base: string, target: string, current: string): HunkMerge<string> {
+  const lines = splitLines(base);
+  const [wanted, later] = [rewrites(lines, target), rewrites(lines, current)];
+  const outcomes: HunkMerge<string>['outcomes'] = wanted.map(() => 'applied');
+  let first = 0;
+  const apart = later.filter((other) => {
+    while ((wanted[first]?.to ?? Infinity) < other.from) first++;
+    let collides = false;
+    for (let at = first, own = wanted[at]; own && own.from <= other.to; own = wanted[++at]) {
+      if (!collide(own, other)) continue;
+      collides = true;
+      outcomes[at] = own.from === other.from && own.to === other.to && own.text === other.text ? 'already' : 'conflict';
+    }
+    return !collides;
+  });
+  const applied = wanted.filter((_, at) => outcomes[at] === 'applied');
+  return {
+    outcomes,
+    result: (overwrite) => rewritten(lines, overwrite ? [...wanted, ...apart] : [...applied, ...later]),
+    baseWith: (chosen) =>
+      rewritten(
+        lines,
+        wanted.filter((_, at) => chosen[at]),
+      ),
+  };
+}
+
+const isClean = ({ outcomes }: HunkMerge<unknown>) => !outcomes.includes('conflict');
+
+/** Makes in `current` the change that leads from `base` to `target`. */
+export function mergeTexts(base: string, target: string, current: string): Merged<string> {
+  const merge = mergeTextHunks(base, target, current);
+  return { result: merge.result(true), clean: isClean(merge) };
+}
+
+type Encode = (text: string) => Buffer;
+
+function encoded(merge: HunkMerge<string>, asCurrent: Encode, asBase: Encode): HunkMerge<Buffer> {
+  return {
+    outcomes: merge.outcomes,
+    result: (overwrite) => asCurrent(merge.result(overwrite)),
+    baseWith: (chosen) => asBase(merge.baseWith(chosen)),
+  };
+}
+
+/** Merges the bytes if it can, or else the texts, as after a change of line endings or encoding. Absent if neither works. */
+export function mergeHunks(base: Buffer, target: Buffer, current: Buffer): HunkMerge<Buffer> | undefined {
+  if ([base, target, current].some(isBinary)) return undefined;
   const was = new TextFile(base);
   const [wanted, now] = [versionOf(was, target), versionOf(was, current)];
   const isRecoded = was.encoding.name !== now.encoding.name;
   const isWide = [was, wanted, now].some(({ encoding }) => /^UTF-(16|32)/.test(encoding.name));
-  const bytes = mergeTexts(base.toString('latin1'), target.toString('latin1'), current.toString('latin1'));
-  if (bytes.clean && !isWide && !isRecoded) return { result: Buffer.from(bytes.result, 'latin1'), clean: true };
-  if (was.text === wanted.text) return replaced;
-  const { result, clean } = mergeTexts(was.text, wanted.text, now.text);
+  const bytes = mergeTextHunks(base.toString('latin1'), target.toString('latin1'), current.toString('latin1'));
+  const asBytes = (text: string) => Buffer.from(text, 'latin1');
+  if (isClean(bytes) && !isWide && !isRecoded) return encoded(bytes, asBytes, asBytes);
+  if (was.text === wanted.text) return undefined;
+  const texts = mergeTextHunks(was.text, wanted.text, now.text);
+  const merge = encoded(
+    texts,
+    (text) => now.rewrite(text),
+    (text) => was.rewrite(text),
+  );
   try {
-    return { result: now.rewrite(result), clean };
+    // Each throws if its encoding cannot hold the target's text.
+    merge.result(true);
+    was.rewrite(wanted.text);
+    return merge;
   } catch {
-    return replaced;
+    return undefined;
   }
+}
+
+export function mergeFiles(base: Buffer, target: Buffer, current: Buffer): Merged<Buffer> {
+  const merge = mergeHunks(base, target, current);
+  return merge ? { result: merge.result(true), clean: isClean(merge) } : { result: target, clean: false };
 }

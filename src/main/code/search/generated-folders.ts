@@ -1,5 +1,5 @@
 import type { Checkout } from '../../checkout/checkout.ts';
-import { listTracked } from './tracked.ts';
+import { listTracked } from '../../checkout/git/tracked.ts';
 
 /** Never entered, unless a search starts inside. */
 export const dependencyFolders = [

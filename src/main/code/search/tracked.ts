@@ -1,26 +1,10 @@
 import { posix } from 'node:path';
 import { type Checkout, perCheckout } from '../../checkout/checkout.ts';
 import { findRepository } from '../../checkout/git/repository.ts';
-import { capture } from '../../host/processes.ts';
+import { listTracked } from '../../checkout/git/tracked.ts';
 
 /** An ignore file below the root is not watched, so a list is trusted for this long. */
 const freshMs = 60_000;
-
-/** `git ls-files` in a folder of the project. Without git or a repository, nothing is tracked. */
-export async function listTracked(
-  { host, root }: Pick<Checkout, 'host' | 'root'>,
-  folder: string,
-  options: string[] = [],
-): Promise<string[]> {
-  // A repository's settings can name a program as its file monitor.
-  const args = ['-c', 'core.fsmonitor=false', '-C', posix.join(root, folder), 'ls-files', '-z', ...options];
-  try {
-    const git = await host.spawn({ program: 'git', args, cwd: host.machine.home });
-    return (await capture(git, AbortSignal.timeout(30_000))).stdout.split('\0').filter(Boolean);
-  } catch {
-    return [];
-  }
-}
 
 /** The files that git tracks although an ignore rule covers them. They belong to the project, but ripgrep skips them. */
 class TrackedButIgnored {

@@ -4,8 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { codeOf } from '../../../shared/errors.ts';
 import { pace } from '../../concurrency/timing.ts';
-import { hashOrNull, sha256 } from '../../store/hash.ts';
-import { abandonedAfterMs, isLinkMode, type Write, WriteError } from '../files.ts';
+import { hashOrNull } from '../../store/hash.ts';
+import { abandonedAfterMs, isLinkMode, stagedNameOf, type Write, WriteError } from '../files.ts';
 import { readOne, statsOf } from './read.ts';
 
 const flush = promisify(fs.fdatasync);
@@ -57,7 +57,7 @@ function makeFolder(folder: string, made: string[]): void {
 }
 
 async function stage(one: Write, locked: Staged[]): Promise<void> {
-  const name = `.tenon-${sha256(Buffer.from(basename(one.path))).slice(0, 16)}.tmp`;
+  const name = stagedNameOf(basename(one.path));
   const staged: Staged = { ...one, stage: join(dirname(one.path), name) };
   const stats = statsOf(one.path);
   const old = stats?.isFile() ? stats : undefined;
@@ -161,4 +161,20 @@ function overwrite(path: string, old: Uint8Array, bytes: Uint8Array): void {
   fs.writeFileSync(path, bytes, { flag: 'r+', flush: true });
   fs.truncateSync(path, bytes.length);
   fs.rmSync(backup);
+}
+
+export async function move(moves: { from: string; to: string }[]): Promise<void> {
+  for (const { from, to } of moves) {
+    if (statsOf(to)) throw new WriteError(to, 'EEXIST');
+    await fs.promises.mkdir(dirname(to), { recursive: true });
+    await fs.promises.rename(from, to).catch(async (error) => {
+      if (codeOf(error) !== 'EXDEV') throw failure(to, error);
+      // The original goes only once its copy is whole and in place.
+      const [copy, { atimeMs, mtimeMs }] = [join(dirname(to), stagedNameOf(basename(to))), fs.statSync(from)];
+      await fs.promises.copyFile(from, copy);
+      await fs.promises.utimes(copy, atimeMs / 1000, mtimeMs / 1000);
+      await fs.promises.rename(copy, to);
+      await fs.promises.rm(from);
+    });
+  }
 }

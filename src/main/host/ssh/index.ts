@@ -9,7 +9,7 @@ import { sshProcesses } from './processes.ts';
 import type { Ask } from './prompts.ts';
 import { read, scan } from './read.ts';
 import { findRipgrep, sshSearch } from './search.ts';
-import { arrangeFolders, write } from './write.ts';
+import { arrangeFolders, move, write } from './write.ts';
 
 /** How a host reaches the user. */
 export interface Contact {
@@ -40,6 +40,7 @@ function share(destination: SshDestination, env: NodeJS.ProcessEnv, contact: Con
     scan: (folder, options) => scan(link, folder, options),
     write: (writes) => write(link, writes),
     arrangeFolders: (folders) => arrangeFolders(link, folders),
+    move: (moves) => move(link, moves),
     ...processes,
     ...sshSearch(link, processes),
     link: {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { hashOrNull, sha256 } from '../../store/hash.ts';
-import { isLinkMode, type Write, WriteError } from '../files.ts';
+import { type FolderChanges, isLinkMode, type Write, WriteError } from '../files.ts';
 import { LinkLost } from './failures.ts';
 import type { SshLink } from './link.ts';
 import { read } from './read.ts';
@@ -86,7 +86,21 @@ async function afterDrop(link: SshLink, writes: Write[], error: unknown): Promis
   throw new Error(`${error.message} The change was made in full or not at all: read the files to see which.`);
 }
 
-export async function arrangeFolders(link: SshLink, { remove, make }: { remove: string[]; make: string[] }) {
-  const steps = [...remove.map((one) => `rmdir ${quote(one)}`), ...make.map((one) => `mkdir -p ${quote(one)}`)];
+export async function arrangeFolders(link: SshLink, { remove, make, modes = [] }: FolderChanges) {
+  const steps = [
+    ...remove.map((one) => `rmdir ${quote(one)}`),
+    ...make.map((one) => `mkdir -p ${quote(one)}`),
+    ...modes.map(({ path, mode }) => `chmod ${(mode & 0o7777).toString(8)} ${quote(path)}`),
+  ];
   await (await link.connection()).files.run(steps.join('\n'));
+}
+
+export async function move(link: SshLink, moves: { from: string; to: string }[]) {
+  const { files } = await link.connection();
+  for (const { from, to } of moves) {
+    const isFree = `{ [ ! -e ${quote(to)} ] && [ ! -L ${quote(to)} ] || refuse EEXIST; }`;
+    const steps = `${isFree} && mkdir -p ${quote(posix.dirname(to))} && mv ${words([from, to])}`;
+    const [failure] = await files.run(`{ ${steps}; } 2>&1 || mark failed`);
+    if (failure?.note === 'failed') throw new WriteError(to, codeIn(failure.bytes.toString()));
+  }
 }

@@ -4,6 +4,7 @@ import { meantModel } from '../../../shared/model-names.ts';
 import { workModes } from '../../../shared/modes.ts';
 import { isSshAddress } from '../../../shared/project.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
+import { fileAction } from '../../../shared/wording.ts';
 import type { TerminalChat } from './chat.ts';
 import { drawMarkdown } from './draw/markdown.ts';
 import { drawTitle } from './draw/proposal.ts';
@@ -57,8 +58,8 @@ const restoreCommand = (name: 'undo' | 'redo', description: string): Command => 
   name,
   description,
   run: (chat) =>
-    runRestore(chat, (answer) =>
-      chat.client.request(`changes/${name}`, { workspace: chat.workspace, session: chat.session, answer }),
+    runRestore(chat, (choice) =>
+      chat.client.request(`changes/${name}`, { workspace: chat.workspace, session: chat.session, ...choice }),
     ),
 });
 
@@ -151,8 +152,11 @@ const own: Command[] = [
     name: 'changes',
     description: 'List the files that this session has changed',
     async run(chat) {
-      const { files, more } = await chat.client.request('changes/list', { session: await chat.ensureSession() });
-      const lines = files.map((stat) => drawTitle({ verb: '', subject: stat.path, stat }));
+      const { files, more } = await chat.client.request('changes/list', {
+        session: await chat.ensureSession(),
+        limit: 1000,
+      });
+      const lines = files.map((stat) => drawTitle({ verb: '', subject: fileAction(stat).subject, stat }));
       if (lines.length === 0) return chat.say('This session has changed nothing.');
       chat.print(({ width }) => wrap([...lines, ...(more > 0 ? [`and ${more} more`] : [])].join('\n'), width));
     },
@@ -168,7 +172,7 @@ const own: Command[] = [
       const message = await pick(chat, 'Back to before which message?', choices, 'You have sent no message yet.');
       if (!message) return;
       const about = { session: await chat.ensureSession(), to: message.seq };
-      if (await runRestore(chat, (answer) => chat.client.request('changes/rewind', { ...about, answer })))
+      if (await runRestore(chat, (choice) => chat.client.request('changes/rewind', { ...about, ...choice })))
         terminal.draft(message.text);
     },
   },

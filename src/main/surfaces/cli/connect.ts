@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import { limits } from '../../../shared/limits.ts';
 import { hasModel, isLocal } from '../../../shared/presets.ts';
@@ -44,9 +45,7 @@ export async function withClient<Result>(
   const engine = await createEngine({ ...engineOptions(options), ...more });
   const client = connect(engine);
   if (engine.store.damaged)
-    say(
-      `A damaged database was set aside as ${engine.store.damaged}. "tenon sessions recover" brings back what can be read.`,
-    );
+    say(`A damaged database was set aside as ${engine.store.damaged}. What could be read has been recovered.`);
   try {
     return await work(client);
   } finally {
@@ -72,11 +71,20 @@ export async function connectToProject(
   purpose: 'work' | 'trial' | 'history' = 'work',
 ): Promise<string> {
   const named = workspaceOf(options);
-  const resumed =
-    named === undefined && options.session
-      ? await client.request('sessions/open', { session: options.session })
-      : undefined;
-  const id = await openLocation(client, named ?? resumed?.summary.workspace, purpose === 'work');
+  const stored = options.session ? await client.request('sessions/open', { session: options.session }) : undefined;
+  const home = stored?.summary.workspace;
+  const hasMoved = home !== undefined && !isSshAddress(home) && !existsSync(home);
+  // The current folder may be another project, to which undo would then write.
+  if (hasMoved && named === undefined) {
+    throw new UsageError(
+      `That session's folder ${home} is gone. If it has moved here, add --workspace . or else name its new place with that flag.`,
+    );
+  }
+  const id = await openLocation(client, named ?? home, purpose === 'work');
+  if (hasMoved) {
+    await client.request('workspaces/relocate', { workspace: home, location: id });
+    say(`The sessions and the history of ${home} now belong to ${id}.`);
+  }
   const { problems, invalid } = await client.request('settings/get', { workspace: id });
   if (invalid && purpose !== 'history') throw new UsageError(problems.join('\n'));
   for (const problem of problems) say(`Warning: ${problem}`);

@@ -67,17 +67,30 @@ program
 
 const restorations = {
   undo: "undo the project's last turn that changed files, or that of --session",
-  redo: 'bring back the turn that was undone last',
+  redo: 'bring back what was undone, reverted or rewound last',
 };
-for (const direction of ['undo', 'redo'] as const) {
-  program
-    .command(direction)
-    .description(restorations[direction])
+const withRestoreOptions = (command: Command) =>
+  command
     .option('--spare', 'leave alone the files that it would ask about')
-    .option('--uncertain', 'also restore what changed during a long command or a background job')
-    .option('--overwrite', 'give up later work where it conflicts')
+    .option('--uncertain', 'also restore what you may have changed while a command ran')
+    .option('--overwrite', 'also restore over later work, and restore databases')
+    .option('--refs', 'also put back the git refs that moved');
+
+for (const direction of ['undo', 'redo'] as const) {
+  withRestoreOptions(program.command(direction))
+    .description(restorations[direction])
+    .option('--skip', 'write nothing, and let the next one go to the turn before')
     .action(action(async (_, options) => (await import('./undo.ts')).undoCommand(direction, options)));
 }
+
+withRestoreOptions(program.command('history'))
+  .description("the project's history, newest first: list, show ID [PATH], undo ID, restore ID [PATH]")
+  .argument('[verb]')
+  .argument('[id]')
+  .argument('[path]')
+  .option('--limit <number>', 'how many entries to list (default: 100)')
+  .option('--before', 'restore to just before the entry, not just after it')
+  .action(action(async (words, options) => (await import('./history.ts')).historyCommand(words, options)));
 
 program
   .command('eval')

@@ -6,7 +6,7 @@ import { limits } from '../../../shared/limits.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import { type Client, type FinishedTurn, followTurn } from '../../../shared/protocol/client.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
-import { verdictRemark } from '../../../shared/wording.ts';
+import { lossRemark, verdictRemark } from '../../../shared/wording.ts';
 import type { Options } from '../options.ts';
 import {
   connectToProject,
@@ -47,6 +47,7 @@ function summaryLines({ end }: FinishedTurn, session: string): string[] {
     end.status === 'limit' && end.offer === 'continue' && `To continue: tenon run --session ${session} "go on"`,
     ...(end.evidence?.runs[0] ? evidenceLines(end.evidence) : []),
     end.verdict && `${changed}${verdictRemark(end.verdict, end.evidence).text.replace(/\.?$/, '.')}`,
+    lossRemark(end)?.text,
   ].filter((line) => typeof line === 'string');
 }
 
@@ -75,6 +76,7 @@ function reporter(output: OutputFormat, session: string) {
         steps,
         usage,
         changed_files: changedFiles,
+        uncovered: turn.end.uncovered,
         verdict,
         evidence,
         message,

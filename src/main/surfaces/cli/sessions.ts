@@ -60,7 +60,9 @@ const verbs: Record<string, Verb> = {
     say('Deleted.');
   },
   async recover(client) {
-    say(`Recovered ${count((await client.request('workspaces/recover', {})).sessions, 'session')}.`);
+    const { sessions } = await client.request('workspaces/recover', {});
+    if (sessions === 0) throw new Error('No session could be recovered. The damaged file is kept beside sessions.db.');
+    say(sessions === null ? 'The database is not damaged.' : `Recovered ${count(sessions, 'session')}.`);
   },
 };
 

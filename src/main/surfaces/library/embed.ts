@@ -1,14 +1,16 @@
+import type { Restoration } from '../../../shared/changes.ts';
 import { UsageError } from '../../../shared/errors.ts';
 import { toolGroups } from '../../../shared/modes.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
+import { type Direction, restoreWith, sameTurn } from '../../../shared/undo.ts';
 import { connect } from '../../api/server.ts';
 import { merge } from '../../config/jsonc.ts';
 import { createEngine, type Engine } from '../../engine/engine.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { keepFlags } from '../session-flags.ts';
 import { runWithHandlers } from './handlers.ts';
-import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions } from './index.ts';
-import { checked, ownTools, runOptions, tenonOptions } from './options.ts';
+import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions, UndoOptions } from './index.ts';
+import { checked, ownTools, runOptions, tenonOptions, undoOptions } from './options.ts';
 
 /** An engine inside another program. It is a client of the protocol, except that it adds the program's tools to sessions directly. */
 class Embedded {
@@ -25,9 +27,20 @@ class Embedded {
   ) {}
 
   run(prompt: string, options: RunOptions = {}): Promise<RunResult> {
-    const turn = this.turn(prompt, options).finally(() => this.turns.delete(turn));
-    this.turns.add(turn);
-    return turn;
+    return this.untilClose(this.turn(prompt, options));
+  }
+
+  restore(direction: Direction, options: UndoOptions = {}): Promise<Restoration> {
+    const work = async () => {
+      const { session } = checked(undoOptions, options);
+      this.closing.signal.throwIfAborted();
+      if (session) await this.ownSession(session);
+      const where = { workspace: this.workspace, session };
+      return restoreWith(options, (choice, first) =>
+        this.client.request(`changes/${direction}`, { ...where, ...sameTurn(direction, first), ...choice }),
+      );
+    };
+    return this.untilClose(work());
   }
 
   async close(): Promise<void> {
@@ -35,6 +48,19 @@ class Embedded {
     await Promise.allSettled(this.turns);
     await this.engine.close();
     this.client.close();
+  }
+
+  /** Makes `close` wait for it. */
+  private untilClose<Result>(work: Promise<Result>): Promise<Result> {
+    const tracked = work.finally(() => this.turns.delete(tracked));
+    this.turns.add(tracked);
+    return tracked;
+  }
+
+  private async ownSession(id: string) {
+    const session = await this.engine.session(id);
+    if (session.checkout.id === this.workspace) return session;
+    throw new UsageError(`Session ${session.id} belongs to ${session.checkout.id}.`);
   }
 
   private async turn(prompt: string, options: RunOptions): Promise<RunResult> {
@@ -50,12 +76,9 @@ class Embedded {
     const signal = AbortSignal.any(options.signal ? [options.signal, closing.signal] : [closing.signal]);
     signal.throwIfAborted();
 
-    const session = await this.engine.session(
+    const session = await this.ownSession(
       options.session ?? (await client.request('sessions/create', { workspace })).id,
     );
-    if (session.checkout.id !== workspace) {
-      throw new UsageError(`Session ${session.id} belongs to ${session.checkout.id}.`);
-    }
     // A second message would join the running turn, and so reach that turn's handlers.
     if (this.held.has(session.id)) throw new UsageError(`Session ${session.id} is still running a turn.`);
     this.held.add(session.id);
@@ -87,7 +110,12 @@ export async function embed(options: TenonOptions): Promise<Tenon> {
     if (invalid) throw new UsageError(problems.join('\n'));
     for (const problem of problems) process.emitWarning(problem, 'TenonWarning');
     const embedded = new Embedded(engine, client, id, own, options);
-    return { run: (prompt, turnOptions) => embedded.run(prompt, turnOptions), close: () => embedded.close() };
+    return {
+      run: (prompt, turnOptions) => embedded.run(prompt, turnOptions),
+      undo: (choice) => embedded.restore('undo', choice),
+      redo: (choice) => embedded.restore('redo', choice),
+      close: () => embedded.close(),
+    };
   } catch (error) {
     await engine.close();
     client.close();

@@ -78,8 +78,8 @@ export async function runWithHandlers(
       if (onEvent) void guarded(() => onEvent(structuredClone(event)));
     });
     if (thrown.length > 0 && !signal.aborted) throw thrown[0];
-    const { status, message, steps, usage, changedFiles, verdict, evidence } = turn.end;
-    return { session, text: turn.text, status, message, steps, usage, changedFiles, verdict, evidence };
+    const { status, message, steps, usage, changedFiles, uncovered, verdict, evidence } = turn.end;
+    return { session, text: turn.text, status, message, steps, usage, changedFiles, uncovered, verdict, evidence };
   } finally {
     over = true;
     stopListening();

@@ -1,7 +1,9 @@
+import type { Restoration } from '../../../shared/changes.ts';
 import type { SessionEvent, TurnEnd } from '../../../shared/events.ts';
 import type { ApprovalMode, ToolGroupName, WorkMode } from '../../../shared/modes.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import type { Decision } from '../../../shared/session.ts';
+import type { Sweeping } from '../../../shared/undo.ts';
 import type { PluginTool } from '../../extensions/plugins/api.ts';
 
 export type {
@@ -12,7 +14,7 @@ export type {
   PluginResult,
   PluginTool,
 } from '../../extensions/plugins/api.ts';
-export type { ApprovalMode, Decision, Proposal, SessionEvent, ToolGroupName, WorkMode };
+export type { ApprovalMode, Decision, Proposal, Restoration, SessionEvent, ToolGroupName, WorkMode };
 
 export interface ApprovalRequest {
   tool: string;
@@ -73,9 +75,19 @@ export interface RunResult extends Omit<TurnEnd, 'offer'> {
   text: string;
 }
 
+/** The switches answer as the flags of `tenon undo` do. */
+export interface UndoOptions extends Sweeping {
+  /** By default, whichever session changed files last. */
+  session?: string;
+}
+
 export interface Tenon {
   /** Runs one turn. Turns of different sessions may run at once. */
   run(prompt: string, options?: RunOptions): Promise<RunResult>;
+  /** Takes back the latest turn that changed files. If something is in doubt, it writes nothing and `done` is false. */
+  undo(options?: UndoOptions): Promise<Restoration>;
+  /** Takes back the latest undo. */
+  redo(options?: UndoOptions): Promise<Restoration>;
   /** Stops every turn, and ends every process that Tenon started. */
   close(): Promise<void>;
 }

@@ -34,6 +34,17 @@ export const runOptions = z
   .strictObject({ ...handlers, session: z.string(), signal: z.instanceof(AbortSignal) })
   .partial();
 
+export const undoOptions = z
+  .strictObject({
+    session: z.string(),
+    spare: z.boolean(),
+    uncertain: z.boolean(),
+    overwrite: z.boolean(),
+    refs: z.boolean(),
+    skip: z.boolean(),
+  })
+  .partial();
+
 export function checked<Schema extends z.ZodType>(schema: Schema, options: unknown): z.output<Schema> {
   const parsed = check(schema, options);
   if (parsed.success) return parsed.data;

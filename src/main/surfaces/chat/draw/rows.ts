@@ -109,7 +109,6 @@ function drawTurnEnd(end: TurnEndItem, width: number): string[] {
   const next = offer ? offers[offer] : status === 'done' && mode === 'plan' && '/build carries out the plan.';
   const facts = dotted(
     ...changeRemarks(end).map(toned),
-    end.undone && paint.dim('Undone'),
     usage.input + usage.output > 0 && paint.dim(`${tokens(usage.input + usage.output)} tokens`),
     usage.cost ? paint.dim(dollars(usage.cost)) : undefined,
   );

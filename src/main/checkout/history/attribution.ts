@@ -1,0 +1,85 @@
+import { type Entry, fewOf, fileChangesOf, type Intent, isRef, type PathChange } from '../../../shared/history.ts';
+import { isWithin } from '../../host/paths.ts';
+import type { Found } from './differences.ts';
+
+/** During a longer command, the user may have saved a file too. */
+export const longMs = 2000;
+
+/** What a command's line tells of the files that it changes. */
+export interface Reach {
+  /** Files and folders that it names. */
+  paths: string[];
+  /** It can change nothing else. */
+  complete: boolean;
+}
+
+/** A command that is running, in any process. This is its intent: the snapshot has the files as it found them. */
+export interface Running {
+  id: string;
+  /** The process that waits for it. */
+  writer: string;
+  intent: Intent;
+  /** The call that made this one, and waits for it. */
+  parent?: string;
+  reach?: Reach;
+  startedAt: number;
+  /** Its call has ended, and it runs on in the background. */
+  job?: boolean;
+  /** Nobody saw it end, so the user may have worked on since. */
+  interrupted?: boolean;
+}
+
+export interface Attributed {
+  body: Omit<Entry, 'id' | 'at'>;
+  command?: string;
+}
+
+function mayChange({ reach }: Running, path: string): boolean {
+  if (!reach?.complete) return true;
+  return !isRef({ path }) && reach.paths.some((named) => isWithin(path, named) || isWithin(named, path));
+}
+
+function ownerOf(path: string, working: Running[], jobs: Running[], now: number) {
+  const able = working.filter((one) => mayChange(one, path));
+  const naming = able.filter(({ reach }) => reach?.complete);
+  const suspects = naming.length > 0 ? naming : able;
+  const owner = suspects.at(-1);
+  if (!owner) return { owner: jobs.at(-1) ?? working.at(-1), uncertain: true, others: [] };
+  const isAlone = suspects.length === 1 && (naming.length > 0 || jobs.length === 0);
+  const uncertain = !isAlone || owner.interrupted === true || now - owner.startedAt > longMs;
+  return { owner, uncertain, others: suspects.slice(0, -1) };
+}
+
+const sameTurn = ({ source: one }: Intent, { source: other }: Intent) =>
+  one?.session === other?.session && one?.turn === other?.turn;
+
+/**
+ * Gives each change to exactly one entry: that of the command which ran meanwhile, of the newest if there were several,
+ * or of nobody. `running` is oldest first.
+ */
+export function attribute({ changes, uncovered }: Found, running: Running[], now: number): Attributed[] {
+  if (running.length === 0) {
+    const own = changes.filter((change) => !isRef(change));
+    return own.length > 0 ? [{ body: { kind: 'outside', title: 'Changed outside Tenon', changes: own } }] : [];
+  }
+  const waits = ({ intent }: Running) => running.some(({ parent }) => parent && parent === intent.source?.call);
+  const working = running.filter((one) => !one.job && !waits(one));
+  const jobs = running.filter((one) => !working.includes(one));
+  const shares = new Map(running.map((one) => [one, { changes: [] as PathChange[], uncovered: [] as string[] }]));
+  for (const change of changes) {
+    const { owner, uncertain, others } = ownerOf(change.path, working, jobs, now);
+    if (owner) shares.get(owner)?.changes.push(uncertain && !isRef(change) ? { ...change, uncertain } : change);
+    for (const other of others) {
+      if (!owner || sameTurn(other.intent, owner.intent) || fileChangesOf({ changes: [change] }).length === 0) continue;
+      shares.get(other)?.uncovered.push(`${change.path} (recorded for another command that ran at the same time)`);
+    }
+  }
+  const last = working.at(-1) ?? jobs.at(-1);
+  if (last) shares.get(last)?.uncovered.push(...uncovered);
+
+  return [...shares].flatMap(([{ id, intent, interrupted }, share]) => {
+    if (share.changes.length + share.uncovered.length === 0) return [];
+    const notes = share.uncovered.length > 0 ? fewOf(share.uncovered) : undefined;
+    return { command: id, body: { ...intent, changes: share.changes, uncovered: notes, interrupted } };
+  });
+}

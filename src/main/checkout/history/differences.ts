@@ -1,0 +1,126 @@
+import { type DatabaseState, folderHash, type PathChange } from '../../../shared/history.ts';
+import { sameStamp } from '../../host/files.ts';
+import { isBelow, parentOf } from './paths.ts';
+import { gapReasons, type PathVersion, stampHash } from './versions.ts';
+
+export interface Difference {
+  path: string;
+  before?: PathVersion;
+  after?: PathVersion;
+}
+
+/** What changed between two scans. */
+export interface Found {
+  changes: PathChange[];
+  uncovered: string[];
+}
+
+type Lookup = (path: string) => PathVersion | undefined;
+
+const journals = ['-wal', '-shm', '-journal'];
+
+/** Whether it stands for things that were not looked at. */
+const isUnwatched = (version?: PathVersion) =>
+  version?.gap !== undefined && (version.kind === 'folder' || version.gap === 'cache' || version.gap === 'repository');
+
+export const describeGap = ({ path, kind, gap = 'huge' }: PathVersion) =>
+  `${path}${kind === 'folder' ? '/' : ''} (${gapReasons[gap]})`;
+
+function sameBytes(before: PathVersion, after: PathVersion): boolean {
+  if (before.kind !== after.kind) return false;
+  return before.hash === after.hash || (Boolean(before.gap || after.gap) && stampHash(before) === stampHash(after));
+}
+
+function changeOf({ path, before, after }: Difference): PathChange[] {
+  const same = before && after && sameBytes(before, after);
+  if (same ? !before.mode || before.mode === after.mode : !before && !after) return [];
+  const change: PathChange = {
+    path,
+    before: (same ? after : before)?.hash ?? null,
+    after: after?.hash ?? null,
+    beforeMode: before?.mode || undefined,
+    afterMode: after?.mode,
+  };
+  if ((after ?? before)?.ignored) change.ignored = true;
+  if (before?.gap && !same) change.lost = gapReasons[before.gap];
+  return [change];
+}
+
+/** A file that went, and one that came with the same bytes, are a move. Nothing is lost in that, however large it is. */
+function pairMoves(changes: PathChange[], was: Lookup, now: Lookup): void {
+  const gone = new Map<string, PathChange[]>();
+  for (const change of changes) {
+    if (change.after || !change.before || change.before === folderHash || !was(change.path)?.size) continue;
+    if (!gone.get(change.before)?.push(change)) gone.set(change.before, [change]);
+  }
+  for (const change of gone.size > 0 ? changes : []) {
+    const version = now(change.path);
+    if (!version || version.kind === 'folder' || change.before === change.after) continue;
+    const source = gone.get(version.hash)?.shift() ?? gone.get(stampHash(version))?.shift();
+    if (!source) continue;
+    change.movedFrom = source.path;
+    source.before = change.after;
+    delete source.lost;
+  }
+}
+
+/** Adds to each change of a database or its journal how they all were. Drops those of shared memory alone, as after a read. */
+function withDatabases(changes: PathChange[], was: Lookup, now: Lookup): PathChange[] {
+  const isDatabase = (version?: PathVersion) =>
+    version?.sqlite || (version?.gap && version.kind === 'file' && /\.(sqlite3?|db3?)$/.test(version.path));
+  const groups = new Map<string, PathChange[]>();
+  for (const change of changes) {
+    const main = change.path.replace(/-(wal|shm|journal)$/, '');
+    if (!isDatabase(was(main)) && !isDatabase(now(main))) continue;
+    if (!groups.get(main)?.push(change)) groups.set(main, [change]);
+  }
+  const dropped = new Set<PathChange>();
+  for (const [path, group] of groups) {
+    const database: DatabaseState = { path, files: {} };
+    let lost: string | undefined;
+    for (const member of [path, ...journals.map((ending) => path + ending)]) {
+      const [change, version] = [group.find((one) => one.path === member), was(member)];
+      database.files[member] = {
+        hash: change ? change.before : (version?.hash ?? null),
+        mode: version?.mode || undefined,
+      };
+      lost ??= change ? change.lost : version?.gap && gapReasons[version.gap];
+    }
+    for (const change of group) {
+      Object.assign(change, lost ? { lost } : { database });
+      if (group.every((one) => one.path.endsWith('-shm'))) dropped.add(change);
+    }
+  }
+  return changes.filter((change) => !dropped.has(change));
+}
+
+/** Sorts differences into changes that can be taken back, changes that are lost, and folders that changed unseen. */
+export function describeDifferences(differences: Difference[], was: Lookup, now: Lookup): Found {
+  const unwatched = differences.filter(({ before, after }) => isUnwatched(before) || isUnwatched(after));
+  const watched = differences.filter(({ before, after }) => !isUnwatched(before) && !isUnwatched(after));
+  const plain = watched.flatMap(changeOf);
+  pairMoves(plain, was, now);
+  const changes = withDatabases(plain, was, now);
+
+  const explained = new Set(changes.map(({ path }) => parentOf(path)));
+  const unseen = unwatched.filter(({ path, before, after }) => {
+    const { gap } = (isUnwatched(before) ? before : after) ?? {};
+    if (gap === 'cache' || gap === 'repository') return gap === 'repository' && !after;
+    return !before || !after || (!sameStamp(before, after) && !explained.has(path));
+  });
+
+  const loss = changes.find(({ lost, after }) => lost && !after)?.path ?? unseen.find(({ after }) => !after)?.path;
+  // A renamed folder keeps its time, which tells where a cache has gone.
+  const caches = new Map(
+    unwatched.flatMap(({ before, after }) => (before && !after ? [[before.mtimeMs, before.path]] : [])),
+  );
+  const renamed = new Set(
+    watched.flatMap(({ path, before, after }) => (!before && caches.has(after?.mtimeMs ?? -1) ? path : [])),
+  );
+  for (const change of changes) {
+    if (change.before || change.movedFrom || change.after === folderHash) continue;
+    if (loss || isBelow(change.path, renamed)) change.onlyCopyOf = loss ?? [...caches.values()].join(', ');
+  }
+  const named = unseen.flatMap(({ before, after }) => (isUnwatched(before) ? before : after) ?? []);
+  return { changes, uncovered: named.map(describeGap) };
+}

@@ -1,0 +1,80 @@
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { CommandProposal } from '../../shared/proposal.ts';
+import type { Reach } from '../checkout/history/attribution.ts';
+import { describeGap } from '../checkout/history/differences.ts';
+import { foldersAbove } from '../checkout/history/paths.ts';
+import type { PathVersion } from '../checkout/history/versions.ts';
+import { analyse, dialectOf } from '../policy/command/analyse.ts';
+import { programOf, type Word } from '../policy/command/script.ts';
+
+/** These write only to their output. */
+const readers = /^(sleep|echo|printf|cat|ls|pwd|true|false|:|test|\[|grep|head|tail|wc|date|cmp|diff|seq|tr|cut|exit)$/;
+
+/** These change only the files that they name. */
+const removers = /^(rm|unlink|shred|truncate|tee)$/;
+const copiers = /^(mv|cp)$/;
+const otherWriters = /^(rmdir|mkdir|touch|chmod|ln|sed)$/;
+
+const wildcard = /[*?[{]/;
+
+export interface CommandReach extends Reach {
+  /** What it removes, with all that is inside, and what it writes over. Both may have wildcards. */
+  removes: string[];
+  overwrites: string[];
+}
+
+/** What a command's line tells of the files that it will change. */
+export async function reachOf(proposal: CommandProposal, root: string): Promise<CommandReach> {
+  const { parts, writes, understood } = await analyse(proposal.line, dialectOf(proposal));
+  let complete = understood;
+  const inProject = (words: Word[]) =>
+    words.flatMap(({ text, dynamic }) => {
+      if (/[$`~]/.test(text) || (dynamic && !wildcard.test(text))) complete = false;
+      const path = posix.relative(root, posix.resolve(root, proposal.folder, text)) || '.';
+      return path === '..' || path.startsWith('../') || /[\0\n]/.test(path) ? [] : path;
+    });
+
+  const [named, removes, overwrites]: [string[], string[], string[]] = [[], [], inProject(writes)];
+  for (const { words } of parts) {
+    const program = programOf(words);
+    const operands = () => inProject(words.slice(1).filter(({ text }) => !text.startsWith('-')));
+    if (removers.test(program)) removes.push(...operands());
+    else if (copiers.test(program) || otherWriters.test(program)) named.push(...operands());
+    else if (!readers.test(program)) complete = false;
+    if (copiers.test(program)) overwrites.push(...operands().slice(-1));
+  }
+  const withoutWildcards = (path: string) => [path, ...foldersAbove(path)].find((one) => !wildcard.test(one)) ?? '.';
+  const paths = [...named, ...removes, ...overwrites].flatMap((path) => [path, withoutWildcards(path)]);
+  // After a `cd`, a name is no longer from the command's own folder.
+  const isPlaced = !parts.some(({ words }) => /^(cd|pushd)$/.test(programOf(words)));
+  return {
+    paths: [...new Set(paths)].slice(0, 200),
+    complete: complete && paths.length <= 200,
+    ...(isPlaced ? { removes, overwrites } : { removes: [], overwrites: [] }),
+  };
+}
+
+/** What the command would destroy of the `files` that are not kept, in words for the user. */
+export function foreseenLosses(
+  { removes, overwrites }: CommandReach,
+  files: ReadonlyMap<string, PathVersion>,
+): string[] {
+  if (removes.length + overwrites.length === 0) return [];
+  const matcher = (patterns: string[]) => {
+    const matches = picomatch(patterns.filter((pattern) => wildcard.test(pattern)));
+    return (path: string) => patterns.includes(path) || matches(path);
+  };
+  const [isRemoved, isOverwritten] = [matcher(removes), matcher(overwrites)];
+  const losses: string[] = [];
+  for (const version of files.values()) {
+    const { path, kind, gap } = version;
+    if (!gap || gap === 'cache') continue;
+    // A single file that it names in a folder which is not kept has just been stored.
+    const isEntered = gap !== 'repository' && removes.some((one) => one.startsWith(`${path}/`) && wildcard.test(one));
+    const isLost =
+      [path, ...foldersAbove(path)].some(isRemoved) || isEntered || (kind === 'file' && isOverwritten(path));
+    if (isLost) losses.push(describeGap(version));
+  }
+  return losses;
+}
