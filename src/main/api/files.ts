@@ -1,9 +1,9 @@
 import { fileRequests } from '../../shared/protocol/files.ts';
 import { listEntries, openForEditor, planSave, readForUser } from '../checkout/files/editor.ts';
 import { filesOf } from '../checkout/files/files.ts';
+import { historyOf } from '../checkout/history/history.ts';
 import { quickOpenOf } from '../code/search/quick-open.ts';
 import { checkoutOf, subject } from './subject.ts';
-import { writeAsUser } from './user-changes.ts';
 
 /** A language server may have to start first. */
 const timeLimit = () => AbortSignal.timeout(120_000);
@@ -20,7 +20,7 @@ export default subject(fileRequests, {
   async 'files/save'(params, engine) {
     const { checkout } = await checkoutOf(params, engine);
     const { result, change } = await planSave(checkout, params);
-    if (change) await writeAsUser(checkout, `Saved ${change.path}`, [change]);
+    if (change) await historyOf(checkout).write({ kind: 'user', title: `Saved ${change.path}` }, [change]);
     return result;
   },
 

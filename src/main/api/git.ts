@@ -17,11 +17,11 @@ import {
   startOf,
 } from '../checkout/git/status.ts';
 import { changeRepository, gitActionsOf, runGit } from '../checkout/git/user-git.ts';
+import { historyOf } from '../checkout/history/history.ts';
 import type { Engine } from '../engine/engine.ts';
 import { clearFindings } from '../session/findings.ts';
 import { sendMessage } from '../session/turn.ts';
 import { type CheckoutParams, checkoutOf, subject } from './subject.ts';
-import { writeAsUser } from './user-changes.ts';
 
 /** Reads end by themselves, and Cancel is not meant for them. */
 const neverAborted = new AbortController().signal;
@@ -78,7 +78,7 @@ export default subject(gitRequests, {
       const changes = await planDiscard(repository, selection);
       const files = changes.length === 1 ? changes[0]?.path : count(changes.length, 'file');
       const title = `Discarded ${'hunk' in selection ? 'a hunk of' : 'the changes to'} ${files}`;
-      return { entry: await writeAsUser(repository.checkout, title, changes), title };
+      return { entry: (await historyOf(repository.checkout).write({ kind: 'user', title }, changes)).id, title };
     }),
   async 'git/draftMessage'(params, engine) {
     const { draftCommitMessage } = await import('../agent/git-changes.ts');

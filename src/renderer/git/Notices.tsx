@@ -81,7 +81,7 @@ export function ActionOutcome() {
               </Button>
             )}
             {undo && (
-              <Button once size="small" onClick={() => attempt(undo().then(dismissOutcome))}>
+              <Button once size="small" onClick={() => attempt(undo)}>
                 Undo
               </Button>
             )}

@@ -3,6 +3,7 @@ import { messageOf } from '../../shared/errors.ts';
 import type { GitSelection } from '../../shared/protocol/git.ts';
 import { client } from '../app/client.ts';
 import { showFindings } from '../review/findings.ts';
+import { undoEntry } from '../review/restore.tsx';
 import { type CheckoutRef, currentCheckout, draftOwnerOf, useCheckout } from '../state/checkout.ts';
 import { openPane } from '../state/layout.ts';
 import { ensureSession } from '../state/session.ts';
@@ -73,8 +74,8 @@ export function unstage(selection: GitSelection) {
 
 export function discard(selection: GitSelection) {
   return act({ failed: 'Not discarded' }, async (checkout) => {
-    const { title } = await client.request('git/discard', { ...checkout, selection });
-    return { title };
+    const { entry, title } = await client.request('git/discard', { ...checkout, selection });
+    return { title, undo: () => undoEntry(entry, () => report(checkout, { outcome: undefined })) };
   });
 }
 

@@ -1,5 +1,4 @@
 import { useEffect, useEffectEvent, useMemo } from 'react';
-import { isWrite } from '../../shared/events.ts';
 import { client } from '../app/client.ts';
 import { currentProjectId, useProjects } from './projects.ts';
 import { useSession } from './session.ts';
@@ -42,11 +41,10 @@ export function useOnDiskChange(reload: () => void) {
     };
     const [now, soon] = [after(0), after(quietMs)];
     const stops = [
-      client.on('sessions/events', ({ events }) => {
-        if (events.some((event) => event.type === 'result' || isWrite(event))) soon();
-      }),
+      client.on('sessions/events', ({ events }) => events.some(({ type }) => type === 'result') && soon()),
       client.on('shell/terminalOutput', soon),
       client.on('shell/jobsChanged', soon),
+      client.on('history/changed', soon),
       client.on('git/changed', now),
     ];
     addEventListener('focus', now);
