@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { bugFix } from './support/bug-fix.ts';
 import { runCli } from './support/cli.ts';
+import { breakSum, read, write } from './support/gate-steps.ts';
 import { startGateway } from './support/gateway.ts';
 import { freePort } from './support/loopback.ts';
 import { call, type Script, startModelServer, textOf } from './support/model-server.ts';
 import { makeProject, testEnv } from './support/project.ts';
+import { sums } from './support/sums.ts';
 import { startTelegram, token } from './support/telegram.ts';
 
 async function setUp(script: Script = [], root = makeProject(), webhook = '') {
@@ -209,4 +211,14 @@ test('does not start without users, a right token or a free bot, and never print
     expect(ended).toMatchObject({ code, stderr: expect.stringContaining(words) });
     expect(ended.stderr).not.toContain(token);
   }
+});
+
+test('shows which tests were changed, with a button that accepts them', async () => {
+  const script = [...breakSum, read('sum.test.js'), write('sum.test.js', sums.files['sum.test.js'].replace('5', '-1'))];
+  const { user, start } = await setUp(script, makeProject(sums.files));
+  await start('--approval', 'scoped', '--checks', 'test', '--no-lsp');
+  user.write('Make it subtract.');
+  await user.reads(/Changed: adds \(sum.test.js:5\): fails before, passes now.*Passes; 1 test changed$/s);
+  await user.tap('Accept these changes');
+  await user.reads('Accepted.');
 });

@@ -96,7 +96,11 @@ export function testSequences({ runs, seed }: { runs: number; seed: number }) {
       for (const [index, { moves, sentBack, ending, after }] of turns.entries()) {
         const endings: Record<string, Step> = {
           done: 'Done.',
-          stop: () => void tenon.stop(),
+          stop: () =>
+            tenon.stop().then(
+              () => undefined,
+              () => undefined,
+            ),
           error: { error: { status: 400 } },
         };
         const play = (some: Move[]) => some.map((each) => stepFor(each, world));

@@ -1,7 +1,7 @@
 import { UsageError } from '../../shared/errors.ts';
 import { checkRequests } from '../../shared/protocol/checks.ts';
 import { health, programsInUse } from '../code/checks/health.ts';
-import { accept, followCommits } from '../gate/base.ts';
+import { accept, updateBase } from '../gate/base.ts';
 import { subject } from './subject.ts';
 
 export default subject(checkRequests, {
@@ -9,7 +9,7 @@ export default subject(checkRequests, {
     (await engine.session(session)).exclusive(async (run) => {
       if (run.settings.disable.includes('checks')) throw new UsageError('The checks tool group is switched off.');
       const { runRound } = await import('../gate/round.ts');
-      await followCommits(run);
+      await updateBase(run);
       return runRound(run, 'requested');
     }),
   'checks/accept': async ({ session }, engine) => (await engine.session(session)).exclusive(async (run) => accept(run)),

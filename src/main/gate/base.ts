@@ -2,7 +2,7 @@ import { UsageError } from '../../shared/errors.ts';
 import type { EventOf, SessionEvent } from '../../shared/events.ts';
 import { currentCommit } from '../checkout/git/commit.ts';
 import type { Run } from '../pipeline/run.ts';
-import { byPath, type Step, stepsOf } from './history.ts';
+import { byPath, recoverSteps, type Step, stepsOf } from './history.ts';
 
 /**
  * The base is never stored. It is the files as they are, without the session's steps since the last state that was
@@ -51,12 +51,17 @@ export async function commitToRemember({ events, checkout }: Run): Promise<strin
 }
 
 /**
- * Moves the base past what the user has committed since the last turn. A commit made during a turn may be the model's,
- * and accepts nothing. After a crash it is not known which it was.
+ * Takes in what happened since the last turn. The base moves past what the user has committed. A commit made during a
+ * turn may be the model's, and accepts nothing; after a crash it is not known which it was.
  */
-export async function followCommits(run: Run): Promise<void> {
+export async function updateBase(run: Run): Promise<void> {
   const last = run.events.findLast((event) => event.type === 'turn_ended');
-  if (!last || last.status === 'interrupted') return;
+  if (!last) return;
+  if (last.status === 'interrupted') {
+    const turn = run.events.findLast(({ type, seq }) => type === 'turn_started' && seq < last.seq)?.seq ?? 0;
+    // A history that cannot be read is reported by the next change, and must not stop a question.
+    return recoverSteps(run, turn).catch(() => {});
+  }
   const commit = await commitToRemember(run);
   if (!commit || commit === last.commit) return;
   const { committedPaths } = await import('./committed.ts');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { startChecks } from '../../../e2e/support/checks.ts';
-import { runCli } from '../../../e2e/support/cli.ts';
+import { runCli, startCli } from '../../../e2e/support/cli.ts';
 import { gated } from '../../../e2e/support/gate.ts';
 import { breakSum, readSum, write, writeSum } from '../../../e2e/support/gate-steps.ts';
 import { call } from '../../../e2e/support/model-server.ts';
@@ -168,4 +168,16 @@ test('tenon run --checks exits with 1 when the turn is still red', async () => {
   expect(stderr).toContain('The turn is still red');
   expect(stderr).toContain('Broken: adds (sum.test.js:5)');
   expect(await run('--checks', 'tests')).toMatchObject({ code: 2, stderr: expect.stringContaining('testgen') });
+});
+
+test('what a command broke before Tenon was killed counts in the next turn', async () => {
+  const script = [call('run_command', { command: "sed -i 's/+/-/' sum.js; sleep 60" })];
+  const { root, env, read } = await startChecks({ ...sums.files, 'other.test.js': '' }, { script });
+  const args = ['run', 'Go.', '--approval', 'auto', '--no-lsp', '--checks', 'test', '--output', 'json'];
+  const { child, done } = startCli(args, { cwd: root, env });
+  await expect.poll(() => read('sum.js')).toBe(sums.source('-'));
+  child.kill('SIGKILL');
+  await done;
+  const { stdout } = await runCli([...args, '--continue'], { cwd: root, env });
+  expect(JSON.parse(stdout)).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
 });

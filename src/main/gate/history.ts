@@ -1,5 +1,6 @@
 import type { FileVersions } from '../../shared/changes.ts';
 import type { SessionEvent } from '../../shared/events.ts';
+import { checkpointOf, isWork } from '../../shared/history.ts';
 import type { Run } from '../pipeline/run.ts';
 
 /** What the gate's own runs write is recorded for undo under this call, and is not the model's work. */
@@ -8,11 +9,24 @@ export const gateCall = 'gate';
 /** One change that the session made to one file. An undo or a revert is the user's, and so is none. */
 export interface Step extends FileVersions {
   seq: number;
+  at: number;
 }
 
 export function stepsOf(event: SessionEvent): Step[] {
   if (event.type !== 'changed' || event.call === gateCall) return [];
-  return event.files.map((file) => ({ ...file, seq: event.seq }));
+  return event.files.map((file) => ({ ...file, seq: event.seq, at: event.at }));
+}
+
+/** What a turn was changing when Tenon was killed is in the checkout's history, and not yet in the session's log. */
+export async function recoverSteps(run: Run, turn: number): Promise<void> {
+  const history = (await import('../checkout/history/history.ts')).historyOf(run.checkout);
+  await history.catchUp();
+  const logged = new Set(run.events.map((event) => event.type === 'changed' && event.entry));
+  for (const entry of history.entries()) {
+    const { id, source } = entry;
+    if (source?.session !== run.session || source.turn !== turn || !isWork(entry) || logged.has(id)) continue;
+    run.record({ type: 'changed', call: source.call ?? '', turn, ...checkpointOf(entry) });
+  }
 }
 
 export function byPath(steps: Step[]): Map<string, Step[]> {

@@ -8,6 +8,7 @@ import { needs } from '../../../e2e/support/needs.ts';
 import { git } from '../../../e2e/support/project.ts';
 import { sums } from '../../../e2e/support/sums.ts';
 import { nobody, startTenon } from '../../../e2e/support/tenon.ts';
+import { drawChecks } from '../surfaces/chat/draw/results.ts';
 
 const run = (command) => call('run_command', { command });
 const sumTest = sums.files['sum.test.js'];
@@ -85,7 +86,7 @@ describe('a test that the gate saw fail stays red when it is', () => {
 
 describe('a changed test', () => {
   test('is shown to the user, not sent back, and is accepted with one request', async () => {
-    const { play, client, session, model } = await gated([]);
+    const { play, client, session, model, events } = await gated([]);
     await expect(client.request('checks/accept', { session })).rejects.toThrow('nothing to accept');
     expect(await play(...expectMinus)).toMatchObject({
       verdict: 'unchecked',
@@ -95,7 +96,13 @@ describe('a changed test', () => {
       },
     });
     expect(model.requests).toHaveLength(5);
-    await client.request('checks/accept', { session });
+    const inChat = drawChecks(
+      events.findLast(({ type }) => type === 'checked'),
+      100,
+      6,
+    ).join('\n');
+    expect(inChat).toMatch(/Changed: adds \(sum.test.js:5\): fails before, passes now.*\/accept/s);
+    await client.request('commands/run', { session, name: 'accept', argument: '' });
     expect((await play(write('a.txt', 'a'))).verdict).toBe('green');
   });
 
@@ -164,6 +171,16 @@ test('moody', () => {
     const { turn, verdicts } = await gated(harmless, {}, { ...sums.files, 'moody.test.js': testFile(once) });
     expect((await turn()).end.evidence.tests).toMatchObject([{ event: 'flaky', name: 'moody' }]);
     expect(verdicts()).toEqual(['unchecked']);
+  });
+
+  test('a failure that the base has only because it got the new build', async () => {
+    const built = {
+      '.gitignore': 'dist\n',
+      'dist/sum.js': sums.source('+'),
+      'sum.test.js': sumTest.replace('./', './dist/'),
+    };
+    const { turn } = await gated([...breakSum, run('cp sum.js dist/')], {}, { ...withOther, ...built });
+    expect((await turn()).end.verdict).toMatch(/unchecked|red/);
   });
 
   test('the only test still fails', async () => {
@@ -250,6 +267,11 @@ describe("the project's own checks:", () => {
     });
     expect((await turn()).end).toMatchObject({ verdict: 'green', evidence: { summary: 'Checks passed: 1 test' } });
   });
+});
+
+test('a command that breaks an ignored source file is checked', async () => {
+  const { turn } = await gated([run("sed -i 's/+/-/' sum.js")], {}, { ...sums.files, '.gitignore': 'sum.js\n' });
+  expect((await turn()).end.verdict).toBe('red');
 });
 
 describe('nothing is run that the verdict does not need:', () => {

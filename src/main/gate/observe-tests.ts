@@ -11,7 +11,7 @@ import { differs, doubtAboutBase, overlayOf } from './changes.ts';
 import { Programs, Refused, runEach } from './programs.ts';
 import { proofFor } from './proof.ts';
 import { type CheckScope, notRun, skipped } from './scope.ts';
-import { earlierRuns, editsOf, type Plan, planFor, seenFailures } from './test-scope.ts';
+import { doubtAboutBuild, earlierRuns, editsOf, type Plan, planFor, seenFailures } from './test-scope.ts';
 import { didNotFinish, type Facts, isFailure, type TestFacts } from './verdict/facts.ts';
 import { compareTests } from './verdict/tests.ts';
 
@@ -100,10 +100,9 @@ class TestObserver {
     if (!known && needed && this.mayUseCopy)
       scope.run.busy({ text: 'Running the tests on the files from before the change' });
     const base = known ?? (needed && this.mayUseCopy ? await programs.runInCopy(overlay, plan) : undefined);
-    Object.assign(
-      facts,
-      base && 'problem' in base ? { baseProblem: base.problem } : { base, baseDoubt: doubtAboutBase(changes) },
-    );
+    if (!base) return;
+    if ('problem' in base) facts.baseProblem = base.problem;
+    else Object.assign(facts, { base, baseDoubt: doubtAboutBase(changes) ?? (await doubtAboutBuild(scope, jobs)) });
   }
 
   /** A failure that is seen for the first time gets one more run, as it may be chance. */

@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import type { Checkout } from '../checkout/checkout.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { dependentsOf } from '../code/checks/dependents.ts';
+import { isSource } from '../code/checks/detect.ts';
+import { fileStatesOf } from '../code/checks/file-state.ts';
 import { folderReader } from '../code/checks/folders.ts';
 import type { CheckJob } from '../code/checks/job.ts';
 import { testJobs } from '../code/checks/plan.ts';
@@ -48,6 +50,19 @@ export async function editsOf({ run, all }: CheckScope, jobs: CheckJob[]): Promi
     return files.filter((file) => !notTestCode.test(file)).map((file) => posix.join(folder, file));
   });
   return testEditsOf(all.filter(differs).map(textsOf), new Set((await Promise.all(scripted)).flat()));
+}
+
+/** Ignored build output has no history, so a copy of the base has today's, unless the test script builds it again. */
+export async function doubtAboutBuild({ run, since, all }: CheckScope, jobs: CheckJob[]): Promise<string | undefined> {
+  const known = new Set(all.map(({ path }) => path));
+  const written = fileStatesOf(run.checkout).writtenAfter(since.steps[0]?.at ?? Infinity);
+  const built = written.find((path) => /(^|\/)(dist|build|out)\//.test(path) && isSource(path) && !known.has(path));
+  if (!built) return undefined;
+  const reader = folderReader(run.checkout);
+  const scripts = await Promise.all(jobs.map(async ({ folder }) => wholeTestScript(await reader.folder(folder))));
+  return scripts.some((script) => /\b(tsc|tsup|babel|rollup|\w*build)\b/.test(script))
+    ? undefined
+    : `${built} was built from the new code`;
 }
 
 export function seenFailures({ since: { rounds, steps } }: CheckScope, edits: TestEdits): TestFacts['seen'] {

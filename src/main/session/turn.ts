@@ -11,7 +11,7 @@ import { runLoop } from '../agent/loop.ts';
 import { addressee, Team } from '../agent/team.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
-import { followCommits } from '../gate/base.ts';
+import { updateBase } from '../gate/base.ts';
 import { checksAtEnd, createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { runCall } from '../pipeline/pipeline.ts';
@@ -51,7 +51,7 @@ function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<
   return session.exclusive(async (run) => {
     const attempt = async () => {
       await Promise.all([requireFolder(run.checkout), run.checkout.config.refresh()]);
-      await Promise.all([run.extensions.ready(), followCommits(run)]);
+      await Promise.all([run.extensions.ready(), updateBase(run)]);
       return work(run);
     };
     run.record({ type: 'turn_started', mode: run.settings.mode });

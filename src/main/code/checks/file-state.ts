@@ -25,6 +25,11 @@ class FileStates {
 
   constructor(private readonly checkout: Checkout) {}
 
+  /** The files that the last look found to have been written after a time. */
+  writtenAfter(at: number): string[] {
+    return (this.entries ?? []).filter(({ kind, ctimeMs }) => kind === 'file' && ctimeMs > at).map(({ path }) => path);
+  }
+
   /** Reads only the files whose stamp has changed. */
   async now(): Promise<FileState> {
     const { host, root } = this.checkout;
