@@ -45,7 +45,9 @@ test('the terminal, the branch and background jobs', async ({ launch }) => {
 
   await test.step('the shell outlives a reload, and can be started again after it ends', async () => {
     await page.reload();
-    await send('/shell exit 3');
+    await send('/shell');
+    await expect(page.locator('.xterm-helper-textarea')).toBeFocused();
+    await page.keyboard.type('exit 3\n');
     await expect(page.getByText('The shell ended with code 3.')).toBeVisible();
     await expect(screen).toContainText('red <b>markup</b>');
     await button('Start a new shell').click();

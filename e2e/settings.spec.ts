@@ -16,7 +16,7 @@ function actions({ page, button, env }: App) {
     },
     async open(tab: string) {
       const pages = page.getByRole('tablist', { name: 'Settings pages' });
-      await expect(page.locator('.workbench').first()).toBeVisible();
+      await expect(pages.or(button('Settings')).first()).toBeVisible();
       if (!(await pages.isVisible())) await button('Settings').click();
       await pages.getByRole('tab', { name: tab }).click();
     },

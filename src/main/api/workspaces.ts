@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
-import { messageOf } from '../../shared/errors.ts';
+import { messageOf, UsageError } from '../../shared/errors.ts';
 import { isSshAddress, type WorkspaceSummary } from '../../shared/project.ts';
 import { workspaceRequests } from '../../shared/protocol/workspaces.ts';
 import { expandTilde } from '../config/paths.ts';
@@ -17,9 +17,10 @@ function summary({ id, openedAt }: { id: string; openedAt: number }): WorkspaceS
 async function open(
   location: string,
   { projects, store }: Pick<Engine, 'projects' | 'store'>,
+  recent = true,
 ): Promise<WorkspaceSummary> {
   const { id } = await projects.open(location);
-  store.touchWorkspace(id);
+  if (recent) store.touchWorkspace(id);
   return summary({ id, openedAt: Date.now() });
 }
 
@@ -38,7 +39,7 @@ export default subject(workspaceRequests, {
 
   'workspaces/recent': (_, { store }) => store.recentWorkspaces().map(summary),
 
-  'workspaces/open': ({ location }, engine) => open(location, engine),
+  'workspaces/open': ({ location, recent }, engine) => open(location, engine, recent),
 
   'workspaces/forget': ({ workspace }, { store }) => store.forgetWorkspace(workspace),
 
@@ -57,8 +58,10 @@ export default subject(workspaceRequests, {
 
   'workspaces/trust': async ({ workspace }, engine) => (await engine.project(workspace)).config.trust,
 
-  'workspaces/setTrust': async ({ workspace, trusted }, engine) => {
+  'workspaces/setTrust': async ({ workspace, trusted, fingerprint }, engine) => {
     const { config } = await engine.project(workspace);
+    if (fingerprint && fingerprint !== config.trust.fingerprint)
+      throw new UsageError('The project’s settings have just changed. Look at them again before you trust them.');
     await config.setTrusted(trusted);
     return config.trust;
   },
