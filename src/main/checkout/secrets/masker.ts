@@ -41,12 +41,35 @@ function rangesOf({ value, label }: Secret, text: string): Range[] {
   return ranges;
 }
 
+/** A value this short cannot be told from other text. */
+export const shortestValue = 4;
+
+/** A hash of the four characters there. */
+function keyAt(text: string, at: number): number {
+  return (text.charCodeAt(at) << 22) ^ (text.charCodeAt(at + 1) << 15) ^ (text.charCodeAt(at + 2) << 8) ^ text.charCodeAt(at + 3);
+}
+
 /** Replaces secret values by masks that name them. With no secrets, each method returns its argument at once. */
 export class Masker {
-  constructor(private readonly secrets: readonly Secret[]) {}
+  /** A project may have thousands of lines of test keys, so one pass over a text finds those that are worth a search. */
+  private readonly ends = new Map<number, { end: string; secret: Secret }[]>();
+
+  constructor(private readonly secrets: readonly Secret[]) {
+    for (const secret of secrets) {
+      for (const end of [secret.value.slice(0, shortestPart), secret.value.slice(-shortestPart)]) {
+        this.ends.set(keyAt(end, 0), [...(this.ends.get(keyAt(end, 0)) ?? []), { end, secret }]);
+      }
+    }
+  }
 
   text(text: string): string {
-    const ranges = this.secrets.flatMap((secret) => rangesOf(secret, text));
+    if (this.secrets.length === 0) return text;
+    const present = new Set<Secret>();
+    for (let at = 0; at + shortestValue <= text.length; at++) {
+      const candidates = this.ends.get(keyAt(text, at));
+      if (candidates) for (const { end, secret } of candidates) if (text.startsWith(end, at)) present.add(secret);
+    }
+    const ranges = [...present].flatMap((secret) => rangesOf(secret, text));
     let [masked, done] = ['', 0];
     for (const { from, to, label } of ranges.sort((a, b) => a.from - b.from || b.to - a.to)) {
       if (from >= done) masked += `${text.slice(done, from)}[masked value: ${label}]`;

@@ -3,7 +3,7 @@ import { type Checkout, perCheckout } from '../checkout.ts';
 import { decode, isBinary } from '../files/encoding.ts';
 import { filesOf } from '../files/files.ts';
 import { isSecretFile } from '../files/secret-files.ts';
-import { Masker, type Secret } from './masker.ts';
+import { Masker, type Secret, shortestValue } from './masker.ts';
 import { secretValues } from './values.ts';
 
 /** Dependencies and build output. Their keys are other people's test data. */
@@ -16,6 +16,8 @@ const most = { files: 200, bytes: 2 ** 18 };
 class Secrets {
   private readonly files = new Map<string, Buffer | undefined>();
   private readonly values = new Map<string, Secret & { files: Set<string> }>();
+  /** By the files that they leave unmasked. */
+  private readonly maskers = new Map<string, Masker>();
   private updating: Promise<void> = Promise.resolve();
   private turn?: AbortSignal;
   private searchedAt = -Infinity;
@@ -46,18 +48,24 @@ class Secrets {
   /** `label` is what its mask calls it. Without a `file`, no rule can show it. */
   addValue(value: string, label: string, file?: string): void {
     // A program often prints its settings as JSON.
-    for (const form of value ? [value, JSON.stringify(value).slice(1, -1)] : []) {
+    for (const form of value.length >= shortestValue ? [value, JSON.stringify(value).slice(1, -1)] : []) {
       const shown = label.replace(/[\]\n]/g, '').slice(0, 300);
       const secret = this.values.get(form) ?? { value: form, label: shown, files: new Set() };
       this.values.set(form, secret);
       if (file) secret.files.add(file);
+      this.maskers.clear();
     }
   }
 
   /** Masks every value, except those of a file that the user has allowed. */
   masker(isAllowed: (file: string) => boolean = () => false): Masker {
     const allowed = [...this.files.keys()].filter(isAllowed);
-    return new Masker([...this.values.values()].filter(({ files }) => !allowed.some((file) => files.has(file))));
+    const key = allowed.join('\0');
+    const masker =
+      this.maskers.get(key) ??
+      new Masker([...this.values.values()].filter(({ files }) => !allowed.some((file) => files.has(file))));
+    this.maskers.set(key, masker);
+    return masker;
   }
 
   private addFiles(paths: string[]): void {
