@@ -13,6 +13,7 @@ const bridge: DesktopBridge = {
     listen: (receive) => listen(ipc.engine, receive),
   },
   chooseFolder: () => ipcRenderer.invoke(ipc.chooseFolder),
+  preparePreview: (checkout) => ipcRenderer.invoke(ipc.preview, checkout),
   onMenu: (listener) => void listen(ipc.menu, listener),
   show: () => ipcRenderer.send(ipc.show),
 };

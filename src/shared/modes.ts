@@ -16,6 +16,7 @@ export const toolGroups = [
   'checks',
   'git',
   'web',
+  'browser',
   'clarify',
   'agent',
   'eval',

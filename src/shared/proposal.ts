@@ -46,7 +46,7 @@ export interface CommandProposal {
 export interface OutsideProposal {
   kind: 'outside';
   /** `host` is a connection that a command or the browser makes while it runs. */
-  service: 'web' | 'host' | 'mcp' | 'plugin';
+  service: 'web' | 'browser' | 'host' | 'mcp' | 'plugin';
   /** What a rule's pattern is matched against: a host name (with its port, for a connection), a server or a plugin. */
   target: string;
   /** Tells an MCP server from another that is later given its name. "Always allow" is granted to this. */
@@ -60,6 +60,8 @@ export interface OutsideProposal {
   destination?: string;
   /** The model made the address up: neither the user, a search nor a page gave it. */
   composed?: boolean;
+  /** It clicks or types on a page, which may make the page's server change something. */
+  acts?: boolean;
 }
 
 export interface EvalProposal {

@@ -42,7 +42,10 @@ export type ResultView =
       jobEnd?: 'exited' | 'killed';
     }
   | { kind: 'findings'; summary: string; passed: boolean; findings: Finding[] }
-  | { kind: 'citations'; citations: Citation[] }
+  /** `fromJob`: one of the project's jobs served the page, so the model may have written it. */
+  | { kind: 'citations'; citations: Citation[]; fromJob?: boolean }
+  /** A page in the browser, with the number of its new errors, failed requests and blocked hosts. */
+  | { kind: 'page'; problems: number }
   | { kind: 'answer'; markdown: string; sources?: Match[] }
   /** Without an `answer` it was skipped, or waits for the user's next message. */
   | { kind: 'question'; question: string; choices: string[]; answer?: string }

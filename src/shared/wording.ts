@@ -61,6 +61,7 @@ export function resultRemark({ status, view }: CallResult, proposal?: Proposal):
   if (status === 'failed') return { text: 'Failed', tone: 'danger' };
   if (view?.kind === 'edit' && view.written?.length === 0) return { text: 'Dropped by you', tone: 'warning' };
   if (view?.kind === 'edit' && view.revised) return { text: 'Revised by you', tone: 'neutral' };
+  if (view?.kind === 'page' && view.problems > 0) return { text: count(view.problems, 'problem'), tone: 'warning' };
   if (view?.kind === 'findings') return { text: view.summary, tone: view.passed ? 'success' : 'danger' };
   if (view?.kind !== 'command') return undefined;
   if (view.job) return jobRemark(view);
@@ -78,6 +79,8 @@ export const routineReasons = {
   test: 'It runs the tests.',
   lint: 'It runs a checker.',
   web: 'It uses the web.',
+  browse: 'It looks at a page.',
+  interact: 'It clicks or types on a page.',
   extension: 'It calls an extension.',
   eval: 'It runs code that can call tools.',
 };

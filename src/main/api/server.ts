@@ -21,6 +21,7 @@ const subjects = new Map<string, () => Promise<{ default: Subject }>>([
   ['lsp', () => import('./lsp.ts')],
   ['models', () => import('./models.ts')],
   ['permissions', () => import('./permissions.ts')],
+  ['preview', () => import('./preview.ts')],
   ['sessions', () => import('./sessions.ts')],
   ['settings', () => import('./settings.ts')],
   ['shell', () => import('./shell.ts')],

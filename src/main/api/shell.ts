@@ -11,7 +11,7 @@ export default subject(shellRequests, {
     const { host, root } = (await checkoutOf(params, engine)).checkout;
     return (await currentBranch(host, root)) ?? null;
   },
-  'shell/jobs': async ({ workspace }, engine) => jobsOf(await engine.checkout(workspace)).list(),
+  'shell/jobs': async (params, engine) => jobsOf((await checkoutOf(params, engine)).checkout).list(),
   'shell/jobOutput': async ({ workspace, id }, engine) =>
     jobsOf(await engine.checkout(workspace))
       .get(id)

@@ -18,6 +18,8 @@ export interface HostRequest extends Destination {
 export interface WaitOptions {
   /** Takes the card away, as when the command that asked has ended. */
   signal?: AbortSignal;
+  /** No card is shown, as when the call has ended. */
+  rulesOnly?: boolean;
   /** Called if the user is asked, so that a time limit can be paused until `answer` settles. */
   onWait?(answer: Promise<unknown>): void;
 }

@@ -10,11 +10,11 @@ export function hostAuthorizer(call: Call): AuthorizeHost {
   const answers = new Map<string, Promise<unknown>>();
   let lastCard: Promise<unknown> = Promise.resolve();
 
-  return async (request, { signal, onWait } = {}) => {
+  return async (request, { signal, onWait, rulesOnly } = {}) => {
     const proposal = hostProposal(request);
     const { policy } = await verdictFor(proposal, call, call.run);
     if (policy === 'allow') return;
-    const show = call.approve;
+    const show = rulesOnly ? undefined : call.approve;
     const approve: Approve | undefined =
       show && ((card, stopped, ...rest) => show(card, signal ? AbortSignal.any([stopped, signal]) : stopped, ...rest));
     // The call keeps its own row in the conversation, and a bot's rules for its tool have been applied already.

@@ -10,7 +10,7 @@ import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
-import { actionOf } from '../policy/table.ts';
+import { type ActionKind, actionOf } from '../policy/table.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
@@ -110,10 +110,15 @@ async function runChanges(
   };
 }
 
+/** What a page makes a job change is recorded as that job's. */
+const needNoCheckpoint: ActionKind[] = ['read', 'web', 'browse', 'interact'];
+
 /** A read, a command or an outside call. A mention and the gate prepare their own, and start here. */
 export async function runAction(action: PreparedAction, call: Call): Promise<Outcome> {
   await authorize(action.proposal, call);
-  if (actionOf(action.proposal) === 'read') return action.apply();
+  // Even a command that only reads streams its output.
+  if (action.proposal.kind === 'command') await secretsOf(call.run.checkout).ready(call.run.signal);
+  if (needNoCheckpoint.includes(actionOf(action.proposal))) return action.apply();
   call.run.signal.throwIfAborted();
   return applyAction(withCurrentSecrets(action, call.run), call);
 }

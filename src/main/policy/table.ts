@@ -8,7 +8,8 @@ export interface Caller {
 }
 
 /** What a call does, as far as the table and the work modes tell things apart. */
-export type ActionKind = 'read' | 'edit' | 'delete' | 'command' | 'test' | 'lint' | 'web' | 'extension' | 'eval';
+export type ActionKind =
+  'read' | 'edit' | 'delete' | 'command' | 'test' | 'lint' | 'web' | 'browse' | 'interact' | 'extension' | 'eval';
 
 /** The approval modes in which an action needs no approval. */
 const allowedIn: Record<ActionKind, ApprovalMode[]> = {
@@ -19,13 +20,16 @@ const allowedIn: Record<ActionKind, ApprovalMode[]> = {
   test: ['auto'],
   lint: ['auto'],
   web: ['auto'],
+  // What a page connects to is judged apart, by `hosts`.
+  browse: ['manual', 'scoped', 'auto'],
+  interact: ['manual', 'scoped', 'auto'],
   extension: ['auto'],
   eval: [],
 };
 
 const withinMode: Record<Exclude<WorkMode, 'build'>, ActionKind[]> = {
-  plan: ['read', 'web', 'lint'],
-  assess: ['read', 'web', 'lint', 'test'],
+  plan: ['read', 'web', 'browse', 'lint'],
+  assess: ['read', 'web', 'browse', 'interact', 'lint', 'test'],
 };
 
 export function tablePolicy(action: ActionKind, approval: ApprovalMode): Policy {
@@ -43,6 +47,7 @@ export function actionOf(proposal: Proposal): ActionKind {
     case 'command':
       return proposal.readOnly ? 'read' : (proposal.purpose ?? 'command');
     case 'outside':
+      if (proposal.service === 'browser') return proposal.acts ? 'interact' : 'browse';
       return proposal.service === 'web' || proposal.service === 'host' ? 'web' : 'extension';
     default:
       return proposal.kind;
@@ -54,6 +59,7 @@ const byGroup: Partial<Record<ToolGroupName, ActionKind>> = {
   git: 'command',
   checks: 'test',
   web: 'web',
+  browser: 'browse',
   eval: 'eval',
   mcp: 'extension',
   plugins: 'extension',

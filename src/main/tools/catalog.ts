@@ -25,6 +25,7 @@ export const builtInGroups: ToolGroup[] = [
   { name: 'checks', summary: 'run tests, linters, security scans', tools: from(() => import('./checks/index.ts')) },
   { name: 'git', summary: 'status, diff, commit, branches', tools: from(() => import('./git/index.ts')) },
   { name: 'web', summary: 'search and fetch', tools: from(() => import('./web/index.ts')) },
+  { name: 'browser', summary: 'open, click and see a page', tools: from(() => import('./browser/index.ts')) },
   { name: 'eval', summary: 'run JavaScript that calls tools', tools: from(() => import('./eval/index.ts')) },
 ];
 

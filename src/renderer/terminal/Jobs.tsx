@@ -1,10 +1,11 @@
-import { Activity, CircleAlert, Square, X } from 'lucide-react';
+import { Activity, AppWindow, CircleAlert, Square, X } from 'lucide-react';
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import { revealed } from '../../shared/escape.ts';
 import type { JobSummary } from '../../shared/protocol/shell.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
+import { openPreview } from '../preview/actions.ts';
 import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -58,6 +59,9 @@ export function Jobs() {
               {new URL(url).host}
             </ExternalLink>
           ))}
+          {links[0] && (
+            <IconButton icon={AppWindow} label={`Preview job ${id}`} onClick={() => openPreview(links[0]?.url)} />
+          )}
           {state !== 'running' && (
             <span className="toned job-name" data-tone="danger">
               {exitCode === null ? 'Crashed' : `Failed: exit ${exitCode}`}

@@ -7,6 +7,8 @@ export interface DesktopBridge {
   engine: { send(json: string): void; listen(receive: (json: string) => void): () => void };
   /** The native folder dialog. */
   chooseFolder(): Promise<string | undefined>;
+  /** Sets up a profile for the checkout's Preview, and gives the `partition` that a `<webview>` must have. */
+  preparePreview(checkout: { workspace: string; session?: string }): Promise<string | undefined>;
   onMenu(listener: (action: MenuAction) => void): void;
   /** Brings the window to the front, as after a click on a notification. */
   show(): void;
@@ -15,6 +17,7 @@ export interface DesktopBridge {
 export const ipc = {
   engine: 'tenon:engine',
   chooseFolder: 'tenon:choose-folder',
+  preview: 'tenon:preview',
   menu: 'tenon:menu',
   show: 'tenon:show',
 } as const;

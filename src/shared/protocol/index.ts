@@ -12,6 +12,7 @@ import type { LspNotifications, lspRequests } from './lsp.ts';
 import type { ResultOf } from './method.ts';
 import type { ModelNotifications, modelRequests } from './models.ts';
 import type { permissionRequests } from './permissions.ts';
+import type { PreviewNotifications, previewRequests } from './preview.ts';
 import type { SessionNotifications, sessionRequests } from './sessions.ts';
 import type { SettingsNotifications, settingsRequests } from './settings.ts';
 import type { ShellNotifications, shellRequests } from './shell.ts';
@@ -31,6 +32,7 @@ type Requests = typeof botRequests &
   typeof lspRequests &
   typeof modelRequests &
   typeof permissionRequests &
+  typeof previewRequests &
   typeof sessionRequests &
   typeof settingsRequests &
   typeof shellRequests &
@@ -44,6 +46,7 @@ export type Notifications = CheckNotifications &
   HistoryNotifications &
   LspNotifications &
   ModelNotifications &
+  PreviewNotifications &
   SessionNotifications &
   SettingsNotifications &
   ShellNotifications &

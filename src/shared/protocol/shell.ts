@@ -26,7 +26,7 @@ export const shellRequests = {
   'shell/sandbox': method(inWorkspace).returns<SandboxState>(),
   /** `null` outside a repository. */
   'shell/branch': method(inCheckout).returns<string | null>(),
-  'shell/jobs': method(inWorkspace).returns<JobSummary[]>(),
+  'shell/jobs': method(inCheckout).returns<JobSummary[]>(),
   /** The end of a job's output. */
   'shell/jobOutput': method(job).returns<string>(),
   'shell/killJob': method(job),

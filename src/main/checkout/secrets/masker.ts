@@ -46,7 +46,12 @@ export const shortestValue = 4;
 
 /** A hash of the four characters there. */
 function keyAt(text: string, at: number): number {
-  return (text.charCodeAt(at) << 22) ^ (text.charCodeAt(at + 1) << 15) ^ (text.charCodeAt(at + 2) << 8) ^ text.charCodeAt(at + 3);
+  return (
+    (text.charCodeAt(at) << 22) ^
+    (text.charCodeAt(at + 1) << 15) ^
+    (text.charCodeAt(at + 2) << 8) ^
+    text.charCodeAt(at + 3)
+  );
 }
 
 /** Replaces secret values by masks that name them. With no secrets, each method returns its argument at once. */

@@ -10,10 +10,11 @@ import {
   type WebFrameMain,
 } from 'electron';
 import { ipc } from '../../../shared/protocol/desktop.ts';
-import { serve } from '../../api/server.ts';
+import { connect, serve } from '../../api/server.ts';
 import { packagePath } from '../../config/paths.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { readAsset } from '../assets.ts';
+import { confinePreviews, previewPartition } from './preview.ts';
 
 export const scheme = 'tenon';
 
@@ -84,6 +85,11 @@ function bridge(window: BrowserWindow, engine: Engine) {
       ? (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] })).filePaths[0]
       : undefined,
   );
+  contents.ipc.handle(ipc.preview, async (event, checkout) => {
+    if (!fromPage(event)) return undefined;
+    const client = connect(engine);
+    return previewPartition(await client.request('preview/proxy', checkout).finally(client.close));
+  });
   contents.on(
     'did-start-navigation',
     ({ isMainFrame, isSameDocument, url }) => isMainFrame && !isSameDocument && url === page && disconnect(),
@@ -125,6 +131,7 @@ export function openWindow(engine: Engine): BrowserWindow {
       contextIsolation: true,
       sandbox: true,
       nodeIntegration: false,
+      webviewTag: true,
       // Chromium would download its dictionaries.
       spellcheck: false,
     },
@@ -134,6 +141,7 @@ export function openWindow(engine: Engine): BrowserWindow {
     engine.store.remember('desktopWindow', { ...window.getNormalBounds(), maximized: window.isMaximized() }),
   );
   lockDown(window.webContents);
+  confinePreviews(window.webContents);
   bridge(window, engine);
   void window.loadURL(page);
   return window;

@@ -30,7 +30,7 @@ function textsOfOthers(event: SessionEvent): string[] {
   if (event.type !== 'result' || event.status !== 'done') return [];
   const { view, tool, text } = event;
   if (view?.kind === 'question') return view.answer && !view.choices.includes(view.answer) ? [view.answer] : [];
-  if (view?.kind !== 'citations') return [];
+  if (view?.kind !== 'citations' || view.fromJob) return [];
   // A search's summary and snippets may repeat the query, and a page's heading repeats the address that was asked for.
   if (tool === 'web_search') return view.citations.map(({ url }) => url);
   return tool === 'web_fetch' ? [text.slice(text.indexOf('\n\n'))] : [];

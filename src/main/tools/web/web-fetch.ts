@@ -2,7 +2,9 @@ import { z } from 'zod';
 import { count } from '../../../shared/format.ts';
 import { word } from '../../../shared/settings/word.ts';
 import { perCheckout } from '../../checkout/checkout.ts';
+import { jobPort } from '../../checkout/page-proxy.ts';
 import { looksPrivate, parseWebUrl } from '../../network/address.ts';
+import { destinationOf } from '../../network/destination.ts';
 import { download } from '../../network/download.ts';
 import { pageFormats, readPage, splitIntoParts } from '../../network/page.ts';
 import { defineTool, type Outcome } from '../tool.ts';
@@ -13,6 +15,7 @@ interface Fetched {
   url: string;
   title: string;
   parts: string[];
+  fromJob: boolean;
 }
 
 const partCharacters = 24_000;
@@ -49,7 +52,9 @@ export const webFetch = defineTool({
         const approve = approveRequests(url, { asPrivate: looksPrivate(url), composed }, context);
         const answer = await download(url, { signal, approve, env: context.checkout.config.env });
         const { title, content } = await readPage(answer, format, signal);
+        const { host, port } = destinationOf(answer.url);
         const page = {
+          fromJob: host === 'localhost' && (await jobPort(context.checkout, port)) !== undefined,
           url: answer.url.href,
           title: title.slice(0, 200),
           parts: splitIntoParts(content, partCharacters),
@@ -63,7 +68,7 @@ export const webFetch = defineTool({
   },
 });
 
-function outcomeOf({ url, title, parts }: Fetched, part: number): Outcome {
+function outcomeOf({ url, title, parts, fromJob }: Fetched, part: number): Outcome {
   const content = parts[part - 1];
   if (content === undefined) throw new Error(`There is no part ${part}: the page has ${count(parts.length, 'part')}.`);
   const next = part < parts.length ? ` Call web_fetch with part=${part + 1} for the next.` : '';
@@ -72,6 +77,6 @@ function outcomeOf({ url, title, parts }: Fetched, part: number): Outcome {
   const snippet = content.slice(0, 240).replace(/\s+/g, ' ').trim();
   return {
     text: `${heading}\n\n${content || '(The page has no text. It may need JavaScript.)'}${position}`,
-    view: { kind: 'citations', citations: [{ title: title || url, url, snippet }] },
+    view: { kind: 'citations', citations: [{ title: title || url, url, snippet }], ...(fromJob && { fromJob }) },
   };
 }

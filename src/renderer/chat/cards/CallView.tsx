@@ -56,6 +56,7 @@ function startsOpen({ proposal, result, children }: CallItem): boolean {
   if (!result) return proposal?.kind === 'command' || children.length > 0;
   const { view, status } = result;
   if (status !== 'done') return false;
+  if (view?.kind === 'page') return Boolean(result.images);
   if (view?.kind === 'edit') return view.diagnosis?.state === 'checked' && view.diagnosis.errors.length > 0;
   return (view?.kind === 'findings' && !view.passed) || (view?.kind === 'command' && Boolean(view.exitCode));
 }

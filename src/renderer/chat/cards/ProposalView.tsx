@@ -100,7 +100,7 @@ export function ProposalTitle({ proposal, tool, open, delegates }: TitleProps) {
     case 'outside':
       return (
         <>
-          <Title icon={proposal.service === 'web' || proposal.service === 'host' ? <Globe /> : <Plug />}>
+          <Title icon={proposal.service === 'mcp' || proposal.service === 'plugin' ? <Plug /> : <Globe />}>
             {proposal.summary}
           </Title>
           {proposal.privateAddress && <Chip tone="warning">Private address</Chip>}
