@@ -51,7 +51,7 @@ test.runIf(canRun)(
     const [scaffold, install, , , , broken, , fixed] = messages.filter(({ role }) => role === 'tool').map(textOf);
     for (const result of [scaffold, install]) expect(result).toContain('Exit code 0');
     expect(broken).toMatch(/ReferenceError: itmes is not defined\n.*src\/main\.js/);
-    expect(fixed).toContain('heading "2 items"');
+    expect(fixed).toMatch(/^(?!Error).*No new errors.*heading "2 items"/s);
     expect(JSON.stringify(messages)).toContain('data:image/png;base64,');
 
     await app.button('Preview job 1').click();

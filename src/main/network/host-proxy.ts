@@ -108,7 +108,10 @@ export class HostProxy {
     });
     response.once('close', () => stream.destroy());
     request.pipe(outgoing.on('error', () => {}));
-    const [answer] = (await this.reporting(destinationOf(url), once(outgoing, 'response'))) as [IncomingMessage];
+    // A client that has left ends the request, which is no failure of the host's.
+    const answered = once(outgoing, 'response').catch((error) => (response.destroyed ? [] : Promise.reject(error)));
+    const [answer] = (await this.reporting(destinationOf(url), answered)) as IncomingMessage[];
+    if (!answer) return;
     response.writeHead(answer.statusCode ?? 502, withoutHopHeaders(answer));
     pipeline(answer, response, () => {});
   }

@@ -51,7 +51,7 @@ function withEscapes(name: string): string {
 }
 
 export class OutsideProject extends Error {
-  constructor(path: string | undefined) {
+  constructor(readonly path = '') {
     super(`${path} is outside the project. Only paths inside it can be used.`);
   }
 }

@@ -34,6 +34,10 @@ function dependencyFolders(env: Record<string, string>): (string | undefined)[] 
   ];
 }
 
+async function inProject(checkout: Checkout, path: string): Promise<Readable> {
+  return { checkout, file: await filesOf(checkout).resolve(path), inProject: true, nameOf: (inner) => inner };
+}
+
 async function findOutside(checkout: Checkout, path: string): Promise<Readable> {
   const { host, root, config } = checkout;
   const { home, tenonHome } = host.machine;
@@ -52,7 +56,7 @@ async function findOutside(checkout: Checkout, path: string): Promise<Readable> 
     [inSandbox, absolute, home, ...places.map((place) => place.path)].map((each) => ({ path: each, length: 0 })),
   );
   const { realPath = absolute, stat } = (sandboxFile?.stat ? sandboxFile : hostFile) ?? {};
-  if (isWithin(realPath, root)) return findReadable(checkout, realPath);
+  if (isWithin(realPath, root)) return inProject(checkout, realPath);
 
   const rules = resolveRules(places, found, root);
   const access = rules.findLast((rule) => isWithin(realPath, rule.path))?.access;
@@ -88,14 +92,11 @@ async function findOutside(checkout: Checkout, path: string): Promise<Readable> 
 /** Finds a path for reading. One outside the project is judged by where its symlinks lead. */
 export async function findReadable(checkout: Checkout, path: string): Promise<Readable> {
   const saved = savedOutputsOf(checkout).find(path);
-  const place = saved?.checkout ?? checkout;
-  try {
-    const file = await filesOf(place).resolve(saved?.path ?? path);
-    return { checkout: place, file, inProject: !saved, nameOf: (inner) => inner };
-  } catch (error) {
-    if (!(error instanceof OutsideProject) || saved || checkout.host.machine.platform === 'win32') throw error;
-    return findOutside(checkout, path);
-  }
+  if (saved) return { ...(await inProject(saved.checkout, saved.path)), inProject: false };
+  return inProject(checkout, path).catch((error) => {
+    if (!(error instanceof OutsideProject) || checkout.host.machine.platform === 'win32') throw error;
+    return findOutside(checkout, error.path);
+  });
 }
 
 export function refuseIfHoldsHidden({ holdsHidden, nameOf }: Pick<Readable, 'holdsHidden' | 'nameOf'>): void {

@@ -1,4 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
+import type { Tab } from './tab.ts';
 
 export const pageActions = [
   ...['click', 'type', 'press', 'select', 'check', 'uncheck', 'hover', 'scroll'],
@@ -41,7 +42,8 @@ async function find(page: Page, { action, target }: PageAction): Promise<Locator
   throw new Error(`Nothing on the page matches ${target}. Give a ref from the outline.`);
 }
 
-export async function perform(page: Page, step: PageAction): Promise<unknown> {
+export async function perform(tab: Tab, step: PageAction): Promise<unknown> {
+  const { page } = tab;
   const { action, target, text } = step;
   const needed = (what: string) => {
     if (text === undefined) throw new Error(`${action} needs text: ${what}.`);
@@ -74,7 +76,7 @@ export async function perform(page: Page, step: PageAction): Promise<unknown> {
     case 'back':
       return page.goBack({ waitUntil: 'commit' });
     case 'reload':
-      return page.reload({ waitUntil: 'commit' });
+      return tab.load();
     case 'look':
       return undefined;
   }

@@ -98,6 +98,22 @@ export class Tab {
     return this.requested.has(name);
   }
 
+  /** Loads an address, or the open one again. What went wrong before belongs to the old page. */
+  async load(url = this.page.url()): Promise<void> {
+    for (let tries = 1; ; tries++) {
+      this.problems.clear();
+      try {
+        const options = { waitUntil: 'commit' } as const;
+        return void (await (url === this.page.url() ? this.page.reload(options) : this.page.goto(url, options)));
+      } catch (error) {
+        // After an edit, a dev server makes the page reload by itself, which ends any other navigation.
+        if (tries === 3 || !/ERR_ABORTED|interrupted by another|detached|Not attached/.test(messageOf(error)))
+          throw error;
+        await delay(settling.quietMs);
+      }
+    }
+  }
+
   note(problem: string): void {
     const text = problem.slice(0, 1000);
     const key = this.problems.size < mostProblems || this.problems.has(text) ? text : 'Other problems';

@@ -50,7 +50,7 @@ const pageOpen = defineTool({
         if (!(await isServedByJob(url, context))) {
           await page.authorizeFirst({ ...destinationOf(url), by: `Open ${url.href} in the browser` }, context);
         }
-        return page.run(context, (tab) => tab.page.goto(url.href, { waitUntil: 'commit' }), outline);
+        return page.run(context, (tab) => tab.load(url.href), outline);
       },
     };
   },
@@ -71,7 +71,7 @@ const pageAct = defineTool({
     const acts = !['look', 'wait', 'scroll', 'hover', 'back', 'reload'].includes(action);
     return {
       proposal: { ...proposalFor(url, summary, text), ...(acts && { acts }) },
-      apply: () => page.run(context, (tab) => perform(tab.page, step), outline),
+      apply: () => page.run(context, (tab) => perform(tab, step), outline),
     };
   },
 });

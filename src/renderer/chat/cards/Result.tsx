@@ -58,6 +58,16 @@ function View({ result: { view, text, status } }: { result: CallResult }) {
 
 /** The sections of a card that show a result, drawn by its kind. */
 export function ResultBody({ result }: { result: CallResult }) {
+  if (result.view?.kind === 'page' && result.images) {
+    return (
+      <>
+        {result.view.problems > 0 && <Output text={result.text} />}
+        <div className="screenshot">
+          <Images images={result.images} />
+        </div>
+      </>
+    );
+  }
   return (
     <>
       <View result={result} />
