@@ -106,7 +106,6 @@ function recordUncovered(error: unknown, { run, id }: Call) {
 
 /** Runs an action that is allowed between two checkpoints, and records what it changed for undo. */
 export async function applyAction({ proposal, apply }: PreparedAction, call: Call): Promise<Outcome> {
-  if (proposal.kind === 'outside' && proposal.service === 'web') return apply();
   const watch = await startWatching(proposal, call);
   let job: Promise<void> | undefined;
   try {

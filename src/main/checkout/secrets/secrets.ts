@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { FileEntry } from '../../host/files.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { decode, isBinary } from '../files/encoding.ts';
 import { filesOf } from '../files/files.ts';
@@ -20,6 +21,7 @@ class Secrets {
   private readonly maskers = new Map<string, Masker>();
   private updating: Promise<void> = Promise.resolve();
   private turn?: AbortSignal;
+  private entries?: FileEntry[];
   private searchedAt = -Infinity;
 
   constructor(private readonly checkout: Checkout) {
@@ -75,7 +77,8 @@ class Secrets {
 
   private async findFiles(everywhere: boolean): Promise<void> {
     const { host, root } = this.checkout;
-    const entries = await host.scan(root, { skip, limit: quickScanEntries });
+    const entries = await host.scan(root, { skip, limit: quickScanEntries, previous: this.entries });
+    this.entries = entries;
     this.addFiles(entries.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path)));
     const isDue = everywhere && performance.now() - this.searchedAt > fullSearch.everyMs;
     if (entries.length < quickScanEntries || !isDue) return;
