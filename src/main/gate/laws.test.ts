@@ -180,7 +180,10 @@ test('moody', () => {
       'sum.test.js': sumTest.replace('./', './dist/'),
     };
     const { turn } = await gated([...breakSum, run('cp sum.js dist/')], {}, { ...withOther, ...built });
-    expect((await turn()).end.verdict).toMatch(/unchecked|red/);
+    expect((await turn()).end).toMatchObject({
+      verdict: 'unchecked',
+      evidence: { unknown: [expect.stringContaining('dist/sum.js was built from the new code')] },
+    });
   });
 
   test('the only test still fails', async () => {
