@@ -16,6 +16,8 @@ type Answer = Decision | 'review';
 /** A yes with more words after it, a number that is no choice, or a slip of the fingers. None of them means no. */
 const unclearAnswer =
   /^(?:(?:y|yes|yeah|yep|yup|ok|okay|sure|allow|approved?|always|go ahead|do it)(?![\w'’/-]|\.\w)|[\d\s.,)-]+$|\S{1,3}$)/i;
+/** With one of these, a yes is a note on what to do differently. */
+const objection = /\b(?:but|except|instead|not)\b/i;
 
 function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] {
   const grants = [grant, grant?.wider].filter((each) => each !== undefined);
@@ -50,7 +52,7 @@ async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortS
     free: {
       placeholder: 'Type y or n, or say what to do instead',
       value: (note) => ({ approved: false, note }),
-      unclear: (text) => unclearAnswer.test(text),
+      unclear: (text) => unclearAnswer.test(text) && !objection.test(text),
     },
     takesCommands: true,
     interrupt,
