@@ -59,13 +59,16 @@ const pages: Record<string, (origin: string) => string | Buffer> = {
  */
 export async function startInternet() {
   const requests: { url: string; authorization?: string }[] = [];
+  const made = new Map<string, string | Buffer>();
   const server = createServer(({ url = '', headers: { authorization } }, response) => {
     requests.push({ url, authorization });
     const { origin, pathname, hostname } = new URL(url, 'http://localhost');
     if (hostname.startsWith('private.') && !authorization) return void response.writeHead(401).end();
     const page = pages[pathname];
     response.writeHead(page ? 200 : 404, pathname.startsWith('/simple') ? { 'content-type': 'text/html' } : {});
-    response.end(page?.(origin));
+    // An archive holds times, and its checksum must stay the same.
+    if (page && !made.has(url)) made.set(url, page(origin));
+    response.end(made.get(url));
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { lookup } = dns;
