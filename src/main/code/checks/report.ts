@@ -74,7 +74,7 @@ export function tailOf(results: JobResult[]): string {
     const { tail } = tally;
     return tail.length > room ? tail.slice(-room).replace(/^.*\n/, '') : tail;
   });
-  const hints = new Set(results.map(({ hint }) => hint));
+  const hints = new Set(results.flatMap(({ hint, note }) => [hint, note]));
   return [...tails, ...hints].filter(Boolean).join('\n');
 }
 

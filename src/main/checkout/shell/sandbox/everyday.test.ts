@@ -88,6 +88,11 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandb
     expect(await run('cargo test --lib')).toMatch(/1 passed.*Exit code 0$/s);
   });
 
+  test("the project's Python environment is writable, although it is on the PATH", async () => {
+    const { run } = await startShell({ files: { '.venv/bin/python': '' } });
+    expect(await run('touch "$VIRTUAL_ENV/bin/installed"')).toBe('Exit code 0');
+  });
+
   test('a toolchain under the home folder runs', async () => {
     const HOME = writePrograms(tempFolder('home'), {
       '.kit/bin/kit': '. ~/.kit/lib/kit',

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
+import { symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startInternet } from '../../../../../e2e/support/internet.ts';
 import { freePort, serve } from '../../../../../e2e/support/loopback.ts';
 import { call as modelCall } from '../../../../../e2e/support/model-server.ts';
 import { findProgram, needs } from '../../../../../e2e/support/needs.ts';
-import { writeFiles } from '../../../../../e2e/support/project.ts';
+import { tempFolder, writeFiles } from '../../../../../e2e/support/project.ts';
 import { startOnline, withPrograms } from '../../../../../e2e/support/shell.ts';
 import { startTenon } from '../../../../../e2e/support/tenon.ts';
 
@@ -69,10 +71,13 @@ describe.runIf(process.platform === 'linux' && needs('bwrap', 'perl', 'curl'))('
     await expect.poll(() => live().pending).toEqual([]);
   });
 
-  test('follows the rules with no card, and never sees the address of the proxy', async () => {
+  test('follows the rules with no card and no Node on the PATH, and never sees the address of the proxy', async () => {
     const homeFiles = allowing({ '*.shop.test': 'allow', 'ads.shop.test': 'deny' });
-    const { run, asked, requests, env } = await startOnline({ homeFiles });
+    const PATH = tempFolder('bin');
+    for (const name of ['bash', 'bwrap', 'cat', 'curl', 'env']) symlinkSync(findProgram(name), join(PATH, name));
+    const { run, asked, requests, env } = await startOnline({ homeFiles, env: { PATH, TERM: 'dumb' } });
     expect(await run('curl -s a.shop.test; curl -sf ads.shop.test')).toMatch(/^answered\n.*ads.shop.test.*denies/s);
+    expect(await run('node')).toContain('command not found');
     expect(await run('env')).not.toContain(env.http_proxy);
     expect([asked(), requests.length]).toEqual([[], 1]);
   });
