@@ -46,6 +46,10 @@ export class JobLinks {
   private updating: Promise<unknown> = Promise.resolve();
   private timer?: NodeJS.Timeout;
   private closed = false;
+  private expectations = 0;
+  private onFirst = () => {};
+  /** Resolves when there is a link. */
+  readonly first = new Promise<void>((resolve) => (this.onFirst = resolve));
 
   constructor(
     private readonly source: JobPorts,
@@ -63,6 +67,11 @@ export class JobLinks {
   async update(): Promise<void> {
     this.updating = this.updating.then(async () => this.match(await this.source.list())).catch(() => {});
     await this.updating;
+  }
+
+  /** For when the job has printed something: a server says so as soon as it listens. */
+  expect(): void {
+    if (this.open.size === 0 && this.expectations++ < polling.earlyRounds) void this.update();
   }
 
   async close(): Promise<void> {
@@ -89,6 +98,7 @@ export class JobLinks {
       this.open.delete(port);
     }
     for (const port of added) this.open.set(port, await this.link(port));
+    if (added.length > 0) this.onFirst();
     if (gone.length + added.length > 0) this.changed();
   }
 

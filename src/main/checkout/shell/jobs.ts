@@ -13,6 +13,7 @@ import { outputFileFor, type Started, sandboxNotes, shellOf } from './shell.ts';
 
 const maxRunning = 16;
 const maxRemembered = 50;
+const serverLine = /\b(?:dev|start|serve|preview|vite)\b|server\b/;
 const printedAddress = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)/g;
 
 export interface JobOptions {
@@ -52,6 +53,7 @@ export class Job {
         stream.on('data', (chunk: Buffer) => {
           this.unread.add(chunk);
           this.recent.add(chunk);
+          this.links.expect();
           resolve(undefined);
         });
       }
@@ -135,6 +137,8 @@ class Jobs {
     });
     const pause = (ms: number) => delay(ms, undefined, { ref: false });
     await Promise.race([job.ended, job.firstOutput.then(() => pause(300)), pause(1500)]);
+    // A package manager prints its first lines long before the server that it starts is up.
+    if (serverLine.test(proposal.line)) await Promise.race([job.ended, job.links.first, pause(3000)]);
     if (signal.aborted) await job.kill();
     return job;
   }

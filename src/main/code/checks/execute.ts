@@ -19,8 +19,10 @@ export interface JobResult {
   tally: Tally;
   /** Saves all that the program printed, and returns the note that says where. */
   saveOutput?(): string;
-  /** The sandbox is the likely cause of a failure, or has switched something off. */
+  /** The sandbox is the likely cause of a failure. */
   hint?: string;
+  /** The sandbox has switched something off. */
+  note?: string;
   /** What the sandbox blocked, whether or not the run failed, and how to allow it. */
   blocked?: string;
 }
@@ -98,7 +100,8 @@ export async function execute(
       status,
       saveOutput: createFile && (() => file?.note() ?? savedOutputsOf(checkout).save(printed.output)),
       blocked: blocked || undefined,
-      hint: note ?? (hint.includes(': true') ? `${hint} Only run_command takes that option.` : hint || undefined),
+      hint: hint.includes(': true') ? `${hint} Only run_command takes that option.` : hint || undefined,
+      note,
     };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return { job, tally, code: null, status: 'missing' };

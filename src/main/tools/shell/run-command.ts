@@ -68,7 +68,7 @@ const endsBySetting =
   /(?:^|[;&\n])\s*(?:(?:export|source|\.|alias|unset|nvm use|conda activate) [^;&|\n]+|\w+=[^\s;&|]*)[\s;]*$/;
 
 /** Corrects what a model often assumes, such as that all commands share one shell. */
-function shellNotes(line: string, { code }: CommandResult, root: string): string[] {
+function shellNotes(line: string, { code, obstacles }: CommandResult, root: string): string[] {
   const folders = [...line.matchAll(changesFolder)].map(([, folder = '']) => folder.trim().replace(/["']|\/$/g, ''));
   const filter = finalFilter(line);
   const notes = [
@@ -78,6 +78,9 @@ function shellNotes(line: string, { code }: CommandResult, root: string): string
       `That is the code of ${filter}, not of the command before it.`,
     folders.some((folder) => folder !== root && folder !== '.') &&
       "The next command starts in the project's root again.",
+    code === 137 &&
+      obstacles.every(({ cause }) => cause !== 'limit') &&
+      'That code means SIGKILL, which is how the system ends a program when memory runs out.',
     endsBySetting.test(line) &&
       'Each command has a new shell, so this setting is gone. Put it in front of the command that needs it.',
     code !== 0 &&
