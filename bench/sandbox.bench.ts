@@ -68,17 +68,16 @@ async function downloads() {
   await Promise.all([proxied.close(), direct.close()]);
 }
 
-async function day(approval: string, target: string) {
-  const { commands, cards } = await workForADay({ approval });
+async function day() {
+  const { commands, cards } = await workForADay({ approval: 'auto' });
   const hosts = cards.flatMap(({ proposal }) => (proposal.kind === 'outside' ? proposal.target : []));
   const wide = cards.filter(
     ({ proposal }) => proposal.kind === 'command' && (proposal.network || proposal.unsandboxed),
   );
-  console.log(`A day of ${commands} commands in ${approval}: ${cards.length} cards${target}`);
+  console.log(`A day of ${commands} commands in Auto: ${cards.length} cards (target: one for each host)`);
   console.log(`  ${hosts.length} for ${new Set(hosts).size} hosts, ${wide.length} for the network or no sandbox`);
 }
 
 await downloads();
-await day('auto', ' (target: one for each host)');
-await day('manual', '');
+await day();
 process.exit();
