@@ -55,14 +55,14 @@ type PlainLaunch = ProcessLaunch & { env: Record<string, string> };
 /** On a sandbox's own loopback: no usual service has it, and the system does not hand it out. */
 const proxyPort = 31_280;
 
-/** Reads and writes each place that commands need, since a profile can start and still deny them. */
+/** Reads and writes each place that commands need, since a profile can start and still deny them. Two may run at once. */
 const probeScript = `
 for folder in "$TMPDIR" .; do
-  echo works > "$folder/.tenon-probe" && read -r word < "$folder/.tenon-probe" || exit
+  echo >> "$folder/.tenon-probe" && read -r word < "$folder/.tenon-probe" || exit
 done
 [ -r "$2/." ] || { echo "$2 cannot be read"; exit 1; }
 ${prepareCache}
-find ../tmp -mindepth 1 -maxdepth 1 \\( -mtime +7 -o -name .tenon-probe \\) -exec rm -rf {} + 2>/dev/null`;
+find ../tmp -mindepth 1 -maxdepth 1 -mtime +7 -exec rm -rf {} + 2>/dev/null`;
 
 let initScript: { name: string; text: string } | undefined;
 
@@ -201,7 +201,8 @@ export class Sandbox {
       readOnly ? [] : this.chosenFolders(),
     ]);
     const unresolved = [
-      ...toolchainRules(host.machine.home, env),
+      // The PATH may lead into the project, as to its Python environment, which must stay writable.
+      ...toolchainRules(host.machine.home, env).filter(({ path }) => !isWithin(path, root)),
       ...restricted,
       ...rulesFor('read', root, [...(host.remote || restriction ? [] : [packagePath()]), ...readable]).filter(
         ({ path }) => !isWithin(path, root),
