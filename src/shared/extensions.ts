@@ -1,3 +1,5 @@
+import { count } from './format.ts';
+
 export interface Described {
   name: string;
   description: string;
@@ -19,7 +21,7 @@ export const mcpStateNames: Record<McpState, string> = {
 export interface McpServerStatus {
   name: string;
   /** The file that configures it. */
-  source: 'config.json' | '.tenon/config.json' | '.mcp.json';
+  source: 'config.json' | '.tenon/config.json' | '.mcp.json' | 'the editor';
   /** Its command line or URL as written, with variables not filled in. */
   address: string;
   /** The variable or header that takes its saved key. */
@@ -43,11 +45,59 @@ export interface PluginStatus {
   log: string[];
 }
 
+export interface HookStatus {
+  event: string;
+  matcher?: string;
+  command: string;
+  /** The file that configures it. */
+  file: string;
+  sandboxed: boolean;
+  state: 'on' | 'off' | 'untrusted' | 'unsupported';
+  /** Why it is unsupported. */
+  problem?: string;
+}
+
+/** A file of instructions for the model, such as `AGENTS.md`. */
+export interface InstructionStatus {
+  file: string;
+  /** When the model gets it, in words. */
+  when: string;
+  importedBy?: string;
+  /** The file that has the same text, and is loaded in its place. */
+  sameAs?: string;
+  /** Why it is not loaded. */
+  problem?: string;
+}
+
+/** Something of another assistant's that can be copied into Tenon's settings. A `file` is one that cannot be read. */
+export interface Importable {
+  id: string;
+  kind: 'server' | 'rule' | 'file';
+  name: string;
+  /** A server's command line or URL, or a rule's policy. */
+  detail: string;
+  from: string;
+  to: 'user' | 'project';
+  /** Why it cannot be imported. */
+  problem?: string;
+}
+
+export function importOffer(items: Importable[]): string {
+  const counts = (['server', 'rule'] as const).flatMap((kind) => {
+    const { length } = items.filter((item) => item.kind === kind && !item.problem);
+    return length > 0 ? count(length, kind === 'server' ? 'MCP server' : 'permission rule') : [];
+  });
+  return `Tenon can import ${counts.join(' and ')} from your other assistants.`;
+}
+
 export interface ExtensionsStatus {
   servers: McpServerStatus[];
   plugins: PluginStatus[];
   skills: (Described & { file: string })[];
   commands: (Described & { file: string })[];
+  /** The bots that come from `.claude/agents`. */
+  agents: (Described & { file: string; trusted: boolean })[];
+  hooks: HookStatus[];
   /** Files that could not be read, each with the cause. */
   problems: string[];
 }

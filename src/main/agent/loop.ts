@@ -1,9 +1,10 @@
 import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
 import { usageOf } from '../../shared/turns.ts';
+import { haltOf } from '../pipeline/hooks/run-hooks.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
 import type { Agent, Ending } from './agent.ts';
-import { nestedInstructions } from './context/instructions.ts';
+import { instructionsFor } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
 import { progressOf, remindToAct } from './guide/progress.ts';
 import { RepetitionGuard } from './repetition.ts';
@@ -44,8 +45,8 @@ async function leadSmallModel(agent: Agent): Promise<Ending | undefined> {
 
 export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Ending> {
   const { run } = agent;
-  const system = await systemPromptOf(agent);
-  const enterFolders = nestedInstructions(run);
+  const instructions = await instructionsFor(run);
+  const system = systemPromptOf(agent, instructions.sections);
   const repetition = new RepetitionGuard(run);
 
   const led = await leadSmallModel(agent);
@@ -53,10 +54,12 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
 
   for (let steps = 0; ; steps++) {
     run.signal.throwIfAborted();
+    const halt = haltOf(run);
+    if (halt) return { status: 'stopped', message: halt };
     const limit = limitReached(steps, agent);
     if (limit) return limit;
     await hooks.beforeStep?.();
-    await enterFolders();
+    await instructions.followWork();
 
     const { text, calls, finish } = await nextReply(agent, system());
     if (calls.length === 0) {

@@ -9,6 +9,7 @@ import { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import type { Config } from '../config/config.ts';
 import { authorize } from '../pipeline/authorize.ts';
+import { stopHooks } from '../pipeline/hooks/turn-hooks.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
@@ -139,7 +140,7 @@ export class Team {
     const agent = this.agent({ thread, bot: bot?.name }, parent.depth + 1, bot);
     await recordEnvironment(agent.run);
     agent.run.record({ type: 'user', text: prompt });
-    const { status, text, message } = await runLoop(agent);
+    const { status, text, message } = await runLoop(agent, { shouldContinue: stopHooks(agent) });
     if (status === 'done') return text || 'It finished without a reply.';
     const last = threadEvents(agent.run.events, thread).findLast(
       (event) => event.type === 'reply' && event.text.trim(),

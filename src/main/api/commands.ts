@@ -65,8 +65,15 @@ const builtIn: Command[] = [
   },
   {
     name: 'reload',
-    description: 'Reload plugins, skills, commands and MCP servers',
+    description: 'Reload plugins, skills, commands, hooks and MCP servers',
     run: ({ project }) => project.extensions.reload(),
+  },
+  {
+    name: 'import',
+    description: 'Copy MCP servers and permission rules from Claude Code, Cursor and Codex',
+    hint: 'all, servers or rules',
+    run: async ({ project }, argument) =>
+      (await import('../extensions/import.ts')).importCommand(project.main, argument),
   },
   {
     name: 'debug',

@@ -1,6 +1,8 @@
 import { UsageError } from '../../shared/errors.ts';
 import { extensionRequests } from '../../shared/protocol/extensions.ts';
+import { listInstructions } from '../agent/context/instructions.ts';
 import type { Engine } from '../engine/engine.ts';
+import { importItems, listImportable } from '../extensions/import.ts';
 import { removeServer, saveServer, switchServer } from '../extensions/mcp/editing.ts';
 import { subject } from './subject.ts';
 
@@ -15,6 +17,9 @@ function ownServer(name: string, { config }: Pick<Engine, 'config'>) {
   return settings;
 }
 
+/** The keys under which it is remembered that the user has answered the offer to import. */
+const answeredKeys = (workspace: string) => ({ user: 'import.answered', project: `import.answered.${workspace}` });
+
 export default subject(extensionRequests, {
   async 'extensions/status'(params, engine) {
     const { extensions } = await engine.project(params.workspace);
@@ -24,6 +29,27 @@ export default subject(extensionRequests, {
   async 'extensions/reload'({ workspace }, engine) {
     await (await engine.project(workspace)).extensions.reload();
   },
+  async 'extensions/instructions'({ workspace }, engine) {
+    const { main, permissions, config } = await engine.project(workspace);
+    return listInstructions({ checkout: main, permissions: permissions.of(), settings: config.settings });
+  },
+  async 'extensions/importable'({ workspace, firstRun }, engine) {
+    const checkout = await engine.checkout(workspace);
+    if (!firstRun) return listImportable(checkout);
+    const [keys, remembered] = [answeredKeys(workspace), engine.store.recall()];
+    const open = (['user', 'project'] as const).filter((layer) => !remembered[keys[layer]]);
+    const items = await listImportable(checkout, open);
+    // Claude Code's file can be large, so it is not read again at every start.
+    if (!items.some(({ to, problem }) => to === 'user' && !problem)) engine.store.remember(keys.user, true);
+    return items.some(({ problem }) => !problem) ? items : [];
+  },
+  async 'extensions/import'({ workspace, ids }, engine) {
+    await importItems(await engine.checkout(workspace), ids);
+    for (const key of Object.values(answeredKeys(workspace))) engine.store.remember(key, true);
+    engine.notify('settings/changed', { workspace });
+  },
+  'extensions/provide': async ({ workspace, servers }, engine) =>
+    (await engine.project(workspace)).extensions.servers.provide(servers),
   async 'extensions/add'(form, { config }) {
     if (Object.hasOwn(config.settings.mcpServers, form.name))
       throw new UsageError(`There is already a server named ${form.name}.`);

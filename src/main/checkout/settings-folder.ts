@@ -4,9 +4,10 @@ import type { Host, HostLink } from '../host/host.ts';
 import { pathsOf } from '../host/paths.ts';
 import { hashOrNull } from '../store/hash.ts';
 import { decode, isBinary } from './files/encoding.ts';
+import { isSecretFile } from './files/secret-files.ts';
 import { findRepository } from './git/repository.ts';
 
-const folders = ['.tenon', '.agents'];
+const folders = ['.tenon', '.agents', '.claude'];
 const looseFiles = ['.mcp.json', 'lsp.yaml', 'lsp.json'];
 /** The files and folders at the top of a project that hold its settings. */
 export const settingsEntries = [...folders, ...looseFiles];
@@ -24,32 +25,51 @@ function poll(link: HostLink, look: () => void): () => void {
   return () => clearInterval(timer);
 }
 
+/** Claude Code keeps whole checkouts and its own records there. */
+const notClaudeSettings = ['/worktrees', '/logs', '/plans', '/agent-memory', '/agent-memory-local', '__pycache__'];
+/** A skill's other files are read when they are used. They start nothing, and can be large. */
+const unreadClaudeFiles = /^\.claude\/(skills\/[^/]+\/(?!SKILL\.md$)|.*\.(log|lock|jsonl)$)/;
+
 /** A project's own settings files. One that is a link out of the project is left unread. */
 export function projectSettingsFolder(host: Host, root: string): SettingsFolder {
   const inside = (path: string) => ['/', sep].some((separator) => path.startsWith(root + separator));
   let subfolders: string[] = [];
+  // In the home folder `.claude` is the user's own, with all their sessions in it.
+  const own = folders.filter((folder) => folder !== '.claude' || root !== host.machine.home);
+
+  async function entriesIn(folder: string) {
+    const skip = ['node_modules', '.git', ...(folder === '.claude' ? notClaudeSettings : [])];
+    const entries = await host.scan(`${root}/${folder}`, { depth: 6, limit: 2000, skip });
+    return entries
+      .map(({ kind, path }) => ({ kind, path: `${folder}/${path}` }))
+      .filter(({ path }) => !unreadClaudeFiles.test(path));
+  }
+
+  async function readAll(entries: { kind: string; path: string }[]) {
+    const paths = entries.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path));
+    const reads = paths[0]
+      ? await host.read(paths.map((path) => ({ path: `${root}/${path}`, length: longestFile })))
+      : [];
+    return reads
+      .map((read, index) => ({ ...read, path: paths[index] ?? '' }))
+      .filter(({ realPath }) => inside(realPath));
+  }
+
   return {
     async read() {
-      const scans = await Promise.all(
-        folders.map(async (folder) => {
-          const entries = await host.scan(`${root}/${folder}`, {
-            depth: 6,
-            limit: 2000,
-            skip: ['node_modules', '.git'],
-          });
-          return entries.map((entry) => ({ ...entry, path: `${folder}/${entry.path}` }));
-        }),
+      const entries = (await Promise.all(own.map(entriesIn))).flat();
+      const found = await readAll([...looseFiles.map((path) => ({ kind: 'file', path })), ...entries]);
+      // Projects that serve several assistants link `.claude/skills`, or each skill, to another folder.
+      const links = found.filter(
+        ({ path, stat }) => stat?.kind === 'folder' && /^\.claude\/(skills|commands|agents)(\/[^/]+)?$/.test(path),
       );
-      const pathsWhere = (wanted: boolean) =>
-        scans.flat().flatMap(({ kind, path }) => ((kind === 'folder') === wanted ? path : []));
-      subfolders = pathsWhere(true);
-      const paths = [...looseFiles, ...pathsWhere(false)];
-      const reads = await host.read(paths.map((path) => ({ path: `${root}/${path}`, length: longestFile })));
+      const linked = (await Promise.all(links.slice(0, 100).map(({ path }) => entriesIn(path)))).flat();
+      subfolders = [...entries, ...linked].flatMap(({ kind, path }) => (kind === 'folder' ? path : []));
+      const isLeak = (path: string, realPath: string) => /^\.claude\/.*\.md$/i.test(path) && isSecretFile(realPath);
       return new Map(
-        paths.flatMap((path, index) => {
-          const read = reads[index];
-          return read?.bytes && inside(read.realPath) ? [[path, textOf(read.bytes)]] : [];
-        }),
+        [...found, ...(await readAll(linked))].flatMap(({ path, realPath, bytes }) =>
+          bytes && !isLeak(path, realPath) ? [[path, textOf(bytes)]] : [],
+        ),
       );
     },
 
@@ -62,7 +82,7 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
 
     watch(paths, changed) {
       if (host.link) return poll(host.link, changed);
-      const watched = ['.', ...folders, ...subfolders, ...paths.map(dirname)].map((folder) => join(root, folder));
+      const watched = ['.', ...own, ...subfolders, ...paths.map(dirname)].map((folder) => join(root, folder));
       const matters = (name: string, folder: string) => folder !== root || settingsEntries.includes(name);
       return watchFolders(watched, matters, changed);
     },

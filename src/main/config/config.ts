@@ -61,6 +61,10 @@ export class Config {
     return this.user.launch.env;
   }
 
+  get unsavedFiles() {
+    return this.user.launch.unsavedFiles;
+  }
+
   get fence() {
     return this.user.launch.fence;
   }
@@ -70,7 +74,7 @@ export class Config {
     return this.user.files.files;
   }
 
-  /** The text of `.tenon/**`, `.agents/**`, `.mcp.json`, `lsp.yaml` and `lsp.json`, by path, trusted or not. */
+  /** The text of `.tenon/**`, `.agents/**`, most of `.claude/**`, `.mcp.json`, `lsp.yaml` and `lsp.json`, by path, trusted or not. */
   get projectFiles(): ReadonlyMap<string, string> {
     return this.project?.files.files ?? new Map();
   }

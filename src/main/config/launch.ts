@@ -8,6 +8,9 @@ import { checkLeniently, describeForForm, describeIssue } from './schema-check.t
 /** Limits an unattended run: no network, or the network and only listed programs. */
 export type Fence = 'closed' | 'listed';
 
+/** Asks an editor which of these files of a checkout have unsaved changes. `before` is what is on disk. */
+export type UnsavedFiles = (root: string, files: { path: string; before: Buffer | null }[]) => Promise<string[]>;
+
 /** How Tenon was started. `flags` are settings, and override those in the environment. */
 export interface Launch {
   env: NodeJS.ProcessEnv;
@@ -15,6 +18,7 @@ export interface Launch {
   /** Trust each project's own settings, as they are when it is opened, for this run. */
   trust?: boolean;
   fence?: Fence;
+  unsavedFiles?: UnsavedFiles;
 }
 
 export function isOn(value: string | undefined): boolean {

@@ -4,57 +4,86 @@ import { join } from 'node:path';
 import { codeOf } from '../../shared/errors.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { decode } from '../checkout/files/encoding.ts';
+import type { Config } from '../config/config.ts';
 
-/** An `.agents` folder, where plugins, skills and commands are kept. Paths are relative to it. */
+/** An `.agents` or a `.claude` folder, where skills and commands are kept. Paths are relative to it. */
 export interface AgentsFolder {
+  /** Its files are read by Claude Code's rules. */
+  claude: boolean;
+  /** It is the user's own, and not the project's. */
+  personal: boolean;
   /** Whether what is in it may run, and may take a name that the user has used. */
   trusted: boolean;
   /** The folder as the user would type it. */
   label: string;
-  /** Where it is, if it is on this computer. */
-  folder?: string;
+  /** Where it is. A project's is relative to the project. */
+  path: string;
   /** The names directly inside a folder, sorted, without hidden ones. */
   list(folder: string): Promise<string[]>;
   read(path: string): Promise<string | undefined>;
 }
 
-function ignoreMissing(error: unknown): undefined {
-  if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'ENOTDIR') throw error;
-}
-
-const visible = (names: Iterable<string>) => [...names].filter((name) => !name.startsWith('.')).sort();
-
-function userFolder({ config }: Pick<Checkout, 'config'>): AgentsFolder {
-  const folder = join(config.env.HOME || homedir(), '.agents');
+/** Where other assistants keep the user's files on this computer. */
+export function assistantFolders(env: NodeJS.ProcessEnv) {
+  const home = env.HOME || homedir();
   return {
-    trusted: true,
-    label: '~/.agents',
-    folder,
-    list: async (path) => visible((await readdir(join(folder, path)).catch(ignoreMissing)) ?? []),
-    read: (path) => readFile(join(folder, path)).then(decode, ignoreMissing),
+    home,
+    claude: env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
+    codex: env.CODEX_HOME || join(home, '.codex'),
   };
 }
 
-function projectFolder({ config, host, root }: Checkout): AgentsFolder {
-  const { projectFiles, trusted } = config;
+function ignoreMissing(error: unknown): undefined {
+  if (!['ENOENT', 'ENOTDIR', 'EISDIR'].includes(String(codeOf(error)))) throw error;
+}
+
+export const readIfThere = (path: string) => readFile(path).then(decode, ignoreMissing);
+
+const visible = (names: Iterable<string>) => [...names].filter((name) => !name.startsWith('.')).sort();
+
+export function userFolder({ env }: Config, name: '.agents' | '.claude'): AgentsFolder {
+  const { home, claude } = assistantFolders(env);
+  const path = name === '.claude' ? claude : join(home, name);
   return {
-    trusted,
-    label: '.agents',
-    folder: host.remote ? undefined : join(root, '.agents'),
-    async list(path) {
-      const prefix = `.agents/${path}/`;
+    ...{ claude: name === '.claude', personal: true, trusted: true, path },
+    label: path === join(home, name) ? `~/${name}` : path,
+    list: async (folder) => visible((await readdir(join(path, folder)).catch(ignoreMissing)) ?? []),
+    read: (file) => readIfThere(join(path, file)),
+  };
+}
+
+export function projectFolder({ projectFiles, trusted }: Config, name: '.agents' | '.claude'): AgentsFolder {
+  return {
+    ...{ claude: name === '.claude', personal: false, trusted, label: name, path: name },
+    async list(folder) {
+      const prefix = `${name}/${folder}/`;
       const inside = [...projectFiles.keys()].filter((file) => file.startsWith(prefix));
       return visible(new Set(inside.map((file) => file.slice(prefix.length).replace(/\/.*/, ''))));
     },
-    read: async (path) => projectFiles.get(`.agents/${path}`),
+    read: async (file) => projectFiles.get(`${name}/${file}`),
   };
 }
 
 /** In order of precedence: of two things with one name, the first is used. */
-export function agentsFoldersOf(checkout: Checkout): AgentsFolder[] {
-  const [user, project] = [userFolder(checkout), projectFolder(checkout)];
-  if (user.folder === project.folder) return [user];
-  return project.trusted ? [project, user] : [user, project];
+export function agentsFoldersOf({ config, host, root }: Checkout): AgentsFolder[] {
+  const user = [userFolder(config, '.agents'), userFolder(config, '.claude')];
+  if (!host.remote && root === assistantFolders(config.env).home) return user;
+  const project = [projectFolder(config, '.agents'), projectFolder(config, '.claude')];
+  return config.trusted ? [...project, ...user] : [...user, ...project];
+}
+
+/** The Markdown files in a folder and in two levels of folders below it, as the names that lead to each. */
+export async function markdownIn(
+  agentsFolder: AgentsFolder,
+  folder: string,
+  above: string[] = [],
+): Promise<string[][]> {
+  const found: string[][] = [];
+  for (const entry of await agentsFolder.list([folder, ...above].join('/'))) {
+    if (/\.md$/i.test(entry)) found.push([...above, entry]);
+    else if (above.length < 2) found.push(...(await markdownIn(agentsFolder, folder, [...above, entry])));
+  }
+  return found;
 }
 
 export function firstOfEachName<Named extends { name: string }>(all: Named[]): Named[] {

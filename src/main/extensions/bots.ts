@@ -13,6 +13,8 @@ import { packagePath } from '../config/paths.ts';
 import { check, describeIssue } from '../config/schema-check.ts';
 import { keyOf } from '../policy/rule-syntax.ts';
 import { aliases } from '../tools/aliases.ts';
+import { type AgentsFolder, projectFolder, userFolder } from './agents-folder.ts';
+import { readClaudeAgents } from './claude-agents.ts';
 import { parseFrontMatter } from './markdown.ts';
 
 const policy = word(botPolicies);
@@ -36,6 +38,8 @@ interface BotFile {
   path: string;
   text: string;
   source: Bot['source'];
+  /** Present for one of Claude Code's agents, which is read by other rules. */
+  agent?: Bot;
 }
 
 function filesIn(folder: string, source: Bot['source']): BotFile[] {
@@ -75,9 +79,16 @@ async function parseBot({ path, text, source }: BotFile): Promise<Bot> {
 /** The bundled bots, the user's and a trusted project's. A later one replaces an earlier of the same name. */
 export async function loadBots(config: Config) {
   const inProject = [...config.projectFiles].filter(([path]) => /^\.agents\/bots\/[^/]+\.md$/.test(path));
+  // The extensions report what is wrong with these.
+  const agents = async (folder: AgentsFolder) =>
+    (await readClaudeAgents(folder, [])).map(
+      (agent): BotFile => ({ path: agent.file, text: '', source: agent.source, agent }),
+    );
   const files = [
     ...filesIn(packagePath('resources', 'bots'), 'bundled'),
+    ...(await agents(userFolder(config, '.claude'))),
     ...filesIn(join(config.home, 'bots'), 'user'),
+    ...(await agents(projectFolder(config, '.claude'))),
     ...inProject.map(([path, text]): BotFile => ({ path, text, source: 'project' })),
   ];
   const bots = new Map<string, Bot>();
@@ -85,13 +96,13 @@ export async function loadBots(config: Config) {
   /** Why a name that has a file has no bot. */
   const withheld = new Map<string, string>();
   for (const file of files) {
-    const name = basename(file.path, '.md').toLowerCase();
+    const name = file.agent?.name ?? basename(file.path, '.md').toLowerCase();
     if (file.source === 'project' && !config.trusted) {
       if (!bots.has(name)) withheld.set(name, `${file.path} counts only once you trust the project.`);
       continue;
     }
     try {
-      bots.set(name, await parseBot(file));
+      bots.set(name, file.agent ?? (await parseBot(file)));
       withheld.delete(name);
     } catch (error) {
       // The bot that this file was meant to replace may have had more rights.

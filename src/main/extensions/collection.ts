@@ -1,31 +1,43 @@
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../../shared/errors.ts';
+import type { Bot } from '../../shared/protocol/bots.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
-import { type AgentsFolder, agentsFoldersOf, firstOfEachName } from './agents-folder.ts';
+import { type AgentsFolder, agentsFoldersOf, firstOfEachName, userFolder } from './agents-folder.ts';
+import { readClaudeAgents } from './claude-agents.ts';
 import { readCommands, type TemplateCommand } from './commands.ts';
 import type { LoadedPlugin } from './plugins/plugin.ts';
 import { readSkills, type Skill } from './skills.ts';
 
-/** The plugins, skills and commands in the user's and the project's `.agents` folders. */
+/** What the user's and the project's `.agents` and `.claude` folders hold. */
 export interface Collection {
   plugins: LoadedPlugin[];
   skills: Skill[];
   commands: TemplateCommand[];
+  agents: (Bot & { file: string; trusted: boolean })[];
+  /** The user's own settings of Claude Code. */
+  claudeSettings: { file: string; text?: string };
   problems: string[];
 }
 
-export const emptyCollection: Collection = { plugins: [], skills: [], commands: [], problems: [] };
+export const emptyCollection: Collection = {
+  plugins: [],
+  skills: [],
+  commands: [],
+  agents: [],
+  claudeSettings: { file: '' },
+  problems: [],
+};
 
 /** Never rejects: what cannot be read is reported and skipped. */
 export async function readCollection(checkout: Checkout): Promise<Collection> {
   const problems: string[] = [];
   async function gather<Named extends { name: string }>(
-    read: (agentsFolder: AgentsFolder, problems: string[]) => Promise<Named[]>,
+    read: (agentsFolder: AgentsFolder, problems: string[], root: string) => Promise<Named[]>,
   ) {
     const found = agentsFoldersOf(checkout).map((agentsFolder) =>
-      read(agentsFolder, problems).catch((error) => {
+      read(agentsFolder, problems, checkout.root).catch((error) => {
         problems.push(`${agentsFolder.label}: ${messageOf(error)}`);
         return [];
       }),
@@ -33,13 +45,19 @@ export async function readCollection(checkout: Checkout): Promise<Collection> {
     return firstOfEachName((await Promise.all(found)).flat());
   }
 
-  const [plugins, skills, commands] = await Promise.all([
-    gather(findPlugins).then((sources) => loadPlugins(sources, checkout)),
+  const claude = userFolder(checkout.config, '.claude');
+  const file = `${claude.label}/settings.json`;
+  const [plugins, skills, commands, agents, text] = await Promise.all([
+    gather((agentsFolder) => findPlugins(agentsFolder, checkout)).then((sources) => loadPlugins(sources, checkout)),
     gather(readSkills),
     gather(readCommands),
+    gather(async (folder) =>
+      (await readClaudeAgents(folder, problems)).map((bot) => ({ ...bot, trusted: folder.trusted })),
+    ),
+    claude.read('settings.json').catch((error) => void problems.push(`${file}: ${messageOf(error)}`)),
   ]);
   reportProblems(checkout, 'extensions', problems);
-  return { plugins, skills, commands, problems };
+  return { plugins, skills, commands, agents, claudeSettings: { file, text }, problems };
 }
 
 async function loadPlugins(sources: PluginSource[], checkout: Checkout): Promise<LoadedPlugin[]> {
@@ -60,21 +78,21 @@ export interface PluginSource {
 
 const script = /\.[cm]?js$/;
 
-/** A plugin is `plugins/NAME.js`, or `plugins/NAME/index.js` when it has several files. */
-async function findPlugins(agentsFolder: AgentsFolder): Promise<PluginSource[]> {
+/** A plugin is `plugins/NAME.js`, or `plugins/NAME/index.js` when it has several files. Claude Code's are of another kind. */
+async function findPlugins(agentsFolder: AgentsFolder, checkout: Checkout): Promise<PluginSource[]> {
   const sources: PluginSource[] = [];
-  for (const entry of await agentsFolder.list('plugins')) {
+  for (const entry of agentsFolder.claude ? [] : await agentsFolder.list('plugins')) {
     const inside = script.test(entry) ? [] : await agentsFolder.list(`plugins/${entry}`);
     const index = inside.find((name) => name.replace(script, '') === 'index');
     if (!index && !script.test(entry)) continue;
     const path = index ? `plugins/${entry}/${index}` : `plugins/${entry}`;
-    const url = agentsFolder.trusted ? await importUrl(agentsFolder, path) : undefined;
+    const url = agentsFolder.trusted ? await importUrl(agentsFolder, path, checkout) : undefined;
     sources.push({ name: entry.replace(script, ''), file: `${agentsFolder.label}/${path}`, url });
   }
   return sources;
 }
 
-async function importUrl(agentsFolder: AgentsFolder, path: string): Promise<string> {
-  if (agentsFolder.folder) return pathToFileURL(join(agentsFolder.folder, path)).href;
+async function importUrl(agentsFolder: AgentsFolder, path: string, { host, root }: Checkout): Promise<string> {
+  if (agentsFolder.personal || !host.remote) return pathToFileURL(resolve(root, agentsFolder.path, path)).href;
   return `data:text/javascript;base64,${Buffer.from((await agentsFolder.read(path)) ?? '').toString('base64')}`;
 }

@@ -1,6 +1,8 @@
 import type { ExtensionsStatus } from '../../shared/extensions.ts';
 import type { SlashCommand } from '../../shared/protocol/commands.ts';
+import type { Settings } from '../../shared/settings/index.ts';
 import type { Outcome, ToolGroup } from '../tools/tool.ts';
+import type { Hook } from './hooks/definitions.ts';
 import type { McpServers } from './mcp/servers.ts';
 
 export interface HookedCall {
@@ -16,7 +18,7 @@ export interface ExtensionCommand extends SlashCommand {
   run(argument: string): Promise<{ prompt?: string; markdown?: string }>;
 }
 
-/** What MCP servers, plugins and skills add to a project. */
+/** What MCP servers, plugins, skills and hooks add to a project. */
 export interface Extensions {
   readonly servers: McpServers;
   /** Resolves once plugins and skills are read. It never waits for an MCP server. */
@@ -29,7 +31,9 @@ export interface Extensions {
   commands(): ExtensionCommand[];
   /** Lines for the system prompt, such as the list of skills. */
   prompt(): string;
-  /** Rejects if a hook refuses the call. */
+  /** The hooks of the settings files, also those that may not run. */
+  hooks(settings: Settings): Hook[];
+  /** Rejects if a plugin refuses the call. */
   beforeCall(call: HookedCall): Promise<void>;
   afterCall(call: HookedCall, outcome: Outcome): Promise<Outcome>;
   status(): Promise<ExtensionsStatus>;

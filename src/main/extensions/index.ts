@@ -1,17 +1,23 @@
+import type { Settings } from '../../shared/settings/index.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { reportProblems } from '../checkout/problems.ts';
 import type { ToolGroup } from '../tools/tool.ts';
 import { firstOfEachName } from './agents-folder.ts';
 import { announcerOf } from './announce.ts';
+import { agentsPrompt } from './claude-agents.ts';
 import { type Collection, emptyCollection, readCollection } from './collection.ts';
 import type { Extensions } from './extensions.ts';
+import { readHooks } from './hooks/definitions.ts';
 import { mcpCommand } from './mcp/command.ts';
 import { createMcpServers } from './mcp/servers.ts';
 import { reloadReport } from './report.ts';
 import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 
-/** Changes when the project's `.agents` folder has to be read again. */
+/** Changes when the project's `.agents` or `.claude` folder has to be read again. */
 function folderVersion({ config }: Checkout): string {
-  const files = [...config.projectFiles].filter(([path]) => /^\.agents\/(plugins|skills|commands)\//.test(path));
+  const files = [...config.projectFiles].filter(([path]) =>
+    /^\.(agents|claude)\/(plugins|skills|commands|agents)\//.test(path),
+  );
   return files.length > 0 ? JSON.stringify([config.trusted, files]) : '';
 }
 
@@ -26,6 +32,7 @@ export function createExtensions(checkout: Checkout): Extensions {
   let current: Collection = emptyCollection;
   let reading: Promise<void> | undefined;
   let version = '';
+  let knownHooks = new WeakMap<Settings['hooks'], ReturnType<typeof readHooks>>();
 
   const unload = () => Promise.all(current.plugins.map((plugin) => plugin.close()));
 
@@ -35,12 +42,24 @@ export function createExtensions(checkout: Checkout): Extensions {
     reading = Promise.resolve(reading).then(async () => {
       await unload();
       current = await readCollection(checkout);
+      knownHooks = new WeakMap();
       announcerOf(checkout).changed();
     });
     return reading;
   }
 
+  function hooksFor(settings: Settings) {
+    let found = knownHooks.get(settings.hooks);
+    if (!found) {
+      found = readHooks(checkout.config, current.claudeSettings, settings);
+      knownHooks.set(settings.hooks, found);
+      reportProblems(checkout, 'hooks', found.problems);
+    }
+    return found;
+  }
+
   const stopListening = checkout.config.onChange(() => {
+    knownHooks = new WeakMap();
     if (reading && folderVersion(checkout) !== version) void read();
   });
   checkout.onClose(async () => {
@@ -83,10 +102,15 @@ export function createExtensions(checkout: Checkout): Extensions {
         ...(servers.isEmpty() ? [] : [mcpCommand(servers)]),
         ...current.plugins.flatMap((plugin) => plugin.commands),
         ...current.commands,
-        ...current.skills.map(skillCommand),
+        ...current.skills.filter((skill) => !skill.modelOnly).map(skillCommand),
       ]),
 
-    prompt: () => skillsPrompt(offeredSkills()),
+    prompt: () =>
+      [skillsPrompt(offeredSkills()), agentsPrompt(current.agents.filter(({ trusted }) => trusted))]
+        .filter(Boolean)
+        .join('\n\n'),
+
+    hooks: (settings) => hooksFor(settings).hooks,
 
     async beforeCall(call) {
       // During a reload the hooks are away, and no call may slip past them.
@@ -103,7 +127,8 @@ export function createExtensions(checkout: Checkout): Extensions {
 
     async status() {
       await extensions.ready();
-      const entry = ({ name, description, file }: Collection['skills' | 'commands'][number]) => ({
+      const { hooks, problems } = hooksFor(checkout.config.settings);
+      const entry = ({ name, description, file }: Collection['skills' | 'commands' | 'agents'][number]) => ({
         name,
         description,
         file,
@@ -113,7 +138,12 @@ export function createExtensions(checkout: Checkout): Extensions {
         plugins: current.plugins.map((plugin) => plugin.status()),
         skills: current.skills.map(entry),
         commands: current.commands.map(entry),
-        problems: [...servers.problems(), ...current.problems],
+        agents: current.agents.map((agent) => ({ ...entry(agent), trusted: agent.trusted })),
+        hooks: hooks.map(({ event, matcher, command, args = [], file, sandboxed, state, problem }) => ({
+          ...{ event, matcher, file, sandboxed, state, problem },
+          command: [command, ...args].join(' '),
+        })),
+        problems: [...servers.problems(), ...current.problems, ...problems],
       };
     },
 

@@ -2,7 +2,7 @@ import { type ExtensionsStatus, type McpServerStatus, mcpStateNames } from '../.
 import { count } from '../../shared/format.ts';
 
 /** Keeps a name or a message from being read as Markdown. */
-const plain = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>~]/g, '\\$&');
+export const plain = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>~]/g, '\\$&');
 
 export function serverState({ state, problem, tools }: McpServerStatus): string {
   const detail = state === 'connected' ? count(tools.length, 'tool') : problem;

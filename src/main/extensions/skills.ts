@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { defineTool, type Tool } from '../tools/tool.ts';
+import type { Checkout } from '../checkout/checkout.ts';
+import { filesOf } from '../checkout/files/files.ts';
+import { defineTool, type PreparedAction, type Tool } from '../tools/tool.ts';
 import type { AgentsFolder } from './agents-folder.ts';
-import { fillTemplate } from './commands.ts';
+import { argumentNames, expandedBody, fillTemplate } from './commands.ts';
 import type { ExtensionCommand } from './extensions.ts';
-import { field, readMarkdown } from './markdown.ts';
+import { firstLineOf, flag, readMarkdown, textField } from './markdown.ts';
 
 export interface Skill {
   name: string;
@@ -13,6 +15,10 @@ export interface Skill {
   file: string;
   /** Only the user may start it, as a slash command. */
   userOnly: boolean;
+  /** It is no slash command. */
+  modelOnly: boolean;
+  hint?: string;
+  argumentNames?: string[];
   agentsFolder: AgentsFolder;
   /** Relative to `agentsFolder`. */
   folder: string;
@@ -20,18 +26,31 @@ export interface Skill {
 
 const descriptionCharacters = 1024;
 
-export async function readSkills(agentsFolder: AgentsFolder, problems: string[]): Promise<Skill[]> {
+export async function readSkills(agentsFolder: AgentsFolder, problems: string[], root: string): Promise<Skill[]> {
   const skills: Skill[] = [];
   for (const entry of await agentsFolder.list('skills')) {
     const folder = `skills/${entry}`;
     const document = await readMarkdown(agentsFolder, `${folder}/SKILL.md`, problems);
     if (!document) continue;
-    const { file, body } = document;
-    const name = (field(document, 'name') || entry).replaceAll(' ', '-').toLowerCase().slice(0, 64);
-    const description = field(document, 'description').slice(0, descriptionCharacters);
-    const userOnly = field(document, 'disable-model-invocation') === 'true';
-    if (description) skills.push({ name, description, body, file, userOnly, agentsFolder, folder });
-    else problems.push(`${file}: a skill needs a description in its front matter`);
+    const { file } = document;
+    const { claude } = agentsFolder;
+    // Claude Code names a skill after its folder, and needs no front matter.
+    const name = ((!claude && textField(document, 'name')) || entry).replaceAll(' ', '-').toLowerCase().slice(0, 64);
+    const described = textField(document, 'description') || (claude ? firstLineOf(document) : '');
+    if (!described) {
+      problems.push(`${file}: a skill needs a description in its front matter`);
+      continue;
+    }
+    const place = agentsFolder.personal ? agentsFolder.path : `${root}/${agentsFolder.path}`;
+    skills.push({
+      ...{ name, file, agentsFolder, folder },
+      description: `${described} ${textField(document, 'when_to_use')}`.trim().slice(0, descriptionCharacters),
+      body: expandedBody(document, agentsFolder, root).replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => `${place}/${folder}`),
+      userOnly: flag(document, 'disable-model-invocation') === true,
+      modelOnly: flag(document, 'user-invocable') === false,
+      hint: textField(document, 'argument-hint') || undefined,
+      argumentNames: argumentNames(document, agentsFolder),
+    });
   }
   return skills;
 }
@@ -50,7 +69,34 @@ export function skillCommand(skill: Skill): ExtensionCommand {
   return {
     name: skill.name,
     description: skill.description,
-    run: async (argument) => ({ prompt: fillTemplate(instructions(skill), argument) }),
+    hint: skill.hint,
+    run: async (argument) => ({ prompt: fillTemplate(instructions(skill), argument, skill.argumentNames) }),
+  };
+}
+
+/** A project's file is judged by where its links lead. */
+async function readSkillFile(
+  { agentsFolder, folder }: Skill,
+  file: string,
+  checkout: Checkout,
+): Promise<PreparedAction> {
+  const path = posix.join(folder, file.replaceAll('\\', '/'));
+  if (!path.startsWith(`${folder}/`)) throw new Error(`${file} is outside the skill's folder.`);
+  const shown = `${agentsFolder.label}/${path}`;
+  const files = filesOf(checkout);
+  const inProject = agentsFolder.personal ? undefined : await files.resolve(shown);
+  async function names() {
+    if (!inProject) return agentsFolder.list(folder);
+    const { absolute } = await files.resolve(`${agentsFolder.path}/${folder}`);
+    return (await checkout.host.scan(absolute, { depth: 1, limit: 100 })).map((entry) => entry.path).sort();
+  }
+  return {
+    proposal: { kind: 'read', activity: 'read', summary: `Read ${shown}`, paths: [inProject?.path ?? shown] },
+    async apply() {
+      const text = await (inProject?.stat?.kind === 'file' ? files.readText(inProject.path) : agentsFolder.read(path));
+      if (text !== undefined) return { text };
+      throw new Error(`The skill has no file ${file}. Its folder holds: ${(await names()).join(', ')}.`);
+    },
   };
 }
 
@@ -61,7 +107,7 @@ export function skillTool(skills: () => Skill[]): Tool {
     schema: z.object({ name: z.string(), file: z.string().optional() }),
     everyday: true,
     parallel: true,
-    prepare({ name, file }) {
+    prepare({ name, file }, { checkout }) {
       const offered = skills().filter((skill) => file || !skill.userOnly);
       const skill = offered.find((each) => each.name === name.trim().toLowerCase());
       if (!skill) throw new Error(`There is no skill ${name}. There are: ${offered.map((s) => s.name).join(', ')}.`);
@@ -71,18 +117,7 @@ export function skillTool(skills: () => Skill[]): Tool {
           apply: async () => ({ text: instructions(skill), pinned: true }),
         };
       }
-      const path = posix.join(skill.folder, file.replaceAll('\\', '/'));
-      if (!path.startsWith(`${skill.folder}/`)) throw new Error(`${file} is outside the skill's folder.`);
-      const shown = `${skill.agentsFolder.label}/${path}`;
-      return {
-        proposal: { kind: 'read', activity: 'read', summary: `Read ${shown}`, paths: [shown] },
-        async apply() {
-          const text = await skill.agentsFolder.read(path);
-          if (text !== undefined) return { text };
-          const names = await skill.agentsFolder.list(skill.folder);
-          throw new Error(`The skill has no file ${file}. Its folder holds: ${names.join(', ')}.`);
-        },
-      };
+      return readSkillFile(skill, file, checkout);
     },
   });
 }

@@ -40,7 +40,10 @@ async function judge(proposal: Proposal, call: Call, approval = call.run.setting
   const settings = { ...run.settings, approval: origin === 'preapproved' ? 'auto' : approval };
   const { checkout, permissions } = run;
   const verdict = await verdictFor(proposal, { tool, group }, { checkout, permissions, settings });
-  return withBotRules(verdict, bot, { tool, group }, settings.mode);
+  const ruled = withBotRules(verdict, bot, { tool, group }, settings.mode);
+  if (!call.askBecause || ruled.policy === 'deny') return ruled;
+  const reason = ruled.policy === 'ask' ? `${ruled.reason} ${call.askBecause}` : call.askBecause;
+  return { policy: 'ask', reason, remedy: 'change that hook' };
 }
 
 /**

@@ -14,6 +14,7 @@ import { type ActionKind, actionOf } from '../policy/table.ts';
 import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
+import { CallHooks } from './hooks/call-hooks.ts';
 import { approvedSecretFiles, maskerFor, refuseMask, withCurrentSecrets } from './masking.ts';
 import { recordResult, withFittedImages } from './record.ts';
 import type { Call } from './run.ts';
@@ -28,7 +29,7 @@ export interface CallingAgent extends Pick<Call, 'run' | 'bot' | 'approve'> {
 }
 
 /**
- * The one way that a tool runs: validate, prepare, authorize, apply, verify, record. Whatever happens, the call gets
+ * The one way that a tool runs: validate, hooks, prepare, authorize, apply, verify, record. Whatever happens, the call gets
  * exactly one result. `cutOff` says that the model's output limit ended the reply inside this call.
  */
 export async function runCall(
@@ -39,16 +40,14 @@ export async function runCall(
   const { run, bot, approve } = agent;
   const started = performance.now();
   let note: string | undefined;
+  let hooks: CallHooks | undefined;
   let approved: string[] = [];
   const finish = async (status: CallStatus, outcome: Outcome) => {
     await secretsOf(run.checkout).ready(run.signal);
     const duration = Math.round(performance.now() - started);
-    return recordResult(
-      { call: id, tool: name, status, duration },
-      { ...outcome, note },
-      run,
-      maskerFor(run, approved),
-    );
+    const masker = maskerFor(run, approved);
+    const notes = masker.text([note, ...(hooks?.notes ?? [])].filter(Boolean).join('\n'));
+    return recordResult({ call: id, tool: name, status, duration }, { ...outcome, note: notes }, run, masker);
   };
   void secretsOf(run.checkout).ready(run.signal);
   if (run.signal.aborted) return finish('interrupted', { text: interruptedText.waiting });
@@ -60,18 +59,23 @@ export async function runCall(
     const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve };
     const parsed = parseArguments(tool, json, cutOff);
     note = parsed.note;
-    refuseMask(parsed.args, group);
     const hooked = { tool: name, args: parsed.args, session: run.session, signal: run.signal };
-    await run.extensions.beforeCall(hooked);
-    const prepared = await tool.prepare(parsed.args, agent.toolContext(call));
-    outcome = await ('changes' in prepared ? runChanges(prepared, call, agent) : runAction(prepared, call));
+    hooks = new CallHooks(call, tool);
+    const prepared = await hooks.before(parsed.args, async (args) => {
+      refuseMask(args, group);
+      hooked.args = args;
+      await run.extensions.beforeCall(hooked);
+      return tool.prepare(args, agent.toolContext(call));
+    });
+    const judged = { ...call, askBecause: hooks.askBecause };
+    outcome = await ('changes' in prepared ? runChanges(prepared, judged, agent) : runAction(prepared, judged));
     if ('proposal' in prepared) approved = await approvedSecretFiles(prepared, call);
-    outcome = await withFittedImages(await run.extensions.afterCall(hooked, outcome), run.signal);
+    outcome = await withFittedImages(await run.extensions.afterCall(hooked, await hooks.after(outcome)), run.signal);
   } catch (error) {
     if (error instanceof Denied) return finish('denied', { text: error.message });
-    return run.signal.aborted
-      ? finish('interrupted', { text: interruptedText.started })
-      : finish('failed', { text: messageOf(error) });
+    if (run.signal.aborted) return finish('interrupted', { text: interruptedText.started });
+    const failure = { text: messageOf(error), failed: true };
+    return finish('failed', (await hooks?.after(failure)) ?? failure);
   }
   if (run.signal.aborted && outcome.view?.kind === 'command' && outcome.view.exitCode === null) {
     return finish('interrupted', { ...outcome, text: `${interruptedText.started}\n${outcome.text}` });
@@ -90,7 +94,7 @@ async function runChanges(
   const describe = (all: FileChange[]) => blobs.together(() => all.map((one) => describeChange(one, all, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
   const secrets = secretsOf(run.checkout);
-  await secrets.ready(run.signal);
+  await Promise.all([secrets.ready(run.signal), filesOf(run.checkout).refuseUnsaved(changes)]);
   const files = describe(changes).map((file) => ({ ...file, hunks: maskerFor(run).data(file.hunks) }));
   const revisions = await authorize({ kind: 'changes', files }, call, preview);
   run.signal.throwIfAborted();

@@ -79,6 +79,8 @@ export interface Call {
    */
   readonly origin: 'conversation' | 'internal' | 'preapproved';
   readonly bot?: Bot;
+  /** Why a hook wants the user asked, whatever the rules allow. */
+  readonly askBecause?: string;
   /** Absent when nobody can be asked. */
   readonly approve?: Approve;
 }

@@ -8,11 +8,11 @@ interface Use {
   group: string;
 }
 
-/** A bot has only the tools that it lists. A tool's own entry beats its group's. */
+/** A bot has only the tools that it lists. A tool's own entry beats its MCP server's, and that its group's. */
 export function botPolicy(bot: Bot | undefined, { tool, group }: Use, mode: WorkMode): Policy {
   if (!bot) return 'allow';
   const entry = (key: string) => (Object.hasOwn(bot.tools, key) ? bot.tools[key]?.[mode] : undefined);
-  return entry(tool) ?? entry(group) ?? 'deny';
+  return entry(tool) ?? entry(tool.replace(/^(mcp__.+?__).*/, '$1*')) ?? entry(group) ?? 'deny';
 }
 
 /** A bot's rules can tighten the session's verdict and never loosen it. */

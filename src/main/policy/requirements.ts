@@ -60,7 +60,7 @@ export function pathMatcher(inProject: string): Requirement['matches'] {
 
 /** Windows ignores dots and spaces at the end of a name, and knows `.git` as `GIT~1` too. */
 function isProtected(path: string): boolean {
-  return /(?:^|\/)(?:\.git|git~1|\.tenon|\.agents)[. ]*(?:[/:]|$)|^(?:\.mcp\.json|lsp\.(?:yaml|json))[. ]*(?::|$)/i.test(
+  return /(?:^|\/)(?:\.git|git~1|\.tenon|\.agents|\.claude)[. ]*(?:[/:]|$)|^(?:\.mcp\.json|lsp\.(?:yaml|json))[. ]*(?::|$)/i.test(
     path,
   );
 }

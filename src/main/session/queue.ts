@@ -39,6 +39,11 @@ export class MessageQueue {
     this.save([...others.map((other) => (alone ? { ...other, held: true } : other)), { ...message, held: undefined }]);
   }
 
+  /** Keeps a message back until the user sends it again. */
+  hold(id: string): void {
+    this.save(this.messages.map((message) => (message.id === id ? { ...message, held: true } : message)));
+  }
+
   /** Ends the editing of a message. `null` removes it, as does a text that leaves it empty. */
   edit(id: string, text: string | null): void {
     const message = this.get(id);

@@ -14,6 +14,7 @@ import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { updateBase } from '../gate/base.ts';
 import { checksAtEnd, createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
+import { promptHooks, sessionStartHooks, stopHooks } from '../pipeline/hooks/turn-hooks.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import { Closing, type Run } from '../pipeline/run.ts';
 import { runsLater, runsLaterNotice } from './runs-later.ts';
@@ -84,11 +85,18 @@ function attachedTexts({ context, attachments = [] }: QueuedMessage): string[] {
   return [...(context ? [context] : []), ...attachments.map(({ label, text }) => `${label}:\n${text}`)];
 }
 
-/** Moves the waiting messages into the log, and says whether there were any. */
-async function deliver(session: Session, agent: Agent): Promise<boolean> {
+/** Moves the waiting messages into the log, and says whether there were any. `blocked` is why hooks kept some back. */
+async function deliver(session: Session, agent: Agent): Promise<{ delivered: boolean; blocked: string[] }> {
   const { run } = agent;
   let delivered = false;
+  const blocked: string[] = [];
   for (let message = await nextFor(session, agent); message; message = await nextFor(session, agent)) {
+    const hooked = await promptHooks(message.text, agent);
+    if (hooked.block) {
+      session.queue.hold(message.id);
+      blocked.push(hooked.block);
+      continue;
+    }
     const mentions = await expandMentions(message.text, agent);
     if (mentions.texts[0] ?? attachedTexts(message)[0]) await secretsOf(run.checkout).ready(run.signal);
     // The user may have edited or removed it meanwhile.
@@ -103,9 +111,10 @@ async function deliver(session: Session, agent: Agent): Promise<boolean> {
       run.record({ type: 'user', text, context, attachments, mentions: paths, images, ...mentions.files });
     });
     for (const text of mentions.problems) run.record({ type: 'notice', level: 'warning', text });
+    if (hooked.context) run.record({ type: 'note', title: 'A hook added context', text: hooked.context });
     delivered = true;
   }
-  return delivered;
+  return { delivered, blocked };
 }
 
 async function converse(session: Session, run: Run, audience: Audience): Promise<Ending> {
@@ -118,18 +127,31 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const addressed = await Promise.all(opening.map((text) => addressee(text, session.checkout)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   await recordEnvironment(run);
-  if (!(await deliver(session, agent)) && previous.at(-1)?.type === 'reply')
+  await sessionStartHooks(session, agent);
+  const { delivered, blocked } = await deliver(session, agent);
+  if (!delivered && blocked[0]) return { status: 'failed', message: blocked.join('\n') };
+  const warn = (text: string) => run.record({ type: 'notice', level: 'warning', text });
+  blocked.forEach(warn);
+  if (!delivered && previous.at(-1)?.type === 'reply')
     run.record({ type: 'note', title: 'Asked to go on', text: 'Go on.' });
 
   const gate = createGate(run, agent.approve);
+  const hooksSendBack = stopHooks(agent);
   const ending = await runLoop(agent, {
     async beforeStep() {
       tellOfEndedJobs(run);
-      if (await deliver(session, agent)) gate.reset();
+      await sessionStartHooks(session, agent);
+      const next = await deliver(session, agent);
+      next.blocked.forEach(warn);
+      if (next.delivered) gate.reset();
     },
     async shouldContinue() {
-      const mustCheck = !(await nextFor(session, agent));
-      return (mustCheck && (await gate.sendsBack())) || Boolean(await nextFor(session, agent));
+      if ((await nextFor(session, agent)) || (await gate.sendsBack())) return true;
+      const checked = run.events.length;
+      if (await hooksSendBack()) return true;
+      // A hook such as a formatter may have changed what the gate has just checked.
+      const changed = run.events.slice(checked).some(({ type }) => type === 'changed');
+      return (changed && (await gate.sendsBack())) || Boolean(await nextFor(session, agent));
     },
   });
   if (agent.bot?.name === 'reviewer' && ending.text) {

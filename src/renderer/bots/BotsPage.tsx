@@ -30,21 +30,22 @@ function confirmDelete(name: string, then: () => void) {
 }
 
 function BotRow({ bot, onEdit, onDeleted }: { bot: Bot; onEdit(): void; onDeleted(): void }) {
-  const { name, description, model, source } = bot;
+  const { name, description, model, source, file } = bot;
   const label = (
     <>
       @{name}
       <Chip>{sources[source]}</Chip>
+      {file && <Chip>{file}</Chip>}
       {model && <Chip>{model}</Chip>}
     </>
   );
   return (
     <SettingRow label={label} description={description}>
-      {source === 'user' && (
+      {source === 'user' && !file && (
         <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => confirmDelete(name, onDeleted)} />
       )}
       {source === 'project' ? (
-        <Button size="small" onClick={() => openFile(`.agents/bots/${name}.md`)}>
+        <Button size="small" onClick={() => openFile(file ?? `.agents/bots/${name}.md`)}>
           Show file
         </Button>
       ) : (

@@ -16,6 +16,8 @@ import { Select } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { LogDetails } from './Details.tsx';
+import { ImportOffer } from './Import.tsx';
+import { Documents, Hooks, Instructions } from './LoadedFiles.tsx';
 import { ServerDialog } from './ServerDialog.tsx';
 import { ServerRow } from './Servers.tsx';
 import './extensions.css';
@@ -40,9 +42,12 @@ export default function ExtensionsPage() {
           {problem}
         </Callout>
       ))}
+      <ImportOffer workspace={workspace} />
       <Servers workspace={workspace} servers={data.servers} />
       <Plugins workspace={workspace} plugins={data.plugins} />
-      <Documents skills={data.skills} commands={data.commands} />
+      <Instructions workspace={workspace} />
+      <Documents {...data} />
+      <Hooks hooks={data.hooks} />
       <WebSearch />
     </>
   );
@@ -115,29 +120,6 @@ function Plugins({ workspace, plugins }: { workspace: string; plugins: PluginSta
       {plugins.length === 0 && (
         <p className="extensions-none muted">
           Put a module in <code>~/.agents/plugins/</code>, then reload.
-        </p>
-      )}
-    </SettingsSection>
-  );
-}
-
-function Documents({ skills, commands }: Pick<ExtensionsStatus, 'skills' | 'commands'>) {
-  const rows = [...skills, ...commands.map((command) => ({ ...command, name: `/${command.name}` }))];
-  return (
-    <SettingsSection
-      title="Skills and commands"
-      description="Markdown that the model loads when needed, or that you send."
-    >
-      {rows.map(({ name, description, file }) => (
-        <SettingRow key={file} label={name} description={description}>
-          <span className="mono faint truncate" title={file}>
-            {file}
-          </span>
-        </SettingRow>
-      ))}
-      {rows.length === 0 && (
-        <p className="extensions-none muted">
-          Write <code>.agents/skills/NAME/SKILL.md</code> or <code>.agents/commands/NAME.md</code>.
         </p>
       )}
     </SettingsSection>

@@ -3,6 +3,7 @@ import { useEffect } from 'react';
 import type { WorkspaceSummary } from '../../shared/project.ts';
 import { Conversation } from '../chat/Conversation.tsx';
 import { Composer } from '../composer/Composer.tsx';
+import { ImportOffer } from '../extensions/Import.tsx';
 import { forget, relocate } from '../projects/actions.tsx';
 import { TrustPrompt } from '../projects/TrustPrompt.tsx';
 import { Welcome } from '../projects/Welcome.tsx';
@@ -81,6 +82,7 @@ export function Workbench() {
         ) : (
           <>
             <TrustPrompt key={project.id} workspace={project.id} />
+            <ImportOffer workspace={project.id} firstRun />
             <Conversation key={visit} project={project} />
             <Composer />
           </>

@@ -20,7 +20,8 @@ const draft = z.object({
 });
 
 export type BotDraft = z.output<typeof draft>;
-export type Bot = BotDraft & { source: 'bundled' | 'user' | 'project' };
+/** `file` is present for one of Claude Code's agents, which Tenon never writes. */
+export type Bot = BotDraft & { source: 'bundled' | 'user' | 'project'; file?: string };
 
 /** A bot's file that has a mistake. */
 export interface BrokenBot {

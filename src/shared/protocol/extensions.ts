@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { ExtensionsStatus } from '../extensions.ts';
+import type { ExtensionsStatus, Importable, InstructionStatus } from '../extensions.ts';
+import { mcpServerSchema } from '../settings/extensions.ts';
 import { inWorkspace, method } from './method.ts';
 
 const ofServer = { ...inWorkspace, server: z.string() };
@@ -22,6 +23,13 @@ export const extensionRequests = {
   /** Also starts the servers that have not been needed yet. It does not wait for them. */
   'extensions/status': method(inWorkspace).returns<ExtensionsStatus>(),
   'extensions/reload': method(inWorkspace),
+  'extensions/instructions': method(inWorkspace).returns<InstructionStatus[]>(),
+  /** What other assistants have that Tenon lacks. With `firstRun`, only what the user has not answered for yet. */
+  'extensions/importable': method({ ...inWorkspace, firstRun: z.boolean().optional() }).returns<Importable[]>(),
+  /** Imports those items, which may be none, and counts as the answer to the first run's offer. */
+  'extensions/import': method({ ...inWorkspace, ids: z.array(z.string()) }),
+  /** Adds an editor's servers to a project until Tenon ends. They are stored nowhere. */
+  'extensions/provide': method({ ...inWorkspace, servers: z.record(z.string(), mcpServerSchema) }),
   /** Adds a server to the user's settings. */
   'extensions/add': method(form),
   /** Changes one of the user's servers. Without `key`, its saved key stays. */

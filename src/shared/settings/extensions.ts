@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hookSettings } from './hooks.ts';
 import { word } from './word.ts';
 
 const texts = z.record(z.string(), z.string());
@@ -34,6 +35,7 @@ export type McpServerSettings = z.output<typeof mcpServerSchema>;
 export const extensionSettings = {
   mcpServers: z.record(z.string(), mcpServerSchema).default({}).describe('MCP servers, by name'),
   mcpDisabled: z.array(z.string()).default([]).describe('MCP servers to leave off, wherever they are configured'),
+  ...hookSettings,
   webSearch: z
     .strictObject({
       provider: word(['model', 'brave', 'searxng', 'bing'])

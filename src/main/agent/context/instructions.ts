@@ -1,45 +1,25 @@
 import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import type { InstructionStatus } from '../../../shared/extensions.ts';
 import { latestTurn } from '../../../shared/turns.ts';
-import type { Checkout } from '../../checkout/checkout.ts';
-import { decode, isBinary } from '../../checkout/files/encoding.ts';
-import { isSecretFile } from '../../checkout/files/secret-files.ts';
-import { findRepository } from '../../checkout/git/repository.ts';
-import { isWithin, pathsOf } from '../../host/paths.ts';
+import { secretsOf } from '../../checkout/secrets/secrets.ts';
+import { isWithin } from '../../host/paths.ts';
+import { maskerFor } from '../../pipeline/masking.ts';
 import type { Run } from '../../pipeline/run.ts';
 import { threadEvents } from './conversation.ts';
+import { goesWithEveryRequest, type Instruction, InstructionSet } from './instruction-set.ts';
 
-const longest = 32_000;
+const isLoaded = ({ problem, sameAs }: Instruction) => !problem && !sameAs;
 
-/**
- * The `AGENTS.md` of each folder, given relative to the project. One that is missing or binary counts as none, and so
- * does a link to a secret file or out of `top`.
- */
-async function instructionsIn({ host, root }: Checkout, folders: string[], top = root) {
-  if (folders.length === 0) return [];
-  const { join } = pathsOf(host.machine.platform);
-  const slashed = (path: string) => path.replaceAll('\\', '/');
-  const files = await host.read(
-    folders.map((folder) => ({ path: join(root, folder, 'AGENTS.md'), length: 4 * longest + 4 })),
-  );
-  return files.map(({ realPath, bytes }) => {
-    if (!bytes || isBinary(bytes) || !isWithin(slashed(realPath), slashed(top)) || isSecretFile(slashed(realPath)))
-      return '';
-    const text = decode(bytes).trim();
-    return text.length > longest ? `${text.slice(0, longest).toWellFormed()}\n[The file is cut here.]` : text;
-  });
+function headingOf({ file, personal, importedBy }: Instruction): string {
+  if (importedBy) return `${file}, imported by ${importedBy}`;
+  if (personal) return `The user's own ${file}`;
+  return file.startsWith('../') ? `${file}, from a folder above the project` : `The project's ${file}`;
 }
 
-/** Every `AGENTS.md` from the top of the repository down to the project, each as a section of the system prompt. */
-export async function projectInstructions(checkout: Checkout): Promise<string[]> {
-  const { host, root } = checkout;
-  const top = (await findRepository(host, root))?.top ?? root;
-  const depth = root.slice(top.length).split(/[\\/]/).filter(Boolean).length;
-  const folders = Array.from({ length: depth + 1 }, (_, index) => posix.join('.', '../'.repeat(depth - index)));
-  const texts = await instructionsIn(checkout, folders, top);
-  return folders.flatMap((folder, index) => {
-    const name = folder === '.' ? "The project's AGENTS.md" : `${folder}AGENTS.md, from a folder above the project`;
-    return texts[index] ? `${name}:\n\n${texts[index]}` : [];
-  });
+function filesOf({ folder, condition }: Instruction): string {
+  if (condition.kind !== 'globs') return `the files in ${folder}`;
+  return `the files that match ${condition.globs.map((glob) => posix.join(folder, glob)).join(', ')}`;
 }
 
 function foldersAbove(path: string): string[] {
@@ -47,30 +27,86 @@ function foldersAbove(path: string): string[] {
   return parts.map((_, index) => parts.slice(0, index + 1).join('/'));
 }
 
-/** Gives the model each nested `AGENTS.md` when its work first enters that folder. */
-export function nestedInstructions(run: Run): () => Promise<void> {
+/** What the user's and the project's instruction files tell one agent. */
+export async function instructionsFor(run: Run) {
+  const { checkout, speaker } = run;
+  const set = await InstructionSet.open(run);
   const entered = new Set<string>();
-  let summarised = 0;
+  const matchers = new Map<Instruction, (path: string) => boolean>();
 
-  return async () => {
-    const events = threadEvents(run.events, run.speaker.thread);
-    const through = events.findLast((event) => event.type === 'compacted')?.through ?? 0;
-    // A summary has replaced the notes, so the folders that this turn works in need theirs again.
-    if (through > summarised) entered.clear();
-    summarised = through;
+  function appliesTo(one: Instruction, path: string): boolean {
+    const { folder, condition } = one;
+    if (condition.kind !== 'globs') return condition.kind === 'always' && isWithin(path, folder);
+    const matcher = matchers.get(one) ?? picomatch(condition.globs, { dot: true });
+    matchers.set(one, matcher);
+    const root = checkout.root.replaceAll('\\', '/');
+    const inFolder = posix.relative(posix.join(root, folder), posix.join(root, path));
+    return !inFolder.startsWith('../') && matcher(inFolder);
+  }
 
-    const paths = latestTurn(run.events).flatMap((event) =>
-      'seen' in event && event.thread === run.speaker.thread ? Object.keys(event.seen ?? {}) : [],
-    );
-    const folders = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => !entered.has(folder));
-    for (const folder of folders) entered.add(folder);
-    const texts = await instructionsIn(run.checkout, folders);
-    folders.forEach((folder, index) => {
-      const title = `Applied ${folder}/AGENTS.md`;
-      const given = events.some((event) => event.type === 'note' && event.title === title && event.seq > summarised);
-      if (!texts[index] || given) return;
-      const text = `${folder}/AGENTS.md applies to the files in ${folder}:\n\n${texts[index]}`;
-      run.record({ type: 'note', title, text });
-    });
+  function tellOfProblems(): void {
+    for (const { file, importedBy, problem } of set.all.filter((one) => one.problem)) {
+      const text = `${file}${importedBy ? `, which ${importedBy} imports,` : ''} was not loaded. ${problem}`;
+      if (!run.events.some((event) => event.type === 'notice' && event.text === text))
+        run.record({ type: 'notice', level: 'warning', text });
+    }
+  }
+
+  const loaded = set.all.filter(isLoaded);
+  // An import can be any file, so it is masked as a read of it would be.
+  if (loaded.some(({ importedBy }) => importedBy)) await secretsOf(checkout).ready(run.signal);
+  const described = loaded.flatMap(({ file, condition }) =>
+    condition.kind === 'description' ? `- ${file}: ${condition.description}` : [],
+  );
+  return {
+    /** For the system prompt. */
+    sections: [
+      ...loaded
+        .filter(goesWithEveryRequest)
+        .map((one) => `${headingOf(one)}:\n\n${one.importedBy ? maskerFor(run).text(one.text) : one.text}`),
+      ...(described[0]
+        ? [`When a task matches one of these rules, first read its file.\n${described.join('\n')}`]
+        : []),
+    ],
+
+    /** Gives the model each of the other files once this turn's work reaches the files that it is for. */
+    async followWork(): Promise<void> {
+      const seen = latestTurn(run.events).flatMap((event) =>
+        'seen' in event && event.thread === speaker.thread ? Object.keys(event.seen ?? {}) : [],
+      );
+      const paths = [...new Set(seen)];
+      const folders = [...new Set(paths.flatMap(foldersAbove))].filter((folder) => !entered.has(folder));
+      for (const folder of folders) entered.add(folder);
+      await set.enter(folders);
+      tellOfProblems();
+
+      const due = set.all.filter(
+        (one) => isLoaded(one) && !goesWithEveryRequest(one) && paths.some((path) => appliesTo(one, path)),
+      );
+      const events = due[0] ? threadEvents(run.events, speaker.thread) : [];
+      // A summary replaces the notes before it.
+      const summarised = events.findLast((event) => event.type === 'compacted')?.through ?? 0;
+      for (const one of due) {
+        const [title, text] = [`Applied ${one.file}`, `${one.file} applies to ${filesOf(one)}:\n\n${one.text}`];
+        if (!events.some((event) => event.type === 'note' && event.title === title && event.seq > summarised))
+          run.record({ type: 'note', title, text });
+      }
+    },
   };
+}
+
+function whenOf(one: Instruction): string {
+  if (goesWithEveryRequest(one)) return 'Always';
+  if (one.condition.kind === 'description') return 'When the model chooses to read it';
+  return one.condition.kind === 'manual' ? 'When you mention it' : `For ${filesOf(one)}`;
+}
+
+/** What is found before any work has entered a subfolder. */
+export async function listInstructions(
+  reader: Parameters<typeof InstructionSet.open>[0],
+): Promise<InstructionStatus[]> {
+  return (await InstructionSet.open(reader)).all.map((one) => {
+    const { file, importedBy, sameAs, problem } = one;
+    return { file, importedBy, sameAs, problem, when: whenOf(one) };
+  });
 }

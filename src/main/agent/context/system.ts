@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { packagePath } from '../../config/paths.ts';
 import type { Agent } from '../agent.ts';
 import { environmentIn } from './conversation.ts';
-import { projectInstructions } from './instructions.ts';
 
 type PromptName =
   'assistant' | 'research' | 'summary' | 'fix' | 'explain-fix' | 'init' | 'plan' | 'assess' | 'commit' | 'review';
@@ -16,9 +15,7 @@ export function prompt(name: PromptName): string {
 }
 
 /** It holds nothing that changes by itself, so each request can extend the last. */
-export async function systemPromptOf({ run, bot, depth, toolbox }: Agent): Promise<() => string> {
-  const { checkout } = run;
-  const instructions = await projectInstructions(checkout);
+export function systemPromptOf({ run, bot, depth, toolbox }: Agent, instructions: string[]): () => string {
   const environment = environmentIn(run, 'system');
   return () => {
     const { mode } = run.settings;

@@ -61,7 +61,7 @@ export class Files {
   private readonly paths: PlatformPath;
   private readonly listeners = new Set<(changes: FileChange[]) => void>();
 
-  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'>) {
+  constructor(private readonly checkout: Pick<Checkout, 'host' | 'root'> & Partial<Pick<Checkout, 'config'>>) {
     this.paths = pathsOf(checkout.host.machine.platform);
   }
 
@@ -110,9 +110,19 @@ export class Files {
     return decode(file.bytes);
   }
 
+  /** Rejects if the editor that started Tenon has unsaved changes to one of the files. */
+  async refuseUnsaved(changes: FileChange[]): Promise<void> {
+    const { config, root } = this.checkout;
+    const unsaved = (await config?.unsavedFiles?.(root, changes)) ?? [];
+    if (unsaved.length === 0) return;
+    const fact = `The editor has unsaved changes to ${unsaved.join(', ')}, so nothing was changed.`;
+    throw new Error(`${fact} The user must save or discard them first. Do not write there in another way.`);
+  }
+
   /** All or nothing, and only if each file still has its `before`. Returns the folders that it made. */
   async write(changes: FileChange[]): Promise<string[]> {
     const paths = changes.map(({ path }) => path);
+    await this.refuseUnsaved(changes);
     try {
       // Since the change was approved, the project may have gone, or a folder on the way become a symlink.
       const [project, ...places] = await this.readMany(['.', ...paths], { length: 0, keepLink: true });

@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { Memo } from '../../concurrency/memo.ts';
-import type { Process, ProcessLaunch } from '../../host/processes.ts';
+import type { ProcessLaunch } from '../../host/processes.ts';
 import type { AuthorizeHost } from '../../network/destination.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSecretFile } from '../files/secret-files.ts';
@@ -141,19 +141,24 @@ class Shell {
   }
 
   /** Starts a program that needs no approval of its own, confined as the settings say. */
-  async spawn(options: SpawnOptions): Promise<Process> {
+  async spawn(options: SpawnOptions): Promise<Started['process']> {
     const { host, root, config } = this.checkout;
     const { program, args, stdin, cwd = root, settings = config.settings } = options;
     const { env, readable } = await this.environment(options);
     const launch = { program, args, stdin, cwd, env };
     if (await this.confines(settings)) {
       const confined = await this.sandbox.confine(launch, { ...options, readable });
-      const process = await host.spawn(confined.launch);
+      const { connections } = confined;
+      const process = await host.spawn(confined.launch).catch((error) => {
+        connections?.close();
+        throw error;
+      });
       void process.exited
+        .finally(() => connections?.close())
         .then(confined.afterExit)
         .then(switchedOffNote, messageOf)
         .then((note) => note && this.warnOnce(note));
-      return process;
+      return connections ? { ...process, onWait: (listener) => connections.onWait(listener) } : process;
     }
     const state = settings.shell || options.orUnconfined ? undefined : await this.sandbox.state();
     if (state?.available === false) throw new Error(explainUnavailable(state));

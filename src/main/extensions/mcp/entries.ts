@@ -22,19 +22,24 @@ export function identityOf({ name, settings: { command, args = [], env = {}, cwd
   return `${name}#${shortHash(JSON.stringify([command, args, Object.entries(env).sort(), cwd, url]), 12)}`;
 }
 
-/** Of two servers with one name, that in Tenon's own settings is used. A faulty entry affects no other. */
-export function readEntries(config: Config, switchedOff: string[]): { entries: ServerEntry[]; problems: string[] } {
+/** Of two servers with one name, the editor's is used, or else that in Tenon's own settings. A faulty entry affects no other. */
+export function readEntries(
+  config: Config,
+  switchedOff: string[],
+  provided: Record<string, McpServerSettings>,
+): { entries: ServerEntry[]; problems: string[] } {
   const { mcpServers, mcpDisabled } = config.settings;
   const entries = new Map<string, ServerEntry>();
   const problems: string[] = [];
   const add = (name: string, source: ServerEntry['source'], settings: McpServerSettings) => {
     const off =
       settings.disabled || mcpDisabled.includes(name) || (source !== 'config.json' && switchedOff.includes(name));
-    const waits = source !== 'config.json' && !config.trusted;
+    const waits = source !== 'config.json' && source !== 'the editor' && !config.trusted;
     if (entries.has(name)) return;
     entries.set(name, { name, source, settings, held: off ? 'disabled' : waits ? 'untrusted' : undefined });
   };
 
+  for (const [name, settings] of Object.entries(provided)) add(name, 'the editor', settings);
   for (const [name, settings] of Object.entries(mcpServers)) {
     const { origins } = config.view();
     const inProject = ['command', 'url'].some((key) => origins[`mcpServers.${name}.${key}`] === 'project');

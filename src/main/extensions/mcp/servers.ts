@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UsageError } from '../../../shared/errors.ts';
+import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { reportProblems } from '../../checkout/problems.ts';
 import type { Tool, ToolQuery } from '../../tools/tool.ts';
@@ -21,6 +22,7 @@ export function createMcpServers(checkout: Checkout) {
   let problems: string[] = [];
   let timer: NodeJS.Timeout | undefined;
   let started = false;
+  let provided: Record<string, McpServerSettings> = {};
 
   async function start(): Promise<void> {
     started = true;
@@ -28,7 +30,7 @@ export function createMcpServers(checkout: Checkout) {
   }
 
   function follow(): void {
-    const next = readEntries(checkout.config, switchedOff(checkout));
+    const next = readEntries(checkout.config, switchedOff(checkout), provided);
     reportProblems(checkout, 'MCP settings', next.problems);
     problems = next.problems;
     const before = servers;
@@ -56,6 +58,11 @@ export function createMcpServers(checkout: Checkout) {
     start,
     startSoon() {
       timer ??= setTimeout(start, headStartMs).unref();
+    },
+    /** Adds an editor's servers. One replaces an earlier of its name. */
+    provide(more: typeof provided) {
+      provided = { ...provided, ...more };
+      follow();
     },
     retryFailed() {
       for (const server of servers) if (server.state === 'failed') void server.restart();

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { sep } from 'node:path';
+import { importOffer } from '../../../shared/extensions.ts';
 import { isSshAddress } from '../../../shared/project.ts';
 import {
   connectToProject,
@@ -27,6 +28,15 @@ async function greet(chat: TerminalChat) {
   chat.say(`This project's own settings (${changed.slice(0, 6).join(', ')}) ${fact}. ${effect}`, 'warning');
 }
 
+/** It is said once. `/import` stays in the list of commands. */
+async function offerImport(chat: TerminalChat) {
+  const { client, workspace } = chat;
+  const items = await client.request('extensions/importable', { workspace, firstRun: true });
+  if (items.length === 0) return;
+  chat.say(`${importOffer(items)} /import lists them.`);
+  await client.request('extensions/import', { workspace, ids: [] });
+}
+
 async function trySandbox(chat: TerminalChat) {
   chat.sandboxStarts = (await chat.client.request('shell/sandbox', { workspace: chat.workspace })).available;
   chat.changed();
@@ -48,6 +58,7 @@ export async function chatCommand(options: Options): Promise<number> {
     await greet(chat);
     await chat.open(resumed);
     trySandbox(chat).catch(() => {});
+    if (interactive) offerImport(chat).catch(() => {});
 
     let exitCode: number = exitCodes.done;
     onInterrupt(() => {

@@ -59,6 +59,7 @@ export function homeRules(
   return [
     ...rulesFor('hidden', home, [...credentials, ...credentialVariables.map((name) => env[name]), tenonHome]),
     ...rulesFor('read', tenonHome, ['downloads']),
+    ...rulesFor('read', home, ['.claude/skills']),
     ...(network
       ? rulesFor('read', home, ['.ssh/known_hosts', env.SSH_AUTH_SOCK, '/etc/resolv.conf'])
       : rulesFor('hidden', home, ['.npmrc', env.SSH_AUTH_SOCK])),

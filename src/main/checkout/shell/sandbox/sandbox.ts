@@ -209,6 +209,8 @@ export class Sandbox {
       ),
       ...rulesFor('write', root, chosen),
       ...serviceRules(env, sockets).filter(({ path }) => ![root, temporary].some((ours) => isWithin(path, ours))),
+      // In a project that is the home folder, these hold credentials and stay hidden.
+      ...rulesFor('read', root, settingsEntries),
       ...homeRules(host.machine, env, network),
       ...rulesFor('read', root, ['.git', ...files]),
       ...git,
@@ -216,7 +218,6 @@ export class Sandbox {
       // Seatbelt can give it no temporary folder that is thrown away.
       ...rulesFor(restriction && !this.seatbelt ? 'read' : 'write', root, [temporary]),
       ...rulesFor(restriction ? 'read' : 'write', root, [cache, ...writable]),
-      ...rulesFor('read', root, settingsEntries),
       ...rulesFor('locked', root, restriction?.locked ?? []),
     ];
     const paths = [(network && env.SSH_AUTH_SOCK) || '/', ...unresolved.map(({ path }) => path)];
