@@ -109,6 +109,11 @@ program
   .action(action(async ([name], options) => (await import('../gateway/command.ts')).gatewayCommand(name, options)));
 
 program
+  .command('acp')
+  .description('be an agent for an editor, over the Agent Client Protocol on stdio')
+  .action(action(async (_, options) => (await import('../acp/command.ts')).acpCommand(options)));
+
+program
   .command('login')
   .description("sign in to a vendor's plan or account, in place of a key")
   .argument('<provider>', 'openai or openrouter')
