@@ -40,7 +40,7 @@ describe('the base', () => {
     const tenon = await gated([...breakSum, () => void tenon.stop()]);
     expect((await tenon.turn()).end.status).toBe('stopped');
     expect((await tenon.play()).verdict).toBe('red');
-    tenon.write({ 'sum.js': sums.source('+') });
+    tenon.write({ 'sum.js': 'export const sum = (a, b) => b + a;\n' });
     expect((await tenon.play()).verdict).toBe('green');
   });
 
