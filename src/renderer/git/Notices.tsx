@@ -77,7 +77,7 @@ export function ActionOutcome() {
             </span>
             {long && (
               <Button size="small" onClick={addToMessage}>
-                Add to message
+                Tell the assistant
               </Button>
             )}
             {undo && (
