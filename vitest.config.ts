@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 /** The tests that run a second time, with their project behind SSH. */
 const overSsh = {
-  usual: ['src/main/tools/files/*.test.ts', 'src/main/checkout/checkpoints/*.test.ts'],
+  usual: ['src/main/tools/files/*.test.ts', 'src/main/checkout/history/snapshot.test.ts'],
   slow: ['src/main/{agent,api,checkout,code,config,extensions,gate,network,pipeline,session,tools}/**/*.test.ts'],
 };
 

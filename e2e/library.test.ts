@@ -7,7 +7,7 @@ import { packagePath } from '../src/main/config/paths.ts';
 import { createTenon } from '../src/main/surfaces/library/index.ts';
 import { bugFix } from './support/bug-fix.ts';
 import { call, startModelServer, textOf } from './support/model-server.ts';
-import { makeProject, testEnv } from './support/project.ts';
+import { makeProject, testEnv, writeFiles } from './support/project.ts';
 
 async function setUp(script, options = {}) {
   const model = await startModelServer(script);
@@ -180,4 +180,16 @@ test.each([
   [{ workspace: '/no/such/folder' }, '/no/such/folder'],
 ])('refuses %o', async (options, cause) => {
   await expect(createTenon({ env: testEnv(), workspace: makeProject(), ...options })).rejects.toThrow(cause);
+});
+
+test('undo and redo take back a turn, and ask about a conflict', async () => {
+  const { tenon, workspace } = await setUp(writing, { approval: 'auto' });
+  const { session } = await tenon.run('a.txt');
+  writeFiles(workspace, { 'a.txt': 'mine\n' });
+  expect(await tenon.undo()).toMatchObject({ done: false, conflicts: [{ diff: { path: 'a.txt' } }] });
+  expect(await tenon.undo({ session, overwrite: true })).toMatchObject({ done: true, state: 'undone' });
+  expect(existsSync(join(workspace, 'a.txt'))).toBe(false);
+  await tenon.redo();
+  expect(readFileSync(join(workspace, 'a.txt'), 'utf8')).toBe('mine\n');
+  await expect(tenon.undo({ overwirte: true })).rejects.toThrow('overwirte');
 });

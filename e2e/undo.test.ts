@@ -90,6 +90,7 @@ test('after a kill in the middle of a patch, a command or an undo, undo and redo
 
   await killed(['run', 'Remove'], /^ready$/);
   const after = treeOf(root);
+  expect((await tenon('run', 'Go on', '--continue', '--output', 'stream-json')).stdout).toMatch(/"changed".*"f100"/);
   expect((await tenon('undo')).stdout).toContain('perhaps by you');
   await killed(['undo', '--uncertain'], /^f\d+$/);
   await tenon('undo', '--uncertain');

@@ -157,18 +157,6 @@ export class Files {
     );
   }
 
-  /** Removes those of `remove` that are empty, then makes `make`. Returns the folders that this changed. */
-  async arrangeFolders(folders: { remove: string[]; make: string[] }): Promise<typeof folders> {
-    const [present, absent] = await Promise.all([this.inPlace(folders.remove, 0), this.inPlace(folders.make, 0)]);
-    const [remove, make] = [present.filter(({ stat }) => stat?.kind === 'folder'), absent.filter(({ stat }) => !stat)];
-    const named = (key: 'path' | 'realPath') => ({
-      remove: remove.map((one) => one[key]),
-      make: make.map((one) => one[key]),
-    });
-    if (remove.length + make.length > 0) await this.checkout.host.arrangeFolders(named('realPath'));
-    return named('path');
-  }
-
   /** The listener is called for every write: edits, undo and revert. Returns the function that stops listening. */
   onWrite(listener: (changes: FileChange[]) => void): () => void {
     this.listeners.add(listener);
@@ -204,7 +192,7 @@ export class Files {
   }
 
   /** The reads of those paths that are readable and still real, with no symlink on the way to them. */
-  private async inPlace(paths: string[], length: number) {
+  async inPlace(paths: string[], length: number) {
     const requests = paths.map((path) => ({ path: this.absolute(`./${path}`), length, keepLink: true }));
     const reads = paths.length > 0 ? await this.checkout.host.read(requests) : [];
     return reads.flatMap((read, index) => {

@@ -19,16 +19,6 @@ export const contentOf = (bytes: Buffer | null, mode?: number): Content =>
 /** A file that is known only by its size and time. It is moved, never copied. */
 export const isLarge = (content: Content) => !content.bytes && kindOf(content) === 'file';
 
-/** The reads of those paths that are readable and still real, with no symlink on the way to them. */
-export async function readInPlace(checkout: Checkout, paths: string[], length: number) {
-  const requests = paths.map((path) => ({ path: `${checkout.root}/${path}`, length, keepLink: true }));
-  const reads = paths.length > 0 ? await checkout.host.read(requests) : [];
-  return reads.flatMap((read, index) => {
-    const path = filesOf(checkout).relative(read.realPath);
-    return path !== undefined && path === paths[index] && !read.error ? { ...read, path } : [];
-  });
-}
-
 /**
  * What is at each path now. One is left out if it cannot be read, or a link is on the way to it.
  * A file that the history knows by one of the `stamps` is not read.
@@ -36,14 +26,14 @@ export async function readInPlace(checkout: Checkout, paths: string[], length: n
 export async function readContents(checkout: Checkout, paths: string[], stamps: ReadonlySet<string | null>) {
   const contents = new Map<string, Content>();
   const toRead: string[] = [];
-  for (const { path, stat } of await readInPlace(checkout, paths, 0)) {
+  for (const { path, stat } of await filesOf(checkout).inPlace(paths, 0)) {
     if (!stat) contents.set(path, nothing);
     else if (stat.kind === 'folder') contents.set(path, { hash: folderHash, mode: stat.mode });
     else if (stat.kind === 'file' && (stat.size > limits.editableFileBytes || stamps.has(stampHash(stat)))) {
       contents.set(path, { hash: stampHash(stat), mode: stat.mode });
     } else if (stat.kind !== 'other') toRead.push(path);
   }
-  for (const { path, stat, bytes } of await readInPlace(checkout, toRead, limits.editableFileBytes)) {
+  for (const { path, stat, bytes } of await filesOf(checkout).inPlace(toRead, limits.editableFileBytes)) {
     if (!stat || bytes?.length === stat.size) contents.set(path, contentOf(bytes ?? null, stat?.mode));
   }
   return contents;

@@ -1,7 +1,7 @@
 import { type FileEntry, sameStamp } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
+import { filesOf } from '../files/files.ts';
 import { listTracked } from '../git/tracked.ts';
-import { readInPlace } from './contents.ts';
 import { Ignores, isIgnoreFile } from './ignores.ts';
 import { isBelow } from './paths.ts';
 import { RepositoryStamps } from './refs.ts';
@@ -142,7 +142,7 @@ export class Lister {
     const scanned = await listEntries(this.checkout, closed, this.previous, this.caps);
     this.previous = scanned;
     const paths = [...new Set([...this.hidden, ...single])].filter((path) => isHidden(path, closed));
-    const reads = await readInPlace(this.checkout, paths, 0);
+    const reads = await filesOf(this.checkout).inPlace(paths, 0);
     const extra = reads.flatMap(({ path, stat }) => (stat && stat.kind !== 'folder' ? { ...stat, path } : []));
     return compare(extra.length > 0 ? scanned.concat(extra) : scanned, versions);
   }

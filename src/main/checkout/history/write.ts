@@ -3,7 +3,7 @@ import { folderHash, isChanged, isRef, type PathChange, type Version } from '../
 import { type FolderChanges, stagedNameOf } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
-import { asidePath, type Content, isLarge, nothing, readContents, readInPlace } from './contents.ts';
+import { asidePath, type Content, isLarge, nothing, readContents } from './contents.ts';
 import { foldersAbove, isBelow } from './paths.ts';
 import { moveRefs, readRefs } from './refs.ts';
 import { removeStagedFiles } from './scan.ts';
@@ -36,7 +36,7 @@ export async function withNewFolders(checkout: Checkout, writes: PendingWrite[])
     writes.flatMap((one) => (!one.from.hash && one.to.hash && !isRef(one) ? foldersAbove(one.path) : [])),
   );
   for (const { path, to } of writes) if (isFolder(to)) folders.delete(path);
-  const missing = (await readInPlace(checkout, [...folders], 0)).filter(({ stat }) => !stat);
+  const missing = (await filesOf(checkout).inPlace([...folders], 0)).filter(({ stat }) => !stat);
   return [...missing.map(({ path }) => ({ path, from: nothing, to: { hash: folderHash } })), ...writes];
 }
 
@@ -49,7 +49,7 @@ async function arrange(
   checkout: Checkout,
   { remove = [], make = [], modes = [] }: Partial<FolderChanges>,
 ): Promise<void> {
-  const reads = await readInPlace(checkout, [...remove, ...make, ...modes.map(({ path }) => path)], 0);
+  const reads = await filesOf(checkout).inPlace([...remove, ...make, ...modes.map(({ path }) => path)], 0);
   const real = new Map(
     reads.filter(({ stat }) => stat?.kind !== 'symlink').map(({ path, realPath }) => [path, realPath]),
   );
