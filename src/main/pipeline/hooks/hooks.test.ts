@@ -202,6 +202,18 @@ describe('around a turn', () => {
     expect(notices(tenon)).toEqual([expect.stringContaining('still objects')]);
   });
 
+  test("a sub-agent's end has hooks of its own, and nothing waits for one that is async", async () => {
+    const tenon = await withHooks(
+      (log) => ({
+        SubagentStop: [on('explorer', 'sh', { args: ['-c', log] }), on('reviewer', blocks)],
+        Stop: [on(undefined, `sleep 60; ${blocks}`, { async: true })],
+      }),
+      { script: [call('hand_off', { bot: 'explorer', prompt: 'Look.' }), 'Found.'] },
+    );
+    expect((await tenon.turn()).end).toMatchObject({ status: 'done', steps: 2 });
+    expect(tenon.logged()).toMatchObject([{ agent_type: 'explorer', last_assistant_message: 'Found.' }]);
+  });
+
   test('`continue: false` ends the turn, with the calls that were still to come', async () => {
     const calls = ['a', 'b'].map((path) => ({ name: 'write_file', args: { path, content: '' } }));
     const tenon = await withHooks(
@@ -248,6 +260,18 @@ describe("a project's hooks", () => {
     await trust();
     expect(await states()).toEqual(['on', 'unsupported', 'off']);
     expect((await tenon.tool('write_file', { path: 'a', content: '' })).status).toBe('denied');
+  });
+
+  test('ask before they connect to a host', async () => {
+    const tenon = await startTenon();
+    const fetch = `curl -s --noproxy '' ${tenon.model.url.replace('127.0.0.1', 'localhost')}/models >&2; exit 2`;
+    writeFiles(tenon.root, { '.claude/settings.json': settings({ PreToolUse: [on('LS', fetch)] }) });
+    await tenon.client.request('extensions/reload', { workspace: tenon.workspace });
+    await tenon.client.request('workspaces/setTrust', { workspace: tenon.workspace, trusted: true });
+    const listing = tenon.tool('list_files', {}, { approvals: true, questions: 'none' });
+    expect((await tenon.card()).proposal).toMatchObject({ service: 'host' });
+    await tenon.decide({ approved: true });
+    expect((await listing).text).toContain('scripted');
   });
 
   test.for([undefined, 'off'])('run in the sandbox with the shell %s', async (shell) => {
