@@ -9,7 +9,14 @@ import { isBelow } from './paths.ts';
 import { type Refs, readRefs, refChanges } from './refs.ts';
 import { abandonedStagedFiles, closedGap, isBuildFile, isHidden, isStaged, removeStagedFiles } from './scan.ts';
 import { storeFiles } from './store-files.ts';
-import { caps as defaultCaps, kindOf, type PathVersion, type SnapshotLimits, versionAt } from './versions.ts';
+import {
+  caps as defaultCaps,
+  kindOf,
+  type PathVersion,
+  type SnapshotLimits,
+  sameVersion,
+  versionAt,
+} from './versions.ts';
 
 export interface SnapshotState extends ScopeState {
   /** Until the first scan, only the files that Tenon has written are known. */
@@ -90,7 +97,11 @@ export class Snapshot {
       if (isRef({ path })) return [];
       const known = this.table.row(path);
       const isWatched = known ? !known.gap : state?.complete && !isHidden(path, closed);
-      if (!isWatched || (known?.hash ?? null) === before) return [];
+      const isAsKnown = sameVersion(
+        { hash: known?.hash ?? null, mode: known?.mode },
+        { hash: before, mode: beforeMode },
+      );
+      if (!isWatched || isAsKnown) return [];
       const modes = {
         beforeMode: known?.mode || undefined,
         afterMode: before ? (beforeMode ?? known?.mode) || undefined : undefined,
