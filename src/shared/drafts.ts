@@ -2,7 +2,7 @@ import type { Draft } from './hunks.ts';
 
 /** Names one thing that the user has half written or chosen. */
 export interface DraftRef {
-  /** A session's id, a project's id, or `appOwner`. A draft moves and is deleted with its owner. */
+  /** The id of a session, a project or a worktree, or `appOwner`. A draft moves and is deleted with its owner. */
   owner: string;
   key: string;
 }
@@ -28,6 +28,8 @@ export interface FileReviewDraft {
   draft?: Draft;
   /** `draft` differs from the proposal. */
   edited?: boolean;
+  /** In a merge: the user has settled its conflict. */
+  resolved?: boolean;
 }
 
 export function isRevised({ dropped, edited }: Pick<FileReviewDraft, 'dropped' | 'edited'>): boolean {

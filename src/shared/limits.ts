@@ -11,6 +11,7 @@ export const limits = {
   agentDepth: 3,
   agentsPerTurn: 24,
   todos: 50,
+  attempts: 8,
 } as const;
 
 /** Model requests in a turn, unless `maxSteps` is set. The limit is higher when a person can stop the turn. */

@@ -1,9 +1,11 @@
 import type { Revisions } from './changes.ts';
+import type { CheckVerdict } from './checks.ts';
 import type { Attachment } from './drafts.ts';
 import type { Speaker } from './events.ts';
 import type { ImageRef } from './messages.ts';
 import type { Grant, Proposal } from './proposal.ts';
 import type { Diagnosis } from './views.ts';
+import type { WorktreeSummary } from './worktrees.ts';
 
 /** `elsewhere` means that another process is running the session, so it can only be read here. */
 export type SessionStatus = 'idle' | 'running' | 'waiting' | 'stopping' | 'elsewhere';
@@ -19,6 +21,10 @@ export interface SessionSummary {
   empty?: boolean;
   /** It is idle, but a card from before Tenon last ended still waits in it. */
   unanswered?: boolean;
+  /** Absent if it works in the project's own folder. */
+  worktree?: WorktreeSummary;
+  /** In a worktree: the last word of the checks, unless files have been written since. */
+  verdict?: CheckVerdict;
 }
 
 export interface PendingApproval extends Speaker {

@@ -8,7 +8,7 @@ import { TextFile } from '../checkout/files/text-file.ts';
 import type { Engine } from '../engine/engine.ts';
 import { listChanges, revert, turnStates } from '../session/changes.ts';
 import { redo, rewind, type Scope, scopeOf, undo } from '../session/undo.ts';
-import { subject } from './subject.ts';
+import { checkoutOf, recountUnmerged, subject } from './subject.ts';
 
 function asBinary(bytes: Buffer) {
   return { reason: `It is a binary file of ${formatSize(bytes.length)}.` };
@@ -42,17 +42,23 @@ export default subject(changeRequests, {
     return { original, modified };
   },
 
-  'changes/file': async ({ workspace, path }, engine) => {
-    const { bytes } = await filesOf(await engine.checkout(workspace)).load(path, { exact: true });
+  'changes/file': async ({ path, ...params }, engine) => {
+    const { bytes } = await filesOf((await checkoutOf(params, engine)).checkout).load(path, { exact: true });
     if (!bytes) return { reason: `${path} does not exist.` };
     return isBinary(bytes) ? asBinary(bytes) : { text: new TextFile(bytes).text };
   },
 
   'changes/revert': async ({ session, turn, ...wanted }, engine) => revert(await engine.session(session), turn, wanted),
 
-  'changes/undo': async (params, engine) => undo(await findScope(params, engine), params),
+  'changes/undo': async (params, engine) => {
+    const scope = await findScope(params, engine);
+    return undo(scope, params).finally(() => recountUnmerged(scope.checkout, engine));
+  },
 
-  'changes/redo': async (params, engine) => redo(await findScope(params, engine), params),
+  'changes/redo': async (params, engine) => {
+    const scope = await findScope(params, engine);
+    return redo(scope, params).finally(() => recountUnmerged(scope.checkout, engine));
+  },
 
   'changes/rewind': async ({ session, to, ...choice }, engine) => rewind(await engine.session(session), to, choice),
 });

@@ -3,7 +3,7 @@ import { listEntries, openForEditor, planSave, readForUser } from '../checkout/f
 import { filesOf } from '../checkout/files/files.ts';
 import { historyOf } from '../checkout/history/history.ts';
 import { quickOpenOf } from '../code/search/quick-open.ts';
-import { checkoutOf, subject } from './subject.ts';
+import { checkoutOf, preparedCheckoutOf, subject } from './subject.ts';
 
 /** A language server may have to start first. */
 const timeLimit = () => AbortSignal.timeout(120_000);
@@ -25,7 +25,7 @@ export default subject(fileRequests, {
   },
 
   async 'files/problems'(params, engine) {
-    const { checkout, settings } = await checkoutOf(params, engine);
+    const { checkout, settings } = await preparedCheckoutOf(params, engine);
     if (!settings.diagnostics || settings.disable.includes('lsp')) return { state: 'none' } as const;
     const { problemsIn } = await import('../code/lsp/editor.ts');
     const { path } = await filesOf(checkout).resolve(params.path);
@@ -33,7 +33,7 @@ export default subject(fileRequests, {
   },
 
   async 'files/definition'(params, engine) {
-    const { checkout, settings } = await checkoutOf(params, engine);
+    const { checkout, settings } = await preparedCheckoutOf(params, engine);
     const { definitionsAt } = await import('../code/lsp/editor.ts');
     const { path, inProject } = await readForUser(checkout, params.path, 0);
     if (!inProject) throw new Error('Definitions are followed only from files of the project.');

@@ -23,7 +23,7 @@ import { pace } from '../concurrency/timing.ts';
 import type { Engine } from '../engine/engine.ts';
 import { completeHistory } from '../session/changes.ts';
 import { restorationOf } from '../session/undo-messages.ts';
-import { type CheckoutParams, checkoutOf, subject } from './subject.ts';
+import { type CheckoutParams, checkoutOf, recountUnmerged, subject } from './subject.ts';
 
 async function open(params: CheckoutParams, engine: Engine) {
   const { checkout } = await checkoutOf(params, engine);
@@ -95,13 +95,17 @@ export default subject(historyRequests, {
 
   'history/undo': async ({ answer, refs, ...params }, engine) => {
     const { checkout } = await open(params, engine);
-    return restorationOf('restore', await undoEntry(checkout, params.entry, { answer, refs }));
+    const restored = await undoEntry(checkout, params.entry, { answer, refs });
+    await recountUnmerged(checkout, engine);
+    return restorationOf('restore', restored);
   },
 
   'history/restore': async ({ entry, side, path: given = '.', answer, refs, ...params }, engine) => {
     const { checkout } = await open(params, engine);
     const path = filesOf(checkout).relative(posix.resolve(checkout.root, given));
     if (!path) throw new UsageError(`${given} is outside the project.`);
-    return restorationOf('restore', await restoreAsOf(checkout, { entry, side, path }, { answer, refs }));
+    const restored = await restoreAsOf(checkout, { entry, side, path }, { answer, refs });
+    await recountUnmerged(checkout, engine);
+    return restorationOf('restore', restored);
   },
 });

@@ -27,6 +27,7 @@ const subjects = new Map<string, () => Promise<{ default: Subject }>>([
   ['shell', () => import('./shell.ts')],
   ['ssh', () => import('./ssh.ts')],
   ['workspaces', () => import('./workspaces.ts')],
+  ['worktrees', () => import('./worktrees.ts')],
 ]);
 
 async function handle(name: string, params: unknown, engine: Engine): Promise<unknown> {

@@ -44,8 +44,18 @@ export default subject(sessionRequests, {
 
   'sessions/delete': async ({ session }, { store, sessions, notify }) => {
     await sessions.close(({ id }) => id === session);
+    const { worktree } = store.sessions.get(session);
     store.sessions.delete(session);
     notify('sessions/deleted', { session });
+    if (!worktree || !store.worktrees.find(worktree)) return {};
+    if (sessions.inWorktree(worktree)[0]) return { worktree };
+    const { removeWorktree } = await import('../session/worktrees.ts');
+    // One that cannot be looked at stays.
+    const removal = await sessions
+      .worktree(worktree)
+      .then((found) => removeWorktree(found, sessions))
+      .catch(() => undefined);
+    return removal?.done ? {} : { worktree };
   },
 
   'sessions/fork': ({ session, before = Number.MAX_SAFE_INTEGER }, { store, sessions }) => {
@@ -87,7 +97,9 @@ export default subject(sessionRequests, {
 
   'sessions/retry': ({ session }, { sessions }) => sessions.loaded(session)?.requests.retrySilent(),
 
-  'sessions/stop': ({ session }, { sessions }) => sessions.loaded(session)?.stop(),
+  'sessions/stop': async ({ session }, { sessions }) => {
+    await Promise.all([session, ...sessions.otherAttempts(session)].map((id) => sessions.loaded(id)?.stop()));
+  },
 
   'sessions/decide': async ({ session, pending, decision, audience }, engine) =>
     decideCard(await engine.session(session), pending, decision, audience),

@@ -3,7 +3,10 @@ import { currentBranch } from '../checkout/git/repository.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { terminalOf } from '../checkout/shell/terminal.ts';
-import { checkoutOf, subject } from './subject.ts';
+import { checkoutOf, preparedCheckoutOf, subject } from './subject.ts';
+
+const jobsIn = async (...where: Parameters<typeof checkoutOf>) => jobsOf((await checkoutOf(...where)).checkout);
+const terminalIn = async (...where: Parameters<typeof checkoutOf>) => terminalOf((await checkoutOf(...where)).checkout);
 
 export default subject(shellRequests, {
   'shell/sandbox': async ({ workspace }, engine) => shellOf(await engine.checkout(workspace)).sandbox.retry(),
@@ -11,20 +14,14 @@ export default subject(shellRequests, {
     const { host, root } = (await checkoutOf(params, engine)).checkout;
     return (await currentBranch(host, root)) ?? null;
   },
-  'shell/jobs': async (params, engine) => jobsOf((await checkoutOf(params, engine)).checkout).list(),
-  'shell/jobOutput': async ({ workspace, id }, engine) =>
-    jobsOf(await engine.checkout(workspace))
-      .get(id)
-      .tail(),
-  'shell/killJob': async ({ workspace, id }, engine) =>
-    jobsOf(await engine.checkout(workspace))
-      .get(id)
-      .kill(),
-  'shell/openTerminal': async ({ workspace, ...size }, engine) =>
-    terminalOf(await engine.checkout(workspace)).open(size),
-  'shell/resizeTerminal': async ({ workspace, ...size }, engine) =>
-    terminalOf(await engine.checkout(workspace)).resize(size),
-  'shell/type': async ({ workspace, text }, engine) => terminalOf(await engine.checkout(workspace)).type(text),
-  'shell/run': async ({ workspace, command }, engine) => terminalOf(await engine.checkout(workspace)).run(command),
-  'shell/closeTerminal': async ({ workspace }, engine) => terminalOf(await engine.checkout(workspace)).close(),
+  'shell/jobs': async (params, engine) => (await jobsIn(params, engine)).list(),
+  'shell/jobOutput': async (params, engine) => (await jobsIn(params, engine)).get(params.id).tail(),
+  'shell/killJob': async (params, engine) => (await jobsIn(params, engine)).get(params.id).kill(),
+  'shell/openTerminal': async ({ columns, rows, ...params }, engine) =>
+    terminalOf((await preparedCheckoutOf(params, engine)).checkout).open({ columns, rows }),
+  'shell/resizeTerminal': async ({ columns, rows, ...params }, engine) =>
+    (await terminalIn(params, engine)).resize({ columns, rows }),
+  'shell/type': async (params, engine) => (await terminalIn(params, engine)).type(params.text),
+  'shell/run': async (params, engine) => (await terminalIn(params, engine)).run(params.command),
+  'shell/closeTerminal': async (params, engine) => (await terminalIn(params, engine)).close(),
 });

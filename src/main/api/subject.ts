@@ -35,6 +35,24 @@ export async function checkoutOf(
   engine: Pick<Engine, 'session' | 'checkout'>,
 ): Promise<{ checkout: Checkout; settings: Settings }> {
   const found = session === undefined ? undefined : await engine.session(session);
-  const checkout = found?.checkout ?? (await engine.checkout(workspace));
+  const checkout = found?.checkoutOnDisk ?? (await engine.checkout(workspace));
   return { checkout, settings: found?.settings ?? checkout.config.settings };
+}
+
+/** As `checkoutOf`, for a request that starts a program there. A new worktree gets its dependencies first. */
+export async function preparedCheckoutOf(...args: Parameters<typeof checkoutOf>) {
+  const found = await checkoutOf(...args);
+  await found.checkout.worktree?.preparing();
+  return found;
+}
+
+/** For after an undo or a redo. In the project's own folder, that may have been of a merge. */
+export async function recountUnmerged(
+  { id, worktree }: Checkout,
+  { store, sessions }: Pick<Engine, 'store' | 'sessions'>,
+) {
+  const affected = worktree
+    ? [store.worktrees.get(worktree.id)]
+    : store.worktrees.list(id).filter(({ merges }) => merges[0]);
+  for (const row of affected) await (await sessions.worktree(row.id)).refresh();
 }

@@ -8,7 +8,7 @@ import { workspaceRequests } from '../../shared/protocol/workspaces.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { Engine } from '../engine/engine.ts';
 import { checkoutKey } from '../project/project.ts';
-import { subject } from './subject.ts';
+import { checkoutOf, subject } from './subject.ts';
 
 function summary({ id, openedAt }: { id: string; openedAt: number }): WorkspaceSummary {
   return { id, name: basename(id) || id, openedAt, missing: !isSshAddress(id) && !existsSync(id) };
@@ -49,6 +49,7 @@ export default subject(workspaceRequests, {
     await engine.sessions.close(({ project }) => project.id === from);
     await engine.projects.close([from]);
     engine.store.sessions.relocate(from, moved.id);
+    engine.store.worktrees.relocate(from, moved.id);
     engine.store.drafts.move(from, moved.id);
     engine.store.forgetWorkspace(from);
     (await import('../session/logged-turns.ts')).takeOverHistory(await engine.checkout(moved.id), checkoutKey(from));
@@ -84,9 +85,9 @@ export default subject(workspaceRequests, {
     };
   },
 
-  'workspaces/complete': async ({ workspace, query }, engine) => {
+  'workspaces/complete': async ({ query, ...params }, engine) => {
     const { completePath } = await import('../code/search/complete-path.ts');
-    return completePath(await engine.checkout(workspace), query);
+    return completePath((await checkoutOf(params, engine)).checkout, query);
   },
 
   'workspaces/doctor': async ({ workspace }, engine) => {

@@ -1,6 +1,7 @@
 import type { ExtensionsStatus } from '../../shared/extensions.ts';
 import type { SlashCommand } from '../../shared/protocol/commands.ts';
 import type { Settings } from '../../shared/settings/index.ts';
+import type { Checkout } from '../checkout/checkout.ts';
 import type { Outcome, ToolGroup } from '../tools/tool.ts';
 import type { Hook } from './hooks/definitions.ts';
 import type { McpServers } from './mcp/servers.ts';
@@ -9,6 +10,8 @@ export interface HookedCall {
   tool: string;
   args: unknown;
   session: string;
+  /** The root of that session's checkout. */
+  root?: string;
   /** Ends the wait for a hook. */
   signal?: AbortSignal;
 }
@@ -21,6 +24,8 @@ export interface ExtensionCommand extends SlashCommand {
 /** What MCP servers, plugins, skills and hooks add to a project. */
 export interface Extensions {
   readonly servers: McpServers;
+  /** The same, with MCP servers that run in that checkout. */
+  in(checkout: Checkout): Extensions;
   /** Resolves once plugins and skills are read. It never waits for an MCP server. */
   ready(): Promise<void>;
   /** Only groups that have something configured. `tools()` may wait for servers that are connecting. */

@@ -1,5 +1,5 @@
 import type { Settings } from '../../shared/settings/index.ts';
-import type { Checkout } from '../checkout/checkout.ts';
+import { type Checkout, perCheckout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
 import type { ToolGroup } from '../tools/tool.ts';
 import { firstOfEachName } from './agents-folder.ts';
@@ -9,7 +9,7 @@ import { type Collection, emptyCollection, readCollection } from './collection.t
 import type { Extensions } from './extensions.ts';
 import { readHooks } from './hooks/definitions.ts';
 import { mcpCommand } from './mcp/command.ts';
-import { createMcpServers } from './mcp/servers.ts';
+import { createMcpServers, type McpServers } from './mcp/servers.ts';
 import { reloadReport } from './report.ts';
 import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 
@@ -26,9 +26,8 @@ function listing(names: string[]): string {
   return all.length > 200 ? `${all.slice(0, 200)}…` : all;
 }
 
-/** They are read from the project's own folder, and serve all of its checkouts. */
+/** They are read from the project's own folder, and serve all of its checkouts. Each has its own MCP servers. */
 export function createExtensions(checkout: Checkout): Extensions {
-  const servers = createMcpServers(checkout);
   let current: Collection = emptyCollection;
   let reading: Promise<void> | undefined;
   let version = '';
@@ -72,8 +71,11 @@ export function createExtensions(checkout: Checkout): Extensions {
   const pluginTools = () => firstOfEachName(current.plugins.flatMap((plugin) => plugin.tools));
   const skillTools = [skillTool(() => current.skills)];
 
-  const extensions: Extensions = {
+  const extensionsIn = perCheckout((place) => withServers(createMcpServers(place)));
+
+  const withServers = (servers: McpServers): Extensions => ({
     servers,
+    in: extensionsIn,
 
     ready() {
       servers.startSoon();
@@ -126,7 +128,7 @@ export function createExtensions(checkout: Checkout): Extensions {
     },
 
     async status() {
-      await extensions.ready();
+      await this.ready();
       const { hooks, problems } = hooksFor(checkout.config.settings);
       const entry = ({ name, description, file }: Collection['skills' | 'commands' | 'agents'][number]) => ({
         name,
@@ -151,8 +153,8 @@ export function createExtensions(checkout: Checkout): Extensions {
       await checkout.config.refresh();
       servers.retryFailed();
       await read();
-      return reloadReport(await extensions.status());
+      return reloadReport(await this.status());
     },
-  };
-  return extensions;
+  });
+  return extensionsIn(checkout);
 }

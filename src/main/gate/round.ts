@@ -7,6 +7,7 @@ import { savedMeanwhile } from '../code/checks/model-runs.ts';
 import { listFindings } from '../code/checks/report.ts';
 import { isWithin } from '../host/paths.ts';
 import type { Approve, Run } from '../pipeline/run.ts';
+import { waitForWorktree } from '../pipeline/worktree.ts';
 import { sinceBase } from './base.ts';
 import { changedFiles, differs } from './changes.ts';
 import { observerOf } from './checkers.ts';
@@ -19,6 +20,7 @@ type RoundScope = Omit<CheckScope, 'changes' | 'everything' | 'signal'>;
 const just = (outcome: CheckOutcome): Facts => ({ kind: 'outcome', outcome });
 
 async function scopeOf(run: Run, kind: RoundKind): Promise<RoundScope> {
+  await waitForWorktree(run);
   const since = sinceBase(run.events);
   const state = await fileStatesOf(run.checkout).now();
   return { run, kind, since, state, all: await changedFiles(run, since.steps) };

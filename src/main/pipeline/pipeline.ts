@@ -20,6 +20,7 @@ import { recordResult, withFittedImages } from './record.ts';
 import type { Call } from './run.ts';
 import { parseArguments } from './validate.ts';
 import { diagnose, verifyChanges } from './verify.ts';
+import { waitForWorktree } from './worktree.ts';
 
 /** What the pipeline needs from the agent that makes a call. */
 export interface CallingAgent extends Pick<Call, 'run' | 'bot' | 'approve'> {
@@ -56,10 +57,11 @@ export async function runCall(
   try {
     const { tool, group } = await agent.findTool(name);
     name = tool.name;
+    if (run.checkout.worktree) await waitForWorktree(run, { group, json });
     const call: Call = { run, id, tool: name, group, origin: 'conversation', bot, approve };
     const parsed = parseArguments(tool, json, cutOff);
     note = parsed.note;
-    const hooked = { tool: name, args: parsed.args, session: run.session, signal: run.signal };
+    const hooked = { tool: name, args: parsed.args, session: run.session, root: run.checkout.root, signal: run.signal };
     hooks = new CallHooks(call, tool);
     const prepared = await hooks.before(parsed.args, async (args) => {
       refuseMask(args, group);

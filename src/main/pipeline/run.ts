@@ -39,6 +39,8 @@ export interface Run {
   readonly transcript: Transcript;
   /** The session's images, by hash. */
   readonly images: ImageStore;
+  /** The US dollars that count against the spending cap: the session's, and those of its other attempts. */
+  spent(): number;
   /** Stores the event, then shows it. */
   record(event: EventBody): SessionEvent;
   /** Says what the run is busy with; called with nothing when that is over. */

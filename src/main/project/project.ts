@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { UsageError } from '../../shared/errors.ts';
 import { isSshAddress } from '../../shared/project.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
-import type { Checkout } from '../checkout/checkout.ts';
+import type { Checkout, WorktreeFacts } from '../checkout/checkout.ts';
 import { completeAfterKill } from '../checkout/history/after-kill.ts';
 import { inheritedSettingsFolder, projectSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
@@ -57,7 +57,7 @@ export class Project {
   readonly main: Checkout;
   readonly permissions: Permissions;
   readonly extensions: Extensions;
-  private readonly releases: (() => void | Promise<void>)[] = [];
+  private readonly releases = new Map<Checkout, (() => void | Promise<void>)[]>();
 
   static async open(location: ProjectLocation, shared: SharedServices): Promise<Project> {
     const { id, root, host } = location;
@@ -84,26 +84,36 @@ export class Project {
   }
 
   /** Another folder of this project on the same host, with files, history, jobs and language servers of its own. */
-  addCheckout(root: string): Checkout {
+  addCheckout(root: string, worktree?: WorktreeFacts): Checkout {
     const { id, host } = this.location;
     const { user, blobs, notify } = this.shared;
-    const key = root === this.location.root ? id : `${id}\0${root}`;
+    const key = worktree ? `\0${worktree.id}` : id;
     const dataFolder = join(user.home, 'projects', checkoutKey(key));
-    return {
+    const releases: (() => void | Promise<void>)[] = [];
+    const checkout: Checkout = {
       id,
       root,
+      worktree,
       host,
       config: this.config,
       blobs,
       notify,
       dataFolder,
-      onClose: (release) => void this.releases.push(release),
+      onClose: (release) => void releases.push(release),
     };
+    this.releases.set(checkout, releases);
+    return checkout;
+  }
+
+  async closeCheckout(checkout: Checkout): Promise<void> {
+    const releases = this.releases.get(checkout) ?? [];
+    this.releases.delete(checkout);
+    await Promise.allSettled(releases.map(async (release) => release()));
   }
 
   async close(): Promise<void> {
     this.config.close();
-    await Promise.allSettled(this.releases.splice(0).map(async (release) => release()));
+    await Promise.all([...this.releases.keys()].map((checkout) => this.closeCheckout(checkout)));
     await this.location.host.close();
   }
 }

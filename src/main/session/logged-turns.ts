@@ -89,7 +89,12 @@ const cursorOf = perCheckout(() => ({ seen: 0 }));
  */
 export function importLoggedTurns(checkout: Checkout, store: Pick<Store, 'events'>): void {
   const cursor = cursorOf(checkout);
-  const { found, last: seen } = store.events.withoutEntry(checkout.id, [...writeTypes, 'rewound'], cursor.seen);
+  const { found, last: seen } = store.events.withoutEntry(
+    checkout.id,
+    checkout.worktree?.id ?? null,
+    [...writeTypes, 'rewound'],
+    cursor.seen,
+  );
   const nextOf = new Map(found.map(({ event }, at) => [event, found[at + 1]?.event]));
   const entries: Entry[] = [];
   const known = new Revisions(entries);

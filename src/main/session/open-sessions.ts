@@ -1,17 +1,19 @@
 import type { Notify } from '../../shared/protocol/index.ts';
 import type { LiveState, SessionStatus, SessionSummary } from '../../shared/session.ts';
 import type { OpenProjects } from '../project/open-projects.ts';
+import type { Worktree } from '../project/worktree.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { SessionRow } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
+import { worktreeSummary } from '../store/worktrees.ts';
 import { SessionLog } from './log.ts';
-import { Session } from './session.ts';
+import { type OtherSessions, Session } from './session.ts';
 import { StoredCards } from './stored-cards.ts';
 
 const mostKeptIdle = 20;
 
 /** The sessions that are in memory because they have run here. Reading one needs no open project. */
-export class OpenSessions {
+export class OpenSessions implements OtherSessions {
   private readonly byId = new Map<string, Session>();
 
   constructor(
@@ -19,7 +21,11 @@ export class OpenSessions {
     private readonly blobs: Blobs,
     private readonly projects: OpenProjects,
     private readonly notify: Notify,
-  ) {}
+  ) {
+    store.worktrees.onChange = (worktree) => {
+      for (const summary of this.inWorktree(worktree)) notify('sessions/changed', summary);
+    };
+  }
 
   loaded(id: string): Session | undefined {
     return this.byId.get(id);
@@ -27,7 +33,12 @@ export class OpenSessions {
 
   async get(id: string): Promise<Session> {
     const project = await this.projects.get(this.store.sessions.get(id).workspace);
-    const session = this.byId.get(id) ?? new Session(this.log(id), project, project.main, () => this.announce(id));
+    const { worktree: chosen } = this.store.sessions.get(id);
+    const worktree = chosen === null ? undefined : await this.worktree(chosen);
+    // The choice may have changed meanwhile.
+    if (chosen !== this.store.sessions.get(id).worktree) return this.get(id);
+    const session = this.byId.get(id) ?? new Session(this.log(id), project, this);
+    session.worktree = worktree;
     session.log.catchUp();
     session.own.refresh();
     this.byId.delete(id);
@@ -39,12 +50,30 @@ export class OpenSessions {
     return session;
   }
 
+  async worktree(id: string): Promise<Worktree> {
+    const { worktrees } = this.store;
+    const project = await this.projects.get(worktrees.get(id).workspace);
+    return (await import('../project/worktree.ts')).openWorktree(project, worktrees, id);
+  }
+
+  inWorktree(worktree: string): SessionSummary[] {
+    return this.store.sessions.inWorktree(worktree).map((row) => this.summary(row));
+  }
+
+  otherAttempts(id: string): string[] {
+    const { sessions, worktrees } = this.store;
+    const own = worktrees.find(sessions.find(id)?.worktree ?? '');
+    const others = own?.attempt ? worktrees.attempts(own.attempt.group).filter((other) => other.id !== own.id) : [];
+    return others.flatMap((other) => sessions.inWorktree(other.id).map((row) => row.id));
+  }
+
   log(id: string): SessionLog {
     return this.byId.get(id)?.log ?? new SessionLog(id, this.store, this.notify);
   }
 
   summary(row: SessionRow): SessionSummary {
-    const { writer, title, ...rest } = row;
+    const { writer, title, worktree: chosen, ...rest } = row;
+    const worktree = chosen && this.store.worktrees.find(chosen);
     const status = this.store.sessions.runsElsewhere(row) ? 'elsewhere' : (this.byId.get(row.id)?.status ?? 'idle');
     const empty = !title && status === 'idle' && !this.store.events.hasType(row.id, 'turn_started');
     const unanswered = status === 'idle' && this.store.waiting.get(row.id, 'cards').length > 0;
@@ -54,6 +83,7 @@ export class OpenSessions {
       status,
       ...(empty && { empty }),
       ...(unanswered && { unanswered }),
+      ...(worktree && { worktree: worktreeSummary(worktree), verdict: this.store.events.verdict(row.id) }),
     };
   }
 

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { EventBody, EventOf, SessionEvent, Speaker } from '../../shared/events.ts';
 import type { Rule } from '../../shared/protocol/permissions.ts';
-import type { Activity, LiveState, SessionStatus } from '../../shared/session.ts';
+import type { Activity, LiveState, SessionStatus, SessionSummary } from '../../shared/session.ts';
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
+import { usageOf } from '../../shared/turns.ts';
 import type { AgentSession } from '../agent/agent.ts';
 import { ModelRequests } from '../agent/requests.ts';
 import type { Checkout } from '../checkout/checkout.ts';
@@ -14,12 +15,23 @@ import { openModel } from '../models/open.ts';
 import { maskEvent, maskerFor } from '../pipeline/masking.ts';
 import { Closing, type Run, type SessionPermissions } from '../pipeline/run.ts';
 import type { Project } from '../project/project.ts';
+import type { Worktree } from '../project/worktree.ts';
 import type { Tool } from '../tools/tool.ts';
 import { Cards } from './cards.ts';
 import { type SessionLog, titleFrom } from './log.ts';
 import { OwnSettings } from './own-settings.ts';
 import { MessageQueue } from './queue.ts';
 import { StoredCards } from './stored-cards.ts';
+
+/** What a session needs of the others. */
+export interface OtherSessions {
+  get(id: string): Promise<Session>;
+  /** The newest made comes first. */
+  inWorktree(worktree: string): SessionSummary[];
+  /** The ids of the sessions in the other attempts at the same request. */
+  otherAttempts(id: string): string[];
+  announce(id: string): unknown;
+}
 
 /** A conversation in a checkout: its log, its own settings, and whatever is going on in it now. */
 export class Session implements AgentSession {
@@ -33,6 +45,8 @@ export class Session implements AgentSession {
   /** The ids of the background jobs whose end is still to be recorded. */
   readonly jobs = new Set<string>();
   readonly own: OwnSettings;
+  /** Absent if it works in the project's own folder. It changes only before the first turn. */
+  worktree?: Worktree;
   private activity?: Activity;
   private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
   private announced: SessionStatus = 'idle';
@@ -40,16 +54,24 @@ export class Session implements AgentSession {
   constructor(
     readonly log: SessionLog,
     readonly project: Project,
-    readonly checkout: Checkout,
-    private readonly announce: () => void,
+    readonly others: OtherSessions,
   ) {
     this.own = new OwnSettings(log, project.config);
-    this.cards = new Cards(new StoredCards(log, checkout.blobs), () => this.changed());
+    this.cards = new Cards(new StoredCards(log, project.main.blobs), () => this.changed());
     this.queue = new MessageQueue(log.id, log.store, () => this.changed());
   }
 
   get id(): string {
     return this.log.id;
+  }
+
+  get checkout(): Checkout {
+    return this.worktree?.checkout ?? this.project.main;
+  }
+
+  /** Its checkout, or while its worktree is not on disk, the folder that the next turn makes it from. */
+  get checkoutOnDisk(): Checkout {
+    return this.worktree?.row.state === 'present' ? this.checkout : this.project.main;
   }
 
   get events(): readonly SessionEvent[] {
@@ -160,11 +182,16 @@ export class Session implements AgentSession {
   /** `model` is a bot's own. */
   run(turn: number, signal: AbortSignal, speaker: Speaker = {}, model?: string): Run {
     const session = this;
-    const { project, checkout, log } = this;
+    const { project, log } = this;
     const run: Run = {
-      checkout,
+      // A turn that has to make its worktree again gets a new checkout.
+      get checkout() {
+        return session.checkout;
+      },
+      get extensions() {
+        return project.extensions.in(session.checkoutOnDisk);
+      },
       permissions: this.permissions,
-      extensions: project.extensions,
       images: log.images,
       session: this.id,
       turn,
@@ -177,19 +204,23 @@ export class Session implements AgentSession {
       get settings() {
         return model ? { ...session.settings, model } : session.settings;
       },
+      spent: () =>
+        this.others
+          .otherAttempts(this.id)
+          .reduce((sum, id) => sum + log.store.events.cost(id), usageOf(this.events).cost ?? 0),
       record: (body) => this.record({ ...body, ...speaker }),
       busy: (activity) => {
         this.activity = activity;
         this.changed();
       },
       async askModel(system, prompt, options = {}) {
-        await secretsOf(checkout).ready(signal);
+        await secretsOf(run.checkout).ready(signal);
         const text = maskerFor(run).text(prompt);
         const { signal: limit = signal, maxOutputTokens = run.settings.maxOutputTokens } = options;
         const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
         const reply = await session.requests.watch(run, async (stop, listener) => {
           if (!model) session.checkDestination();
-          const opened = await openModel({ ...run.settings, maxOutputTokens }, checkout.config);
+          const opened = await openModel({ ...run.settings, maxOutputTokens }, project.config);
           return opened.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
         });
         if (!reply) return run.askModel(system, text, options);
@@ -207,7 +238,7 @@ export class Session implements AgentSession {
     const { sessions } = this.log.store;
     if (body.type === 'user' && !sessions.get(this.id).title) {
       sessions.rename(this.id, titleFrom(body.text.trim() || (body.attachments?.[0]?.label ?? '')));
-      this.announce();
+      this.others.announce(this.id);
     }
     this.cards.follow(event);
     if (event.type === 'result') this.followJob(event);
@@ -238,6 +269,6 @@ export class Session implements AgentSession {
     this.log.publisher.state(() => this.live);
     if (this.status === this.announced) return;
     this.announced = this.status;
-    this.announce();
+    this.others.announce(this.id);
   }
 }

@@ -8,12 +8,13 @@ import { TextFile } from '../checkout/files/text-file.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { SessionLog } from './log.ts';
 
-const reviewSchema = z.record(
+export const reviewSchema = z.record(
   z.string(),
   z.object({
     dropped: z.boolean().optional(),
     edited: z.boolean().optional(),
-    draft: z.object({ lines: z.array(z.string()) }).optional(),
+    resolved: z.boolean().optional(),
+    draft: z.looseObject({ lines: z.array(z.string()) }).optional(),
   }),
 );
 

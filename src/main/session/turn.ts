@@ -48,15 +48,19 @@ async function requireFolder({ host, root }: Pick<Checkout, 'host' | 'root'>): P
 }
 
 /** Wraps `work` in a turn's first and last events. */
-function inTurn(session: Session, work: (run: Run) => Promise<Ending>): Promise<Ending> {
+function inTurn(session: Session, audience: Audience, work: (run: Run) => Promise<Ending>): Promise<Ending> {
   return session.exclusive(async (run) => {
+    const { worktree } = session;
     const attempt = async () => {
       await Promise.all([requireFolder(run.checkout), run.checkout.config.refresh()]);
       await Promise.all([run.extensions.ready(), updateBase(run)]);
       return work(run);
     };
     run.record({ type: 'turn_started', mode: run.settings.mode });
-    const { text, ...ending } = await attempt().catch((error) => failure(error, run));
+    const working = worktree
+      ? import('./worktree-turn.ts').then(({ inWorktree }) => inWorktree(session, worktree, { run, audience }, attempt))
+      : attempt();
+    const { text, ...ending } = await working.catch((error) => failure(error, run));
     const later = await runsLater(run.events, run.checkout);
     if (later[0]) run.record({ type: 'notice', level: 'warning', text: runsLaterNotice(later) });
     const totals = turnTotals(run.events);
@@ -172,7 +176,7 @@ function reportUnsaved({ checkout }: Session, error: unknown) {
  */
 export function startTurn(session: Session, audience: Audience, resume?: (run: Run) => Promise<void>): void {
   const { stored } = session.cards;
-  const turn = inTurn(session, async (run) => {
+  const turn = inTurn(session, audience, async (run) => {
     await resume?.(run);
     run.signal.throwIfAborted();
     if (resume && stored.restored.length > 0) return { status: 'done' };
@@ -192,6 +196,13 @@ export function sendReady(session: Session, audience: Audience): void {
 export async function sendMessage(session: Session, message: QueuedMessage, audience: Audience): Promise<boolean> {
   // A message for a bot that cannot be used is refused now, while the user still has it in hand.
   await addressee(message.text, session.checkout);
+  if (session.worktree?.row.planned) {
+    const others = await (await import('./attempts.ts')).createAttempts(session, session.worktree);
+    await Promise.all(
+      [session, ...others].map((each) => sendMessage(each, { ...message, id: randomUUID() }, audience)),
+    );
+    return false;
+  }
   if (session.status === 'stopping') await session.stop();
   const queued = session.status !== 'idle';
   session.log.store.together(() => {
@@ -225,7 +236,7 @@ export function callTurn(
   said?: string,
 ): Promise<CallResult> {
   let result: CallResult | undefined;
-  return inTurn(session, async (run) => {
+  return inTurn(session, audience, async (run) => {
     if (said) run.record({ type: 'user', text: said });
     result = await runCall({ id: randomUUID(), name, arguments: json }, new Team(session, run, audience).lead());
     if (said) run.record({ type: 'note', title: 'Result', text: `That has been carried out. ${result.text}` });

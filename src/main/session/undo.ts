@@ -62,9 +62,9 @@ function aboutTurn(checkout: Checkout, session: Session | undefined, turn: Group
   return { session: session?.id, turn: turn?.source?.turn, state: now && stateOf(now).state };
 }
 
-function intentOf(kind: Direction, session: Session | undefined, { source }: Group): Intent {
+function intentOf(kind: Direction, session: Session | undefined, { source, entries }: Group): Intent {
   const opening = session && source && openingOf(session.events, source.turn);
-  const title = `${kind === 'undo' ? 'Undid' : 'Redid'} ${opening ? `"${opening}"` : 'a turn'}`;
+  const title = `${kind === 'undo' ? 'Undid' : 'Redid'} ${opening ? `"${opening}"` : entries[0]?.kind === 'merge' ? 'a merge' : 'a turn'}`;
   return { kind, title, source: source && { session: source.session, turn: source.turn, message: 0 } };
 }
 

@@ -1,4 +1,5 @@
-import type { SessionEvent } from '../../shared/events.ts';
+import type { CheckVerdict } from '../../shared/checks.ts';
+import { type SessionEvent, writeTypes } from '../../shared/events.ts';
 import { sha256 } from './hash.ts';
 import type { Database, Sql } from './sqlite.ts';
 
@@ -46,22 +47,37 @@ export class EventTable {
   }
 
   /**
-   * A project's events of some types that name no entry of its history, by session and then in order.
+   * A checkout's events of some types that name no entry of its history, by session and then in order.
    * Give `last` as `after` next time, to get only what is new.
    */
-  withoutEntry(workspace: string, types: SessionEvent['type'][], after: number) {
+  withoutEntry(workspace: string, worktree: string | null, types: SessionEvent['type'][], after: number) {
     const newest = this.sql<number>("SELECT id FROM events WHERE type != 'streamed' ORDER BY id DESC LIMIT 1");
     const last = newest.pluck().get() ?? 0;
     const rows = this.sql<{ session: string; event: string }>(
       `SELECT session, event FROM events NOT INDEXED
        WHERE id > ? AND id <= ? AND type IN (SELECT value FROM json_each(?)) AND event ->> 'entry' IS NULL
-       AND session IN (SELECT id FROM sessions WHERE workspace = ?) ORDER BY session, seq`,
-    ).all(after, last, JSON.stringify(types), workspace);
+       AND session IN (SELECT id FROM sessions WHERE workspace = ? AND worktree IS ?) ORDER BY session, seq`,
+    ).all(after, last, JSON.stringify(types), workspace, worktree);
     return { last, found: rows.map(({ session, event }) => ({ session, event: JSON.parse(event) as SessionEvent })) };
   }
 
   hasType(session: string, type: SessionEvent['type']): boolean {
     return this.sql('SELECT 1 FROM events WHERE session = ? AND type = ?').get(session, type) !== undefined;
+  }
+
+  /** The last word of the checks, unless files have been written since. */
+  verdict(session: string): CheckVerdict | undefined {
+    const last = this.sql<CheckVerdict | null>(
+      `SELECT event ->> 'verdict' FROM events WHERE session = ? AND (type IN (SELECT value FROM json_each(?))
+       OR type IN ('checked', 'turn_ended') AND event ->> 'verdict' IS NOT NULL) ORDER BY seq DESC LIMIT 1`,
+    );
+    return last.pluck().get(session, JSON.stringify(writeTypes)) ?? undefined;
+  }
+
+  /** In US dollars. */
+  cost(session: string): number {
+    const query = "SELECT total(event ->> '$.usage.cost') FROM events WHERE session = ? AND type IN ('reply', 'spent')";
+    return this.sql<number>(query).pluck().get(session) ?? 0;
   }
 
   /** The newest messages that hold every word, in any letter case. */

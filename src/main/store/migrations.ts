@@ -61,4 +61,10 @@ export const migrations = [
      FROM remembered JOIN json_each('["text", "attachments", "images"]') AS part
      ON remembered.key GLOB 'draft.' || part.value || '.*';
    DELETE FROM remembered WHERE key GLOB 'draft.*';`,
+  `CREATE TABLE worktrees (
+     id TEXT PRIMARY KEY,
+     workspace TEXT NOT NULL,
+     details TEXT NOT NULL
+   );
+   ALTER TABLE sessions ADD COLUMN worktree TEXT;`,
 ];

@@ -7,6 +7,7 @@ export const sessionsSchema: Schema = {
 
   checkRow(table, row) {
     if (table === 'sessions') return { ...row, settings: isJson(row.settings) ? row.settings : '{}' };
+    if (table === 'worktrees') return isJson(row.details) ? row : undefined;
     // A new id, because the file that is recovered into may have events of its own by now.
     return table === 'events' ? (isJson(row.event) ? { ...row, id: null } : undefined) : row;
   },

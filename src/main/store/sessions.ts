@@ -13,9 +13,11 @@ export interface SessionRow {
   updatedAt: number;
   /** Set while a Tenon writes to the session, and left behind if that one crashes. */
   writer: string | null;
+  /** The id of its worktree, or `null` in the project's own folder. */
+  worktree: string | null;
 }
 
-const columns = 'id, workspace, title, writer, created_at AS createdAt, updated_at AS updatedAt';
+const columns = 'id, workspace, title, writer, worktree, created_at AS createdAt, updated_at AS updatedAt';
 
 export class SessionTable {
   constructor(
@@ -36,8 +38,12 @@ export class SessionTable {
     return this.get(id);
   }
 
+  find(id: string): SessionRow | undefined {
+    return this.sql<SessionRow>(`SELECT ${columns} FROM sessions WHERE id = ?`).get(id);
+  }
+
   get(id: string): SessionRow {
-    const row = this.sql<SessionRow>(`SELECT ${columns} FROM sessions WHERE id = ?`).get(id);
+    const row = this.find(id);
     if (!row) throw new UsageError(`There is no session "${id}". "tenon sessions" lists them.`);
     return row;
   }
@@ -48,6 +54,15 @@ export class SessionTable {
     return workspace === undefined
       ? this.sql<SessionRow>(`SELECT ${columns} FROM sessions ${order}`).all()
       : this.sql<SessionRow>(`SELECT ${columns} FROM sessions WHERE workspace = ? ${order}`).all(workspace);
+  }
+
+  /** The newest made comes first. */
+  inWorktree(worktree: string): SessionRow[] {
+    return this.sql<SessionRow>(`SELECT ${columns} FROM sessions WHERE worktree = ? ORDER BY rowid DESC`).all(worktree);
+  }
+
+  setWorktree(id: string, worktree: string | null): void {
+    this.sql('UPDATE sessions SET worktree = ? WHERE id = ?').run(worktree, id);
   }
 
   rename(id: string, title: string): void {
@@ -85,11 +100,12 @@ export class SessionTable {
     this.sql('UPDATE sessions SET writer = NULL, updated_at = ? WHERE id = ?').run(Date.now(), id);
   }
 
-  /** Copies a session with its events before `before`. */
+  /** Copies a session with its events before `before`. The copy works in the same checkout. */
   fork(id: string, before: number): SessionRow {
     const fork = this.database.transaction(() => {
-      const { workspace, title } = this.get(id);
+      const { workspace, title, worktree } = this.get(id);
       const copy = this.create(workspace).id;
+      this.setWorktree(copy, worktree);
       this.rename(copy, title && `${title} (fork)`);
       // What was allowed "in this session" stays there.
       this.configure(copy, { ...this.settings(id), $granted: undefined });

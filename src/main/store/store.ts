@@ -6,6 +6,7 @@ import { SessionTable } from './sessions.ts';
 import { sessionsSchema } from './sessions-schema.ts';
 import type { Database, Sql } from './sqlite.ts';
 import { WaitingTable } from './waiting.ts';
+import { WorktreeTable } from './worktrees.ts';
 import { Writers } from './writers.ts';
 
 /** `sessions.db`, which the app and any number of command lines use at once. */
@@ -14,6 +15,7 @@ export class Store {
   readonly events: EventTable;
   readonly drafts: DraftTable;
   readonly waiting: WaitingTable;
+  readonly worktrees: WorktreeTable;
   readonly file: RecoveringDatabase;
   private readonly database: Database;
   private readonly sql: Sql;
@@ -28,6 +30,7 @@ export class Store {
     this.events = new EventTable(this.database, this.sql);
     this.drafts = new DraftTable(this.sql);
     this.waiting = new WaitingTable(this.sql);
+    this.worktrees = new WorktreeTable(this.database, this.sql);
   }
 
   /** Runs `work` in one transaction. */

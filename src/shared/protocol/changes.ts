@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { ChangeList, Restoration, ShownSides, ShownText, TurnState } from '../changes.ts';
-import { inSession, inWorkspace, method } from './method.ts';
+import { inCheckout, inSession, method } from './method.ts';
 
 const hash = z.string().regex(/^[0-9a-f]{64}$/);
 const turn = z.number().int().optional();
@@ -30,7 +30,7 @@ export const changeRequests = {
   /** The two stored sides of a change. */
   'changes/texts': method({ before: hash.nullable(), after: hash.nullable() }).returns<ShownSides>(),
   /** A file of the project as it is now. */
-  'changes/file': method({ ...inWorkspace, path: z.string() }).returns<ShownText>(),
+  'changes/file': method({ ...inCheckout, path: z.string() }).returns<ShownText>(),
   /** Reverts one listed file, or one of its hunks. `after` is the version that the user saw. */
   'changes/revert': method({
     ...inSession,

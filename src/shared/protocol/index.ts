@@ -18,6 +18,7 @@ import type { SettingsNotifications, settingsRequests } from './settings.ts';
 import type { ShellNotifications, shellRequests } from './shell.ts';
 import type { SshNotifications, sshRequests } from './ssh.ts';
 import type { WorkspaceNotifications, workspaceRequests } from './workspaces.ts';
+import type { worktreeRequests } from './worktrees.ts';
 
 /** Every request, named `subject/verb`. Only types are gathered here, so a client loads no schema. */
 type Requests = typeof botRequests &
@@ -37,7 +38,8 @@ type Requests = typeof botRequests &
   typeof settingsRequests &
   typeof shellRequests &
   typeof sshRequests &
-  typeof workspaceRequests;
+  typeof workspaceRequests &
+  typeof worktreeRequests;
 
 export type Notifications = CheckNotifications &
   DraftNotifications &

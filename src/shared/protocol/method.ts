@@ -19,7 +19,7 @@ export type ResultOf<Declared> = Declared extends Method<z.ZodType, infer Result
 
 export const inWorkspace = { workspace: z.string() };
 export const inSession = { session: z.string() };
-/** The checkout that the session works in, or without one the project's own. */
+/** The session's worktree, if it has one on disk, or else the project's own folder. */
 export const inCheckout = { ...inWorkspace, session: z.string().optional() };
 
 /** Who can answer during a turn; by default someone who can do both. */

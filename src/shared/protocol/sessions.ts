@@ -43,7 +43,8 @@ export const sessionRequests = {
   /** Everything so far. Later events arrive as `sessions/events`; drop those whose `seq` is known. */
   'sessions/open': method(inSession).returns<OpenedSession>(),
   'sessions/rename': method({ ...inSession, title: z.string().trim().min(1).max(200) }),
-  'sessions/delete': method(inSession),
+  /** Its worktree goes with it, unless that holds unmerged work or another session. Then `worktree` is its id. */
+  'sessions/delete': method(inSession).returns<{ worktree?: string }>(),
   /** A new session with a copy of the events before `before`, or of all. */
   'sessions/fork': method({ ...inSession, before: z.number().int().optional() }).returns<SessionSummary>(),
   'sessions/search': method({ query: z.string(), session: z.string().optional() }).returns<SearchHit[]>(),
@@ -64,7 +65,7 @@ export const sessionRequests = {
   'sessions/continue': method({ ...inSession, audience }),
   /** Sends a request again when the model has not answered it. */
   'sessions/retry': method(inSession),
-  /** Answers once everything has really stopped. */
+  /** Answers once everything has really stopped. Stopping one attempt stops them all. */
   'sessions/stop': method(inSession),
   /** Without `revisions` or a `note`, the card's stored review or note counts. */
   'sessions/decide': method({ ...inSession, pending: z.string(), decision, audience }),

@@ -17,9 +17,9 @@ export interface JobSummary {
   links: JobLink[];
 }
 
-const job = { ...inWorkspace, id: z.string() };
+const job = { ...inCheckout, id: z.string() };
 const cells = z.number().int().min(1).max(2000);
-const sized = { ...inWorkspace, columns: cells, rows: cells };
+const sized = { ...inCheckout, columns: cells, rows: cells };
 
 export const shellRequests = {
   /** Whether the sandbox can start. A failed attempt is repeated on each request. */
@@ -33,14 +33,14 @@ export const shellRequests = {
   /** Starts the user's terminal unless it runs. Returns what it has shown so far. */
   'shell/openTerminal': method(sized).returns<string>(),
   'shell/resizeTerminal': method(sized),
-  'shell/type': method({ ...inWorkspace, text: z.string() }),
+  'shell/type': method({ ...inCheckout, text: z.string() }),
   /** Runs a command line in the open terminal, apart from whatever is half typed or running there. */
-  'shell/run': method({ ...inWorkspace, command: z.string().trim().min(1) }),
-  'shell/closeTerminal': method(inWorkspace),
+  'shell/run': method({ ...inCheckout, command: z.string().trim().min(1) }),
+  'shell/closeTerminal': method(inCheckout),
 };
 
 export interface ShellNotifications {
   'shell/jobsChanged': { workspace: string };
-  'shell/terminalOutput': { workspace: string; text: string };
-  'shell/terminalExited': { workspace: string; code: number | null };
+  'shell/terminalOutput': { workspace: string; worktree?: string; text: string };
+  'shell/terminalExited': { workspace: string; worktree?: string; code: number | null };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Trust, WorkspaceSummary } from '../project.ts';
 import type { Health, Notice, Progress } from '../status.ts';
-import { inWorkspace, method } from './method.ts';
+import { inCheckout, inWorkspace, method } from './method.ts';
 
 export const workspaceRequests = {
   /** The folder that Tenon was started on, if any, and what went wrong at the start. */
@@ -35,7 +35,7 @@ export const workspaceRequests = {
     folders: string[];
   }>(),
   /** Fuzzy completion of `@` mentions. A folder ends in a slash. */
-  'workspaces/complete': method({ ...inWorkspace, query: z.string() }).returns<string[]>(),
+  'workspaces/complete': method({ ...inCheckout, query: z.string() }).returns<string[]>(),
   'workspaces/doctor': method(inWorkspace).returns<{ section: string; lines: Health[] }[]>(),
 };
 

@@ -37,6 +37,11 @@ export const settingsSchema = z.strictObject({
     .describe('How commands run. Unset, they are sandboxed where the sandbox can start'),
   sandbox: sandboxSettings,
   detectPython: z.boolean().default(true).describe("Find and use the project's Python environment"),
+  worktree: z
+    .strictObject({
+      setup: z.string().trim().optional().describe('A command that runs once in each new worktree, before any other'),
+    })
+    .prefault({}),
   ...checkSettings,
   ...extensionSettings,
 });

@@ -26,6 +26,9 @@ function listed(names: string[], bytes: number): string {
   return shown.join(', ') + (shown.length < names.length ? ` and ${names.length - shown.length} more` : '');
 }
 
+const worktreeLine =
+  'Worktree: this folder is yours alone, and the user merges its files, committed or not. Git cannot stash here, or make or move another branch';
+
 function today(): string {
   const now = new Date();
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
@@ -144,6 +147,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
     `System: ${systemNames[host.machine.platform] ?? host.machine.platform}`,
     shell,
     git,
+    ...(run.checkout.worktree ? [worktreeLine] : []),
     `Files: ${listed(names, 700) || 'none'}`,
     ...(tests.length > 0 ? [`Tests: ${tests.map((line) => `\`${line}\``).join(', ')}`] : []),
   ];

@@ -3,6 +3,7 @@ import { count, formatSize } from '../../../shared/format.ts';
 import type { FileEntry } from '../../host/files.ts';
 import type { Host } from '../../host/host.ts';
 import { isWithin } from '../../host/paths.ts';
+import { foldersAbove, isBelow } from '../history/paths.ts';
 import { relocate } from './relocate.ts';
 import { transferOn } from './transfer.ts';
 
@@ -36,6 +37,22 @@ function refuseIfHuge(entries: FileEntry[]): void {
   if (bytes > most.bytes) throw new Error(`The folder holds more than ${formatSize(most.bytes)}.`);
 }
 
+/** Copies files and links into places that are free, and makes the folders. What is in a folder is not implied. */
+export async function copyEntries(host: Host, from: string, to: string, entries: FileEntry[], signal: AbortSignal) {
+  refuseIfHuge(entries);
+  const folders = entries.flatMap(({ path, kind }) => [...foldersAbove(path), ...(kind === 'folder' ? [path] : [])]);
+  await host.arrangeFolders({
+    remove: [],
+    make: ['.', ...new Set(folders)].sort().map((path) => posix.join(to, path)),
+  });
+  await transferOn(host).copy(
+    from,
+    to,
+    entries.filter(({ kind }) => kind !== 'folder'),
+    signal,
+  );
+}
+
 /**
  * Makes `to` a copy of `from` that works by itself, ignored dependencies included: reflinks where the file system has
  * them, real copies elsewhere, and never a link to the original. Both are real paths on the host. What `to` has beyond
@@ -44,7 +61,8 @@ function refuseIfHuge(entries: FileEntry[]): void {
 export async function copyFolder(host: Host, from: string, to: string, options: CopyOptions): Promise<CopyRecord> {
   const { signal, only, record } = options;
   const own = [host.machine.tenonHome, to].flatMap((path) => (isWithin(path, from) ? posix.relative(from, path) : []));
-  const isChosen = ({ path }: FileEntry) => !only || only.some((chosen) => isWithin(path, chosen));
+  const chosen = new Set(only);
+  const isChosen = ({ path }: FileEntry) => !only || chosen.has('.') || chosen.has(path) || isBelow(path, chosen);
   const list = async (folder: string, skip: string[] = []) => {
     const entries = await host.scan(folder, { limit: most.entries, skip: skip.map((path) => `/${path}`) });
     signal.throwIfAborted();
@@ -64,15 +82,11 @@ export async function copyFolder(host: Host, from: string, to: string, options: 
   }
   const missing = [...originals.values()].filter(({ path }) => stale.has(path) || !existing.has(path));
   const files = missing.filter(({ kind }) => kind !== 'folder');
-  const folders = missing.filter(({ kind }) => kind === 'folder').map(({ path }) => path);
   if (record && stale.size + missing.length === 0) return record;
 
-  const transfer = transferOn(host);
   const outermost = [...stale].filter((path) => !stale.has(posix.dirname(path)));
-  await transfer.remove(to, outermost, signal);
-  const make = ['.', ...(only ?? []).map(posix.dirname), ...folders].map((path) => posix.join(to, path));
-  await host.arrangeFolders({ remove: [], make });
-  await transfer.copy(from, to, files, signal);
+  await transferOn(host).remove(to, outermost, signal);
+  await copyEntries(host, from, to, missing, signal);
   const environments = [...originals.keys()].filter((path) => posix.basename(path) === 'pyvenv.cfg');
   await relocate(host, from, to, files, environments.map(posix.dirname));
 

@@ -61,6 +61,21 @@ class ScratchCopies {
     }, signal);
   }
 
+  /** Where its copies are on the host. */
+  async folders(): Promise<string[]> {
+    const { host, dataFolder } = this.checkout;
+    const folder = posix.join(host.machine.tenonHome, 'copies');
+    const entries = await host.scan(folder, { depth: 1 });
+    return entries.flatMap(({ path }) => (path.startsWith(shortHash(dataFolder, 12)) ? posix.join(folder, path) : []));
+  }
+
+  async remove(): Promise<void> {
+    for (const folder of await this.folders()) {
+      const never = new AbortController().signal;
+      await transferOn(this.checkout.host).remove(posix.dirname(folder), [posix.basename(folder)], never);
+    }
+  }
+
   /** Another Tenon may be using this checkout's copy. Then there is a second one. */
   private async claim() {
     const { dataFolder } = this.checkout;

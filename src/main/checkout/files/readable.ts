@@ -51,6 +51,8 @@ async function findOutside(checkout: Checkout, path: string): Promise<Readable> 
     ...homeRules(host.machine, env, false),
     ...rulesFor('hidden', '/', ['/proc', '/dev', host.remote ? undefined : config.home]),
     ...rulesFor('read', tenonHome, [temporary, cache]),
+    // The rest of a worktree is in Tenon's folder, but no more hidden than the rest of any repository.
+    ...rulesFor('write', root, [checkout.worktree?.top]),
   ];
   const [sandboxFile, hostFile, homeFolder, ...found] = await host.read(
     [inSandbox, absolute, home, ...places.map((place) => place.path)].map((each) => ({ path: each, length: 0 })),

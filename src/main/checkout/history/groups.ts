@@ -25,9 +25,13 @@ function grouped(known: Revisions, keyOf: (entry: Entry) => string | undefined):
   return groups;
 }
 
-/** The turns that changed something, in the order in which they began to. */
+/** The turns that changed something, in the order in which they began to. A merge is undone as a turn of its own. */
 export function turnsOf(known: Revisions): Group[] {
-  return [...grouped(known, (entry) => (isWork(entry) && entry.source ? turnKey(entry.source) : undefined)).values()];
+  const keyOf = (entry: Entry) => {
+    if (entry.kind === 'merge') return entry.id;
+    return isWork(entry) && entry.source ? turnKey(entry.source) : undefined;
+  };
+  return [...grouped(known, keyOf).values()];
 }
 
 /** What redo can take back, the latest last. An undo that took several tries, as after a kill, is one. */

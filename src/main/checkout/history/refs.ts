@@ -1,6 +1,6 @@
 import type { PathChange } from '../../../shared/history.ts';
-import { capture } from '../../host/processes.ts';
-import type { Checkout } from '../checkout.ts';
+import { type Checkout, worktreeOfRef } from '../checkout.ts';
+import { plainGit } from '../git/plain-git.ts';
 import { findRepository, type Repository } from '../git/repository.ts';
 
 /** Branches, tags, stashes and HEAD, by their path in the history. */
@@ -8,15 +8,7 @@ export type Refs = Record<string, string>;
 
 type Place = Pick<Checkout, 'host' | 'root'>;
 
-/** No program that the repository's settings name is started. */
-const safely = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null', '-c', 'log.showSignature=false'];
-
-async function git({ host, root }: Place, ...args: string[]): Promise<string> {
-  const process = await host.spawn({ program: 'git', args: [...safely, '-C', root, ...args], cwd: host.machine.home });
-  const { code, stdout, stderr } = await capture(process, AbortSignal.timeout(30_000));
-  if (code !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
-  return stdout;
-}
+const git = (place: Place, ...args: string[]) => plainGit(place, args);
 
 const linesOf = (text: string) => text.split('\n').filter(Boolean);
 
@@ -39,14 +31,17 @@ export async function readRefs(place: Place): Promise<Refs> {
   return refs;
 }
 
-export function refChanges(before: Refs | undefined, after: Refs | undefined): PathChange[] {
+/** All checkouts of a project share their refs. A worktree's own are its branch and HEAD, and the rest are the project's. */
+export function refChanges(before: Refs | undefined, after: Refs | undefined, worktree?: string): PathChange[] {
   if (!before || !after || before === after) return [];
   const changes = Object.keys({ ...before, ...after }).map((path) => ({
     path,
     before: before[path] ?? null,
     after: after[path] ?? null,
   }));
-  return changes.filter((change) => change.before !== change.after);
+  const isCheckedOut = (name: string) => name === 'HEAD' || (before['/HEAD'] === name && after['/HEAD'] === name);
+  const isOwn = (name: string) => isCheckedOut(name) || worktreeOfRef(name) === worktree;
+  return changes.filter((change) => change.before !== change.after && isOwn(change.path.slice(1)));
 }
 
 /** Moves refs, each only from its `before`. The index follows the commit that is checked out; no file is touched. */

@@ -28,6 +28,8 @@ export type Closed = Map<string, ClosedGap>;
 
 export const isStaged = (path: string) => stagedName.test(nameOf(path));
 
+export const isBuildFolder = (path: string) => caches.has(nameOf(path)) || buildFolder.test(nameOf(path));
+
 export const isBuildFile = (path: string) => buildFile.test(path);
 
 /** The gap of an entry that is listed but never looked into. */

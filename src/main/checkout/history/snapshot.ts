@@ -86,7 +86,7 @@ export class Snapshot {
       if (next.size + gone.size === 0 && JSON.stringify(state) === JSON.stringify(old)) return;
       this.save(state, [...next.values()], listing.gone);
     };
-    return { ...found, changes: [...found.changes, ...refChanges(old.refs, refs)], commit };
+    return { ...found, changes: [...found.changes, ...refChanges(old.refs, refs, this.checkout.worktree?.id)], commit };
   }
 
   /** What must have happened since the last scan, for these writes to start from their `before`. */

@@ -72,7 +72,7 @@ class UserTerminal {
   }
 
   private async start(size: TerminalSize): Promise<Terminal> {
-    const { host, root, id } = this.checkout;
+    const { host, root, id, worktree } = this.checkout;
     this.replay = '';
     this.untouched = true;
     const terminal = await host
@@ -87,7 +87,7 @@ class UserTerminal {
     void terminal.exited.then(({ code }) => {
       this.terminal = undefined;
       this.flush();
-      this.checkout.notify('shell/terminalExited', { workspace: id, code });
+      this.checkout.notify('shell/terminalExited', { workspace: id, worktree: worktree?.id, code });
     });
     return terminal;
   }
@@ -105,7 +105,8 @@ class UserTerminal {
     this.timer = undefined;
     this.waiting = '';
     this.replay = (this.replay + text).slice(-replayCharacters);
-    if (text) this.checkout.notify('shell/terminalOutput', { workspace: this.checkout.id, text });
+    const { id, worktree, notify } = this.checkout;
+    if (text) notify('shell/terminalOutput', { workspace: id, worktree: worktree?.id, text });
     this.pause(false);
   }
 

@@ -15,7 +15,7 @@ const headStartMs = 300;
 
 export type McpServers = ReturnType<typeof createMcpServers>;
 
-/** A project's MCP servers, kept in step with its settings. */
+/** A checkout's MCP servers, kept in step with the project's settings. */
 export function createMcpServers(checkout: Checkout) {
   const announcer = announcerOf(checkout);
   let servers: McpServer[] = [];
@@ -24,8 +24,12 @@ export function createMcpServers(checkout: Checkout) {
   let started = false;
   let provided: Record<string, McpServerSettings> = {};
 
+  /** A server may be one of the dependencies that a new worktree is still getting. */
+  const prepared = async () => checkout.worktree?.preparing()?.catch(() => {});
+
   async function start(): Promise<void> {
     started = true;
+    if (checkout.worktree) await prepared();
     await Promise.all(servers.map((server) => server.start()));
   }
 
@@ -50,7 +54,7 @@ export function createMcpServers(checkout: Checkout) {
   checkout.onClose(async () => {
     stopFollowing();
     clearTimeout(timer);
-    await Promise.all(servers.map((server) => server.close()));
+    await Promise.all(servers.splice(0).map((server) => server.close()));
   });
 
   return {
@@ -71,7 +75,7 @@ export function createMcpServers(checkout: Checkout) {
     async tools({ name, waitMs }: ToolQuery = {}): Promise<Tool[]> {
       const all = start();
       const owners = servers.filter((each) => name && each.mayOffer(name));
-      const ready = name ? Promise.all(owners.map((each) => each.start())) : all;
+      const ready = name ? prepared().then(() => Promise.all(owners.map((each) => each.start()))) : all;
       await (waitMs === undefined ? ready : Promise.race([ready, sleep(waitMs, undefined, { ref: false })]));
       const neverListed = owners.every(({ state, definitions }) => state !== 'connected' && definitions.length === 0);
       if (owners[0] && neverListed) throw new Error(owners[0].unavailableReason());

@@ -64,9 +64,9 @@ export class LoadedPlugin {
   }
 
   /** A hook that fails refuses the call: it may be a guard. */
-  async beforeCall({ signal, ...call }: HookedCall): Promise<void> {
+  async beforeCall({ signal, root, ...call }: HookedCall): Promise<void> {
     if (!this.hooks.includes('beforeCall')) return;
-    const answer = await this.thread?.call('beforeCall', [call], seconds.hook, signal).catch((error) => {
+    const answer = await this.thread?.call('beforeCall', [call], seconds.hook, signal, root).catch((error) => {
       signal?.throwIfAborted();
       return { refuse: `its hook failed. ${messageOf(error)}` };
     });
@@ -75,11 +75,11 @@ export class LoadedPlugin {
   }
 
   /** The call has already happened, so a hook that fails leaves its result as it is. */
-  async afterCall({ signal, ...call }: HookedCall, outcome: Outcome): Promise<Outcome> {
+  async afterCall({ signal, root, ...call }: HookedCall, outcome: Outcome): Promise<Outcome> {
     if (!this.hooks.includes('afterCall')) return outcome;
     const result = { text: outcome.text, failed: outcome.failed ?? false };
     const text = await this.thread
-      ?.call('afterCall', [call, result], seconds.hook, signal)
+      ?.call('afterCall', [call, result], seconds.hook, signal, root)
       .catch((error) => this.log.add(`afterCall failed for ${call.tool}: ${messageOf(error)}`));
     return typeof text === 'string' ? { ...outcome, text } : outcome;
   }
@@ -103,8 +103,11 @@ export class LoadedPlugin {
   private toolOf(declaration: Manifest['tools'][number], thread: PluginThread): Tool {
     const { name } = declaration;
     const target = this.source.name;
-    return outsideTool(declaration, { target, summary: `Run ${name} of the plugin ${target}` }, (args, { signal }) =>
-      thread.call(`tool ${name}`, [args], seconds.tool, signal).catch(this.fail),
+    return outsideTool(
+      declaration,
+      { target, summary: `Run ${name} of the plugin ${target}` },
+      (args, { signal, checkout }) =>
+        thread.call(`tool ${name}`, [args], seconds.tool, signal, checkout.root).catch(this.fail),
     );
   }
 
@@ -148,12 +151,12 @@ class PluginThread {
     this.connection.listen();
   }
 
-  async call(method: string, args: unknown[], seconds: number, signal?: AbortSignal): Promise<unknown> {
+  async call(method: string, args: unknown[], seconds: number, signal?: AbortSignal, root?: string): Promise<unknown> {
     const stop = AbortSignal.any([this.ended.signal, ...(signal ? [signal] : [])]);
     stop.throwIfAborted();
     const deadline = new Deadline(seconds, `It did not answer within ${seconds} s.`, stop);
     const cancellation = new CancellationTokenSource();
-    return deadline.within(this.connection.sendRequest(method, { args }, cancellation.token)).catch((error) => {
+    return deadline.within(this.connection.sendRequest(method, { args, root }, cancellation.token)).catch((error) => {
       if (!this.ended.signal.aborted) cancellation.cancel();
       throw error;
     });

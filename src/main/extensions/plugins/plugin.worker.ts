@@ -4,21 +4,24 @@ import { z } from 'zod';
 import { messageOf } from '../../../shared/errors.ts';
 import { connectionThrough, hooks, manifestSchema, type PluginLaunch, pluginSchema } from './messages.ts';
 
-const { url, root } = workerData as PluginLaunch;
+const { url, root: projectRoot } = workerData as PluginLaunch;
 if (!parentPort) throw new Error('A plugin runs in a worker thread.');
 const connection = connectionThrough(parentPort);
 
 /** Each function of the plugin is a request, whose parameter is the list of its arguments. */
 function serve(method: string, work: (...args: unknown[]) => unknown) {
-  connection.onRequest(method, async ({ args }: { args: unknown[] }, token: CancellationToken) => {
-    const stop = new AbortController();
-    token.onCancellationRequested(() => stop.abort());
-    try {
-      return JSON.parse(JSON.stringify(await work(...args, { root, signal: stop.signal })) ?? 'null');
-    } catch (error) {
-      return new ResponseError(ErrorCodes.InternalError, messageOf(error));
-    }
-  });
+  connection.onRequest(
+    method,
+    async ({ args, root = projectRoot }: { args: unknown[]; root?: string }, token: CancellationToken) => {
+      const stop = new AbortController();
+      token.onCancellationRequested(() => stop.abort());
+      try {
+        return JSON.parse(JSON.stringify(await work(...args, { root, signal: stop.signal })) ?? 'null');
+      } catch (error) {
+        return new ResponseError(ErrorCodes.InternalError, messageOf(error));
+      }
+    },
+  );
 }
 
 serve('load', async () => {

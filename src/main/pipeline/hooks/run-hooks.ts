@@ -6,6 +6,7 @@ import { applyAction } from '../apply.ts';
 import { hostAuthorizer } from '../hosts.ts';
 import { withCurrentSecrets } from '../masking.ts';
 import type { Call, Run } from '../run.ts';
+import { waitForWorktree } from '../worktree.ts';
 
 /** A hook, and what it is told besides the common fields: once for each time that it runs. */
 export interface HookRequest {
@@ -86,6 +87,7 @@ export async function runHooks(requests: HookRequest[], caller: HookCaller): Pro
   const { run, approve, id = randomUUID() } = caller;
   const call: Call = { run, approve, id, tool: 'run_command', group: 'shell', origin: 'internal' };
   const due = requests.filter(({ inputs }) => inputs.length > 0);
+  if (due[0] && run.checkout.worktree) await waitForWorktree(run);
   for (const request of due) if (request.hook.async) startInBackground(request, call);
   const awaited = due.filter(({ hook }) => !hook.async);
   const [first] = awaited;

@@ -26,7 +26,8 @@ export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
 }
 
 function mount({ path, access, folder }: PathRule): string[] {
-  if (access === 'hidden') return folder ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
+  if (access === 'hidden' || access === 'scratch')
+    return folder ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
   // A plain mount allows no devices.
   if (access === 'locked') return ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];

@@ -2,17 +2,43 @@ import { posix } from 'node:path';
 import type { FileRead, Write } from '../../../host/files.ts';
 import type { Host } from '../../../host/host.ts';
 import { sha256 } from '../../../store/hash.ts';
-import { findRepository } from '../../git/repository.ts';
+import { branchFolderOf, type Checkout } from '../../checkout.ts';
+import { findRepository, type Repository } from '../../git/repository.ts';
 import { rulesFor, type UnresolvedRule } from './layout.ts';
 
 /** Git's control files: what it later runs outside the sandbox, or reads to learn what to run. */
 const controls = ['config', 'config.worktree', 'hooks', 'commondir', 'gitdir'];
 
+/** What a worktree needs of the repository that it shares. */
+const sharedParts = [
+  ...['HEAD', 'index', 'config', 'packed-refs', 'refs', 'reftable', 'logs', 'hooks', 'info', 'shallow', 'worktrees'],
+  ...['modules', 'rr-cache', 'objects/pack', 'objects/info'],
+];
+
+/** In a worktree git can add objects, and write that worktree's index and branch. No other ref can move. */
+async function worktreeRules(host: Host, { gitFolder, commonFolder }: Repository, id: string) {
+  const own = ['refs', 'logs/refs'].map((folder) => posix.join(commonFolder, folder, 'heads', branchFolderOf(id)));
+  // Git removes them when it packs its refs.
+  await host.arrangeFolders({ remove: [], make: own });
+  return [
+    // Git locks `packed-refs` whenever it deletes a ref, even one of its own such as `CHERRY_PICK_HEAD`.
+    ...rulesFor(host.machine.platform === 'linux' ? 'scratch' : 'read', commonFolder, ['.']),
+    ...rulesFor('read', commonFolder, sharedParts),
+    ...rulesFor('write', commonFolder, ['objects', 'lfs', gitFolder, ...own]),
+    ...rulesFor('read', gitFolder, controls),
+  ];
+}
+
 /** Git can write its objects, references and index, here and in submodules, but none of its controls. */
-export async function gitRules(host: Host, root: string, access: UnresolvedRule['access']): Promise<UnresolvedRule[]> {
+export async function gitRules(
+  { host, root, worktree }: Checkout,
+  access: 'read' | 'write',
+): Promise<UnresolvedRule[]> {
   const repository = await findRepository(host, root);
   if (!repository) return [];
   const { top, gitFolder, commonFolder } = repository;
+  if (worktree && access === 'write')
+    return [...rulesFor('read', top, ['.', '.git']), ...(await worktreeRules(host, repository, worktree.id))];
   const skip = ['objects', 'refs', 'logs', 'hooks', 'info', 'lfs', 'rr-cache'];
   const entries = await host.scan(commonFolder, { depth: 6, limit: 5000, skip });
   const inner = entries.filter(({ path }) => /^(?:modules|worktrees)\/.*\/HEAD$/.test(path));

@@ -6,8 +6,11 @@ import { isWithin } from '../../../host/paths.ts';
 /** What a confined program may do with a path and all below it, until a deeper rule says otherwise. */
 export interface PathRule {
   path: string;
-  /** What is `hidden` looks empty. A `locked` file fails to open, so nobody takes it for an empty one. */
-  access: 'write' | 'read' | 'hidden' | 'locked';
+  /**
+   * What is `hidden` looks empty. So does a `scratch` folder, but it takes new files and throws them away. A `locked`
+   * file fails to open, so nobody takes it for an empty one.
+   */
+  access: 'write' | 'read' | 'hidden' | 'scratch' | 'locked';
   folder: boolean;
 }
 

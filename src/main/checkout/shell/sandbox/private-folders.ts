@@ -9,11 +9,13 @@ export interface PrivateFolders {
   cache: string;
 }
 
-/** Makes them where they are missing, so they can be deleted at any time. */
-export async function privateFolders(checkout: Pick<Checkout, 'host' | 'root' | 'original'>): Promise<PrivateFolders> {
-  const { host, root, original = root } = checkout;
-  const name = shortHash(original, 12);
-  const paths = ['tmp', 'cache'].map((leaf) => posix.join(host.machine.tenonHome, 'sandbox', name, leaf));
+/** Makes them where they are missing, so they can be deleted at any time. A worktree shares its project's caches. */
+export async function privateFolders(
+  checkout: Pick<Checkout, 'host' | 'root' | 'original' | 'worktree'>,
+): Promise<PrivateFolders> {
+  const { host, root, original = root, worktree } = checkout;
+  const folder = posix.join(host.machine.tenonHome, 'sandbox', shortHash(worktree?.mainRoot ?? original, 12));
+  const paths = [posix.join(worktree?.data ?? folder, 'tmp'), posix.join(folder, 'cache')];
   const found = await host.read(paths.map((path) => ({ path, length: 0 })));
   const missing = paths.filter((_, index) => !found[index]?.stat);
   if (missing.length > 0) await host.arrangeFolders({ remove: [], make: missing });

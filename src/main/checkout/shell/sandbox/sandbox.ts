@@ -195,7 +195,7 @@ export class Sandbox {
     const { network = false, readOnly, restriction, readable = [], writable = [] } = confinement;
     const [{ temporary, cache }, git, sockets, restricted, chosen] = await Promise.all([
       this.folders(),
-      restriction?.git === false ? [] : gitRules(host, root, readOnly ? 'read' : 'write'),
+      restriction?.git === false ? [] : gitRules(this.checkout, readOnly ? 'read' : 'write'),
       host.socketTable('unix'),
       restriction ? restrictedRules(host, env, restriction) : [],
       readOnly ? [] : this.chosenFolders(),
@@ -208,6 +208,7 @@ export class Sandbox {
         ({ path }) => !isWithin(path, root),
       ),
       ...rulesFor('write', root, chosen),
+      ...rulesFor('read', root, chosen[0] ? [this.checkout.worktree?.mainRoot] : []),
       ...serviceRules(env, sockets).filter(({ path }) => ![root, temporary].some((ours) => isWithin(path, ours))),
       // In a project that is the home folder, these hold credentials and stay hidden.
       ...rulesFor('read', root, settingsEntries),

@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { waitForLock } from '../../store/file-lock.ts';
+import { branchFolderOf, type Checkout } from '../checkout.ts';
+import { isSecretFile } from '../files/secret-files.ts';
+import { findGit } from '../git/git.ts';
+import { plainGit } from '../git/plain-git.ts';
+import { withoutOwnFilters } from '../git/programs.ts';
+import { findRepository } from '../git/repository.ts';
+import { listWith, notIgnored } from './files.ts';
+
+type Place = Pick<Checkout, 'host' | 'root'>;
+
+export function commitOf(place: Place, name: string): Promise<string | undefined> {
+  return plainGit(place, ['rev-parse', '-q', '--verify', `${name}^{commit}`]).then(
+    (printed) => printed.trim(),
+    () => undefined,
+  );
+}
+
+/** A name that no branch has yet, from the first words of the request. */
+export async function nameBranch(main: Place, worktree: string, request: string): Promise<string> {
+  const words = request.slice(0, 200).normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const topic = (words.match(/[a-z\d]+/g) ?? ['work']).slice(0, 5).join('-').slice(0, 40).replace(/-$/, '');
+  for (let number = 1; ; number++) {
+    const name = `${branchFolderOf(worktree)}/${topic}${number > 1 ? `-${number}` : ''}`;
+    if (!(await commitOf(main, `refs/heads/${name}`))) return name;
+  }
+}
+
+/** Git fails when it meets another worktree that is half added or half removed. */
+async function changeWorktrees(main: Checkout, args: string[]): Promise<void> {
+  const lock = await waitForLock(join(main.dataFolder, 'worktrees.lock'));
+  await plainGit(main, ['worktree', ...args]).finally(() => lock.close());
+}
+
+/** Adds a worktree that has no files yet. */
+export async function addWorktree(main: Checkout, top: string, branch: string, start: string): Promise<void> {
+  await changeWorktrees(main, ['add', '--quiet', '--no-checkout', '--no-track', '-b', branch, top, start]);
+  const repository = await findRepository(main.host, top);
+  if (!repository) throw new Error(`git made no worktree at ${top}.`);
+  // The sandbox can make read-only only what exists. Git may have made these already.
+  for (const path of [`${repository.gitFolder}/config.worktree`, `${repository.commonFolder}/packed-refs`])
+    await main.host.write([{ path, bytes: Buffer.alloc(0), expected: null }]).catch(() => {});
+}
+
+/** After the project's folder has moved, the worktree's link to it leads nowhere. */
+export async function repairWorktree(main: Checkout, top: string): Promise<void> {
+  if ((await findRepository(main.host, top))?.top !== top) await changeWorktrees(main, ['repair', top]);
+}
+
+/**
+ * Has git forget a worktree whose folder is gone. Its branch is deleted only if it is still at `start`, and so has no
+ * commit of its own. Says whether the branch stays.
+ */
+export async function forgetWorktree(main: Checkout, top: string, branch: string, start?: string): Promise<boolean> {
+  // The user may have pruned it.
+  await changeWorktrees(main, ['remove', '--force', '--force', top]).catch(() => {});
+  const tip = await commitOf(main, `refs/heads/${branch}`);
+  if (!tip || tip !== start) return tip !== undefined;
+  return plainGit(main, ['branch', '-D', branch]).then(
+    () => false,
+    () => true,
+  );
+}
+
+/** Runs a verb that reads the worktree's files, and so would start the filters of a project that is not trusted. */
+async function withFiles(main: Checkout, top: string, args: string[], input?: string): Promise<string> {
+  const place = { host: main.host, root: top };
+  const settings = main.config.trusted ? [] : await withoutOwnFilters(place, await findGit(main));
+  return plainGit(place, args, { settings, input, signal: AbortSignal.timeout(600_000) });
+}
+
+/** The index gets the commit's files, so what the user had not committed is uncommitted here too. */
+export async function fillIndex(main: Checkout, top: string): Promise<void> {
+  await withFiles(main, top, ['reset', '--quiet']);
+}
+
+/** The files that a commit of everything would have. A protected file goes in only if it is tracked already. */
+export async function committableFiles(place: Place): Promise<string[]> {
+  const [tracked, others] = await Promise.all([listWith(place, ['--cached']), listWith(place, notIgnored)]);
+  return [...tracked, ...others.filter((path) => !path.endsWith('/') && !isSecretFile(path))];
+}
+
+/** Commits the worktree's files to its own branch, whichever one is checked out there. */
+export async function commitToBranch(main: Checkout, top: string, branch: string, message: string): Promise<void> {
+  const place = { host: main.host, root: top };
+  const git = async (...args: string[]) => (await plainGit(place, args)).trim();
+  const tracked = new Set(await listWith(place, ['--cached']));
+  const added = (await committableFiles(place)).filter((path) => !tracked.has(path));
+  await withFiles(main, top, ['add', '--update']);
+  await withFiles(main, top, ['update-index', '--add', '-z', '--stdin'], added.map((path) => `${path}\0`).join(''));
+  const [tree, head, tip] = await Promise.all([
+    withFiles(main, top, ['write-tree']).then((printed) => printed.trim()),
+    commitOf(place, 'HEAD'),
+    commitOf(place, `refs/heads/${branch}`),
+  ]);
+  if (tip && head === tip && tree === (await git('rev-parse', `${tip}^{tree}`))) return;
+  const parents = [...new Set([tip, head])].flatMap((parent) => (parent ? ['-p', parent] : []));
+  const commit = await git('commit-tree', '--no-gpg-sign', ...parents, '-m', message, tree);
+  await git('update-ref', `refs/heads/${branch}`, commit, tip ?? '');
+}

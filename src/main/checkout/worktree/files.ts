@@ -1,0 +1,158 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import type { FileEntry } from '../../host/files.ts';
+import { foldersOf, type WorktreeRow } from '../../store/worktrees.ts';
+import type { Checkout } from '../checkout.ts';
+import { copyEntries } from '../copy/copy-folder.ts';
+import { relocate } from '../copy/relocate.ts';
+import { filesOf } from '../files/files.ts';
+import { plainGit } from '../git/plain-git.ts';
+import { type Content, readContents } from '../history/contents.ts';
+import { foldersAbove, isBelow } from '../history/paths.ts';
+import { isBuildFile, isBuildFolder } from '../history/scan.ts';
+import { sameVersion } from '../history/versions.ts';
+
+type Place = Pick<Checkout, 'host' | 'root'>;
+type Located = Pick<WorktreeRow, 'id' | 'place'>;
+
+/** These count as ignored also where nobody has written a `.gitignore`. */
+const dependencies = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/'];
+
+export const notIgnored = ['--others', '--exclude-standard', ...dependencies.map((name) => `--exclude=${name}`)];
+
+/** Ignored files that are this few and this small, such as `.env`, are there before the first request. */
+const early = { files: 500, bytes: 2 ** 20 };
+
+export async function listWith(place: Place, options: string[], env?: Record<string, string>): Promise<string[]> {
+  return (await plainGit(place, ['ls-files', '-z', ...options], { env })).split('\0').filter(Boolean);
+}
+
+/** The paths in a working tree, and in the repositories inside it. An ignored folder is one path. */
+async function listPaths({ host, root }: Place): Promise<Record<'tracked' | 'untracked' | 'ignored', string[]>> {
+  const place = { host, root };
+  const [tracked, unindexed, excluded] = await Promise.all([
+    listWith(place, ['--cached']),
+    // With no index, git names a submodule as it does any other repository, and enters one that has only its files.
+    listWith(place, notIgnored, { GIT_INDEX_FILE: `${host.machine.tenonHome}/no-index` }),
+    listWith(place, [...notIgnored, '--ignored', '--directory']),
+  ]);
+  // Git also lists a folder that is not ignored itself, if all that it holds is.
+  const ignored = excluded.map((path) => path.replace(/\/$/, ''));
+  const outer = new Set(ignored.flatMap(foldersAbove));
+  const found = {
+    tracked,
+    untracked: unindexed.filter((path) => !path.endsWith('/')),
+    ignored: ignored.filter((path) => !outer.has(path)),
+  };
+  for (const folder of unindexed.filter((path) => path.endsWith('/'))) {
+    const inner = await listPaths({ host, root: posix.join(root, folder) });
+    for (const kind of ['tracked', 'untracked', 'ignored'] as const)
+      found[kind] = found[kind].concat(inner[kind].map((path) => folder + path));
+  }
+  return found;
+}
+
+async function entriesAt(checkout: Checkout, root: string, paths: Iterable<string>): Promise<FileEntry[]> {
+  const reads = await filesOf({ ...checkout, root }).inPlace([...new Set(paths)], 0);
+  return reads.flatMap(({ path, stat }) => (stat && stat.kind !== 'other' ? { ...stat, path } : []));
+}
+
+/** A copy of the files that the worktree started from. Git could not hold them byte for byte, nor a submodule's. */
+const baseFolderOf = (row: Located) => `${foldersOf(row).data}/base`;
+
+const ignoredListOf = (row: Located) => `${foldersOf(row).data}/ignored.json`;
+
+const ignoredList = z.object({ copied: z.array(z.string()), later: z.array(z.string()) });
+
+/** The ignored paths that it started with: those that were `copied` at once, and those that follow `later`. */
+export async function readIgnoredList({ host }: Pick<Checkout, 'host'>, row: Located) {
+  const [list] = await host.read([{ path: ignoredListOf(row) }]);
+  if (!list?.bytes || !list.stat)
+    throw new Error(`${foldersOf(row).data} is damaged, so the worktree's start is lost.`);
+  return { ...ignoredList.parse(JSON.parse(list.bytes.toString())), madeAt: list.stat.mtimeMs };
+}
+
+/** Gives a new worktree the files of the working tree `from` as they are, all but the large ignored ones. */
+export async function copySources(main: Checkout, from: string, row: Located, signal: AbortSignal): Promise<void> {
+  const { host } = main;
+  const { top, root } = foldersOf(row);
+  const { tracked, untracked, ignored } = await listPaths({ host, root: from });
+  const sources = await entriesAt(main, from, [...tracked, ...untracked]);
+  const small = (await entriesAt(main, from, ignored))
+    .filter(({ kind, size }) => kind !== 'folder' && size <= early.bytes)
+    .sort((one, other) => one.path.length - other.path.length)
+    .slice(0, early.files);
+
+  await copyEntries(host, from, top, [...sources, ...small], signal);
+  await relocate(host, from, top, [...sources, ...small], []);
+  // From the worktree, so that the two agree even if the user saves a file meanwhile.
+  await copyEntries(host, top, baseFolderOf(row), sources, signal);
+  await host.arrangeFolders({ remove: [], make: [root] });
+
+  const copied = new Set(small.map(({ path }) => path));
+  const list = { copied: [...copied], later: ignored.filter((path) => !copied.has(path)) };
+  await host.write([{ path: ignoredListOf(row), bytes: Buffer.from(JSON.stringify(list)), expected: null }]);
+}
+
+/** A file of the worktree beside the version that it started from. A side is absent if it cannot be read. */
+export interface FileSides {
+  /** From the project's folder, so it may start with `../`. */
+  path: string;
+  start?: Content;
+  now?: Content;
+}
+
+/** The base was copied after the worktree's file was written, so any later write gives that a later `ctime`. */
+function isUntouched(file: FileEntry | undefined, base: FileEntry | undefined): boolean {
+  if (!file || !base || file.ctimeMs > base.ctimeMs) return false;
+  return file.size === base.size && file.mode === base.mode && Math.abs(file.mtimeMs - base.mtimeMs) < 1;
+}
+
+/** The files that differ from the start, and those in `also`. What git ignores, now or at the start, is not among them. */
+export async function changedFiles(main: Checkout, row: Located, also: string[] = []): Promise<FileSides[]> {
+  const { host } = main;
+  const [{ top }, { prefix }] = [foldersOf(row), row.place];
+  const [{ tracked, untracked }, { copied, later }, kept] = await Promise.all([
+    listPaths({ host, root: top }),
+    readIgnoredList(main, row),
+    host.scan(baseFolderOf(row)),
+  ]);
+  const ignored = new Set([...copied, ...later]);
+  const byPath = (entries: FileEntry[]) =>
+    new Map(entries.flatMap((entry) => (entry.kind === 'folder' ? [] : [[entry.path, entry] as const])));
+  const bases = byPath(kept);
+  const fresh = untracked.filter((path) => !ignored.has(path) && !isBelow(path, ignored));
+  const files = byPath(await entriesAt(main, top, [...bases.keys(), ...tracked, ...fresh]));
+
+  const wanted = new Set(also.map((path) => posix.join(prefix, path)));
+  const touched = [...bases.keys(), ...files.keys()].filter((path) => !isUntouched(files.get(path), bases.get(path)));
+  const paths = [...new Set([...wanted, ...touched])].sort();
+  const [starts, nows] = await Promise.all(
+    [baseFolderOf(row), top].map((root) => readContents({ ...main, root }, paths, new Set())),
+  );
+  return paths.flatMap((path) => {
+    const [start, now] = [starts?.get(path), nows?.get(path)];
+    if (start && now && sameVersion(start, now) && !wanted.has(path)) return [];
+    return { path: posix.relative(`/${prefix}`, `/${path}`), start, now };
+  });
+}
+
+/** The ignored files and folders that have been written since the start, apart from dependencies and build output. */
+export async function changedIgnoredFiles(main: Checkout, row: Located): Promise<string[]> {
+  const { host } = main;
+  const { top } = foldersOf(row);
+  const [{ ignored, tracked }, { copied, later, madeAt }] = await Promise.all([
+    listPaths({ host, root: top }),
+    readIgnoredList(main, row),
+  ]);
+  const isNewer = ({ kind, path, mtimeMs }: FileEntry) => kind === 'file' && mtimeMs > madeAt && !isBuildFile(path);
+  const known = new Set(tracked);
+  const paths = [...ignored, ...copied, ...later].filter((path) => !known.has(path));
+  const changed: string[] = [];
+  for (const entry of await entriesAt(main, top, paths)) {
+    const isEntered = entry.kind === 'folder' && !isBuildFolder(entry.path);
+    const inside = isEntered ? await host.scan(`${top}/${entry.path}`, { limit: 100_000 }) : [entry];
+    if (inside.some(isNewer)) changed.push(posix.relative(`/${row.place.prefix}`, `/${entry.path}`));
+  }
+  return changed;
+}

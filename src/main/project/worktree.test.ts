@@ -1,0 +1,216 @@
+import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { makeRepository, writeScript } from '../../../e2e/support/git.ts';
+import { call, textOf } from '../../../e2e/support/model-server.ts';
+import { available, findProgram } from '../../../e2e/support/needs.ts';
+import { git, makeProject, tempFolder, writeFiles } from '../../../e2e/support/project.ts';
+import { startTenon } from '../../../e2e/support/tenon.ts';
+import { addWorktree, inWorktree, startWithWorktree } from '../../../e2e/support/worktrees.ts';
+
+const files = { 'a.txt': 'one\n', 'old.txt': 'old\n', '.gitignore': 'node_modules/\n.env\ndata/\n' };
+const hasSandbox = available('bubblewrap', findProgram('bwrap') !== undefined);
+
+describe('a worktree', () => {
+  test("starts from the user's files as they are, with their dependencies and the project's rules", async () => {
+    const root = makeRepository({ ...files, 'lib/index.js': 'module.exports = "main";' });
+    writeFiles(root, {
+      ...{ 'a.txt': 'edited\r\n', 'new file.txt': 'new', '.env': 'KEY=1', 'node_modules/dep/index.js': 'dep' },
+      ...{ '.venv/pyvenv.cfg': '', '.venv/lib/site-packages/app.pth': `${root}/src\n` },
+      '.tenon/permissions.json': JSON.stringify({ run_command: { 'rm *': 'deny' } }),
+    });
+    symlinkSync(join(root, 'lib'), join(root, 'node_modules/own'));
+    rmSync(join(root, 'old.txt'));
+    const before = git(root, 'status', '--porcelain');
+    const script = [
+      call('run_command', { command: 'cat node_modules/dep/index.js; echo changed > node_modules/dep/index.js' }),
+    ];
+    const tenon = await startTenon({ location: root, script });
+    await tenon.client.request('worktrees/choose', { session: tenon.session, worktree: true });
+    const tree = await inWorktree(tenon, tenon.session);
+    expect(tree.exists()).toBe(false);
+    await tenon.turn('Fix the café’s menu, please, and quickly');
+
+    expect(tenon.results()[0].text).toContain('dep');
+    expect(tree.path.startsWith(root)).toBe(false);
+    expect(git(tree.path, 'branch', '--show-current')).toBe(`tenon-${tree.id}/fix-the-cafe-s-menu\n`);
+    expect(['a.txt', 'new file.txt', '.env'].map(tree.read)).toEqual(['edited\r\n', 'new', 'KEY=1']);
+    expect(tree.read('.venv/lib/site-packages/app.pth')).toBe(`${tree.path}/src\n`);
+    expect([git(tree.path, 'status', '--porcelain'), git(root, 'status', '--porcelain')]).toEqual([before, before]);
+    tree.write({ 'lib/index.js': 'worktree' });
+    expect([tree.read('node_modules/own/index.js'), tenon.read('node_modules/dep/index.js')]).toEqual([
+      'worktree',
+      'dep',
+    ]);
+    expect((await tree.tool('run_command', { command: 'rm a.txt' })).status).toBe('denied');
+    expect((await tree.proposal()).files.map(({ path }) => path)).toEqual(['lib/index.js']);
+    await expect(tenon.client.request('worktrees/choose', { session: tenon.session, worktree: false })).rejects.toThrow(
+      'stays where it began',
+    );
+  });
+
+  test.runIf(hasSandbox)('can commit to its branch, and change nothing else of the repository', async () => {
+    const { tree, root, client, workspace, read } = await startWithWorktree({ files });
+    git(root, 'branch', 'packed');
+    git(root, 'pack-refs', '--all');
+    git(root, 'branch', 'loose');
+    const others = () => git(root, 'for-each-ref').replace(/.*tenon-.*\n/, '');
+    const before = others();
+
+    const commit = 'echo two > a.txt && git commit -qam Two && git revert --no-edit HEAD && git cherry-pick HEAD~1';
+    expect(await tree.run(`${commit} && git status`)).not.toMatch(/error|fatal|in progress|currently/i);
+    const attempts = [
+      'branch -f loose',
+      'branch -f packed',
+      'branch -D packed',
+      'update-ref refs/heads/main HEAD',
+      'tag v1',
+    ];
+    const lines = [...attempts.map((words) => `git ${words}`), `echo x > ${root}/a.txt`, `echo x > ${root}/.git/HEAD`];
+    await tree.run([...lines, `touch ${root}/.git/commondir`, 'git pack-refs --all'].join('; '));
+
+    expect([others(), read('a.txt'), existsSync(join(root, '.git/commondir'))]).toEqual([before, 'one\n', false]);
+    expect(git(root, 'log', '--format=%s', `${(await tree.summary()).worktree.branch}`)).toMatch(/^Two\nRevert/);
+    expect((await client.request('history/list', { workspace })).entries).toEqual([]);
+    const undone = await client.request('changes/undo', { session: tree.session });
+    expect([tree.read('a.txt'), undone.refs]).toEqual(['one\n', [expect.stringContaining(`tenon-${tree.id}`)]]);
+  });
+
+  test.runIf(hasSandbox)('runs a server on the same port as another, each with a link of its own', async () => {
+    const server = `require('http').createServer((_, r) => r.end(process.cwd())).listen(4123, () => console.log('up'));`;
+    const tenon = await startWithWorktree({ files: { 'server.js': server } });
+    const { client, workspace } = tenon;
+    const trees = [tenon.tree, await addWorktree(tenon)];
+    await Promise.all(trees.map(({ tool }) => tool('run_command', { command: 'node server.js', background: true })));
+    for (const { session, path } of trees) {
+      const link = async () => (await client.request('shell/jobs', { workspace, session }))[0].links[0]?.url;
+      await expect.poll(link).toBeDefined();
+      expect(await (await fetch(await link())).text()).toBe(path);
+    }
+    expect(await client.request('shell/jobs', { workspace })).toEqual([]);
+  });
+
+  test("runs a trusted project's set-up once, before any command and apart from the turn's changes", async () => {
+    const config = JSON.stringify({ worktree: { setup: 'cat node_modules/dep | tee -a .env >> built.txt' } });
+    const options = { files: { ...files, '.tenon/config.json': config }, uncommitted: { 'node_modules/dep': 'x' } };
+    const { tree, client } = await startWithWorktree({ ...options, trust: true });
+    expect(await tree.run('cat built.txt; echo')).toMatch(/^x\n/);
+    expect(await client.request('changes/turns', { session: tree.session })).toEqual([]);
+    expect((await startWithWorktree(options)).tree.exists('.env')).toBe(false);
+  });
+
+  test("starts none of an untrusted repository's hooks or filters", async () => {
+    const root = makeRepository({ ...files, '.gitattributes': '*.txt filter=own\n' });
+    const mark = join(tempFolder(), 'ran');
+    for (const hook of ['post-checkout', 'post-index-change', 'reference-transaction', 'pre-commit'])
+      writeScript(root, `.git/hooks/${hook}`, `touch ${mark}`);
+    git(root, 'config', 'filter.own.clean', `touch ${mark}; cat`);
+    const { tree } = await startWithWorktree({ location: root });
+    tree.write({ 'a.txt': 'two\n' });
+    expect((await tree.remove({ keep: true })).done).toBe(true);
+    expect(existsSync(mark)).toBe(false);
+  });
+
+  test('finishes its copy after a restart in the middle of it', async () => {
+    const first = await startWithWorktree({ files, uncommitted: { 'node_modules/a': 'whole', 'node_modules/b': 'b' } });
+    first.engine.store.worktrees.update(first.tree.id, { copied: false, setUp: false });
+    first.tree.write({ 'node_modules/a': 'wh', 'a.txt': 'work\n' });
+    rmSync(join(first.tree.path, 'node_modules/b'));
+    await first.close();
+
+    const second = await startTenon({ env: first.env, location: first.workspace, session: first.tree.session });
+    expect((await second.tool('read_file', { path: 'node_modules/a' })).text).toContain('whole');
+    expect(['node_modules/b', 'a.txt'].map(first.tree.read)).toEqual(['b', 'work\n']);
+  });
+
+  test('of a subfolder holds the whole repository and its submodules, and merges that folder', async () => {
+    const top = makeRepository({ 'app/a.txt': 'one\n', 'shared.txt': 'shared\n', '.gitignore': 'node_modules\n' });
+    git(top, '-c', 'protocol.file.allow=always', 'submodule', 'add', makeRepository({ 'b.txt': 'b\n' }), 'app/lib');
+    git(top, 'commit', '-m', 'Add the library');
+    writeFiles(top, { 'node_modules/dep/index.js': 'hoisted' });
+    const { tree, read } = await startWithWorktree({ location: join(top, 'app') });
+    expect((await tree.tool('read_file', { path: '../node_modules/dep/index.js' })).text).toContain('hoisted');
+    expect([tree.read('lib/b.txt'), git(tree.path, 'status', '--porcelain')]).toEqual(['b\n', '']);
+
+    tree.write({ 'a.txt': 'two\n', 'lib/b.txt': 'B\n', 'lib/c.txt': 'c\n', '../shared.txt': 'changed\n' });
+    expect((await tree.remove({ keep: true })).lost).toEqual(['lib/b.txt', 'lib/c.txt']);
+    expect((await tree.merge()).leftOut).toEqual(["../shared.txt (outside the project's folder)"]);
+    expect(['a.txt', 'lib/b.txt', 'lib/c.txt', '../shared.txt'].map(read)).toEqual(['two\n', 'B\n', 'c\n', 'shared\n']);
+    expect((await tree.remove()).lost).toEqual(['../shared.txt']);
+  });
+
+  test('is refused, with the reason, where there can be none', async () => {
+    const [empty, ignoring] = [makeProject(), makeRepository({ '.gitignore': 'scratch/\n' })];
+    git(empty, 'init');
+    writeFiles(ignoring, { 'scratch/a.txt': '' });
+    const { client } = await startTenon();
+    const places = {
+      'is not in one': makeProject(),
+      'no commit yet': empty,
+      'ignores this': join(ignoring, 'scratch'),
+    };
+    for (const [reason, location] of Object.entries(places)) {
+      const { id: workspace } = await client.request('workspaces/open', { location });
+      const { id: session } = await client.request('sessions/create', { workspace });
+      await expect(client.request('worktrees/choose', { session, worktree: true })).rejects.toThrow(reason);
+    }
+  });
+
+  test('follows a project that has moved', async () => {
+    const { tree, client, workspace, root } = await startWithWorktree({ files, host: 'local' });
+    tree.write({ 'a.txt': 'two\n' });
+    renameSync(root, `${root}-moved`);
+    await client.request('workspaces/relocate', { workspace, location: `${root}-moved` });
+    expect((await tree.merge()).files).toEqual(['a.txt']);
+  });
+});
+
+describe('clean-up', () => {
+  test('never takes unmerged work with its sessions, and takes all of a merged worktree', async () => {
+    const tenon = await startWithWorktree({ files, uncommitted: { '.env': 'A=1', 'node_modules/a': 'a' } });
+    const { client, tree, root } = tenon;
+    const fork = await client.request('sessions/fork', { session: tree.session });
+    tree.write({ 'a.txt': 'two\n', 'node_modules/a': 'rebuilt' });
+    for (const session of [tree.session, fork.id])
+      expect(await client.request('sessions/delete', { session })).toEqual({ worktree: tree.id });
+    expect(await client.request('worktrees/list', {})).toMatchObject([{ id: tree.id, session: undefined }]);
+    expect(await client.request('worktrees/size', { worktree: tree.id })).toBeGreaterThan(20);
+
+    const again = await inWorktree(tenon, (await client.request('worktrees/open', { worktree: tree.id })).id);
+    await again.merge();
+    again.write({ 'data/results.csv': '1,2' });
+    expect(await again.remove()).toMatchObject({ done: false, lost: ['data'] });
+    rmSync(join(tree.path, 'data'), { recursive: true });
+    expect(await client.request('sessions/delete', { session: again.session })).toEqual({});
+    expect([tenon.read('a.txt'), readdirSync(dirname(dirname(tree.path)))]).toEqual(['two\n', []]);
+    expect([git(root, 'branch'), git(root, 'worktree', 'list').trim().split('\n').length]).toEqual(['* main\n', 1]);
+  });
+
+  test('keeps the work as a branch, without dependencies or keys, and lets the session go on', async () => {
+    const uncommitted = { 'node_modules/a': 'a', '.env': 'A=1' };
+    const { tree, root, model } = await startWithWorktree({ files: { 'a.txt': 'one\n', 'old.txt': '' }, uncommitted });
+    const { branch } = (await tree.summary()).worktree;
+    tree.write({ 'a.txt': 'two\n', 'b.txt': 'b' });
+    rmSync(join(tree.path, 'old.txt'));
+    expect((await tree.remove({ keep: true })).text).toContain(branch);
+    expect([tree.exists(), git(root, 'ls-tree', '-r', '--name-only', branch)]).toEqual([false, 'a.txt\nb.txt\n']);
+    await expect(tree.merge()).rejects.toThrow(`on the branch ${branch}`);
+
+    expect((await tree.turn('Work')).end.status).toBe('done');
+    expect(model.requests[0].messages.map(textOf).join()).toContain('changes that were not merged are not in it');
+    expect([tree.read('a.txt'), tree.read('node_modules/a'), git(root, 'show', `${branch}:a.txt`)]).toEqual([
+      'one\n',
+      'a',
+      'two\n',
+    ]);
+    expect((await tree.summary()).worktree.branch).toBe(`${branch}-2`);
+  });
+
+  test('of one that was deleted by hand merges nothing, and the next turn has a new one', async () => {
+    const { tree, read } = await startWithWorktree({ files });
+    rmSync(tree.path, { recursive: true });
+    await expect(tree.merge()).rejects.toThrow('has been deleted, so there is nothing to merge');
+    expect(await tree.run('cat a.txt')).toContain('one');
+    expect([(await tree.merge()).files, read('a.txt')]).toEqual([[], 'one\n']);
+  });
+});

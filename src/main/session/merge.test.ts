@@ -1,0 +1,161 @@
+import { chmodSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { call } from '../../../e2e/support/model-server.ts';
+import { git, writeFiles } from '../../../e2e/support/project.ts';
+import { numbered, startWithWorktree } from '../../../e2e/support/worktrees.ts';
+import { draftKeys } from '../../shared/drafts.ts';
+import { choose, draftOf } from '../../shared/hunks.ts';
+import { mergeReview } from '../../shared/worktrees.ts';
+
+const files = { 'a.txt': numbered() };
+const review = ({ client, tree }, value) =>
+  client.request('drafts/set', { owner: tree.session, key: draftKeys.review(mergeReview), value });
+
+test("merges every kind of change around the user's newer work, uncommitted, and one undo takes it all back", async () => {
+  const start = {
+    ...files,
+    'gone/deep/x': 'x',
+    'was-file': 'f',
+    'was-folder/x': 'x',
+    'run.sh': 'run',
+    '.gitignore': '.env\n',
+  };
+  const uncommitted = { 'a.txt': numbered({ 6: 'before' }), 'mine.txt': 'mine', '.env': 'A=1' };
+  const { tree, root, read, exists, client, workspace } = await startWithWorktree({ files: start, uncommitted });
+  for (const path of ['gone', 'was-file', 'was-folder']) rmSync(join(tree.path, path), { recursive: true });
+  tree.write({
+    'a.txt': numbered({ 1: 'model', 6: 'before' }),
+    'was-file/x': 'x',
+    'was-folder': 'f',
+    'new/b.bin': '\0\x01',
+    '.env': 'A=2',
+  });
+  chmodSync(join(tree.path, 'run.sh'), 0o755);
+  symlinkSync('a.txt', join(tree.path, 'link'));
+  git(tree.path, 'commit', '-m', 'Part of it', 'a.txt');
+  writeFiles(root, { 'a.txt': numbered({ 6: 'changed again', 12: 'after' }), 'mine.txt': 'newer' });
+  const before = git(root, 'status', '--porcelain');
+
+  expect(await tree.merge()).toMatchObject({ done: true, leftOut: ['.env (ignored by git)'] });
+  expect(read('a.txt')).toBe(numbered({ 1: 'model', 6: 'changed again', 12: 'after' }));
+  expect(['mine.txt', 'was-file/x', 'was-folder', 'new/b.bin', '.env'].map(read)).toEqual([
+    'newer',
+    'x',
+    'f',
+    '\0\x01',
+    'A=1',
+  ]);
+  expect([exists('gone'), statSync(join(root, 'run.sh')).mode & 0o777, readlinkSync(join(root, 'link'))]).toEqual([
+    false,
+    0o755,
+    'a.txt',
+  ]);
+  expect([git(root, 'log', '--format=%s'), git(root, 'diff', '--cached')]).toEqual(['Start\n', '']);
+  expect((await tree.summary()).worktree).toMatchObject({ unmerged: 0, merged: true });
+
+  expect((await client.request('changes/undo', { workspace })).done).toBe(true);
+  expect([read('a.txt'), git(root, 'status', '--porcelain')]).toEqual([
+    numbered({ 6: 'changed again', 12: 'after' }),
+    before,
+  ]);
+  expect((await tree.summary()).worktree).toMatchObject({ unmerged: 9, merged: false });
+});
+
+test('a later merge brings only what is new, unless the earlier one was taken back', async () => {
+  const { tree, root, read, client, workspace } = await startWithWorktree({ files });
+  const merges = async (worktree, expected) => {
+    tree.write({ 'a.txt': numbered(worktree) });
+    expect((await tree.merge()).conflicts).toEqual([]);
+    expect(read('a.txt')).toBe(numbered(expected));
+  };
+  await merges({ 1: 'first', 5: 'five' }, { 1: 'first', 5: 'five' });
+  writeFiles(root, { 'a.txt': numbered({ 1: 'first', 5: 'polished' }) });
+  await merges({ 1: 'second', 5: 'five' }, { 1: 'second', 5: 'polished' });
+  expect((await tree.merge()).text).toBe('There is nothing to merge.');
+
+  await client.request('changes/undo', { workspace });
+  await merges({ 1: 'second', 5: 'five', 9: 'nine' }, { 1: 'second', 5: 'polished', 9: 'nine' });
+  await client.request('changes/undo', { workspace });
+  await client.request('changes/redo', { workspace });
+  await merges({ 5: 'five', 9: 'NINE' }, { 5: 'polished', 9: 'NINE' });
+
+  git(root, 'checkout', 'a.txt');
+  expect((await tree.remove()).lost).toEqual(['a.txt']);
+  await merges({ 5: 'five', 9: 'NINE' }, { 5: 'five', 9: 'NINE' });
+  await merges({ 5: 'FIVE', 9: 'NINE' }, { 5: 'FIVE', 9: 'NINE' });
+});
+
+test('a stored review outlasts newer changes; a dropped hunk stays dropped, and a dropped file stays unmerged', async () => {
+  const tenon = await startWithWorktree({ files });
+  const { tree, root, read, exists } = tenon;
+  const proposed = numbered({ 1: 'kept', 6: 'dropped' });
+  tree.write({ 'a.txt': proposed, 'b.txt': 'b' });
+  const { version } = await tree.proposal();
+  const draft = choose(draftOf(numbered(), proposed), 1, 'dropped');
+  await review(tenon, { 'a.txt': { draft, edited: true }, 'b.txt': { dropped: true } });
+  writeFiles(root, { 'a.txt': numbered({ 12: 'user' }) });
+
+  await expect(tree.merge(version)).rejects.toThrow('changed since this was shown');
+  await tree.merge((await tree.proposal()).version);
+  expect([read('a.txt'), exists('b.txt')]).toEqual([numbered({ 1: 'kept', 12: 'user' }), false]);
+  expect((await tree.proposal()).files.map(({ path }) => path)).toEqual(['b.txt']);
+});
+
+test('a conflict writes nothing until it is resolved in review', async () => {
+  const tenon = await startWithWorktree({ files: { ...files, 'c.txt': 'c' } });
+  const { tree, root, read, exists } = tenon;
+  tree.write({ 'a.txt': numbered({ 1: 'one', 6: 'model' }), 'b.txt': 'b', 'c.txt': 'changed' });
+  writeFiles(root, { 'a.txt': numbered({ 6: 'user' }) });
+  rmSync(join(root, 'c.txt'));
+  expect(await tree.merge()).toMatchObject({ done: false, conflicts: ['a.txt', 'c.txt'] });
+  expect([read('a.txt'), exists('b.txt')]).toEqual([numbered({ 6: 'user' }), false]);
+  expect((await tree.proposal()).files[0].conflict.lines).toEqual([6]);
+
+  const draft = draftOf(read('a.txt'), numbered({ 1: 'one', 6: 'both' }));
+  await review(tenon, { 'a.txt': { draft, edited: true, resolved: true }, 'c.txt': { resolved: true } });
+  expect((await tree.merge()).done).toBe(true);
+  expect(['a.txt', 'b.txt', 'c.txt'].map(read)).toEqual([numbered({ 1: 'one', 6: 'both' }), 'b', 'changed']);
+  expect((await tree.proposal()).files).toEqual([]);
+});
+
+test('the model resolves a conflict in its worktree, and markers that it leaves are never merged', async () => {
+  const crlf = (text) => text.replaceAll('\n', '\r\n');
+  const marked = '<<<<<<< project\nuser\n=======\nmodel\n>>>>>>> worktree';
+  const edit = call('edit_file', { path: 'a.txt', old_string: marked, new_string: 'both' });
+  const script = ['I cannot.', call('read_file', { path: 'a.txt' }), edit];
+  const { tree, root, read, client } = await startWithWorktree({ files: { 'a.txt': crlf(numbered()) }, script });
+  const { session } = tree;
+  tree.write({ 'a.txt': crlf(numbered({ 1: 'one', 6: 'model' })) });
+  writeFiles(root, { 'a.txt': crlf(numbered({ 6: 'user', 12: 'twelve' })) });
+  const resolve = async (turns) => {
+    await client.request('worktrees/resolve', { session });
+    const count = async () =>
+      (await client.request('sessions/open', { session })).events.filter(({ type }) => type === 'turn_ended').length;
+    await expect.poll(count).toBe(turns);
+  };
+
+  await resolve(2);
+  expect(tree.read('a.txt')).toBe(crlf(numbered({ 1: 'one', 6: marked, 12: 'twelve' })));
+  expect((await tree.merge()).text).toContain('It still has conflict markers');
+  await resolve(3);
+  expect((await tree.merge()).done).toBe(true);
+  expect(read('a.txt')).toBe(crlf(numbered({ 1: 'one', 6: 'both', 12: 'twelve' })));
+});
+
+test('a merge waits for a running session, and keeps to the rules that deny an edit', async () => {
+  const rules = { '.tenon/permissions.json': JSON.stringify({ edit: { 'a.txt': 'deny' } }) };
+  const { tree, client, model, read } = await startWithWorktree({
+    files: { ...files, ...rules },
+    script: { text: 'Hm', hold: true },
+  });
+  tree.write({ 'a.txt': 'changed' });
+  const fork = await client.request('sessions/fork', { session: tree.session });
+  await client.request('sessions/send', { session: fork.id, text: 'Go on' });
+  await expect.poll(() => model.requests).toHaveLength(1);
+  await expect(tree.merge()).rejects.toThrow('is still running in this worktree');
+  await expect(tree.remove({ discard: true })).rejects.toThrow('is still running in this worktree');
+  await client.request('sessions/stop', { session: fork.id });
+  await expect(tree.merge()).rejects.toThrow('Nothing was merged');
+  expect(read('a.txt')).toBe(numbered());
+});

@@ -1,0 +1,92 @@
+import { posix } from 'node:path';
+import { messageOf, UsageError } from '../../shared/errors.ts';
+import { revealed } from '../../shared/escape.ts';
+import { fewOf } from '../../shared/history.ts';
+import { isLocal } from '../../shared/presets.ts';
+import { scratchCopiesOf } from '../checkout/copy/scratch-copy.ts';
+import { commitToBranch, committableFiles } from '../checkout/worktree/branch.ts';
+import { changedIgnoredFiles } from '../checkout/worktree/files.ts';
+import { resolveModel } from '../models/server.ts';
+import { type Worktree, worktreePlace } from '../project/worktree.ts';
+import { foldersOf } from '../store/worktrees.ts';
+import type { OtherSessions, Session } from './session.ts';
+
+export function requireIdle(sessions: OtherSessions, worktree: string): void {
+  const busy = sessions.inWorktree(worktree).find(({ status }) => status !== 'idle');
+  if (busy) throw new Error(`"${busy.title}" is still running in this worktree. Stop it first, or wait for it.`);
+}
+
+/** Says where a session works. Nothing is made on disk until its first turn. */
+export async function chooseWorktree(session: Session, wanted: boolean, planned?: (string | null)[]): Promise<void> {
+  const { project, settings, log } = session;
+  const { store } = log;
+  for (const model of planned ?? []) {
+    try {
+      if (model && !isLocal(model)) resolveModel(model, settings, project.config.env);
+    } catch (error) {
+      throw new UsageError(messageOf(error));
+    }
+  }
+  const place = wanted || planned ? await worktreePlace(project.main) : undefined;
+  store.together(() => {
+    if (session.status !== 'idle' || store.events.hasType(session.id, 'turn_started'))
+      throw new UsageError('A session stays where it began. Start a new one to work somewhere else.');
+    const { worktree: before } = store.sessions.get(session.id);
+    const chosen = place && store.worktrees.create(project.id, place).id;
+    store.sessions.setWorktree(session.id, chosen ?? null);
+    if (chosen) store.worktrees.update(chosen, { planned });
+    const isUnused = before && !store.worktrees.find(before)?.branch && !store.sessions.inWorktree(before)[0];
+    if (isUnused) store.worktrees.delete(before);
+  });
+  await session.others.get(session.id);
+}
+
+/** The paths whose changes exist only in the worktree, and with `keep` would not go into a commit either. */
+async function workAtRisk(worktree: Worktree, keep: boolean): Promise<string[]> {
+  const { main } = worktree.project;
+  const { row, files, leftOut } = await worktree.plan();
+  const changed = [...files.filter((file) => !keep || file.worktree.hash), ...leftOut].map(({ path }) => path);
+  const kept = new Set(keep ? await committableFiles({ host: main.host, root: foldersOf(row).top }) : []);
+  const unkept = changed.filter((path) => !kept.has(posix.join(row.place.prefix, path)));
+  return [...unkept, ...(await changedIgnoredFiles(main, row))];
+}
+
+export async function removeWorktree(
+  worktree: Worktree,
+  sessions: OtherSessions,
+  { keep = false, discard = false } = {},
+): Promise<{ done: boolean; lost: string[]; text: string }> {
+  const result = await worktree.locked(async () => {
+    requireIdle(sessions, worktree.id);
+    const exists = await worktree.exists().catch((error) => (discard && !keep ? false : Promise.reject(error)));
+    const lost = exists && !discard ? await workAtRisk(worktree, keep) : [];
+    if (lost.length > 0) {
+      const which = keep ? 'cannot be committed' : 'are not merged';
+      const text = `Nothing was removed, because the changes to these ${which}: ${revealed(fewOf(lost, 10).join(', '))}`;
+      return { done: false, lost, text };
+    }
+    const { row, project } = worktree;
+    if (exists && keep && row.branch) {
+      const message = sessions.inWorktree(row.id).at(-1)?.title ?? `Work on ${row.branch}`;
+      await commitToBranch(project.main, foldersOf(row).top, row.branch, message);
+      worktree.update({ start: undefined });
+    }
+    await worktree.clear();
+    const { branch } = worktree.row;
+    return {
+      done: true,
+      lost,
+      text: `The worktree is removed.${branch ? ` Its commits are on the branch ${branch}.` : ''}`,
+    };
+  });
+  if (result.done && !sessions.inWorktree(worktree.id)[0]) await worktree.forget();
+  return result;
+}
+
+/** In bytes. Where files share their blocks with the project's, less of the disk is used. */
+export async function worktreeSize({ row, project, checkout }: Worktree): Promise<number> {
+  let bytes = 0;
+  for (const folder of [foldersOf(row).own, ...(await scratchCopiesOf(checkout).folders())])
+    for (const { kind, size } of await project.main.host.scan(folder)) if (kind === 'file') bytes += size;
+  return bytes;
+}
