@@ -67,6 +67,23 @@ test('rows run in fresh copies, and are judged by the real names of what was cal
   expect((await tenon('sessions', '--all')).stdout).toBe('');
 });
 
+test("a group stands for its tools, a plugin's tool can be named, and a typo runs no row", async () => {
+  const header = 'id,prompts,expected_tools,forbidden_tools,workspace_fixture\n';
+  const files = {
+    'groups.csv': `${header}a,go,files,edit,\nb,go,Edit,"shell,mcp,greet",demo`,
+    'typo.csv': `${header}a,go,,,\nb,go,,write_fiel,`,
+    'demo/.agents/plugins/greet.mjs':
+      "export default { tools: [{ name: 'greet', description: 'Hi', run: () => 'hi' }] }",
+  };
+  const { tenon } = await setUp(files, { go: [call('ls'), call('write_file', { path: 'a', content: '' })] });
+  expect(await tenon('eval', 'groups.csv', '--trust')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^a +FAIL.*\n {2}write_file was forbidden, and called.\nb +pass/m),
+  });
+  const refused = { code: 2, stdout: '', stderr: expect.stringContaining('row b names write_fiel') };
+  expect(await tenon('eval', 'typo.csv')).toEqual(refused);
+});
+
 test('the network is closed whatever the rules say, and once open only listed programs run', async () => {
   const { url, requests } = await serve((_, response) => response.end('reached'));
   const command = `node -e "fetch('${url}').then((r) => r.text()).then(console.log)"`;

@@ -128,7 +128,7 @@ test('text arrives while the reply is still being written, and each word once', 
   const { tenon } = await setUp([{ text: 'Looking. ', hold, ...call('list_files') }, 'Empty.']);
   const pieces = [];
   await tenon.run('Go', { onText: (text) => release(pieces.push(text)) });
-  expect(pieces.join('')).toBe('Looking. Empty.');
+  expect(pieces.join('')).toBe('Looking. \n\nEmpty.');
 });
 
 test('with no handlers, questions are left to judgment and changes are denied', async () => {

@@ -54,6 +54,22 @@ export interface TurnEnd {
   evidence?: Evidence;
 }
 
+export interface DeniedCall {
+  tool: string;
+  /** The files, command line or address that it was about. */
+  subject: string;
+  reason: string;
+}
+
+/** What a program learns of a turn. */
+export interface PromptResult extends TurnEnd {
+  session: string;
+  /** The last thing that the model said. */
+  text: string;
+  /** The calls that were not allowed, a sub-agent's too. The turn may be `done` without their work. */
+  denied: DeniedCall[];
+}
+
 export type EventBody =
   /** A turn is known by the `seq` of this event. */
   | { type: 'turn_started'; mode: WorkMode }

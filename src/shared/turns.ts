@@ -14,6 +14,22 @@ export function latestTurn(events: readonly SessionEvent[]): readonly SessionEve
   return start < 0 ? [] : events.slice(start);
 }
 
+/** The title of the note that asks the model for the rest of a reply. */
+export const cutOffTitle = "The reply was cut off at the model's output limit";
+
+/** The last thing that the model said in these events of one thread, with its earlier parts if it was cut off. */
+export function lastAnswer(events: readonly SessionEvent[]): string {
+  let [answer, begun] = ['', ''];
+  let latest = '';
+  for (const event of events) {
+    if (event.type === 'note' && event.title === cutOffTitle) begun = latest;
+    if (event.type !== 'reply') continue;
+    [latest, begun] = [begun + event.text, ''];
+    if (latest.trim()) answer = latest;
+  }
+  return answer;
+}
+
 /** What the latest turn has done so far. */
 export function turnTotals(
   events: readonly SessionEvent[],

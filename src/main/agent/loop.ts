@@ -1,9 +1,10 @@
 import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
-import { usageOf } from '../../shared/turns.ts';
+import { cutOffTitle, lastAnswer, usageOf } from '../../shared/turns.ts';
 import { haltOf } from '../pipeline/hooks/run-hooks.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
 import type { Agent, Ending } from './agent.ts';
+import { threadEvents } from './context/conversation.ts';
 import { instructionsFor } from './context/instructions.ts';
 import { systemPromptOf } from './context/system.ts';
 import { progressOf, remindToAct } from './guide/progress.ts';
@@ -15,6 +16,23 @@ export interface LoopHooks {
   /** Called when the model has no more to do. True sends it back to work. */
   shouldContinue?(): Promise<boolean>;
 }
+
+/** How often in a row the model is asked to complete a reply. */
+const mostCompletions = 2;
+
+/** Replies that are no answer yet: what the model is told, and what the user is if that does not help. */
+const incomplete = {
+  cut: {
+    title: cutOffTitle,
+    text: 'Your reply was cut off at the output limit. Go on from the very next character. Repeat nothing.',
+    failure: "The reply is still cut off at the model's output limit. Ask for less, or raise maxOutputTokens.",
+  },
+  empty: {
+    title: 'The model gave an empty reply',
+    text: 'Your reply was empty. Make the next call, or give your answer.',
+    failure: 'The model keeps giving an empty reply.',
+  },
+};
 
 function maxStepsOf({ run, audience }: Agent): number {
   return run.settings.maxSteps ?? defaultMaxSteps[audience.approvals && !audience.program ? 'attended' : 'unattended'];
@@ -52,6 +70,7 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
   const led = await leadSmallModel(agent);
   if (led && !(led.status === 'done' && (await hooks.shouldContinue?.()))) return led;
 
+  let completions = 0;
   for (let steps = 0; ; steps++) {
     run.signal.throwIfAborted();
     const halt = haltOf(run);
@@ -64,13 +83,18 @@ export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Endi
     const { text, calls, finish } = await nextReply(agent, system());
     if (calls.length === 0) {
       if (remindToAct({ text, finish }, run)) continue;
-      if (finish === 'length')
-        run.record({ type: 'notice', level: 'warning', text: "The reply was cut off at the model's output limit." });
-      else if (!text.trim()) run.record({ type: 'notice', level: 'warning', text: 'The model gave an empty reply.' });
+      if (finish === 'length' || !text.trim()) {
+        const { failure, ...note } = incomplete[finish === 'length' ? 'cut' : 'empty'];
+        if (++completions > mostCompletions) return { status: 'failed', message: failure, offer: 'continue' };
+        run.record({ type: 'note', ...note });
+        continue;
+      }
+      completions = 0;
       if (await hooks.shouldContinue?.()) continue;
-      return { status: 'done', text };
+      return { status: 'done', text: lastAnswer(threadEvents(run.events, run.speaker.thread)) };
     }
 
+    completions = 0;
     const results = await runCalls(calls, agent, finish === 'length');
     run.signal.throwIfAborted();
     const stuck = repetition.check(calls, results);

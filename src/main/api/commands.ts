@@ -98,10 +98,14 @@ const forward: Command = {
   },
 };
 
-async function commandsOf({ extensions, main }: Pick<Project, 'extensions' | 'main'>): Promise<Command[]> {
+async function commandsBySource({ extensions, main }: Pick<Project, 'extensions' | 'main'>) {
   await extensions.ready();
   const own = main.host.link ? [...builtIn, forward] : builtIn;
-  const added = extensions.commands().filter(({ name }) => !own.some((command) => command.name === name));
+  return { own, added: extensions.commands().filter(({ name }) => !own.some((command) => command.name === name)) };
+}
+
+async function commandsOf(project: Pick<Project, 'extensions' | 'main'>): Promise<Command[]> {
+  const { own, added } = await commandsBySource(project);
   return [
     ...own,
     ...added.map(
@@ -129,6 +133,11 @@ export default subject(commandRequests, {
       description,
       hint,
     })),
+
+  'commands/expand': async ({ workspace, name, argument }, engine) => {
+    const { added } = await commandsBySource(await engine.project(workspace));
+    return added.find((each) => each.name.toLowerCase() === name.toLowerCase())?.run(argument) ?? null;
+  },
 
   'commands/run': async ({ session: id, name, argument, audience }, engine) => {
     const session = await engine.session(id);

@@ -49,7 +49,7 @@ export async function health({ config }: Pick<Checkout, 'config'>): Promise<Heal
   const { model = '', fallbackModel } = config.settings;
   if (!hasModel(config.settings)) {
     const remedy = 'Choose one in Settings (--base-url and --model, or --model local).';
-    return [{ name: 'Model', state: 'missing', detail: 'No model is set up', remedy }];
+    return [{ name: 'Model', state: 'broken', detail: 'No model is set up', remedy }];
   }
   return Promise.all([
     check('Model', model, config),

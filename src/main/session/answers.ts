@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
 import { z } from 'zod';
 import type { FileDiff } from '../../shared/changes.ts';
+import { UsageError } from '../../shared/errors.ts';
 import type { Audience, Decision, Pending, PendingApproval } from '../../shared/session.ts';
 import { titleOf } from '../../shared/wording.ts';
 import type { Agent } from '../agent/agent.ts';
@@ -63,8 +65,28 @@ function resume(session: Session, audience: Audience, title: string, carryOut: (
   });
 }
 
-export function decideCard(session: Session, id: string, given: Decision, audience: Audience): void {
+/** Spells each revised path as the proposal does. A revision that is passed over would let the model's text be written. */
+function withProposedPaths(decision: Decision, { proposal }: PendingApproval, root: string): Decision {
+  if (!decision.approved || !decision.revisions) return decision;
+  const files = proposal.kind === 'changes' ? proposal.files : [];
+  const absolute = (path: string) => posix.resolve(root.replaceAll('\\', '/'), path.replaceAll('\\', '/')).normalize();
+  const revisions = Object.entries(decision.revisions).map(([typed, text]) => {
+    const file =
+      files.find(({ path }) => path === typed) ?? files.find(({ path }) => absolute(path) === absolute(typed));
+    if (file && (text === null || file.after !== null)) return [file.path, text];
+    const changed = files.map(({ path }) => path).join(', ') || 'no file';
+    throw new UsageError(
+      file
+        ? `The call deletes ${typed}, so its only revision is null, which keeps the file.`
+        : `There is a revision for ${typed}, but the call changes ${changed}.`,
+    );
+  });
+  return { ...decision, revisions: Object.fromEntries(revisions) };
+}
+
+export function decideCard(session: Session, id: string, answer: Decision, audience: Audience): void {
   const card = cardOf(session, id, 'approval');
+  const given = withProposedPaths(answer, card, session.checkout.root);
   if (session.cards.pending.includes(card)) return void session.cards.decide(card, given);
   resume(session, audience, `${given.approved ? 'Approved' : 'Denied'} after the restart`, async (run) => {
     const bot = card.bot ? await addressee(`@${card.bot}`, session.checkout) : undefined;

@@ -39,7 +39,7 @@ export function withOptions(command: Command): Command {
       (location) => location.trim(),
     )
     .option('--base-url <url>', 'the model server; its key is TENON_API_KEY')
-    .option('--model <id>', 'the model, or "local" for the built-in one')
+    .option('-m, --model <id>', 'the model, or "local" for the built-in one')
     .option('--api <format>', 'chat, responses, anthropic, gemini, vertex or bedrock')
     .option('--approval <mode>', 'manual, scoped or auto')
     .option('--mode <mode>', 'build, plan or assess')
@@ -50,8 +50,8 @@ export function withOptions(command: Command): Command {
       (list, earlier: string[] = []) => [...earlier, ...commaList(list)],
     )
     .option('--output <format>', 'text, json, stream-json or actions')
-    .option('--session <id>', 'continue that session', (id) => id.trim().toLowerCase())
-    .option('--continue', "continue the project's latest session")
+    .option('--session <id>', 'continue that session; the start of its id is enough', (id) => id.trim().toLowerCase())
+    .option('-c, --continue', "continue the project's latest session")
     .option('--max-steps <count>', 'model requests in a turn (default: 40 for run and eval, otherwise 250)')
     .option('--max-cost <dollars>', 'what the session may spend')
     .option('--checks <checkers>', 'switch the gate on with these: test, lint, sast, diagnostics, testgen, judge')

@@ -1,5 +1,6 @@
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import type { EventOf, SessionEvent } from '../events.ts';
+import { lastAnswer } from '../turns.ts';
 import { type Channel, connectionOver, usageErrorCode } from './connection.ts';
 import type { Notifications, Params, RequestName, Result } from './index.ts';
 
@@ -53,13 +54,13 @@ export async function followTurn(
   try {
     return await new Promise<FinishedTurn>((resolve, reject) => {
       let started = false;
-      let text = '';
+      let said: SessionEvent[] = [];
       let end: FinishedTurn['end'] | undefined;
       listening.push(
         client.on('sessions/events', (batch) => {
           for (const event of batch.session === session ? batch.events : []) {
-            if (event.type === 'turn_started') [text, end] = ['', undefined];
-            if (event.type === 'reply' && !event.thread && event.text.trim()) text = event.text;
+            if (event.type === 'turn_started') [said, end] = [[], undefined];
+            if ((event.type === 'reply' || event.type === 'note') && !event.thread) said.push(event);
             if (event.type === 'turn_ended') end = event;
             onEvent(event);
           }
@@ -69,7 +70,7 @@ export async function followTurn(
         }),
         client.on('sessions/live', (change) => {
           if (change.session !== session || change.live.status !== 'idle' || !started) return;
-          if (end) resolve({ end, text });
+          if (end) resolve({ end, text: lastAnswer(said) });
           else reject(new Error('The turn could not be saved. Is the disk full?'));
         }),
       );

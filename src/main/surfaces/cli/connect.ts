@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
-import { limits } from '../../../shared/limits.ts';
 import { hasModel, isLocal } from '../../../shared/presets.ts';
 import { isSshAddress } from '../../../shared/project.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
+import type { SessionSummary } from '../../../shared/session.ts';
 import { connect } from '../../api/server.ts';
-import { decode } from '../../checkout/files/encoding.ts';
 import { createEngine, type EngineOptions } from '../../engine/engine.ts';
 import { resolveModel } from '../../models/server.ts';
 import { engineOptions, type Options, workspaceOf } from '../options.ts';
@@ -20,20 +19,6 @@ export function outputOf(options: Options): OutputFormat {
   const output = outputs.find((each) => each === given);
   if (!output) throw new UsageError(`"${given}" is not an output format; choose from ${outputs.join(', ')}`);
   return output;
-}
-
-/** An argument, or all of stdin if it is `-`. */
-export async function orStdin(argument: string): Promise<string> {
-  if (argument !== '-') return argument;
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of process.stdin) {
-    bytes += chunk.length;
-    if (bytes > limits.editableFileBytes)
-      throw new UsageError(`Standard input holds more than ${limits.editableFileBytes / 2 ** 20} MiB.`);
-    chunks.push(chunk);
-  }
-  return decode(Buffer.concat(chunks));
 }
 
 /** Runs `work` against an engine in this process, and leaves nothing running afterwards. */
@@ -61,6 +46,24 @@ export async function openLocation(client: Client, location = '.', recent = fals
   return canAsk ? (await import('./ssh.ts')).withSshQuestions(client, open) : open();
 }
 
+const shortestPrefix = 4;
+
+/** The stored session that has this id, or the only one whose id begins so. */
+export async function sessionNamed(client: Client, typed: string): Promise<SessionSummary> {
+  const prefix = typed.trim().toLowerCase();
+  const all = prefix.length < shortestPrefix ? [] : await client.request('sessions/list', {});
+  const [found, ...others] = all.filter(({ id }) => id.startsWith(prefix));
+  if (!found)
+    throw new UsageError(
+      `There is no session "${prefix}". "tenon sessions" lists them; give at least ${shortestPrefix} characters of an id.`,
+    );
+  if (others[0])
+    throw new UsageError(
+      `"${prefix}" could be ${[found, ...others].map(({ id }) => id).join(' or ')}. Give more of it.`,
+    );
+  return found;
+}
+
 /**
  * Opens the project. For `work`, its settings must be valid, and it becomes a recent project. A `trial` is work in a
  * throwaway folder, and `history` needs no settings.
@@ -71,8 +74,7 @@ export async function connectToProject(
   purpose: 'work' | 'trial' | 'history' = 'work',
 ): Promise<string> {
   const named = workspaceOf(options);
-  const stored = options.session ? await client.request('sessions/open', { session: options.session }) : undefined;
-  const home = stored?.summary.workspace;
+  const home = options.session === undefined ? undefined : (await sessionNamed(client, options.session)).workspace;
   const hasMoved = home !== undefined && !isSshAddress(home) && !existsSync(home);
   // The current folder may be another project, to which undo would then write.
   if (hasMoved && named === undefined) {
@@ -95,7 +97,7 @@ export async function requireModel(client: Client, workspace: string, session?: 
   const { settings } = await client.request('settings/get', { workspace, session });
   if (!hasModel(settings))
     throw new UsageError(
-      'No model is set up. Give --base-url and --model, or --model local, or run "tenon" to choose one.',
+      'No model is set up. Give --base-url and --model, or --model local, or choose one in "tenon" or "tenon chat".',
     );
   const { model = '' } = settings;
   try {
@@ -107,13 +109,12 @@ export async function requireModel(client: Client, workspace: string, session?: 
 
 /** The session that `--session` or `--continue` names, if either does. The flags become its own settings. */
 export async function resumedSession(client: Client, workspace: string, options: Options): Promise<string | undefined> {
-  if (!options.session && !options.continue) return undefined;
-  const sessions = await client.request('sessions/list', options.session ? {} : { workspace });
-  const found = sessions.find(({ id }) => !options.session || id === options.session);
-  if (!found)
-    throw new UsageError(
-      options.session ? `There is no session "${options.session}".` : 'This project has no session to continue.',
-    );
+  if (options.session === undefined && !options.continue) return undefined;
+  const found =
+    options.session === undefined
+      ? (await client.request('sessions/list', { workspace }))[0]
+      : await sessionNamed(client, options.session);
+  if (!found) throw new UsageError('This project has no session to continue.');
   if (found.workspace !== workspace) throw new UsageError(`Session ${found.id} belongs to ${found.workspace}.`);
   await keepFlags(client, { workspace, session: found.id }, engineOptions(options).flags);
   return found.id;

@@ -1,7 +1,7 @@
 import type { Health } from '../../../shared/status.ts';
 import { type Options, workspaceOf } from '../options.ts';
 import { openLocation, outputOf, withClient } from './connect.ts';
-import { exitCodes, print } from './print.ts';
+import { exitCodes, print, say } from './print.ts';
 
 const marks = { ok: '✓', missing: '-', broken: '✗' };
 
@@ -9,7 +9,7 @@ function line({ name, state, detail, remedy }: Health): string {
   return `  ${marks[state]} ${name}: ${detail}${remedy && state !== 'ok' ? `\n      ${remedy}` : ''}`;
 }
 
-/** Fails for what is set up and does not work, but not for what is only missing. */
+/** Fails for what keeps Tenon or a part that is set up from working, but not for an optional part that is missing. */
 export function doctorCommand(options: Options): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
   return withClient(options, async (client) => {
@@ -21,8 +21,8 @@ export function doctorCommand(options: Options): Promise<number> {
         ? JSON.stringify(sections)
         : sections.map(({ section, lines }) => [section, ...lines.map(line)].join('\n')).join('\n\n'),
     );
-    return sections.some(({ lines }) => lines.some(({ state }) => state === 'broken'))
-      ? exitCodes.failed
-      : exitCodes.done;
+    const broken = sections.flatMap(({ lines }) => lines.filter(({ state }) => state === 'broken'));
+    for (const { name, detail } of broken) say(`tenon: ${name}: ${detail}`);
+    return broken.length > 0 ? exitCodes.failed : exitCodes.done;
   });
 }

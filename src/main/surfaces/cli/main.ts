@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { codeOf, messageOf, UsageError } from '../../../shared/errors.ts';
 import { packagePath } from '../../config/paths.ts';
 import { expandShortFlags, type Options, withOptions } from '../options.ts';
@@ -13,6 +13,10 @@ function action<Extra>(run: (args: string[], options: Options & Extra) => Promis
     exitCode = await run(this.args, this.optsWithGlobals());
   };
 }
+
+const imageOption = new Option('-i, --image <file>', 'attach a picture; give it again for more').argParser(
+  (path, earlier: string[] = []) => [...earlier, path],
+);
 
 const program = withOptions(new Command('tenon'))
   .description('A coding assistant that you can leave alone and still trust. With no command, opens the desktop app.')
@@ -40,8 +44,10 @@ program
 program
   .command('run')
   .description('run one turn without asking for anything')
-  .argument('<prompt...>', 'what to do; - reads it from stdin')
-  .action(action(async (words, options) => (await import('./run.ts')).runPrompt(words.join(' '), options)));
+  .argument('[prompt...]', 'what to do; what is piped in goes with it, and - waits for that however long it takes')
+  .addOption(imageOption)
+  .option('--output-schema <file>', 'a JSON Schema that the last reply must match')
+  .action(action(async (words, options) => (await import('./run.ts')).runPrompt(words, options)));
 
 program
   .command('tool')
@@ -135,10 +141,12 @@ program
   .description('print the JSON Schema of config.json')
   .action(action(async () => (await import('./schema.ts')).schemaCommand()));
 
-// A reader such as `head` may leave early, and the turn must still end properly.
+let outputError: unknown;
+// A reader such as `head` may leave early, which is no failure. In any case the turn must still end properly.
 process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
+  if (codeOf(error) !== 'EPIPE') outputError ??= error;
 });
+process.stderr.on('error', () => {});
 
 try {
   await program.parseAsync(expandShortFlags(process.argv.slice(2)), { from: 'user' });
@@ -149,4 +157,10 @@ try {
     exitCode = error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
   }
 }
-process.stdout.write('', () => process.exit(exitCode));
+// The error of a write is emitted after its callback has run.
+await new Promise((resolve) => process.stdout.write('', () => setImmediate(resolve)));
+if (outputError) {
+  say(`tenon: The output could not be written: ${messageOf(outputError)}`);
+  exitCode ||= exitCodes.failed;
+}
+process.stderr.write('', () => process.exit(exitCode));

@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 
 export const exitCodes = { done: 0, failed: 1, usage: 2, limit: 3, interrupted: 130 } as const;
@@ -13,7 +14,15 @@ export function oneLine(text: string, most = 200): string {
 
 /** A result, on stdout. A pipe gets it exactly. */
 export function print(text: string): void {
-  process.stdout.write(`${process.stdout.isTTY ? stripControls(text) : text}\n`);
+  const { stdout } = process;
+  const line = `${stdout.isTTY ? stripControls(text) : text}\n`;
+  if (!fstatSync(stdout.fd).isFile()) return void stdout.write(line);
+  // The stream does not notice a write that a full disk cuts short.
+  try {
+    writeFileSync(stdout.fd, line);
+  } catch (error) {
+    stdout.emit('error', error);
+  }
 }
 
 /** Anything that is not a result, on stderr. */

@@ -17,7 +17,10 @@ export function startLocation(folder: string | undefined, options: Options): str
   if (named && isSshAddress(named)) return named;
   const path = resolve(named ?? '.');
   const stat = statSync(path, { throwIfNoEntry: false });
-  if (!stat) throw new UsageError(`The folder ${path} does not exist. "tenon --help" lists the commands.`);
+  const advice = folder?.includes(' ')
+    ? 'To send a prompt, put "chat" or "run" before it.'
+    : '"tenon --help" lists the commands.';
+  if (!stat) throw new UsageError(`The folder ${path} does not exist. ${advice}`);
   if (!stat.isDirectory()) throw new UsageError(`${path} is not a folder.`);
   return named === undefined && [homedir(), parse(path).root, packagePath()].includes(path) ? undefined : path;
 }

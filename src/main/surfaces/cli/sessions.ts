@@ -3,7 +3,7 @@ import { count } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SessionSummary } from '../../../shared/session.ts';
 import { type Options, workspaceOf } from '../options.ts';
-import { openLocation, outputOf, withClient } from './connect.ts';
+import { openLocation, outputOf, sessionNamed, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 
 type SessionOptions = Options & { all?: boolean; format?: string };
@@ -19,10 +19,10 @@ function printRows<Row>(rows: Row[], line: (row: Row) => string, none: string, o
   else print(rows.map(outputOf(options) === 'stream-json' ? (each) => JSON.stringify(each) : line).join('\n'));
 }
 
-function chosen(argument: string, options: Options): string {
+async function chosen(client: Client, argument: string, options: Options): Promise<string> {
   const session = argument || options.session;
   if (!session) throw new UsageError('Give a session id. "tenon sessions" lists them.');
-  return session.trim().toLowerCase();
+  return (await sessionNamed(client, session)).id;
 }
 
 const exportSession: Verb = async (client, argument, options) => {
@@ -31,7 +31,8 @@ const exportSession: Verb = async (client, argument, options) => {
     (outputOf(options).endsWith('json') ? 'json' : 'markdown');
   if (format !== 'markdown' && format !== 'json')
     throw new UsageError(`"${format}" is not an export format; choose from markdown, json`);
-  print((await client.request('sessions/export', { session: chosen(argument, options), format })).trimEnd());
+  const session = await chosen(client, argument, options);
+  print((await client.request('sessions/export', { session, format })).trimEnd());
 };
 
 const verbs: Record<string, Verb> = {
@@ -47,7 +48,8 @@ const verbs: Record<string, Verb> = {
   export: exportSession,
   async search(client, query, options) {
     if (!query.trim()) throw new UsageError('Give the words to search for.');
-    const hits = await client.request('sessions/search', { query, session: options.session });
+    const within = options.session && (await chosen(client, '', options));
+    const hits = await client.request('sessions/search', { query, session: within });
     printRows(
       hits,
       ({ session, snippet }) => `${row(session)}\n    ${snippet}`,
@@ -56,7 +58,7 @@ const verbs: Record<string, Verb> = {
     );
   },
   async delete(client, argument, options) {
-    await client.request('sessions/delete', { session: chosen(argument, options) });
+    await client.request('sessions/delete', { session: await chosen(client, argument, options) });
     say('Deleted.');
   },
   async recover(client) {

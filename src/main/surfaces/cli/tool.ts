@@ -1,8 +1,10 @@
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { Options } from '../options.ts';
-import { connectToProject, onInterrupt, orStdin, outputOf, resumedSession, withClient } from './connect.ts';
+import { connectToProject, onInterrupt, outputOf, resumedSession, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
-import { reportProgress, unattended } from './run.ts';
+import { reportProgress } from './report.ts';
+import { unattended } from './run.ts';
+import { readStdin } from './stdin.ts';
 
 const title = 'Tool calls';
 
@@ -15,7 +17,7 @@ async function newToolSession(client: Client, workspace: string): Promise<string
 /** A project's calls share a session, so that a file read by one can be edited by the next. */
 export async function toolCommand(name: string, json: string, options: Options): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
-  const args = await orStdin(json);
+  const args = json === '-' ? await readStdin() : json;
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options);
     reportProgress(client);

@@ -2,12 +2,12 @@ import stringWidth from 'string-width';
 import { count, duration } from '../../../shared/format.ts';
 import { redactedJson } from '../../config/debug-log.ts';
 import { redact } from '../../config/redact.ts';
-import { builtInNames } from '../../tools/catalog.ts';
 import { onInterrupt, outputOf } from '../cli/connect.ts';
 import { exitCodes, oneLine, print, say } from '../cli/print.ts';
 import { engineOptions, type Options } from '../options.ts';
-import { type CaseResult, type EvalRun, runCase } from './run-case.ts';
+import { type CaseResult, type EvalRun, runCase, toolsOfCase } from './run-case.ts';
 import { type EvalCase, readSuite } from './suite.ts';
+import { refuseUnknownTools } from './tool-names.ts';
 import { saveTrace, type TracedCall } from './trace.ts';
 
 export type EvalOptions = Options & { verbose?: boolean; keepArtifacts?: boolean; liveNetwork?: boolean };
@@ -33,15 +33,6 @@ function callLine({ tool_name, args, result, success }: TracedCall): string {
   return `  ${success ? '✓' : '✗'} ${oneLine(tool_name)} ${oneLine(redactedJson(args))} → ${oneLine(redact(result))}`;
 }
 
-/** A misspelled forbidden tool would always pass. It is only a warning, because a plugin may add the name. */
-async function warnOfUnknownTools(cases: EvalCase[]): Promise<void> {
-  const known = await builtInNames();
-  for (const { id, expected, forbidden } of cases) {
-    const unknown = [...expected, ...forbidden].filter((tool) => !known.includes(tool) && !tool.startsWith('mcp__'));
-    for (const tool of unknown) say(`Warning: ${id} names ${tool}, which is not a built-in tool.`);
-  }
-}
-
 function evalRunFor(options: EvalOptions, signal: AbortSignal): EvalRun {
   const { flags } = engineOptions(options);
   // Only the sandbox can keep a command off the network.
@@ -59,10 +50,10 @@ function evalRunFor(options: EvalOptions, signal: AbortSignal): EvalRun {
 export async function evalCommand(suite: string, options: EvalOptions): Promise<number> {
   const asJson = outputOf(options).endsWith('json');
   const cases = readSuite(suite, (warning) => say(`Warning: ${warning}`));
-  await warnOfUnknownTools(cases);
   const interrupt = new AbortController();
   onInterrupt(() => interrupt.abort());
   const run = evalRunFor(options, interrupt.signal);
+  await refuseUnknownTools(cases, (each) => toolsOfCase(each, run));
   const row = tableFor(cases);
   const results: CaseResult[] = [];
 

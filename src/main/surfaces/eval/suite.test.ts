@@ -32,15 +32,19 @@ test('a list of prompts may have curly quotes, and a prompt may begin with a bra
   expect(rows.map(({ prompts }) => prompts)).toEqual([['x', 'y'], ['x', 'y'], ['[urgent] fix it']]);
 });
 
-test('a misspelled column is pointed out', () => {
+test('a column of notes is ignored with a warning', () => {
   const warnings = [];
-  read('id,prompts,forbiden_tools\na,Go,ls\n', (warning) => warnings.push(warning));
-  expect(warnings).toEqual([expect.stringContaining('"forbiden_tools" is ignored')]);
+  read('id,prompts,expected_answer\na,Go,42\n', (warning) => warnings.push(warning));
+  expect(warnings).toEqual([expect.stringContaining('"expected_answer" is ignored')]);
 });
 
 test.each([
   ['', 'no header row'],
   ['id,prompts\n', 'no rows'],
+  ['id,prompts,forbiden_tools\na,Go,ls\n', 'Did you mean forbidden_tools?'],
+  ['id,prompts,Forbidden\na,Go,ls\n', 'Did you mean forbidden_tools?'],
+  ['id,prompts,expected_tools,banned tools\na,Go,,ls\n', 'Did you mean forbidden_tools?'],
+  ['id,prompts,fixture\na,Go,demo\n', 'Did you mean workspace_fixture?'],
   ['id,prompts,Prompts\na,b,c', 'two prompts columns'],
   ['id,prompts\n\na,"x\ny"\nA,z', 'line 5: the id A is used on line 3'],
   ['id,prompts\na,\n', 'line 2: it has no prompt'],

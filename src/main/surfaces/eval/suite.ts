@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import { decode } from '../../checkout/files/encoding.ts';
 import { packagePath } from '../../config/paths.ts';
-import { aliases } from '../../tools/aliases.ts';
 import { readCsvTable, type TableRow } from './table.ts';
+import { countedName } from './tool-names.ts';
 
 export interface EvalCase {
   id: string;
@@ -19,12 +19,6 @@ export interface EvalCase {
 
 const mostBytes = 5 * 2 ** 20;
 const promptList = z.array(z.string().trim().min(1)).min(1);
-const realNames = new Map([...aliases].map(([alias, name]) => [alias.toLowerCase(), name]));
-
-/** The name under which a tool is counted. */
-export function countedName(tool: string): string {
-  return realNames.get(tool.toLowerCase()) ?? tool.toLowerCase();
-}
 
 function toolsIn(cell: string): string[] {
   const names = cell.match(/\w[\w./-]*/g) ?? [];

@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import { diffChars } from 'diff';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 
 const columns = ['id', 'name', 'prompts', 'expected_tools', 'forbidden_tools', 'workspace_fixture'] as const;
@@ -22,6 +23,18 @@ const normalized = (heading: string) =>
     .replace(/[^a-z]/g, '')
     .replace(/s$/, '');
 const columnOf = (heading: string) => columns.find((column) => normalized(column) === normalized(heading));
+
+/** The absent column that a heading was surely meant for. Without it, every row would pass unchecked. */
+function meantColumn(heading: string, named: (Column | undefined)[]): Column | undefined {
+  const typed = normalized(heading);
+  const isNear = (column: Column) => {
+    const right = normalized(column);
+    const slips = diffChars(right, typed.slice(0, 40)).filter(({ added, removed }) => added || removed);
+    return slips.map(({ value }) => value).join('').length <= 4 || (typed.length > 5 && right.includes(typed));
+  };
+  const absent = columns.filter((column) => column.includes('_') && !named.includes(column));
+  return absent.find(isNear) ?? absent.find((column) => column.endsWith('tools') && typed.endsWith('tool'));
+}
 
 function isHeader({ cells }: Cells): boolean {
   const named = cells.map(columnOf);
@@ -62,7 +75,10 @@ export function readCsvTable(text: string, file: string, warn: (text: string) =>
   for (const [index, heading] of header.cells.entries()) {
     const column = named[index];
     if (column && named.indexOf(column) < index) throw new UsageError(`${file} has two ${column} columns.`);
-    if (heading && !column) warn(`${file}: the column "${heading}" is ignored. The columns are ${columns.join(', ')}.`);
+    if (!heading || column) continue;
+    const meant = meantColumn(heading, named);
+    if (meant) throw new UsageError(`${file}: "${heading}" is not a column. Did you mean ${meant}?`);
+    warn(`${file}: the column "${heading}" is ignored. The columns are ${columns.join(', ')}.`);
   }
 
   const below = reading.records.filter((record) => record.line > header.line && !isHeader(record));

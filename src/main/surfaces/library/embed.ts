@@ -7,6 +7,7 @@ import { connect } from '../../api/server.ts';
 import { merge } from '../../config/jsonc.ts';
 import { createEngine, type Engine } from '../../engine/engine.ts';
 import type { Tool } from '../../tools/tool.ts';
+import { expandCommand } from '../prompt.ts';
 import { keepFlags } from '../session-flags.ts';
 import { runWithHandlers } from './handlers.ts';
 import type { Handlers, RunOptions, RunResult, Tenon, TenonOptions, UndoOptions } from './index.ts';
@@ -85,7 +86,8 @@ class Embedded {
     for (const tool of this.tools) session.addedTools.set(tool.name, tool);
     try {
       await keepFlags(client, { workspace, session: session.id }, this.engine.user.launch.flags, false);
-      return await runWithHandlers(client, session.id, prompt, handlers, signal);
+      const context = await expandCommand(client, workspace, prompt);
+      return await runWithHandlers(client, session.id, { text: prompt, context }, handlers, signal);
     } finally {
       for (const { name } of this.tools) session.addedTools.delete(name);
       this.held.delete(session.id);

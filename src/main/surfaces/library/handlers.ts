@@ -1,19 +1,27 @@
 import type { SessionEvent } from '../../../shared/events.ts';
-import { type Client, followTurn } from '../../../shared/protocol/client.ts';
+import type { Client } from '../../../shared/protocol/client.ts';
 import type { Audience, Pending } from '../../../shared/session.ts';
+import { cutOffTitle } from '../../../shared/turns.ts';
+import { type Prompt, runTurn } from '../prompt.ts';
 import type { Handlers, RunResult } from './index.ts';
+import { approval, checked } from './options.ts';
 
-/** Returns the text that each event adds. A reply repeats what was streamed of it, and may hold more. */
+/** Returns the text that each event adds, with an empty line between two replies. */
 function newText(): (event: SessionEvent) => string {
   let streamed = '';
+  let ending = '';
+  let apart = false;
   return (event) => {
     if (event.thread) return '';
-    const before = streamed;
-    if (event.type === 'reply' || event.type === 'discarded') streamed = '';
-    if (event.type === 'reply') return event.text.startsWith(before) ? event.text.slice(before.length) : '';
-    if (event.type !== 'streamed') return '';
-    streamed += event.text;
-    return event.text;
+    if (event.type === 'note' && event.title === cutOffTitle) apart = false;
+    // A reply repeats what was streamed of it, and may hold more.
+    const rest = event.type === 'reply' && event.text.startsWith(streamed) ? event.text.slice(streamed.length) : '';
+    const piece = event.type === 'streamed' ? event.text : rest;
+    const gap = piece && apart ? '\n\n'.slice(/\n*$/.exec(ending)?.[0].length) : '';
+    streamed += piece;
+    if (piece) [ending, apart] = [(ending + piece).slice(-2), false];
+    if (event.type === 'reply' || event.type === 'discarded') [streamed, apart] = ['', ending !== ''];
+    return gap + piece;
   };
 }
 
@@ -21,7 +29,7 @@ function newText(): (event: SessionEvent) => string {
 export async function runWithHandlers(
   client: Client,
   session: string,
-  text: string,
+  prompt: Prompt,
   { onApproval, onQuestion, onText, onEvent }: Handlers,
   signal: AbortSignal,
 ): Promise<RunResult> {
@@ -53,7 +61,7 @@ export async function runWithHandlers(
       proposal: structuredClone(card.proposal),
       reason: card.reason,
     });
-    const decision = given && typeof given === 'object' ? given : { approved: given === true };
+    const decision = given && typeof given === 'object' ? checked(approval, given) : { approved: given === true };
     return client.request('sessions/decide', { ...where, decision });
   }
 
@@ -65,24 +73,16 @@ export async function runWithHandlers(
     }
   });
 
-  async function start() {
-    await client.request('sessions/send', { session, text, audience });
-    if (signal.aborted) stop();
-    else signal.addEventListener('abort', stop);
-  }
-
   try {
-    const turn = await followTurn(client, session, start, (event) => {
+    const { offer, ...result } = await runTurn(client, session, { ...prompt, audience }, signal, (event) => {
       const piece = textOf(event);
       if (onText && piece) void guarded(() => onText(piece));
       if (onEvent) void guarded(() => onEvent(structuredClone(event)));
     });
     if (thrown.length > 0 && !signal.aborted) throw thrown[0];
-    const { status, message, steps, usage, changedFiles, uncovered, verdict, evidence } = turn.end;
-    return { session, text: turn.text, status, message, steps, usage, changedFiles, uncovered, verdict, evidence };
+    return result;
   } finally {
     over = true;
     stopListening();
-    signal.removeEventListener('abort', stop);
   }
 }

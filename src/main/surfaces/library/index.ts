@@ -1,5 +1,5 @@
 import type { Restoration } from '../../../shared/changes.ts';
-import type { SessionEvent, TurnEnd } from '../../../shared/events.ts';
+import type { DeniedCall, PromptResult, SessionEvent } from '../../../shared/events.ts';
 import type { ApprovalMode, ToolGroupName, WorkMode } from '../../../shared/modes.ts';
 import type { Proposal } from '../../../shared/proposal.ts';
 import type { Decision } from '../../../shared/session.ts';
@@ -14,7 +14,7 @@ export type {
   PluginResult,
   PluginTool,
 } from '../../extensions/plugins/api.ts';
-export type { ApprovalMode, Decision, Proposal, Restoration, SessionEvent, ToolGroupName, WorkMode };
+export type { ApprovalMode, Decision, DeniedCall, Proposal, Restoration, SessionEvent, ToolGroupName, WorkMode };
 
 export interface ApprovalRequest {
   tool: string;
@@ -36,7 +36,7 @@ export interface Handlers {
   onApproval?(request: ApprovalRequest): boolean | Decision | Promise<boolean | Decision>;
   /** With no answer, or no handler, the model is told to use its best judgment. */
   onQuestion?(question: Question): string | undefined | Promise<string | undefined>;
-  /** The model's words, in pieces as they arrive. */
+  /** The model's words, in pieces as they arrive. An empty line comes between two replies. */
   onText?(text: string): unknown;
   onEvent?(event: SessionEvent): unknown;
 }
@@ -69,11 +69,7 @@ export interface RunOptions extends Handlers {
   signal?: AbortSignal;
 }
 
-export interface RunResult extends Omit<TurnEnd, 'offer'> {
-  session: string;
-  /** The last thing that the model said. */
-  text: string;
-}
+export type RunResult = Omit<PromptResult, 'offer'>;
 
 /** The switches answer as the flags of `tenon undo` do. */
 export interface UndoOptions extends Sweeping {

@@ -34,6 +34,18 @@ export const runOptions = z
   .strictObject({ ...handlers, session: z.string(), signal: z.instanceof(AbortSignal) })
   .partial();
 
+/** With a misspelled `revisions`, the model's own text would be written. */
+export const approval = z.discriminatedUnion('approved', [
+  z.strictObject({
+    approved: z.literal(true),
+    revisions: z.record(z.string(), z.string().nullable()).optional(),
+    always: z.enum(['session', 'project']).optional(),
+    wider: z.boolean().optional(),
+    note: z.unknown().optional(),
+  }),
+  z.object({ approved: z.literal(false), note: z.string().optional() }),
+]);
+
 export const undoOptions = z
   .strictObject({
     session: z.string(),
