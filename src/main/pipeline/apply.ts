@@ -5,6 +5,7 @@ import type { Proposal } from '../../shared/proposal.ts';
 import { drawnFiles, fileAction, titleOf } from '../../shared/wording.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
 import type { Watch } from '../checkout/history/history.ts';
+import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import type { Outcome, PreparedAction } from '../tools/tool.ts';
 import { Denied } from './authorize.ts';
@@ -64,6 +65,7 @@ async function startWatching(proposal: Proposal, call: Call): Promise<Watch | un
   const { verb, subject } = titleOf(proposal);
   const title = [verb, subject].filter(Boolean).join(' ').slice(0, 300);
   const onEntry = (entry: Entry) => {
+    secretsOf(checkout).notice(entry.changes.map(({ path }) => path));
     try {
       run.record({ type: 'changed', call: id, turn, ...checkpointOf(entry) });
     } catch {

@@ -2,6 +2,7 @@ const secretNames = [
   /^\.env([._-].*)?$/,
   /\.env$/,
   /^\.envrc$/,
+  /^\.dev\.vars(\..*)?$/,
   /^id_(rsa|dsa|ecdsa|ed25519)([._-].*)?$/,
   /^ssh_host_.*_key$/,
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore)$/,
@@ -22,6 +23,7 @@ export function isSecretFile(path: string): boolean {
 
 /** The same names, for git's attributes. */
 export const secretGlobs = [
+  ...['.dev.vars', '.dev.vars.*'],
   ...['.env[._-]*', '*.env', '.envrc', 'ssh_host_*_key', '[._]netrc', '.pgpass', '.pypirc', '.git-credentials'],
   ...['rsa', 'dsa', 'ecdsa', 'ed25519'].flatMap((kind) => [`id_${kind}`, `id_${kind}[._-]*`]),
   ...['pem', 'key', 'p8', 'p12', 'pfx', 'ppk', 'jks', 'keystore'].map((ending) => `*.${ending}`),

@@ -21,6 +21,7 @@ describe('which values are secret', () => {
     ["DB_PASSWORD='correct horse battery'", ['correct horse battery']],
     ['SESSION_SECRET=hunter2!x', ['hunter2!x']],
     ['DATABASE_URL=postgres://app:Tr0ub4dor-3@db.internal/shop', ['Tr0ub4dor-3']],
+    ['DATABASE_URL=postgres://app:Tr0ub%40dor-3@db.internal/shop', ['Tr0ub%40dor-3', 'Tr0ub@dor-3']],
     ['DATABASE_URL=postgres://app:hunter@db.internal/shop', ['app:hunter@']],
     ['HOOK=https://hooks.example.org/services/T01/aB3dE5fG7hJ9kL1mN3pQ5rS7', ['aB3dE5fG7hJ9kL1mN3pQ5rS7']],
     ['machine example.org login me password Tr0ub4dor-3', ['Tr0ub4dor-3']],
@@ -109,9 +110,21 @@ describe('in a session', () => {
     expect(JSON.stringify(tenon.model.requests)).toContain(`key ${mask}`);
     expect((await tenon.tool('grep', { pattern: 'key' })).view.matches).toMatchObject([{ text: `key ${mask}` }]);
     expect((await tenon.tool('run_command', { command: 'sh deep.sh' })).text).toContain('TOKEN in b/c/d/.env.local]');
-    const made = { command: `echo ${other} | rev | sed s/^/SECRET=/ > new.env; sh -c "$(echo cat) new.e*"` };
+    const made = { command: `echo ${other} | rev | sed s/^/SECRET=/ > b/c/new.env; sh -c "$(echo cat) b/c/new.e*"` };
     writeFiles(tenon.root, { 'make.sh': made.command });
-    expect((await tenon.tool('run_command', { command: 'sh make.sh' })).text).toContain('SECRET in new.env]');
+    expect((await tenon.tool('run_command', { command: 'sh make.sh' })).text).toContain('SECRET in b/c/new.env]');
+  });
+
+  test("a Worker's variables and the tokens in npm's settings are masked, the user's own too", async () => {
+    const npmrc = (token) => `save-exact=true\n//npm.test/:_authToken=${token}\n//other.test/:_authToken=\${TOKEN}\n`;
+    const { call, env } = await startCalls({
+      files: { '.dev.vars': `TOKEN=a${key}`, '.npmrc': npmrc(`b${key}`), 'show.sh': 'cat .dev.vars .npmrc ~/.npmrc' },
+      env: { npm_config_userconfig: '', NPM_CONFIG_USERCONFIG: '' },
+    });
+    writeFiles(env.HOME, { '.npmrc': npmrc(`c${key}`) });
+    expect((await call('read_file', { path: '.npmrc' })).text).toMatch(/exact=true.*value: .npmrc].*{TOKEN}/s);
+    const { text } = await call('run_command', { ...show, network: true });
+    expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 3]);
   });
 
   test('a card shows the file to that one call, and a rule to all', async () => {

@@ -5,7 +5,7 @@ import { decode, isBinary } from '../files/encoding.ts';
 import { filesOf } from '../files/files.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { Masker, type Secret, shortestValue } from './masker.ts';
-import { secretValues } from './values.ts';
+import { isRegistrySettings, secretValues } from './values.ts';
 
 /** Dependencies and build output. Their keys are other people's test data. */
 const skip = ['.git', '.hg', '.svn', 'node_modules', '.venv', 'venv', 'site-packages', '__pycache__', 'target'];
@@ -70,9 +70,16 @@ class Secrets {
     return masker;
   }
 
-  private addFiles(paths: string[]): void {
-    const fresh = paths.filter((path) => isSecretFile(path) && !this.files.has(path));
+  /** Reads those of a command's changed files that are new here, which a listing of the top may have missed. */
+  notice(paths: string[]): void {
+    if (this.addFiles(paths)) void this.update();
+  }
+
+  /** Returns whether any was new. */
+  private addFiles(paths: string[]): boolean {
+    const fresh = paths.filter((path) => (isSecretFile(path) || isRegistrySettings(path)) && !this.files.has(path));
     for (const path of fresh) this.files.set(path, undefined);
+    return fresh.length > 0;
   }
 
   private async findFiles(everywhere: boolean): Promise<void> {
@@ -103,7 +110,7 @@ class Secrets {
       if (!bytes || this.files.get(path)?.equals(bytes) || isBinary(bytes)) continue;
       this.files.set(path, bytes);
       for (const { value, name } of secretValues(path, decode(bytes))) {
-        this.addValue(value, name ? `${name} in ${path}` : path, path);
+        this.addValue(value, name ? `${name} in ${path}` : path, isSecretFile(path) ? path : undefined);
       }
     }
   }

@@ -1,3 +1,5 @@
+import { unescape as decodeEscapes } from 'node:querystring';
+
 /** A value from a protected file that must not be shown. `name` is its variable, where it has one. */
 export interface SecretValue {
   value: string;
@@ -15,6 +17,7 @@ const assignment = /^[\s#;]*(?:export\s+)?([\w.-]+)\s*[=:]\s*(.*)$/;
 const quoted = /^(["'`])((?:\\.|(?!\1).)*)\1/;
 const addressLogin = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
 const passwordOption = /(?:^|[\s;?&])(?:password|pwd)[= ]([^\s;&"']+)/gi;
+const registryLogin = /(?:_auth(?:Token)?|_password|npmAuth(?:Token|Ident))["']?\s*[=:]\s*["']?([^\s"']+)/g;
 const certificate = /-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----[^-]*-----END [A-Z ]*-----/g;
 
 /** A short or plain word, such as `postgres`, would be masked wherever else it occurs. */
@@ -39,7 +42,8 @@ function randomParts(text: string): string[] {
 
 function passwordsIn(text: string): string[] {
   const inAddresses = [...text.matchAll(addressLogin)].flatMap(([, user, password = '']) => {
-    if (isDistinctive(password)) return password;
+    // A program that has parsed the address prints the password without its escapes.
+    if (isDistinctive(password)) return [password, decodeEscapes(password)].filter(isDistinctive);
     const isDefault = password === user || /^(?:pass(?:word)?|secret)$/.test(password) || placeholder.test(password);
     return isDefault ? [] : `${user}:${password}@`;
   });
@@ -59,8 +63,20 @@ function secretsInLine(line: string): SecretValue[] {
   return [...whole, ...passwordsIn(value), ...randomParts(value)].map((part) => ({ value: part, name }));
 }
 
+/** Such a file is read and committed as any other, but may hold a registry's token. */
+export function isRegistrySettings(path: string): boolean {
+  return /(?:^|\/)\.(?:npmrc|yarnrc\.yml)$/.test(path);
+}
+
+function registryLogins(text: string): SecretValue[] {
+  const tokens = [...text.matchAll(registryLogin)].map(([, token = '']) => token);
+  const written = tokens.filter((token) => !token.includes('${') && isDistinctive(token));
+  return [...written, ...passwordsIn(text)].map((value) => ({ value }));
+}
+
 /** The long, secret-like values in the text of a protected file: keys, tokens and passwords, but not `PORT=3000`. */
 export function secretValues(path: string, text: string): SecretValue[] {
+  if (isRegistrySettings(path)) return registryLogins(text);
   const lines = text.replace(certificate, '').split(/\r\n?|\n/);
   if (!path.endsWith('.pgpass')) return lines.flatMap((line) => secretsInLine(line.trim()));
   const passwords = lines.map((line) => line.split(':').slice(4).join(':').trim());
