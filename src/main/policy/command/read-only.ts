@@ -1,4 +1,5 @@
 import type { Analysis, CommandPart } from './analyse.ts';
+import { fileArguments } from './file-arguments.ts';
 import type { Word } from './script.ts';
 
 /** What a line of known read-only commands looks at. The sandbox, and not this reading, is what keeps it to that. */
@@ -11,6 +12,8 @@ export interface Reading {
   readsFiles: boolean;
   /** What git prints, if it runs. */
   git?: 'names' | 'content';
+  /** Git operands, which may name a file that only the history has. */
+  gitPaths: string[];
   /** Git operands that could be the id of a file's content. */
   objectIds: string[];
 }
@@ -86,6 +89,8 @@ function addGit(reading: Reading, words: Word[]): boolean {
   // The grammar marks `HEAD@{1}` as an expansion, which it is not.
   if (!shown || words.some(({ text, dynamic }) => dynamic && !/^[\w/~^.-]*@\{\w+\}[\w~^.]*$/.test(text))) return false;
   if (reading.git !== 'content') reading.git = shown;
+  // What `git grep` looks for is text, and it finds only tracked files unless a revision is named.
+  reading.gitPaths.push(...args.filter((arg) => args[0] !== 'grep' || arg.includes(':')));
   const ids = operandsOf(args).flatMap((arg) => arg.match(/(?<=^|\.\.|-g)[\da-f]{4,}(?=$|\.\.|\^\{)/gi) ?? []);
   if (/^(?:diff|show|grep)$/.test(args[0] ?? '')) reading.objectIds.push(...ids);
   return true;
@@ -96,7 +101,7 @@ function addPart(reading: Reading, { variables, words: [name, ...words] }: Comma
   const expands = words.some(({ text, dynamic }) => dynamic && text !== '$@' && /[$`]|^[<>]\(/.test(text));
   if (!name || expands || variables.some((variable) => !/^(?:TZ|LANG|LC_[A-Z]+)$/.test(variable))) return false;
   const args = words.map(({ text }) => text);
-  reading.operands.push(...words);
+  reading.operands.push(...fileArguments([name, ...words]));
   if (name.text === 'git') return addGit(reading, words);
   const program = programs.get(name.text);
   if (!program || args.some((arg) => program.unless?.test(arg)) || program.onlyIf?.(args) === false) return false;
@@ -109,6 +114,12 @@ function addPart(reading: Reading, { variables, words: [name, ...words] }: Comma
 export function readingOf({ parts, writes, reads, understood }: Analysis): Reading | undefined {
   if (!understood || parts.length === 0 || writes.some(({ text }) => text !== '/dev/null')) return undefined;
   if (reads.some(({ dynamic }) => dynamic)) return undefined;
-  const reading: Reading = { operands: [...reads], folders: [], readsFiles: reads.length > 0, objectIds: [] };
+  const reading: Reading = {
+    operands: [...reads],
+    folders: [],
+    readsFiles: reads.length > 0,
+    gitPaths: [],
+    objectIds: [],
+  };
   return parts.every((part) => addPart(reading, part)) ? reading : undefined;
 }

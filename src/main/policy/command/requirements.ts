@@ -10,6 +10,7 @@ import {
 } from '../requirements.ts';
 import { actionOf } from '../table.ts';
 import type { Analysis, CommandPart } from './analyse.ts';
+import { fileArguments } from './file-arguments.ts';
 import { type CommandFolders, resolvePath } from './paths.ts';
 import { allows, restricts, suggest } from './patterns.ts';
 import { programOf, type Word } from './script.ts';
@@ -91,7 +92,7 @@ function fileRequirements(
   const pathOf = ({ text }: Word) => posix.relative(resolvePath('.', project), resolvePath(text, start));
   const changesFolder = parts.some(({ words }) => /^(?:cd|pushd)$/.test(programOf(words)));
   const written = writes.filter(({ text }) => !notAFile.test(text));
-  const printed = parts.flatMap(({ words }) => (printsFiles.test(programOf(words)) ? words.slice(1) : []));
+  const printed = parts.flatMap(({ words }) => (printsFiles.test(programOf(words)) ? fileArguments(words) : []));
   const confined = proposal.shell === 'sandboxed' && !proposal.unsandboxed;
   const isVisible = ({ text }: Word) => !text.startsWith('-') && !(confined && /^(?:~|\$|\.\.\/)/.test(text));
 

@@ -27,6 +27,30 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a known read-onl
     expect(cards).toEqual([]);
   });
 
+  test('takes a word that only looks like a protected file or an outside path as text', async () => {
+    const { run, cards } = await start();
+    for (const line of [
+      'grep -c process.env a.txt',
+      'grep .env .gitignore',
+      'git grep api.key',
+      'cut -d / -f1 a.txt | tr / _',
+    ])
+      await run(line);
+    expect(cards).toEqual([]);
+  });
+
+  test("follows the user's git settings to the files that they name, unless one holds a login", async () => {
+    const { run, root, home } = await start();
+    writeFiles(home, {
+      '.gitconfig': '[include]\n\tpath = dotfiles/git\n\tpath = ~/private\n',
+      'dotfiles/git': '[core]\r\n\texcludesFile = "~/dotfiles/my ignores" # mine\r\n',
+      'dotfiles/my ignores': '*.swp\n',
+      private: '[github]\n\ttoken = abc\n[core]\n\tabbrev = 20\n',
+    });
+    writeFiles(root, { 'a.swp': '' });
+    expect(await run('git status --short; git log --format=%h')).toMatch(/^\w{7}\nExit code 0$/);
+  });
+
   test('runs in plan mode, where the model is offered the tool and no other command runs', async () => {
     const { run, turn, advertised, exists } = await start({
       settings: { mode: 'plan', approval: 'auto' },

@@ -15,7 +15,8 @@ type Context = Pick<ToolContext, 'checkout' | 'settings' | 'signal'>;
 const maxPaths = 500;
 
 /** Whether it names no protected file, and nothing outside the project. In its sandbox it would not find them. */
-async function staysInProject({ operands, folders }: Reading, { checkout: { host, root } }: Context): Promise<boolean> {
+async function staysInProject(reading: Reading, { checkout: { host, root } }: Context): Promise<boolean> {
+  const { operands, folders, gitPaths } = reading;
   const { home } = host.machine;
   const starts = [root];
   for (const folder of folders) starts.push(resolvePath(folder, { home, cwd: starts.at(-1) ?? root }));
@@ -26,13 +27,13 @@ async function staysInProject({ operands, folders }: Reading, { checkout: { host
       return dynamic && /[*?[]/.test(path) ? path.replace(/[^/]*[*?[].*/s, '.') : path;
     }),
   );
-  // As in `HEAD:.env`.
-  if (named.some((path) => !/[*?]/.test(path) && path.split(':').some(isSecretFile))) return false;
+  // As in `HEAD:.env`. Any other word counts only if there is such a file, as `process.env` is usually text.
+  if (gitPaths.some((path) => !/[*?]/.test(path) && path.split(':').some(isSecretFile))) return false;
   const paths = [...new Set(starts.flatMap((cwd) => named.map((path) => resolvePath(path, { home, cwd }))))];
   if (paths.length > maxPaths || !starts.every((start) => isWithin(start, root))) return false;
   const found = await host.read(paths.map((path) => ({ path, length: 0 })));
   const isFree = (path: string) => path === '/dev/null' || (isWithin(path, root) && !isSecretFile(path));
-  return found.every(({ stat, realPath }) => !stat || isFree(realPath));
+  return found.every(({ stat, realPath }, at) => !stat || (isFree(realPath) && !isSecretFile(paths[at] ?? '')));
 }
 
 /** The protected files that stay locked beside git. Absent if git could print one, or would be misled by the lock. */

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { expandTilde } from '../../../config/paths.ts';
 import type { Host } from '../../../host/host.ts';
 import { isWithin } from '../../../host/paths.ts';
 import type { Checkout } from '../../checkout.ts';
@@ -24,6 +25,29 @@ const toolchains = [
   ...['/opt/homebrew', '/home/linuxbrew'],
 ];
 
+const namedByGitSettings = /^\s*(?:excludesfile|path)\s*=\s*"?([^"#;\r\n]*[^"#;\s])/gim;
+const holdsLogin = /(?:token|pass(?:word)?|extraheader)\s*=|:\/\/[^/\s]+@/i;
+
+/** The user's git settings and the files that they name, without which `git status` would give another answer. */
+async function gitSettings(host: Host, env: Record<string, string>): Promise<string[]> {
+  const { home } = host.machine;
+  const folder = posix.resolve(home, env.XDG_CONFIG_HOME || '.config', 'git');
+  const own = [posix.resolve(home, env.GIT_CONFIG_GLOBAL || '.gitconfig'), `${folder}/config`];
+  const paths = [folder];
+  for (let [level, next] = [0, own]; next.length > 0 && level < 4; level++) {
+    const files = await host.read(next.map((path) => ({ path, length: 2 ** 18 })));
+    next = next.flatMap((path, at) => {
+      const text = files[at]?.bytes?.toString();
+      // People move their logins to an included file.
+      if (text === undefined || (level > 0 && holdsLogin.test(text))) return [];
+      paths.push(path);
+      const named = [...text.matchAll(namedByGitSettings)].map(([, name = '']) => expandTilde(name, () => home));
+      return named.map((name) => posix.resolve(path, '..', name));
+    });
+  }
+  return paths;
+}
+
 /** Hides all that is not the system, a toolchain or a dependency. The rules for the project come after these. */
 export async function restrictedRules(
   host: Host,
@@ -35,10 +59,9 @@ export async function restrictedRules(
   const others = top.flatMap(({ kind, path }) => (kind === 'folder' && !systemFolders.test(path) ? path : []));
   const onPath = (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/') && !isWithin(home, folder));
   const programs = onPath.flatMap((folder) => [folder, `${folder}/../lib`, `${folder}/../libexec`]);
-  const gitSettings = ['.gitconfig', '.gitignore', '.gitignore_global', `${env.XDG_CONFIG_HOME || '.config'}/git`];
   return [
     ...rulesFor('hidden', '/', [...others, home, platform === 'darwin' ? '/private/tmp' : undefined]),
-    ...rulesFor('read', home, [...toolchains, ...(git ? gitSettings : [])]),
+    ...rulesFor('read', home, [...toolchains, ...(git ? await gitSettings(host, env) : [])]),
     ...rulesFor('read', '/', programs).filter(({ path }) => !/^\/(?:usr|s?bin|lib\w*|nix|snap)\b/.test(path)),
   ];
 }
