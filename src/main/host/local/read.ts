@@ -6,20 +6,25 @@ import type { FileEntry, FileRead, ReadRequest, Stat } from '../files.ts';
 
 const maxLinks = 40;
 
+/** The real paths of the folders that one batch of reads has met. Most of its paths share a few. */
+type RealFolders = Map<string, string>;
+
 export async function read(requests: ReadRequest[]): Promise<FileRead[]> {
   const yieldIfDue = pace();
   const reads: FileRead[] = [];
+  const folders: RealFolders = new Map();
   for (const request of requests) {
-    reads.push(readOne(request));
+    reads.push(readOne(request, folders));
     await yieldIfDue();
   }
   return reads;
 }
 
-export function readOne({ path, offset = 0, length = Infinity, keepLink }: ReadRequest): FileRead {
+export function readOne(request: ReadRequest, folders: RealFolders = new Map()): FileRead {
+  const { path, offset = 0, length = Infinity, keepLink } = request;
   const found: FileRead = { realPath: path };
   try {
-    found.realPath = keepLink ? join(realPathOf(dirname(path)), basename(path)) : realPathOf(path);
+    found.realPath = keepLink ? inRealFolder(path, folders) : realPathOf(path, folders);
     const stats = statsOf(found.realPath);
     if (!stats) return found;
     found.stat = entryOf(path, stats);
@@ -56,18 +61,23 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+function inRealFolder(path: string, folders: RealFolders, links = 0): string {
+  const folder = folders.get(dirname(path)) ?? realPathOf(dirname(path), folders, links);
+  folders.set(dirname(path), folder);
+  return join(folder, basename(path));
+}
+
 /** Follows a dangling link too, because writing through it would create its target. */
-function realPathOf(path: string, links = 0): string {
-  const inRealFolder = () => join(realPathOf(dirname(path), links), basename(path));
+function realPathOf(path: string, folders: RealFolders, links = 0): string {
   // Asked first, because an exception costs far more than the call.
-  if (!statsOf(path) && dirname(path) !== path) return inRealFolder();
+  if (!statsOf(path) && dirname(path) !== path) return inRealFolder(path, folders, links);
   try {
     return realpathSync.native(path);
   } catch (error) {
     if (!isMissing(error) || dirname(path) === path || links > maxLinks) throw error;
-    const link = inRealFolder();
+    const link = inRealFolder(path, folders, links);
     if (!statsOf(link)?.isSymbolicLink()) return link;
-    return realPathOf(resolve(dirname(link), readlinkSync(link)), links + 1);
+    return realPathOf(resolve(dirname(link), readlinkSync(link)), folders, links + 1);
   }
 }
 
