@@ -16,10 +16,10 @@ export interface RunsLater {
 const kinds = Object.entries({
   'a git hook': String.raw`\.(husky|githooks|git-hooks|git/hooks)/.+(?<!\.sample|\.gitignore|\.md)|\.pre-commit-config\.ya?ml|\.?lefthook(-local)?\.(ya?ml|toml|json)|\.(lintstaged|husky)rc[^/]*|lint-staged\.config\.\w+`,
   "an editor's tasks or settings": String.raw`\.vscode/(tasks|launch|settings|mcp)\.json|[^/]+\.code-workspace|\.zed/(tasks|debug|settings)\.json|\.idea/(runConfigurations/.+|(workspace|watcherTasks)\.xml)|\.run/.+\.xml|\.devcontainer(/.+|\.json)|\.nvim\.lua|\.exrc|\.dir-locals\.el`,
-  'an install script': String.raw`setup\.py|build\.rs|binding\.gyp|\.pnpmfile\.[cm]js|\.yarnrc(\.yml)?|\.yarn/(plugins|releases)/.+|(pre|post)?install\.(sh|ps1)`,
+  'an install script': String.raw`setup\.py|build\.rs|binding\.gyp|\.cargo/config(\.toml)?|\.pnpmfile\.[cm]js|\.yarnrc(\.yml)?|\.yarn/(plugins|releases)/.+|(pre|post)?install\.(sh|ps1)`,
   'run when a shell enters the folder': String.raw`\.envrc|\.?mise(\.local)?\.toml`,
   'a CI job': String.raw`\.github/(workflows/.+|actions/.+/action)\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml|Jenkinsfile`,
-  "an assistant's hooks or servers": String.raw`\.mcp\.json|\.claude/(settings(\.local)?\.json|hooks/.+)|\.cursor/(hooks|mcp)\.json|\.tenon/(config\.json|plugins/.+)`,
+  "an assistant's hooks or servers": String.raw`\.mcp\.json|\.claude/(settings(\.local)?\.json|hooks/.+)|\.cursor/(hooks|mcp)\.json|\.gemini/settings\.json|\.codex/config\.toml|\.tenon/(config\.json|plugins/.+)`,
 }).map(([what, names]) => ({ what, pattern: new RegExp(`(^|/)(${names})$`, 'i') }));
 
 /** Files whose commands often name a script of the project. */

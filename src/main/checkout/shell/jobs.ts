@@ -77,6 +77,14 @@ export class Job {
     return { output, notes };
   }
 
+  /** Each job has a network of its own, so two can listen on one port. Commands and pages then reach the earlier. */
+  earlierJobOn(port: number): string | undefined {
+    const owner = jobsOf(this.checkout)
+      .list()
+      .find(({ links }) => links.some((link) => link.port === port));
+    return owner?.id === this.id ? undefined : owner?.id;
+  }
+
   /** The end of its output, for the user. It does not change what the model reads next. */
   tail(): string {
     return plainText(this.recent.text()).trim();
@@ -174,7 +182,7 @@ class Jobs {
     return [...this.jobs.values()].map((job) => job.summary);
   }
 
-  private running(): Job[] {
+  running(): Job[] {
     return [...this.jobs.values()].filter((job) => job.summary.state === 'running');
   }
 

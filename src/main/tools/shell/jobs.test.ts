@@ -108,6 +108,13 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
     expect(await both[1].run(`node get.mjs ${port}`)).toBe('refused\nExit code 0');
   });
 
+  test('that a command tries to end, or that a second one is to replace, is named as still serving', async () => {
+    const port = await freePort();
+    const { run } = await startServer(port);
+    expect(await run('kill %1')).toMatch(/job_kill. Still running: 1 \(node server/);
+    expect(await run(`node server.mjs ${port}`, { background })).toContain(`localhost:${port} still leads to job 1`);
+  });
+
   test('asks about a host after its call has ended, and the model hears of a denial once', async () => {
     const other = await serve((_, response) => response.end('private'));
     const { run, call, root, cards } = await startShell({ files, approve: () => false });

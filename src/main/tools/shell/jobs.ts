@@ -38,7 +38,11 @@ export const jobKill = defineTool({
   },
 });
 
-function describeLink({ port, url }: JobLink): string {
+function describeLink({ port, url }: JobLink, job: Job): string {
+  const earlier = job.earlierJobOn(port);
+  if (earlier) {
+    return `Job ${earlier} listens on port ${port} too, so localhost:${port} still leads to job ${earlier}. This job is at ${url}. To replace job ${earlier}, end both with job_kill and start this one again.`;
+  }
   const moved = new URL(url).port === String(port) ? '' : ' (that port is taken there; commands still use it)';
   return `Its port ${port} opens in the user's browser at ${url}${moved}`;
 }
@@ -56,7 +60,7 @@ export async function describeJob(job: Job, event?: 'started'): Promise<Outcome>
   }[state];
   const printed = output.trimEnd() || (!event && 'No new output.');
   return {
-    text: [status, ...links.map(describeLink), printed, ...notes].filter(Boolean).join('\n'),
+    text: [status, ...links.map((link) => describeLink(link, job)), printed, ...notes].filter(Boolean).join('\n'),
     view: { kind: 'command', output, exitCode: state === 'exited' ? exitCode : null, job: id },
   };
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import type { CommandProposal } from '../../../shared/proposal.ts';
 import { finalFilter } from '../../../shared/wording.ts';
+import type { Checkout } from '../../checkout/checkout.ts';
 import { mentionsSavedOutput } from '../../checkout/saved-output.ts';
 import { jobsOf } from '../../checkout/shell/jobs.ts';
-import { type CommandResult, sandboxNotes, shellOf } from '../../checkout/shell/shell.ts';
+import { type CommandResult, isConfined, sandboxNotes, shellOf } from '../../checkout/shell/shell.ts';
 import { testLineOf } from '../../code/checks/test-lines.ts';
 import { analyse } from '../../policy/command/analyse.ts';
 import { readingOf } from '../../policy/command/read-only.ts';
@@ -49,6 +51,7 @@ export const runCommand = defineTool({
         const notes = [
           ...sandboxNotes(await withoutQuotedErrors(command, result)),
           ...shellNotes(command, result, checkout.root),
+          ...jobNotes(proposal, checkout),
         ];
         return describe({ ...result, ...(signal.aborted && { code: null }) }, notes, seconds);
       },
@@ -88,6 +91,18 @@ function shellNotes(line: string, { code, obstacles }: CommandResult, root: stri
       'Commands cannot see saved output. Open it with read_file or the grep tool.',
   ];
   return notes.filter((note) => note !== false);
+}
+
+const looksForProcesses =
+  /(?:^|[;&|(\n]|xargs(?: -\S+)*)\s*(?:p?kill|killall|pgrep|pidof|ps|lsof|fuser|ss|netstat)(?=[\s;&|)]|$)/;
+
+/** A search for a job's process or port finds nothing, which looks as if the job had ended. */
+function jobNotes(proposal: CommandProposal, checkout: Checkout): string[] {
+  if (!isConfined(proposal) || !looksForProcesses.test(proposal.line)) return [];
+  const jobs = jobsOf(checkout).running();
+  if (jobs.length === 0) return [];
+  const named = jobs.map(({ id, proposal: { line } }) => `${id} (${line.slice(0, 60)})`).join(', ');
+  return [`The sandbox keeps commands from seeing or ending background jobs. Use job_kill. Still running: ${named}.`];
 }
 
 function describe({ output, code, signal, timedOut }: CommandResult, notes: string[], seconds: number): Outcome {

@@ -47,6 +47,7 @@ const signs = {
   readOnly:
     /read-only file system|EROFS|device or resource busy|could not (?:lock|write) config|unable to create temporary object directory/i,
   notPermitted: /operation not permitted|EPERM|unable to create temporary object directory/i,
+  folderNotMade: /ENOENT: no such file or directory, mkdir '(\/[^']+)'/,
   missing: /no such file|not found|does not (?:appear|exist)|ENOENT|cannot (?:access|open|find)|can't open/i,
 };
 
@@ -92,10 +93,22 @@ function networkAdvice(output: string, { network, connections }: Circumstances):
   return `The sandbox has no network except through the proxy in $HTTPS_PROXY, which this program did not use (Node's fetch does with NODE_USE_ENV_PROXY=1, from Node 22.21; ssh never does). Make it use the proxy, or ${askForNetwork}.`;
 }
 
-function writeAdvice(output: string, platform: NodeJS.Platform): string | undefined {
+/** Node reports a folder that it could not make with its parents as missing, whatever the cause was. */
+function isRefusedFolder(line: string, { rules }: Layout): boolean {
+  const [, path] = signs.folderNotMade.exec(line) ?? [];
+  if (!path) return false;
+  const rule = rules.findLast((each) => isWithin(path, each.path));
+  return rule ? rule.access !== 'write' : !/^\/(?:tmp|dev)\//.test(path);
+}
+
+function writeAdvice(output: string, layout: Layout, platform: NodeJS.Platform): string[] {
   const sign = platform === 'darwin' ? signs.notPermitted : signs.readOnly;
-  const line = sign.test(output) && output.split('\n').find((each) => sign.test(each));
-  if (!line) return undefined;
+  if (!sign.test(output) && !signs.folderNotMade.test(output)) return [];
+  const lines = output.split('\n').filter((line) => sign.test(line) || isRefusedFolder(line, layout));
+  return [...new Set(lines.map(adviceForWrite))];
+}
+
+function adviceForWrite(line: string): string {
   if (/\.git\/(?:config|hooks)|config file|(?<!\/)\.(?:tenon|agents)\b|resource busy/i.test(line)) {
     return `The sandbox lets no command change .git/config, .git/hooks or Tenon's settings. If that is needed, ${leave}.`;
   }
@@ -137,7 +150,9 @@ export async function diagnose(output: string, circumstances: Circumstances, hos
   const advice = [
     { cause: 'limit', text: limitAdvice(output) },
     { cause: 'network', text: networkAdvice(output, circumstances) },
-    { cause: 'files', text: writeAdvice(output, host.machine.platform) },
+    ...writeAdvice(output, circumstances.layout, host.machine.platform).map(
+      (text) => ({ cause: 'files', text }) as const,
+    ),
     ...knownErrors.filter(({ sign }) => sign.test(output)),
   ] as const;
   const hidden = await hiddenAdvice(output, circumstances.layout, host);

@@ -8,7 +8,7 @@ import { startOnline, startShell, writePrograms } from '../../../../../e2e/suppo
 describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandbox', () => {
   test('npm installs a package with one card, and runs a test that starts its own server with none', async () => {
     const { run, home, asked } = await startOnline({
-      env: { npm_config_registry: 'http://npm.test' },
+      env: { npm_config_registry: 'http://npm.test', npm_config_update_notifier: '' },
       files: {
         'package.json': '{ "scripts": { "test": "node test.mjs" } }',
         'test.mjs': `import { createServer } from 'node:http';
@@ -72,6 +72,8 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandb
     );
     expect(await run(`git push ${hidden} main; true`)).toContain(`${hidden} exists, but the sandbox hides it`);
     expect(await run('echo "curl: (6) Could not resolve host: a" | awk 1')).toMatch(/did not use.*network: true/);
+    const makeFolder = `node -e "fs.mkdirSync(os.homedir() + '/.tool/cache', { recursive: true })"`;
+    expect(await run(`${makeFolder}; git config a.b c`)).toMatch(/sandbox.writable.*no command change .git\/config/s);
     expect(await run('cat log /tmp/nowhere')).toMatch(/Exit code 1$/);
     if (!needs('go')) return;
     const { text } = await tool('run_command', { command: 'go list -m example.test/hi@latest 2>&1 | tail' });

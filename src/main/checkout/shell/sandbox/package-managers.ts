@@ -78,7 +78,8 @@ export async function findPackageManagers(
   return {
     toLink: (['cargo', 'maven', 'gradle'] as const).filter((name) => used[name]),
     variables: (cache) => ({
-      ...Object.fromEntries(Object.entries(behaviour).filter(([name]) => !(name in env))),
+      // What npm starts gets a setting that is off as an empty variable, which npm itself then ignores.
+      ...Object.fromEntries(Object.entries(behaviour).filter(([name]) => !env[name])),
       ...Object.fromEntries(Object.entries(cacheFolders).map(([name, path]) => [name, `${cache}/${path}`])),
       // Before version 11 pnpm reads only this name, about which npm would warn.
       ...((pnpm?.stat || /\bpnpm\b/.test(line)) && { npm_config_store_dir: `${cache}/pnpm/store` }),
