@@ -1,9 +1,11 @@
 // Gives real bug fixes to a model through `tenon run`, and counts those that it solves.
 //
 //   npm run bench:tasks -- --model ollama:qwen3 [--set tuning|held-out] [--task ID,ID] [--runs N] [--keep FOLDER]
+//                          [--attempts N]
 //
 // A task is a published package with one bug put in. The model is chosen as for Tenon itself: by flag, environment or
-// settings. It may read and run the test, but it is judged by a fresh copy.
+// settings. It may read and run the test, but it is judged by a fresh copy. Of several attempts, the one that Tenon
+// ranks first is merged and judged, and the tokens are those of all.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -24,6 +26,7 @@ const { values: options } = parseArgs({
     task: { type: 'string' },
     runs: { type: 'string', default: '1' },
     keep: { type: 'string' },
+    attempts: { type: 'string' },
   },
 });
 
@@ -85,7 +88,7 @@ function prepare(task: Task, project: string): void {
 
 function attempt(task: Task, project: string) {
   prepare(task, project);
-  const flags = (['model', 'base-url', 'max-steps'] as const).flatMap((name) =>
+  const flags = (['model', 'base-url', 'max-steps', 'attempts'] as const).flatMap((name) =>
     options[name] ? [`--${name}`, options[name]] : [],
   );
   const ran = tenon(project, 'run', task.prompt, '--approval', 'auto', '--output', 'json', ...flags);
@@ -93,6 +96,10 @@ function attempt(task: Task, project: string) {
   // A model that never answered has no score.
   if (!result || result.usage.output === 0) refuse(ran.stderr.trim() || result?.message);
   if (options.keep) writeFileSync(`${project}.md`, tenon(project, 'sessions', 'export', result.session).stdout);
+  if (options.attempts) {
+    const merged = tenon(project, 'merge', '--session', result.session);
+    if (merged.status !== 0) refuse(merged.stderr.trim());
+  }
   return { solved: passes(task, project), tokens: result.usage.input + result.usage.output };
 }
 

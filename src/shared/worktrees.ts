@@ -40,6 +40,8 @@ export interface MergeProposal {
   files: MergeFile[];
   /** The changes that cannot be merged, each with its reason. */
   leftOut: string[];
+  /** The entry in the project's history of the latest merge that still stands. */
+  lastMerge?: string;
 }
 
 /** Stands in the place of a card's id in the key of a merge's stored review. */

@@ -1,6 +1,6 @@
 import { count } from '../../shared/format.ts';
 import { defaultMaxSteps } from '../../shared/limits.ts';
-import { cutOffTitle, lastAnswer, usageOf } from '../../shared/turns.ts';
+import { cutOffTitle, lastAnswer } from '../../shared/turns.ts';
 import { haltOf } from '../pipeline/hooks/run-hooks.ts';
 import { runCalls } from '../pipeline/pipeline.ts';
 import type { Agent, Ending } from './agent.ts';
@@ -39,9 +39,8 @@ function maxStepsOf({ run, audience }: Agent): number {
 }
 
 function limitReached(steps: number, agent: Agent): Ending | undefined {
-  const { settings, events } = agent.run;
-  const { maxCost } = settings;
-  if (maxCost !== undefined && (usageOf(events).cost ?? 0) >= maxCost) {
+  const { maxCost } = agent.run.settings;
+  if (maxCost !== undefined && agent.run.spent() >= maxCost) {
     return {
       status: 'limit',
       message: `This session has reached its spending cap of $${maxCost}. Raise maxCost to go on.`,

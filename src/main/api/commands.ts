@@ -46,6 +46,12 @@ const builtIn: Command[] = [
     }),
   ),
   {
+    name: 'merge',
+    description: "Merge this session's worktree into the project",
+    hint: 'resolve',
+    run: async (...given) => (await import('../session/merge.ts')).mergeSlashCommand(...given),
+  },
+  {
     name: 'accept',
     description: 'Accept the changed tests that the last checks showed',
     run: (session) => session.exclusive(async (run) => void accept(run)),
@@ -66,7 +72,7 @@ const builtIn: Command[] = [
   {
     name: 'reload',
     description: 'Reload plugins, skills, commands, hooks and MCP servers',
-    run: ({ project }) => project.extensions.reload(),
+    run: ({ project, checkoutOnDisk }) => project.extensions.in(checkoutOnDisk).reload(),
   },
   {
     name: 'import',
@@ -141,7 +147,10 @@ export default subject(commandRequests, {
 
   'commands/run': async ({ session: id, name, argument, audience }, engine) => {
     const session = await engine.session(id);
-    const command = (await commandsOf(session.project)).find((each) => each.name === name);
+    const { main, extensions } = session.project;
+    const command = (await commandsOf({ main, extensions: extensions.in(session.checkoutOnDisk) })).find(
+      (each) => each.name === name,
+    );
     if (!command) throw new UsageError(`There is no command /${name}. /help lists them.`);
     return { markdown: await command.run(session, argument, audience) };
   },

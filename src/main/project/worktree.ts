@@ -188,8 +188,7 @@ export class Worktree {
     }
     const plan = await planMerge(row, { project: this.project.main, worktree: this.checkout });
     // It may have been removed meanwhile.
-    if (this.row.state === 'present')
-      this.update({ unmerged: plan.files.length, merged: plan.merged || plan.same.length > 0 });
+    if (this.row.state === 'present') this.update({ unmerged: plan.files.length, merged: plan.merged.size > 0 });
     return plan;
   }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { makeRepository } from '../../../e2e/support/git.ts';
+import { call } from '../../../e2e/support/model-server.ts';
 import { startTenon } from '../../../e2e/support/tenon.ts';
 import { ranked } from '../../shared/worktrees.ts';
 
@@ -68,4 +69,13 @@ test('Stop covers all attempts', async () => {
   await expect.poll(() => model.requests).toHaveLength(2);
   await client.request('sessions/stop', { session });
   expect((await ended()).map(({ end }) => end.status)).toEqual(['stopped', 'stopped']);
+});
+
+test('the spending cap is for all attempts together', async () => {
+  let step = 0;
+  const usage = { prompt_tokens: 1, completion_tokens: 1, cost: 0.1 };
+  const script = () => ({ ...call('glob', { pattern: `${step++}` }), usage });
+  const { model, ended } = await startAttempts({ script, settings: { maxCost: 0.55 } }, [null, null]);
+  expect((await ended()).map(({ end }) => end.status)).toEqual(['limit', 'limit']);
+  expect(model.requests.length).toBeLessThanOrEqual(7);
 });

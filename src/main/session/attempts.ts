@@ -1,5 +1,5 @@
 import { isWrite, type SessionEvent } from '../../shared/events.ts';
-import { latestTurn, usageOf } from '../../shared/turns.ts';
+import { lastAnswer, latestTurn, usageOf } from '../../shared/turns.ts';
 import { type Attempt, ranked } from '../../shared/worktrees.ts';
 import { describeChange } from '../checkout/changes/diff.ts';
 import { changedFiles } from '../checkout/worktree/files.ts';
@@ -50,16 +50,16 @@ function timeOf(events: readonly SessionEvent[]): number {
 async function attemptOf(session: Session, worktree: Worktree): Promise<Attempt> {
   const { events, project } = session;
   const changed = (await worktree.exists()) ? await changedFiles(project.main, worktree.row) : [];
-  const replies = events.filter((event) => event.type === 'reply').filter(({ thread }) => !thread);
+  const own = events.filter(({ thread }) => !thread);
   const { row } = worktree;
   return {
     session: session.id,
     number: row.attempt?.number ?? 1,
     worktree: worktreeSummary(row),
-    model: session.settings.model || replies.at(-1)?.model,
+    model: session.settings.model || own.findLast((event) => event.type === 'reply')?.model,
     status: session.others.inWorktree(row.id).at(-1)?.status ?? session.status,
     end: latestTurn(events).find((event) => event.type === 'turn_ended'),
-    text: replies.findLast(({ text }) => text.trim())?.text ?? '',
+    text: lastAnswer(own),
     ...checksOf(events),
     files: changed.flatMap(({ path, start, now }) =>
       start && now ? describeChange(changeBetween(path, start, now), [], project.main.blobs) : [],

@@ -80,6 +80,7 @@ async function propose(session: Session, plan: MergePlan) {
     ),
     files,
     leftOut: leftOut.map(({ path, reason }) => `${path} (${reason})`),
+    lastMerge: plan.row.merges.findLast((merge) => merge.entry && plan.merged.has(merge))?.entry,
   };
   return { proposal, review: reviewOf(session, files) };
 }

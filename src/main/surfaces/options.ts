@@ -20,6 +20,8 @@ export interface Options {
   output?: string;
   session?: string;
   continue?: boolean;
+  /** Only `run` and `chat` take it. */
+  worktree?: boolean;
 }
 
 /** Turns each `--no-GROUP` into the `--disable GROUP` that it is short for. */

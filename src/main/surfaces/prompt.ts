@@ -4,6 +4,7 @@ import type { DeniedCall, EventOf, PromptResult, SessionEvent } from '../../shar
 import type { Proposal } from '../../shared/proposal.ts';
 import { type Client, followTurn } from '../../shared/protocol/client.ts';
 import type { Params } from '../../shared/protocol/index.ts';
+import { lastAnswer, latestTurn } from '../../shared/turns.ts';
 import { commandIn } from '../../shared/typing.ts';
 
 export type Prompt = Omit<Params<'sessions/send'>, 'session'>;
@@ -42,6 +43,20 @@ export async function expandCommand(client: Client, workspace: string, text: str
   throw new UsageError(`/${command.name} has nothing to send to the model. ${expanded.markdown ?? ''}`.trim());
 }
 
+/** What a program is told of a turn that has ended, from its events. */
+export function resultOf(session: string, events: SessionEvent[]): PromptResult {
+  const turn = latestTurn(events);
+  const end = turn.find((event) => event.type === 'turn_ended');
+  if (!end) throw new Error('The turn could not be saved. Is the disk full?');
+  const denied = events.flatMap((event, at): DeniedCall[] => {
+    if (event.type !== 'result' || event.status !== 'denied') return [];
+    const reason = event.text.replace(/^Error: /, '').replace(' Do not retry it.', '');
+    return [{ tool: event.tool, subject: callSubject(events.slice(0, at), event), reason }];
+  });
+  const { type, seq, at, commit, thread, bot, ...result } = end;
+  return { ...result, session, text: lastAnswer(turn.filter((event) => !event.thread)), denied };
+}
+
 /** Runs one turn for a program. `signal` stops it, also if it aborts before the turn has begun. */
 export async function runTurn(
   client: Client,
@@ -52,23 +67,17 @@ export async function runTurn(
 ): Promise<PromptResult> {
   const stop = () => void client.request('sessions/stop', { session }).catch(() => {});
   const events: SessionEvent[] = [];
-  const denied: DeniedCall[] = [];
   async function start() {
     await client.request('sessions/send', { session, ...prompt });
     if (signal.aborted) stop();
   }
   signal.addEventListener('abort', stop);
   try {
-    const { end, text } = await followTurn(client, session, start, (event) => {
-      if (event.type === 'result' && event.status === 'denied') {
-        const reason = event.text.replace(/^Error: /, '').replace(' Do not retry it.', '');
-        denied.push({ tool: event.tool, subject: callSubject(events, event), reason });
-      }
+    await followTurn(client, session, start, (event) => {
       onEvent?.(event, events);
       if (event.type !== 'streamed') events.push(event);
     });
-    const { type, seq, at, commit, thread, bot, ...result } = end;
-    return { ...result, session, text, denied };
+    return resultOf(session, events);
   } finally {
     signal.removeEventListener('abort', stop);
   }

@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import { type ComponentType, createElement, Fragment } from 'react';
 import type { EventOf } from '../../shared/events.ts';
+import type { SessionSummary } from '../../shared/session.ts';
 import { Boundary } from './Boundary.tsx';
 
 /** A component in a shared place. Lower `order` comes first; it renders `null` when it has nothing to show. */
@@ -19,6 +20,8 @@ export interface TabPage extends Slot {
 export interface Pane extends TabPage {
   /** Stays mounted, though hidden, once it has been shown. */
   keepAlive?: boolean;
+  /** Whether the current session has this tab. By default, all do. */
+  when?(session?: SessionSummary): boolean;
 }
 
 /** Listed in the palette; with `slash`, also in the composer. What `run` throws is shown as a toast. */

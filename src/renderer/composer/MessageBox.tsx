@@ -4,6 +4,7 @@ import { flushSync } from 'react-dom';
 import { type Completion, commandCompletions, pathCompletion, spellsOut, wordAtCaret } from '../../shared/typing.ts';
 import { client } from '../app/client.ts';
 import { contributed } from '../app/features.ts';
+import { currentCheckout } from '../state/checkout.ts';
 import { useDraft } from '../state/draft.ts';
 import { useProjectId } from '../state/projects.ts';
 import { useSession } from '../state/session.ts';
@@ -20,7 +21,7 @@ const maxMentions = 8;
 
 async function mentionsFor(workspace: string, query: string, leading: boolean): Promise<Suggestion[]> {
   const [paths, ...named] = await Promise.all([
-    client.request('workspaces/complete', { workspace, query }),
+    client.request('workspaces/complete', { ...currentCheckout(), query }),
     ...(leading ? contributed('mentions') : []).map((source) => source(workspace)),
   ]);
   const names = named

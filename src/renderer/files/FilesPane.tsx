@@ -3,7 +3,7 @@ import { useEffect, useState } from 'react';
 import { revealed } from '../../shared/escape.ts';
 import { splitPath } from '../../shared/places.ts';
 import { lazy } from '../app/lazy.ts';
-import { useCheckout, useOnDiskChange } from '../state/checkout.ts';
+import { checkoutId, useCheckout, useOnDiskChange } from '../state/checkout.ts';
 import { openFile, useLayout } from '../state/layout.ts';
 import { Button } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -77,5 +77,5 @@ function Files() {
 }
 
 export default function FilesPane() {
-  return <Files key={useCheckout().workspace} />;
+  return <Files key={checkoutId(useCheckout())} />;
 }

@@ -1,5 +1,5 @@
 import { useShallow } from 'zustand/react/shallow';
-import { draftOwnerOf, useCheckout } from '../state/checkout.ts';
+import { checkoutId, useCheckout } from '../state/checkout.ts';
 import { useStoredDrafts } from '../state/stored-drafts.ts';
 
 /** An edit is two drafts, so that the text which it started from is not stored again with every key. */
@@ -7,7 +7,7 @@ export const editKeys = { base: 'file.base:', text: 'file.text:' };
 
 /** The paths of the files that have edits which are not saved. */
 export function useUnsavedPaths(): string[] {
-  const owner = draftOwnerOf(useCheckout());
+  const owner = checkoutId(useCheckout());
   return useStoredDrafts(
     useShallow(({ [owner]: drafts = {} }) =>
       Object.keys(drafts)

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import type { OpenedFile, SaveResult } from '../../shared/protocol/files.ts';
 import { client } from '../app/client.ts';
-import { draftOwnerOf, useCheckout } from '../state/checkout.ts';
+import { checkoutId, useCheckout } from '../state/checkout.ts';
 import { storedDraft, useStoredDraft } from '../state/stored-drafts.ts';
 import { editKeys } from './unsaved.ts';
 
@@ -10,7 +10,7 @@ export type Edit = ReturnType<typeof useEdit>;
 /** The user's edit of a file. It is a stored draft until it is saved, and never follows the disk by itself. */
 export function useEdit(path: string, file: OpenedFile | undefined, reload: () => void) {
   const checkout = useCheckout();
-  const owner = draftOwnerOf(checkout);
+  const owner = checkoutId(checkout);
   const [base, setBase] = useStoredDraft<string>(owner, editKeys.base + path);
   const [typed, setTyped] = useStoredDraft<string>(owner, editKeys.text + path);
   const [outcome, setOutcome] = useState<SaveResult['outcome']>();

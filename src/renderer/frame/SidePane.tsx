@@ -4,6 +4,7 @@ import { type KeyboardEvent, type PointerEvent, useRef, useState } from 'react';
 import { contributed, Slots } from '../app/features.ts';
 import { closePane, openPane, useLayout } from '../state/layout.ts';
 import { recall, remember } from '../state/memory.ts';
+import { useCurrentSummary } from '../state/session-list.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Tooltip } from '../ui/Overlays.tsx';
 import './side-pane.css';
@@ -36,10 +37,11 @@ function Splitter({ width, onResize }: { width: number; onResize(width: number):
 }
 
 export function SidePane() {
-  const open = useLayout(({ pane }) => pane);
+  const session = useCurrentSummary();
+  const tabs = contributed('panes').filter(({ when }) => when?.(session) ?? true);
+  const open = useLayout(({ pane }) => (!pane || tabs.some(({ id }) => id === pane) ? pane : 'changes'));
   const [width, setWidth] = useState(recall<number>('paneWidth') ?? widths.usual);
   const visited = useRef(new Set<string | undefined>()).current.add(open);
-  const tabs = contributed('panes');
 
   function resize(wanted: number) {
     const allowed = Math.min(Math.max(wanted, widths.least), widths.most);

@@ -3,7 +3,7 @@ import { type KeyboardEvent, useRef } from 'react';
 import { count } from '../../shared/format.ts';
 import type { RepositoryStatus } from '../../shared/git.ts';
 import { client } from '../app/client.ts';
-import { draftOwnerOf, useCheckout } from '../state/checkout.ts';
+import { checkoutId, useCheckout } from '../state/checkout.ts';
 import { storedDraft, useStoredDraft } from '../state/stored-drafts.ts';
 import { Button } from '../ui/Button.tsx';
 import { FormDialog, showDialog } from '../ui/Dialog.tsx';
@@ -18,7 +18,7 @@ const commitKey = 'Mod+Enter';
 function IdentityDialog({ onSaved }: { onSaved(): unknown }) {
   const checkout = useCheckout();
   const [identity = { name: '', email: '' }, setIdentity] = useStoredDraft<{ name: string; email: string }>(
-    draftOwnerOf(checkout),
+    checkoutId(checkout),
     'commit.identity',
   );
   const { name, email } = identity;
@@ -54,7 +54,7 @@ function obstacleTo({ conflicts, staged, operation }: RepositoryStatus): string 
 }
 
 export function CommitBox({ status }: { status: RepositoryStatus }) {
-  const owner = draftOwnerOf(useCheckout());
+  const owner = checkoutId(useCheckout());
   const [typed, setTyped] = useStoredDraft<string>(owner, messageKey);
   const { working } = useProgress();
   const box = useRef<HTMLTextAreaElement>(null);

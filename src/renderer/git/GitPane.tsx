@@ -6,7 +6,7 @@ import { lazy } from '../app/lazy.ts';
 import { useLastAnswer, useRequest } from '../app/use-request.ts';
 import { usePaneFocus } from '../frame/pane-focus.ts';
 import { useDiffKeys } from '../review/keys.ts';
-import { draftOwnerOf, useCheckout, useOnDiskChange } from '../state/checkout.ts';
+import { checkoutId, useCheckout, useOnDiskChange } from '../state/checkout.ts';
 import { useBusy } from '../state/session.ts';
 import { useStoredDraft } from '../state/stored-drafts.ts';
 import { attempt } from '../state/toasts.ts';
@@ -99,7 +99,7 @@ function Changes({ sections, against }: { sections: Section[]; against?: string 
 function Repository({ status, reloadStatus }: { status: RepositoryStatus; reloadStatus(): void }) {
   const checkout = useCheckout();
   const busy = useBusy();
-  const [against, setAgainst] = useStoredDraft<string>(draftOwnerOf(checkout), 'git.against');
+  const [against, setAgainst] = useStoredDraft<string>(checkoutId(checkout), 'git.against');
   const listed = useRequest('git/branches', checkout);
   const branches = useLastAnswer(listed.data);
   const compared = useRequest('git/compare', against ? { ...checkout, against } : undefined);
@@ -185,5 +185,5 @@ function Git() {
 }
 
 export default function GitPane() {
-  return <Git key={useCheckout().workspace} />;
+  return <Git key={checkoutId(useCheckout())} />;
 }

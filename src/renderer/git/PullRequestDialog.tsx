@@ -2,7 +2,7 @@ import { count } from '../../shared/format.ts';
 import type { GitCommit } from '../../shared/git.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
-import { draftOwnerOf, useCheckout } from '../state/checkout.ts';
+import { checkoutId, useCheckout } from '../state/checkout.ts';
 import { useStoredDraft } from '../state/stored-drafts.ts';
 import { FormDialog } from '../ui/Dialog.tsx';
 import { Field, Input, Switch, TextArea } from '../ui/Input.tsx';
@@ -24,7 +24,7 @@ function wordsFrom(commits: GitCommit[]) {
 
 export function PullRequestDialog({ branch, base }: { branch: string; base: string }) {
   const checkout = useCheckout();
-  const [typed, setTyped] = useStoredDraft<Partial<PullRequest>>(draftOwnerOf(checkout), `pullRequest:${branch}`);
+  const [typed, setTyped] = useStoredDraft<Partial<PullRequest>>(checkoutId(checkout), `pullRequest:${branch}`);
   const { data: commits } = useRequest('git/commits', { ...checkout, notIn: base, limit: 100 });
   const request = { ...wordsFrom(commits ?? []), base, draft: false, ...typed };
   const change = (part: Partial<PullRequest>) => setTyped({ ...typed, ...part });

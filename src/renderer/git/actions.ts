@@ -4,7 +4,7 @@ import type { GitSelection } from '../../shared/protocol/git.ts';
 import { client } from '../app/client.ts';
 import { showFindings } from '../review/findings.ts';
 import { undoEntry } from '../review/restore.tsx';
-import { type CheckoutRef, currentCheckout, draftOwnerOf, useCheckout } from '../state/checkout.ts';
+import { type CheckoutRef, checkoutId, currentCheckout, useCheckout } from '../state/checkout.ts';
 import { openPane } from '../state/layout.ts';
 import { ensureSession } from '../state/session.ts';
 
@@ -28,12 +28,12 @@ interface Progress {
 const useProgressStore = create<Record<string, Progress | undefined>>(() => ({}));
 
 export function useProgress(): Progress {
-  const owner = draftOwnerOf(useCheckout());
+  const owner = checkoutId(useCheckout());
   return useProgressStore((all) => all[owner]) ?? {};
 }
 
 function report(checkout: CheckoutRef, change: Progress) {
-  const owner = draftOwnerOf(checkout);
+  const owner = checkoutId(checkout);
   useProgressStore.setState((all) => ({ [owner]: { ...all[owner], ...change } }));
 }
 

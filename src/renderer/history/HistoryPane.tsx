@@ -16,7 +16,7 @@ import { revealed } from '../../shared/escape.ts';
 import { count, moment } from '../../shared/format.ts';
 import type { EntryKind, EntrySummary } from '../../shared/history.ts';
 import { useLastAnswer, useRequest } from '../app/use-request.ts';
-import { type CheckoutRef, useCheckout } from '../state/checkout.ts';
+import { type CheckoutRef, checkoutId, useCheckout } from '../state/checkout.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { pressed } from '../ui/keys.ts';
@@ -131,5 +131,5 @@ function Entries({ checkout }: { checkout: CheckoutRef }) {
 
 export default function HistoryPane() {
   const checkout = useCheckout();
-  return <Entries key={checkout.workspace} checkout={checkout} />;
+  return <Entries key={checkoutId(checkout)} checkout={checkout} />;
 }

@@ -2,7 +2,7 @@ import { AppWindow, ExternalLink as ExternalIcon } from 'lucide-react';
 import { useState } from 'react';
 import { desktop } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
-import { useCheckout } from '../state/checkout.ts';
+import { checkoutId, useCheckout } from '../state/checkout.ts';
 import { useLayout } from '../state/layout.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/EmptyState.tsx';
@@ -33,7 +33,7 @@ export default function PreviewPane() {
   const urls = (jobs ?? []).flatMap(({ state, links }) => (state === 'running' ? links.map(({ url }) => url) : []));
   const url = urls.find((each) => each === chosen) ?? urls[0];
   // The pane stays mounted while it is hidden, and must not load a page that nobody has looked at.
-  const page = url && `${checkout.workspace} ${url}`;
+  const page = url && `${checkoutId(checkout)} ${url}`;
   const [seen, setSeen] = useState<string>();
   if (visible && seen !== page) setSeen(page);
 

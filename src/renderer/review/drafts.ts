@@ -21,6 +21,10 @@ export function saveDraft(pending: string, path: string, draft: Draft, proposed:
   change(pending, path, { draft, edited: draftText(draft) !== proposed });
 }
 
+export function markResolved(pending: string, path: string, resolved: boolean) {
+  change(pending, path, { resolved });
+}
+
 export function dropFile(pending: string, path: string) {
   change(pending, path, { dropped: true });
 }

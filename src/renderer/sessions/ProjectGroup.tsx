@@ -1,4 +1,4 @@
-import { Ellipsis, FolderSearch, Lock, Plus, X } from 'lucide-react';
+import { Ellipsis, FolderSearch, GitMerge, Lock, Plus, X } from 'lucide-react';
 import { memo, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { draftKeys } from '../../shared/drafts.ts';
@@ -17,6 +17,7 @@ import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Menu, MenuItem } from '../ui/Menu.tsx';
 import { Spinner } from '../ui/Progress.tsx';
+import { SessionDetail } from '../worktrees/SessionDetail.tsx';
 import { SessionMenu } from './actions.tsx';
 
 const firstSessions = { current: 10, other: 3 };
@@ -28,6 +29,8 @@ function Status({ session }: { session: SessionSummary }) {
   if (useConnection(({ lost }) => lost)) return null;
   switch (session.unanswered ? 'waiting' : session.status) {
     case 'idle':
+      if (session.worktree?.unmerged)
+        return <GitMerge className="toned" data-tone="accent" role="img" aria-label="Ready for review" />;
       return unread && <span className="dot" data-tone="accent" role="img" aria-label="Finished" />;
     case 'waiting':
       return <span className="dot" data-tone="warning" role="img" aria-label="Waiting for you" />;
@@ -52,6 +55,7 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
         </span>
         <span className="grow truncate">{session.title || 'New session'}</span>
         <time className="sidebar-time">{moment(session.updatedAt)}</time>
+        <SessionDetail session={session} />
       </button>
       <div className="sidebar-actions">
         <SessionMenu session={session} label="More" />
@@ -60,7 +64,7 @@ const SessionRow = memo(function SessionRow({ session, current }: { session: Ses
   );
 });
 
-/** A project with its latest sessions, and always those that are busy or current. */
+/** A project with its latest sessions, and always those that are busy, current or ready for review. */
 export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
   const current = useProjects((state) => state.current?.id === project.id);
   const currentSession = useSession(({ id }) => id);
@@ -76,7 +80,8 @@ export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
   const [extra, setExtra] = useState(0);
   const most = firstSessions[current ? 'current' : 'other'] + extra;
   const shown = sessions.filter(
-    ({ id, status }, position) => position < most || id === currentSession || status !== 'idle',
+    ({ id, status, worktree }, position) =>
+      position < most || id === currentSession || status !== 'idle' || worktree?.unmerged,
   );
   const menu = (
     <Button className="icon-button" variant="ghost" size="small" icon={Ellipsis} aria-label="Project actions" />

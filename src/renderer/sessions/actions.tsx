@@ -2,8 +2,9 @@ import { Braces, Ellipsis, FileDown, GitFork, Pencil, Trash2 } from 'lucide-reac
 import { useState } from 'react';
 import type { SessionSummary } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
+import { openSettings } from '../state/layout.ts';
 import { openSession } from '../state/navigation.ts';
-import { attempt } from '../state/toasts.ts';
+import { attempt, toast } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { FormDialog, showDialog } from '../ui/Dialog.tsx';
 import { Field, Input } from '../ui/Input.tsx';
@@ -25,11 +26,18 @@ function rename(session: SessionSummary) {
   showDialog(<RenameDialog session={session} />);
 }
 
-export function remove({ id, title }: SessionSummary) {
-  const submit = () => client.request('sessions/delete', { session: id });
+export function remove({ id, title, worktree }: SessionSummary) {
+  async function submit() {
+    const kept = await client.request('sessions/delete', { session: id });
+    if (kept.worktree)
+      toast('Its worktree stays.', 'info', { label: 'Show worktrees', run: () => openSettings('worktrees') });
+  }
   showDialog(
     <FormDialog title="Delete this session?" verb="Delete" danger submit={submit}>
       <p className="muted">“{title}” is deleted permanently. Your files and their history stay as they are.</p>
+      {worktree?.state === 'present' && (
+        <p className="muted">Its worktree is removed too, unless that holds unmerged work or another session.</p>
+      )}
     </FormDialog>,
   );
 }

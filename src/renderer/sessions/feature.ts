@@ -1,11 +1,8 @@
 import { SquarePen, Trash2 } from 'lucide-react';
 import type { Feature } from '../app/features.ts';
 import { newSession } from '../state/navigation.ts';
-import { useSession } from '../state/session.ts';
-import { summaryOf } from '../state/session-list.ts';
+import { currentSummary } from '../state/session-list.ts';
 import { remove, sessionActions } from './actions.tsx';
-
-const currentSummary = () => summaryOf(useSession.getState().id);
 
 export default {
   commands: [

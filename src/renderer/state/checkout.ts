@@ -1,13 +1,20 @@
 import { useEffect, useEffectEvent, useMemo } from 'react';
+import type { SessionSummary } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
 import { currentProjectId, useProjects } from './projects.ts';
 import { useSession } from './session.ts';
+import { currentSummary, useSessions } from './session-list.ts';
 
 /** Names the checkout that the window shows: that of the open session, or else the project's own. */
 export interface CheckoutRef {
   workspace: string;
   session?: string;
+  /** The id of that session's worktree, while it is on disk. The engine finds it from the session. */
+  worktree?: string;
 }
+
+const worktreeOf = (session?: SessionSummary) =>
+  session?.worktree?.state === 'present' ? session.worktree.id : undefined;
 
 export function hasCheckout(): boolean {
   const { current } = useProjects.getState();
@@ -15,18 +22,19 @@ export function hasCheckout(): boolean {
 }
 
 export function currentCheckout(): CheckoutRef {
-  return { workspace: currentProjectId(), session: useSession.getState().id };
+  return { workspace: currentProjectId(), session: useSession.getState().id, worktree: worktreeOf(currentSummary()) };
 }
 
 /** For components that are drawn only while a project is open. */
 export function useCheckout(): CheckoutRef {
   const workspace = useProjects(({ current }) => current?.id ?? '');
   const session = useSession(({ id }) => id);
-  return useMemo(() => ({ workspace, session }), [workspace, session]);
+  const worktree = useSessions(({ all }) => worktreeOf(all.find(({ id }) => id === session)));
+  return useMemo(() => ({ workspace, session, worktree }), [workspace, session, worktree]);
 }
 
-/** Who owns the drafts that belong to a checkout, such as a commit message. */
-export const draftOwnerOf = ({ workspace }: CheckoutRef) => workspace;
+/** The same for all sessions of a checkout. It owns that checkout's drafts, such as a commit message. */
+export const checkoutId = ({ workspace, worktree }: CheckoutRef) => worktree ?? workspace;
 
 const quietMs = 250;
 

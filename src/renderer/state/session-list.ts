@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { SessionSummary } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
+import { useSession } from './session.ts';
 
 interface Sessions {
   /** Of every project, newest first. */
@@ -17,6 +18,13 @@ export async function refreshSessions() {
 
 export function summaryOf(id: string | undefined): SessionSummary | undefined {
   return useSessions.getState().all.find((session) => session.id === id);
+}
+
+export const currentSummary = () => summaryOf(useSession.getState().id);
+
+export function useCurrentSummary(): SessionSummary | undefined {
+  const id = useSession((state) => state.id);
+  return useSessions(({ all }) => all.find((session) => session.id === id));
 }
 
 export function putSummary(summary: SessionSummary) {

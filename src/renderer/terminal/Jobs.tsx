@@ -6,7 +6,7 @@ import type { JobSummary } from '../../shared/protocol/shell.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { openPreview } from '../preview/actions.ts';
-import { useProjectId } from '../state/projects.ts';
+import { type CheckoutRef, checkoutId, useCheckout } from '../state/checkout.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { withLinks } from '../ui/FileLink.tsx';
@@ -16,12 +16,12 @@ import { Popover } from '../ui/Overlays.tsx';
 const shownLines = 16;
 const shownLinks = 3;
 
-/** The failed jobs that the user has seen, by project and id. */
+/** The failed jobs that the user has seen, by checkout and id. */
 const useDismissed = create<Record<string, boolean>>(() => ({}));
 
 const hasFailed = ({ state, exitCode }: JobSummary) => state === 'exited' && exitCode !== 0;
 
-function JobOutput(job: { workspace: string; id: string }) {
+function JobOutput(job: CheckoutRef & { id: string }) {
   const { data, error, reload } = useRequest('shell/jobOutput', job);
   useEffect(() => {
     const timer = setInterval(reload, 500);
@@ -31,16 +31,18 @@ function JobOutput(job: { workspace: string; id: string }) {
   return <pre>{withLinks(data.split('\n').slice(-shownLines).join('\n'))}</pre>;
 }
 
-/** The background commands that run in the project, whichever session started them, and those that have failed. */
+/** The background commands that run in the checkout, whichever session started them, and those that have failed. */
 export function Jobs() {
-  const workspace = useProjectId();
-  const { data = [] } = useRequest('shell/jobs', workspace ? { workspace } : undefined, ['shell/jobsChanged']);
+  const checkout = useCheckout();
+  const { data = [] } = useRequest('shell/jobs', checkout, ['shell/jobsChanged']);
   const dismissed = useDismissed();
   // A failure is old news once the same command has been started again.
   const isNews = (job: JobSummary) =>
-    hasFailed(job) && !dismissed[`${workspace} ${job.id}`] && data.findLast(({ line }) => line === job.line) === job;
+    hasFailed(job) &&
+    !dismissed[`${checkoutId(checkout)} ${job.id}`] &&
+    data.findLast(({ line }) => line === job.line) === job;
   const shown = data.filter((job) => job.state === 'running' || isNews(job));
-  if (!workspace || shown.length === 0) return null;
+  if (shown.length === 0) return null;
   return (
     <ul aria-label="Background jobs">
       {shown.map(({ id, line, state, exitCode, links }) => (
@@ -77,14 +79,14 @@ export function Jobs() {
               </Button>
             }
           >
-            <JobOutput workspace={workspace} id={id} />
+            <JobOutput {...checkout} id={id} />
           </Popover>
           {state !== 'running' ? (
             <IconButton
               once
               icon={X}
               label={`Dismiss job ${id}`}
-              onClick={() => useDismissed.setState({ [`${workspace} ${id}`]: true })}
+              onClick={() => useDismissed.setState({ [`${checkoutId(checkout)} ${id}`]: true })}
             />
           ) : (
             <IconButton
@@ -92,7 +94,7 @@ export function Jobs() {
               icon={Square}
               className="stop"
               label={`Kill job ${id}`}
-              onClick={() => attempt(client.request('shell/killJob', { workspace, id }))}
+              onClick={() => attempt(client.request('shell/killJob', { ...checkout, id }))}
             />
           )}
         </li>

@@ -1,10 +1,10 @@
 import type { Terminal } from '@xterm/xterm';
 import { MessageSquarePlus, RotateCw } from 'lucide-react';
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { client } from '../app/client.ts';
+import { type CheckoutRef, checkoutId, useCheckout } from '../state/checkout.ts';
 import { attach, focusComposer, type MessageDraft, useDraft } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
-import { useProjectId } from '../state/projects.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { shortcutLabel } from '../ui/keys.ts';
@@ -49,7 +49,7 @@ function keepAttached(terminal: Terminal): () => void {
   };
 }
 
-function ProjectTerminal({ workspace }: { workspace: string }) {
+function CheckoutTerminal({ checkout }: { checkout: CheckoutRef }) {
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<TerminalScreen>();
   const [state, setState] = useState<TerminalState>({ kind: 'starting' });
@@ -59,11 +59,11 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
 
   useEffect(() => {
     if (!element.current) return;
-    const opened = new TerminalScreen(element.current, workspace, setState);
+    const opened = new TerminalScreen(element.current, checkout, setState);
     setScreen(opened);
     void opened.connect();
     return () => opened.close();
-  }, [workspace]);
+  }, [checkout]);
 
   useEffect(() => {
     if (visible) running?.focus();
@@ -74,9 +74,9 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
     // A frame later, because sending `/shell` puts the focus back in the composer.
     requestAnimationFrame(() => running.focus());
     const command = takeCommand();
-    if (command) void attempt(client.request('shell/run', { workspace, command }));
+    if (command) void attempt(client.request('shell/run', { ...checkout, command }));
     return keepAttached(running);
-  }, [running, sharing, workspace]);
+  }, [running, sharing, checkout]);
 
   // A command runs now or never: a shell that has ended is started for it, and one that cannot start drops it.
   const startIfEnded = useEffectEvent(() => state.kind === 'ended' && screen?.connect());
@@ -88,7 +88,7 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
   }, [state]);
 
   async function restart() {
-    await client.request('shell/closeTerminal', { workspace });
+    await client.request('shell/closeTerminal', checkout);
     await screen?.connect();
   }
 
@@ -122,10 +122,14 @@ function ProjectTerminal({ workspace }: { workspace: string }) {
 }
 
 export default function TerminalPane() {
-  const workspace = useProjectId();
+  const { workspace, session, worktree } = useCheckout();
+  // All sessions in the project's own folder share one terminal, which stays as it is when another is opened.
+  const inWorktree = worktree && session;
+  const checkout = useMemo(() => ({ workspace, session: inWorktree, worktree }), [workspace, inWorktree, worktree]);
+  const id = checkoutId(checkout);
   const visible = useLayout(({ pane }) => pane === 'terminal');
-  // The pane stays mounted when another project is opened, which must not start a shell there by itself.
+  // The pane stays mounted when another checkout is shown, which must not start a shell there by itself.
   const [wanted, setWanted] = useState<string>();
-  if (visible && wanted !== workspace) setWanted(workspace);
-  return workspace && workspace === wanted ? <ProjectTerminal key={workspace} workspace={workspace} /> : null;
+  if (visible && wanted !== id) setWanted(id);
+  return id && id === wanted ? <CheckoutTerminal key={id} checkout={checkout} /> : null;
 }

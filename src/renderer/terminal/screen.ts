@@ -3,6 +3,7 @@ import { type ITheme, Terminal } from '@xterm/xterm';
 import '@xterm/xterm/css/xterm.css';
 import { messageOf } from '../../shared/errors.ts';
 import { client, useConnection } from '../app/client.ts';
+import { type CheckoutRef, checkoutId } from '../state/checkout.ts';
 import { attempt } from '../state/toasts.ts';
 import { pressed } from '../ui/keys.ts';
 import { tokenColor, useTheme } from '../ui/theme.ts';
@@ -26,7 +27,7 @@ const colourTokens = {
 const theme = (): ITheme =>
   Object.fromEntries(Object.entries(colourTokens).map(([name, token]) => [name, tokenColor(token)]));
 
-/** Draws a project's terminal in `element`. The shell itself lives in the engine, and keeps running after this closes. */
+/** Draws a checkout's terminal in `element`. The shell itself lives in the engine, and keeps running after this closes. */
 export class TerminalScreen {
   readonly terminal: Terminal;
   private readonly stops: (() => void)[];
@@ -35,7 +36,7 @@ export class TerminalScreen {
 
   constructor(
     element: HTMLElement,
-    private readonly workspace: string,
+    private readonly checkout: CheckoutRef,
     private readonly onState: (state: TerminalState) => void,
   ) {
     const terminal = new Terminal({
@@ -54,7 +55,7 @@ export class TerminalScreen {
     terminal.attachCustomKeyEventHandler((event) => !this.takesKey(event));
     fit.fit();
     // During a replay, the terminal's replies to old escape sequences would be typed at the prompt.
-    terminal.onData((text) => this.phase === 'live' && attempt(client.request('shell/type', { workspace, text })));
+    terminal.onData((text) => this.phase === 'live' && attempt(client.request('shell/type', { ...checkout, text })));
     terminal.onResize(() => attempt(client.request('shell/resizeTerminal', this.size)));
 
     const resizes = new ResizeObserver(() => element.clientWidth > 0 && fit.fit());
@@ -62,10 +63,11 @@ export class TerminalScreen {
     this.stops = [
       () => resizes.disconnect(),
       client.on('shell/terminalOutput', (output) => {
-        if (output.workspace === workspace && this.phase !== 'away') terminal.write(output.text);
+        if (checkoutId(output) === checkoutId(checkout) && this.phase !== 'away') terminal.write(output.text);
       }),
       client.on('shell/terminalExited', (exit) => {
-        if (exit.workspace === workspace) this.end(`The shell ended${exit.code ? ` with code ${exit.code}` : ''}.`);
+        if (checkoutId(exit) === checkoutId(checkout))
+          this.end(`The shell ended${exit.code ? ` with code ${exit.code}` : ''}.`);
       }),
       useConnection.subscribe(({ lost }) => lost || this.phase === 'away' || this.connect()),
       useTheme.subscribe(() => {
@@ -98,7 +100,7 @@ export class TerminalScreen {
   }
 
   private get size() {
-    return { workspace: this.workspace, columns: this.terminal.cols, rows: this.terminal.rows };
+    return { ...this.checkout, columns: this.terminal.cols, rows: this.terminal.rows };
   }
 
   private end(why: string): void {

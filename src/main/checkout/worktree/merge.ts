@@ -39,8 +39,8 @@ export interface MergePlan {
   /** Those whose change the project has already. */
   same: PlannedFile[];
   leftOut: { path: string; reason: string }[];
-  /** Some of an earlier merge is still in the project. */
-  merged: boolean;
+  /** The earlier merges of which something is still in the project. */
+  merged: Set<MergeRecord>;
 }
 
 const markers = { ours: '<<<<<<< project', middle: '=======', theirs: '>>>>>>> worktree' };
@@ -101,7 +101,7 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
   const isOutside = (path: string) => isWithin(path, '..');
   const inside = changed.flatMap(({ path }) => (isOutside(path) ? [] : path));
   const current = await readContents(main, inside, new Set());
-  const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], merged: false };
+  const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], merged: new Set() };
   const yieldIfDue = pace();
 
   for (const { path, start, now: worktree } of changed) {
@@ -113,7 +113,7 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
       continue;
     }
     const standing = bases.standing(path, asFile(start), { project, worktree });
-    plan.merged ||= standing.some(({ into }) => into === 'project');
+    for (const merge of standing) if (merge.into === 'project') plan.merged.add(merge);
     const base = await bases.load(path, asFile(start), standing);
     if (sameVersion(base, asFile(worktree))) continue;
     if ([base, project, worktree].some(isLarge)) {

@@ -11,6 +11,7 @@ import {
   withClient,
 } from '../cli/connect.ts';
 import { exitCodes, say } from '../cli/print.ts';
+import { sayHowToMerge } from '../cli/report.ts';
 import type { Options } from '../options.ts';
 import { handleCards } from './cards.ts';
 import { TerminalChat } from './chat.ts';
@@ -57,6 +58,8 @@ export async function chatCommand(options: Options): Promise<number> {
     if (interactive && isSshAddress(workspace)) await (await import('./ssh.ts')).watchSshConnection(chat);
     await greet(chat);
     await chat.open(resumed);
+    // Where there can be no worktree, that is said before a message is typed.
+    if (options.worktree) await chat.ensureSession();
     trySandbox(chat).catch(() => {});
     if (interactive) offerImport(chat).catch(() => {});
 
@@ -66,6 +69,8 @@ export async function chatCommand(options: Options): Promise<number> {
       chat.emit('leave');
     });
     await runChat(chat);
+    const last = (await client.request('sessions/list', { workspace })).find(({ id }) => id === chat.session);
+    if (last) sayHowToMerge(last.id, last.worktree);
     if (chat.session) say(`To continue: tenon chat --session ${chat.session}`);
     return exitCode;
   });

@@ -36,7 +36,7 @@ async function completionsFor(chat: TerminalChat, beforeCaret: string): Promise<
   }
   if (query === undefined) return [];
   const [paths, team] = await Promise.all([
-    client.request('workspaces/complete', { workspace, query }),
+    client.request('workspaces/complete', { workspace, session: chat.session, query }),
     start === 0 ? client.request('bots/list', { workspace }) : undefined,
   ]);
   const bots = (team?.bots ?? [])

@@ -116,13 +116,27 @@ export async function resumedSession(client: Client, workspace: string, options:
       : await sessionNamed(client, options.session);
   if (!found) throw new UsageError('This project has no session to continue.');
   if (found.workspace !== workspace) throw new UsageError(`Session ${found.id} belongs to ${found.workspace}.`);
+  if (options.worktree && !found.worktree)
+    throw new UsageError(`Session ${found.id} works in the project's own folder. --worktree is for a new session.`);
   await keepFlags(client, { workspace, session: found.id }, engineOptions(options).flags);
   return found.id;
 }
 
-export async function createWithFlags(client: Client, workspace: string, options: Options): Promise<string> {
+export async function createWithFlags(
+  client: Client,
+  workspace: string,
+  options: Options,
+  attempts?: (string | null)[],
+): Promise<string> {
   const { id: session } = await client.request('sessions/create', { workspace });
   await keepFlags(client, { workspace, session }, engineOptions(options).flags);
+  try {
+    if (options.worktree || attempts) await client.request('worktrees/choose', { session, worktree: true, attempts });
+  } catch (error) {
+    // It would be the one that --continue takes.
+    await client.request('sessions/delete', { session });
+    throw error;
+  }
   return session;
 }
 

@@ -36,9 +36,15 @@ program
     action<{ port?: string }>(async ([folder], options) => (await import('./serve.ts')).serveCommand(folder, options)),
   );
 
+const worktreeOption = new Option(
+  '--worktree',
+  'work in a git worktree of its own; "tenon merge" brings the changes back',
+);
+
 program
   .command('chat')
   .description('work with Tenon in this terminal')
+  .addOption(worktreeOption)
   .action(action(async (_, options) => (await import('../chat/command.ts')).chatCommand(options)));
 
 program
@@ -46,8 +52,24 @@ program
   .description('run one turn without asking for anything')
   .argument('[prompt...]', 'what to do; what is piped in goes with it, and - waits for that however long it takes')
   .addOption(imageOption)
+  .addOption(worktreeOption)
+  .option('--attempts <count>', 'try it in that many worktrees, and rank the results; nothing is merged')
+  .option('--models <ids>', 'the models that the attempts use in turn, comma-separated')
   .option('--output-schema <file>', 'a JSON Schema that the last reply must match')
   .action(action(async (words, options) => (await import('./run.ts')).runPrompt(words, options)));
+
+program
+  .command('merge')
+  .description("bring the changes of the latest worktree session, or of --session, into the project's folder")
+  .action(action(async (_, options) => (await import('./worktrees.ts')).mergeCommand(options)));
+
+program
+  .command('worktrees')
+  .description("the project's worktrees: list, open ID (prints a session in it), keep ID (as a branch), remove ID")
+  .argument('[verb]')
+  .argument('[id]')
+  .option('--discard', 'remove it although work would be lost')
+  .action(action(async (words, options) => (await import('./worktrees.ts')).worktreesCommand(words, options)));
 
 program
   .command('tool')

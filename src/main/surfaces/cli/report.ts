@@ -4,6 +4,7 @@ import { count } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { silenceSeconds } from '../../../shared/session.ts';
 import { lossRemark, verdictRemark } from '../../../shared/wording.ts';
+import type { WorktreeSummary } from '../../../shared/worktrees.ts';
 import { callSubject } from '../prompt.ts';
 import type { OutputFormat } from './connect.ts';
 import { exitCodes, oneLine, print, say } from './print.ts';
@@ -18,25 +19,28 @@ function actionLine(result: EventOf<'result'>, earlier: SessionEvent[]): string 
   return [bot && `@${bot}`, tool, oneLine(subject, 200), `[${outcome}]`].filter(Boolean).join(' ');
 }
 
-/** Prints what happens during a headless turn, in one of the four output formats. */
-export function reportEvents(output: OutputFormat, session: string) {
+/** Prints what happens during a headless turn, in one of the four output formats. Each line starts with `label`. */
+export function reportEvents(output: OutputFormat, session: string, label = '') {
   return (event: SessionEvent, earlier: SessionEvent[]) => {
     // It is part of the prompt, not something that happened.
     if (event.type === 'environment') return;
     if (output === 'stream-json') return print(JSON.stringify({ ...event, session }));
-    if (event.type === 'notice') say(event.text);
-    if (event.type === 'checked') for (const { checker, summary } of event.results) say(`${checker}: ${summary}`);
-    if (event.type === 'result' && output !== 'json') (output === 'actions' ? print : say)(actionLine(event, earlier));
+    if (event.type === 'notice') say(label + event.text);
+    if (event.type === 'checked')
+      for (const { checker, summary } of event.results) say(`${label}${checker}: ${summary}`);
+    if (event.type === 'result' && output !== 'json')
+      (output === 'actions' ? print : say)(label + actionLine(event, earlier));
   };
 }
 
 /** What `--output json` prints. */
-export function jsonResult(result: RunOutcome) {
+export function jsonResult(result: RunOutcome, worktree?: WorktreeSummary) {
   const { session, status, text, steps, usage, denied, uncovered, verdict, evidence, message } = result;
   return {
     ...{ session, status, text, structured_output: result.structured, steps, usage },
     ...{ changed_files: result.changedFiles, denied, uncovered, verdict, evidence, message },
     runs_later: result.runsLater,
+    ...(worktree?.state === 'present' && { worktree: worktree.path, branch: worktree.branch }),
   };
 }
 
@@ -55,10 +59,15 @@ function summaryLines(result: PromptResult): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-export function reportResult(output: OutputFormat, result: RunOutcome): void {
-  if (output === 'json') print(JSON.stringify(jsonResult(result)));
+export function sayHowToMerge(session: string, worktree?: WorktreeSummary): void {
+  if (worktree?.unmerged) say(`The changes are in ${worktree.path}. To merge them: tenon merge --session ${session}`);
+}
+
+export function reportResult(output: OutputFormat, result: RunOutcome, worktree?: WorktreeSummary): void {
+  if (output === 'json') print(JSON.stringify(jsonResult(result, worktree)));
   if (output === 'text' && result.text) print(result.text);
   for (const line of summaryLines(result)) say(line);
+  sayHowToMerge(result.session, worktree);
 }
 
 export function exitCodeOf({ status, verdict }: TurnEnd): number {

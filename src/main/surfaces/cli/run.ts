@@ -4,6 +4,8 @@ import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { commandIn, isSentence } from '../../../shared/typing.ts';
+import type { WorktreeSummary } from '../../../shared/worktrees.ts';
+import { commaList } from '../../config/launch.ts';
 import type { Options } from '../options.ts';
 import { readPictures } from '../pictures.ts';
 import { expandCommand, type Prompt, runTurn } from '../prompt.ts';
@@ -19,7 +21,7 @@ import {
 import { exitCodeOf, reportEvents, reportProgress, reportResult } from './report.ts';
 import { pipedInput, readStdin } from './stdin.ts';
 
-export type RunOptions = Options & { image?: string[]; outputSchema?: string };
+export type RunOptions = Options & { image?: string[]; outputSchema?: string; attempts?: string; models?: string };
 
 export const unattended = { approvals: false, questions: 'none' } as const;
 
@@ -49,8 +51,22 @@ async function commandText(client: Client, workspace: string, text: string): Pro
   );
 }
 
+/** Each attempt's model, or `null` for the usual one. Those of `--models` are taken in turn. */
+function plannedAttempts({ attempts, models = '', session, ...options }: RunOptions): (string | null)[] | undefined {
+  const named = commaList(models);
+  if (attempts === undefined && named.length === 0) return undefined;
+  const length = attempts === undefined ? named.length : Number(attempts);
+  if (!Number.isInteger(length) || length < 1 || length > limits.attempts)
+    throw new UsageError(`--attempts takes a whole number from 1 to ${limits.attempts}.`);
+  if (named.length > length) throw new UsageError('--models names more models than there are attempts.');
+  if (session !== undefined || options.continue || options.outputSchema !== undefined)
+    throw new UsageError('Attempts are new sessions. They do not go with --session, --continue or --output-schema.');
+  return Array.from({ length }, (_, at) => named[at % named.length] ?? null);
+}
+
 export async function runPrompt(words: string[], options: RunOptions): Promise<number> {
   const output = outputOf(options);
+  const attempts = plannedAttempts(options);
   const schemas = options.outputSchema === undefined ? undefined : await import('./output-schema.ts');
   const schema = schemas?.loadOutputSchema(options.outputSchema ?? '');
   // The engine starts while Tenon waits for input. A mistake is thrown where it is awaited.
@@ -62,8 +78,8 @@ export async function runPrompt(words: string[], options: RunOptions): Promise<n
     const [{ text, attachments }, images] = await reading;
     const context = await commandText(client, workspace, text);
     const resumed = await resumedSession(client, workspace, options);
-    await requireModel(client, workspace, resumed);
-    const session = resumed ?? (await createWithFlags(client, workspace, options));
+    if (!attempts?.every(Boolean)) await requireModel(client, workspace, resumed);
+    const session = resumed ?? (await createWithFlags(client, workspace, options, attempts));
     const interrupt = new AbortController();
     onInterrupt(() => interrupt.abort());
     reportProgress(client);
@@ -71,9 +87,15 @@ export async function runPrompt(words: string[], options: RunOptions): Promise<n
       runTurn(client, session, { ...prompt, audience: unattended }, interrupt.signal, reportEvents(output, session));
 
     if (schema) attachments.push(schema.instruction);
-    let result = await ask({ text, context, attachments, images: images[0] && images });
+    const prompt = { text, context, attachments, images: images[0] && images, audience: unattended };
+    if (attempts) return (await import('./attempts.ts')).runAttempts(client, session, prompt, interrupt.signal, output);
+    let worktree: WorktreeSummary | undefined;
+    client.on('sessions/changed', (summary) => {
+      if (summary.id === session) worktree = summary.worktree;
+    });
+    let result = await ask(prompt);
     if (schemas && schema) result = await schemas.matchSchema(result, schema, ask);
-    reportResult(output, result);
+    reportResult(output, result, worktree);
     return exitCodeOf(result);
   });
 }

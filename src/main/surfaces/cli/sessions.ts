@@ -58,8 +58,10 @@ const verbs: Record<string, Verb> = {
     );
   },
   async delete(client, argument, options) {
-    await client.request('sessions/delete', { session: await chosen(client, argument, options) });
-    say('Deleted.');
+    const { worktree } = await client.request('sessions/delete', { session: await chosen(client, argument, options) });
+    say(
+      worktree ? `Deleted. Its worktree ${worktree} stays, as it holds unmerged work or another session.` : 'Deleted.',
+    );
   },
   async recover(client) {
     const { sessions } = await client.request('workspaces/recover', {});

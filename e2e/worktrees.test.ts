@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { runCli } from './support/cli.ts';
+import { makeRepository } from './support/git.ts';
+import { type Script, startModelServer } from './support/model-server.ts';
+import { git, makeProject, testEnv, writeFiles } from './support/project.ts';
+
+async function start(cwd: string, script?: Script) {
+  const model = await startModelServer(script);
+  onTestFinished(model.close);
+  const env = testEnv({ ...model.env, TENON_APPROVAL_MODE: 'auto' });
+  const tenon = (...args: string[]) => runCli(args, { cwd, env });
+  const json = async (...args: string[]) => JSON.parse((await tenon(...args, '--output', 'json')).stdout);
+  return { tenon, json, read: (path: string) => readFileSync(join(cwd, path), 'utf8') };
+}
+
+/** Writes the file that `contentFor` gives, once. */
+const writing =
+  (contentFor: (model: string) => string): Script =>
+  ({ model, messages }) =>
+    messages.at(-1)?.role === 'tool'
+      ? `Done by ${model}.`
+      : { calls: [{ name: 'write_file', args: { path: 'new.txt', content: contentFor(model) } }] };
+
+test('run --worktree leaves the project alone until a merge, which a conflict stops and undo takes back', async () => {
+  const root = makeRepository({ 'a.txt': 'a\n' });
+  const { tenon, json, read } = await start(
+    root,
+    writing(() => 'model\n'),
+  );
+  const { worktree, branch, session } = await json('run', '--worktree', 'Add a file');
+  expect([git(worktree, 'branch', '--show-current'), git(root, 'status', '--porcelain')]).toEqual([`${branch}\n`, '']);
+
+  writeFiles(root, { 'new.txt': 'user\n' });
+  expect(await tenon('merge')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('new.txt: Both have created it'),
+  });
+  expect(read('new.txt')).toBe('user\n');
+  git(root, 'clean', '-f');
+  expect((await json('merge', '--session', session)).changed_files).toEqual(['new.txt']);
+  expect(read('new.txt')).toBe('model\n');
+  await tenon('undo');
+  expect(git(root, 'status', '--porcelain')).toBe('');
+  expect((await tenon('worktrees', 'remove', '--session', session)).code).toBe(1);
+  expect(await json('worktrees')).toMatchObject([{ path: worktree, branch, unmerged: 1 }]);
+});
+
+test('run --attempts gives a result for each, best first, and merge takes the best', async () => {
+  const root = makeRepository();
+  const { tenon, json, read } = await start(
+    root,
+    writing((model) => (model === 'long' ? '1\n2\n3\n' : '1\n')),
+  );
+  const result = await json('run', '--attempts', '2', '--models', 'long, short', 'Add a file');
+  expect(result.attempts).toMatchObject([
+    {
+      attempt: 2,
+      status: 'done',
+      text: 'Done by short.',
+      changed_files: ['new.txt'],
+      added: 1,
+      session: result.session,
+    },
+    { attempt: 1, status: 'done', text: 'Done by long.', changed_files: ['new.txt'], added: 3 },
+  ]);
+  expect(git(root, 'status', '--porcelain')).toBe('');
+  await tenon('merge');
+  expect(read('new.txt')).toBe('1\n');
+});
+
+test('a worktree that cannot be made, or a bad count of attempts, is a usage error', async () => {
+  const { tenon } = await start(makeProject());
+  const [noRepository, tooMany] = [
+    await tenon('run', '--worktree', 'Go'),
+    await tenon('run', '--attempts', '99', 'Go'),
+  ];
+  expect(noRepository).toMatchObject({ code: 2, stderr: expect.stringContaining('needs a git repository') });
+  expect(tooMany).toMatchObject({ code: 2, stderr: expect.stringContaining('from 1 to 8') });
+});

@@ -1,0 +1,87 @@
+import { UsageError } from '../../../shared/errors.ts';
+import { count, formatSize } from '../../../shared/format.ts';
+import type { Client } from '../../../shared/protocol/client.ts';
+import type { SessionSummary } from '../../../shared/session.ts';
+import type { WorktreeListing } from '../../../shared/worktrees.ts';
+import type { Options } from '../options.ts';
+import { connectToProject, outputOf, sessionNamed, withClient } from './connect.ts';
+import { exitCodes, oneLine, print, say } from './print.ts';
+
+/** The latest worktree session. Of several attempts, it is the one that has been merged before, or else the best. */
+async function latestInWorktree(client: Client, workspace: string): Promise<string> {
+  const sessions = await client.request('sessions/list', { workspace });
+  const latest = sessions.find(({ worktree }) => worktree && worktree.state !== 'new');
+  if (!latest) throw new UsageError('This project has no worktree session. "tenon run --worktree" starts one.');
+  const attempts = await client.request('worktrees/attempts', { session: latest.id });
+  return (attempts.find(({ worktree }) => worktree.merged) ?? attempts[0])?.session ?? latest.id;
+}
+
+async function sessionToMerge(client: Client, workspace: string, options: Options): Promise<SessionSummary> {
+  const found = await sessionNamed(client, options.session ?? (await latestInWorktree(client, workspace)));
+  if (found.workspace !== workspace) throw new UsageError(`Session ${found.id} belongs to ${found.workspace}.`);
+  if (options.session === undefined) say(`Session ${found.id}: ${oneLine(found.title)}`);
+  return found;
+}
+
+export async function mergeCommand(options: Options): Promise<number> {
+  const output = outputOf(options);
+  return withClient(options, async (client) => {
+    const workspace = await connectToProject(client, options, 'history');
+    const { id: session } = await sessionToMerge(client, workspace, options);
+    const { files, leftOut, ...result } = await client.request('worktrees/merge', { session });
+    if (output.endsWith('json')) print(JSON.stringify({ session, ...result, changed_files: files, left_out: leftOut }));
+    else (result.done ? print : say)(result.text);
+    if (result.entry) say('"tenon undo" takes it back.');
+    if (!result.done) say(`Resolve them in the app, or with /merge resolve in: tenon chat --session ${session}`);
+    return result.done ? exitCodes.done : exitCodes.failed;
+  });
+}
+
+type WorktreeOptions = Options & { discard?: boolean };
+
+async function list(client: Client, worktrees: WorktreeListing[], options: Options): Promise<number> {
+  const rows = [];
+  for (const worktree of worktrees) {
+    if (worktree.session) await client.request('worktrees/refresh', { session: worktree.session.id });
+    const [now = worktree] = (await client.request('worktrees/list', {})).filter(({ id }) => id === worktree.id);
+    rows.push({ ...now, bytes: await client.request('worktrees/size', { worktree: worktree.id }) });
+  }
+  const lines = rows.flatMap(({ id, session, branch, path, unmerged, bytes }) => [
+    `${id}  ${session ? `${oneLine(session.title)} (session ${session.id})` : 'Its session has been deleted'}`,
+    `    ${[branch, count(unmerged, 'unmerged file'), bytes ? formatSize(bytes) : 'folder deleted', path].join(' · ')}`,
+  ]);
+  const output = outputOf(options);
+  if (output === 'json') print(JSON.stringify(rows));
+  else if (rows.length === 0) say('This project has no worktrees.');
+  else print((output === 'stream-json' ? rows.map((row) => JSON.stringify(row)) : lines).join('\n'));
+  return exitCodes.done;
+}
+
+const verbs = ['list', 'open', 'keep', 'remove'];
+
+export async function worktreesCommand([name = 'list', id]: string[], options: WorktreeOptions): Promise<number> {
+  const verb = name.trim().toLowerCase();
+  if (!verbs.includes(verb))
+    throw new UsageError(`"${name}" is not something to do with worktrees; choose from ${verbs.join(', ')}`);
+  const asJson = outputOf(options).endsWith('json');
+  return withClient(options, async (client) => {
+    const workspace = await connectToProject(client, options, 'history');
+    if (verb === 'list') return list(client, await client.request('worktrees/list', { workspace }), options);
+    const worktree =
+      id?.trim().toLowerCase() ?? (options.session && (await sessionNamed(client, options.session)).worktree?.id);
+    if (!worktree) throw new UsageError('Give the id of a worktree. "tenon worktrees" lists them.');
+    if (verb === 'open') {
+      const session = await client.request('worktrees/open', { worktree });
+      print(asJson ? JSON.stringify(session) : session.id);
+      return exitCodes.done;
+    }
+    const result = await client.request('worktrees/remove', {
+      worktree,
+      keep: verb === 'keep',
+      discard: options.discard,
+    });
+    if (asJson) print(JSON.stringify(result));
+    else say(result.done ? result.text : `${result.text}\nWith --discard it is removed all the same.`);
+    return result.done ? exitCodes.done : exitCodes.failed;
+  });
+}
