@@ -4,13 +4,14 @@
 # It is Perl because nearly every Linux has that, also behind SSH, and it starts in two milliseconds. It loads no
 # module for the same reason, so the system's constants are spelled out. It is no guard: Tenon decides every connection.
 #
-# Usage: perl sandbox-init.pl MEMORY_MB PROCESSES PROXY_PORT IS_JOB PROGRAM [ARGUMENT…]
+# Usage: perl sandbox-init.pl MEMORY_MB PROCESSES PROXY_PORT IS_JOB ONE_PIPE PROGRAM [ARGUMENT…]
 # A limit of 0 is the default one. PROXY_PORT is 0 where the network is not private.
 use strict;
 
-my ($memory_limit, $process_limit, $proxy_port, $is_job, @command) = @ARGV;
+my ($memory_limit, $process_limit, $proxy_port, $is_job, $one_pipe, @command) = @ARGV;
 my $token = delete $ENV{TENON_RELAY_TOKEN};
-delete $ENV{PERL_BADLANG};
+# Perl is started with no locale, which would take time to load.
+$ENV{LC_ALL} = delete $ENV{TENON_LC_ALL} or delete $ENV{LC_ALL};
 $$ == 1 or die "This must be the first process of a sandbox.\n";
 
 my ($AF_UNIX, $AF_INET, $AF_INET6, $SOCK_STREAM, $SOL_SOCKET, $SO_REUSEADDR) = (1, 2, 10, 1, 1, 2);
@@ -25,11 +26,6 @@ sub slurp {
   return <$file> // '';
 }
 
-sub process_ids {
-  opendir my $proc, '/proc' or return;
-  return grep { /^\d+$/ && $_ > 1 } readdir $proc;
-}
-
 # ---- The event loop's sources, by file descriptor
 
 my %watched;
@@ -39,6 +35,14 @@ sub watch { $watched{ fileno $_[0] } = { handle => $_[0], on_readable => $_[1] }
 sub unwatch {
   delete $watched{ fileno $_[0] };
   close $_[0];
+}
+
+# Most commands are over before they need what follows __DATA__, so that is compiled at the first call into it.
+sub AUTOLOAD {
+  eval(do { local $/; <DATA> } . ';1') or die $@;
+  our $AUTOLOAD;
+  defined &$AUTOLOAD or die "There is no $AUTOLOAD.\n";
+  goto &$AUTOLOAD;
 }
 
 # ---- Sockets
@@ -54,14 +58,6 @@ sub new_socket {
   return $socket;
 }
 
-sub connect_to {
-  for my $address (@_) {
-    my $socket = new_socket($address) or next;
-    return $socket if connect $socket, pack("a$UNWATCHED_SIZE", $address);
-  }
-  return;
-}
-
 # Sockets that are bound to the port on both loopbacks, or none if a program in the sandbox listens there.
 sub bind_loopback {
   my @sockets;
@@ -72,6 +68,153 @@ sub bind_loopback {
     elsif ($! == $EADDRINUSE) { return }
   }
   return @sockets;
+}
+
+sub serve {
+  my ($request, $on_accept, @sockets) = @_;
+  for my $socket (@sockets) {
+    listen $socket, 512;
+    watch $socket, sub {
+      accept my $client, $socket or return;
+      binmode $client;
+      carry($client, $request);
+      $on_accept->();
+    };
+  }
+}
+
+# By the machine field of an ELF header.
+my %architectures = (
+  62  => { audit => 0xC000003E, seccomp => 317, connect => 42,  getxattr => 191 },
+  183 => { audit => 0xC00000B7, seccomp => 277, connect => 203, getxattr => 8 },
+);
+
+# Holds each connect() to a port that nothing here listens on until Tenon has answered; see seccomp_unotify(2).
+# The call itself always goes on unchanged, and so is refused unless the port has been mirrored.
+sub intercept_connections {
+  open my $program, '<:raw', '/proc/self/exe' or return;
+  sysread $program, my $header, 20;
+  my $calls = $architectures{ unpack 'x18 v', $header } or return;
+  return if slurp('/proc/sys/kernel/osrelease') =~ /^(?:[34]\.|5\.[0-4]\.)/;
+  my ($LOAD, $JUMP_IF_EQUAL, $RETURN, $NOTIFY, $ALLOW) = (0x20, 0x15, 0x06, 0x7fc00000, 0x7fff0000);
+  my $filter = pack '(S C C L)*', (
+    $LOAD, 0, 0, 4,  $JUMP_IF_EQUAL, 0, 5, $calls->{audit},
+    $LOAD, 0, 0, 0,  $JUMP_IF_EQUAL, 0, 3, $calls->{connect},
+    $LOAD, 0, 0, 32, $JUMP_IF_EQUAL, 1, 0, $UNWATCHED_SIZE,
+    $RETURN, 0, 0, $NOTIFY,
+    $RETURN, 0, 0, $ALLOW,
+  );
+  my ($SET_FILTER, $SPEC_ALLOW, $NEW_LISTENER, $WAIT_KILLABLE) = (1, 4, 8, 32);
+  my $install = sub { syscall $calls->{seccomp}, $SET_FILTER, $SPEC_ALLOW | $NEW_LISTENER | $_[0], pack('S x6 P', 8, $filter) };
+  my $descriptor = $install->($WAIT_KILLABLE);
+  $descriptor = $install->(0) if $descriptor < 0;
+  return if $descriptor < 0;
+
+  open my $listener, '+<&=', $descriptor or die "Cannot watch connections: $!\n";
+  watch $listener, sub { answer_connect($listener, $calls) };
+  return 1;
+}
+
+sub join_network {
+  serve 'proxy', sub { }, bind_loopback($proxy_port);
+  return if intercept_connections();
+  mirror($_, 'lasting') for split ' ', read_line(ask_tenon('ports'));
+}
+
+# ---- Output
+# With ONE_PIPE, both streams go down one real pipe, which keeps their order and lets /dev/stderr be opened.
+
+my $output;
+
+sub pass_output {
+  my $count = sysread $output, my $bytes, 2**16;
+  return if !defined $count && $! == $EINTR;
+  for (my $sent = 0; $count && $sent < $count;) {
+    my $written = syswrite STDOUT, $bytes, $count - $sent, $sent;
+    if (defined $written) { $sent += $written }
+    elsif ($! != $EINTR)  { $count = 0 }
+  }
+  return if $count;
+  unwatch $output;
+  undef $output;
+}
+
+sub end_all {
+  kill 'KILL', -1;
+  pass_output() while $output;
+}
+
+# ---- The command
+
+# What Tenon was started with, such as a launcher's socket, is not for the command.
+opendir my $open_files, '/proc/self/fd';
+my @inherited = grep { $_ > 2 && $_ != fileno DATA } readdir $open_files;
+closedir $open_files;
+for (@inherited) {
+  if (open my $file, '<&=', $_) { close $file }
+}
+
+join_network() if $token && $proxy_port;
+share_ports() if $token && $is_job;
+
+my $input;
+pipe $output, $input or die "Cannot start the command: $!\n" if $one_pipe;
+my $child = fork // die "Cannot start the command: $!\n";
+if (!$child) {
+  # Should the system run out of memory after all, it ends the command and not the user's other programs.
+  if (open my $score, '>', '/proc/self/oom_score_adj') { syswrite $score, '1000' }
+  if ($input) { open $_, '>&', $input for \*STDOUT, \*STDERR }
+  exec { $command[0] } @command or print STDERR "$command[0]: $!\n";
+  exit 127;
+}
+
+if ($output) {
+  close $input;
+  binmode $_ for $output, \*STDOUT;
+  watch $output, \&pass_output;
+}
+$SIG{PIPE} = 'IGNORE';
+$SIG{CHLD} = sub { };
+# The signal alone could come just before select(), and then not end it.
+my $exit_descriptor = syscall $SYS_PIDFD_OPEN, $child + 0, 0;
+if ($exit_descriptor >= 0 && open my $exit, '<&=', $exit_descriptor) { watch $exit, sub { } }
+
+for (my ($until_tick, $ticked_at) = ($TICK_SECONDS, time);;) {
+  while ((my $pid = waitpid -1, $WNOHANG) > 0) {
+    next if $pid != $child;
+    end_all();
+    exit($? & 127 ? 128 + ($? & 127) : $? >> 8);
+  }
+  my %sources = %watched;
+  my $readable = '';
+  vec($readable, $_, 1) = 1 for keys %sources;
+  (my $count, $until_tick) = select $readable, undef, undef, $until_tick;
+  for my $descriptor ($count > 0 ? keys %sources : ()) {
+    my $source = $sources{$descriptor};
+    $source->{on_readable}->() if vec($readable, $descriptor, 1) && $watched{$descriptor} == $source;
+  }
+  # Work takes time too, so a command that keeps this loop busy is still measured.
+  next if ($until_tick -= 0.0001) > 0 && time - $ticked_at < 2;
+  ($until_tick, $ticked_at) = ($TICK_SECONDS, time);
+  expire_mirrors();
+  enforce_limits();
+}
+
+__DATA__
+
+sub process_ids {
+  opendir my $proc, '/proc' or return;
+  return grep { /^\d+$/ && $_ > 1 } readdir $proc;
+}
+
+# ---- Connections to Tenon
+
+sub connect_to {
+  for my $address (@_) {
+    my $socket = new_socket($address) or next;
+    return $socket if connect $socket, pack("a$UNWATCHED_SIZE", $address);
+  }
+  return;
 }
 
 sub ask_tenon {
@@ -118,19 +261,6 @@ sub carry {
   exit;
 }
 
-sub serve {
-  my ($request, $on_accept, @sockets) = @_;
-  for my $socket (@sockets) {
-    listen $socket, 512;
-    watch $socket, sub {
-      accept my $client, $socket or return;
-      binmode $client;
-      carry $client, $request;
-      $on_accept->();
-    };
-  }
-}
-
 # ---- Ports outside the sandbox
 # One is mirrored on this loopback only for the moment in which a program connects, so the number stays free for a server.
 
@@ -152,12 +282,6 @@ sub expire_mirrors {
   close_mirror $_ for grep { !$mirrors{$_}{lasting} && --$mirrors{$_}{ticks_left} < 0 } keys %mirrors;
 }
 
-# By the machine field of an ELF header.
-my %architectures = (
-  62  => { audit => 0xC000003E, seccomp => 317, connect => 42,  getxattr => 191 },
-  183 => { audit => 0xC00000B7, seccomp => 277, connect => 203, getxattr => 8 },
-);
-
 # The loopback port that a waiting connect() of a TCP socket asks for.
 sub port_wanted {
   my ($calls, $pid, $descriptor, $pointer) = @_;
@@ -176,50 +300,21 @@ sub port_wanted {
   return $protocol =~ /^(?:MP)?TCP/ ? $port : undef;
 }
 
-# Holds each connect() to a port that nothing here listens on until Tenon has answered; see seccomp_unotify(2).
-# The call itself always goes on unchanged, and so is refused unless the port has been mirrored.
-sub intercept_connections {
-  open my $program, '<:raw', '/proc/self/exe' or return;
-  sysread $program, my $header, 20;
-  my $calls = $architectures{ unpack 'x18 v', $header } or return;
-  return if slurp('/proc/sys/kernel/osrelease') =~ /^(?:[34]\.|5\.[0-4]\.)/;
-  my ($LOAD, $JUMP_IF_EQUAL, $RETURN, $NOTIFY, $ALLOW) = (0x20, 0x15, 0x06, 0x7fc00000, 0x7fff0000);
-  my $filter = pack '(S C C L)*', (
-    $LOAD, 0, 0, 4,  $JUMP_IF_EQUAL, 0, 5, $calls->{audit},
-    $LOAD, 0, 0, 0,  $JUMP_IF_EQUAL, 0, 3, $calls->{connect},
-    $LOAD, 0, 0, 32, $JUMP_IF_EQUAL, 1, 0, $UNWATCHED_SIZE,
-    $RETURN, 0, 0, $NOTIFY,
-    $RETURN, 0, 0, $ALLOW,
-  );
-  my ($SET_FILTER, $SPEC_ALLOW, $NEW_LISTENER, $WAIT_KILLABLE) = (1, 4, 8, 32);
-  my $install = sub { syscall $calls->{seccomp}, $SET_FILTER, $SPEC_ALLOW | $NEW_LISTENER | $_[0], pack('S x6 P', 8, $filter) };
-  my $descriptor = $install->($WAIT_KILLABLE);
-  $descriptor = $install->(0) if $descriptor < 0;
-  return if $descriptor < 0;
-
+sub answer_connect {
+  my ($listener, $calls) = @_;
   my ($RECEIVE, $SEND, $CONTINUE) = (0xC0502100, 0xC0182101, 1);
-  open my $listener, '+<&=', $descriptor or die "Cannot watch connections: $!\n";
-  watch $listener, sub {
-    my $call = "\0" x 80;
-    ioctl $listener, $RECEIVE, $call or return;
-    my ($id, @socket) = unpack 'a8 L x20 l x4 Q', $call;
-    my $resume = sub { ioctl $listener, $SEND, my $answer = pack('a8 x12 L', $id, $CONTINUE) };
-    my $port = port_wanted($calls, @socket);
-    mirror $port if $port && $mirrors{$port};
-    my $tenon = $port && !$mirrors{$port} && bind_loopback($port) && ask_tenon("may $port") or return $resume->();
-    watch $tenon, sub {
-      mirror $port if read_line($tenon) eq 'yes';
-      unwatch $tenon;
-      $resume->();
-    };
+  my $call = "\0" x 80;
+  ioctl $listener, $RECEIVE, $call or return;
+  my ($id, @socket) = unpack 'a8 L x20 l x4 Q', $call;
+  my $resume = sub { ioctl $listener, $SEND, my $answer = pack('a8 x12 L', $id, $CONTINUE) };
+  my $port = port_wanted($calls, @socket);
+  mirror $port if $port && $mirrors{$port};
+  my $tenon = $port && !$mirrors{$port} && bind_loopback($port) && ask_tenon("may $port") or return $resume->();
+  watch $tenon, sub {
+    mirror $port if read_line($tenon) eq 'yes';
+    unwatch $tenon;
+    $resume->();
   };
-  return 1;
-}
-
-sub join_network {
-  serve 'proxy', sub { }, bind_loopback($proxy_port);
-  return if intercept_connections();
-  mirror $_, 'lasting' for split ' ', read_line(ask_tenon('ports'));
 }
 
 # ---- A job's own ports
@@ -254,9 +349,9 @@ sub megabytes_in {
 sub end_command {
   my ($reason, $pid) = @_;
   my $name = slurp("/proc/$pid/comm") =~ s/\n//r;
-  kill 'KILL', -1;
+  end_all();
   1 while wait > 0;
-  syswrite STDERR, "\nTenon ended this command: $reason ($name).\n";
+  syswrite $one_pipe ? *STDOUT : *STDERR, "\nTenon ended this command: $reason ($name).\n";
   exit 137;
 }
 
@@ -285,42 +380,4 @@ sub enforce_limits {
   }
   my ($largest) = sort { $used{$b} <=> $used{$a} } @pids;
   end_command "it used more than $limit MB of memory" . ($is_short ? ' while the computer had almost none left' : ''), $largest;
-}
-
-# ---- The command
-
-join_network() if $token && $proxy_port;
-share_ports() if $token && $is_job;
-
-my $child = fork // die "Cannot start the command: $!\n";
-if (!$child) {
-  # Should the system run out of memory after all, it ends the command and not the user's other programs.
-  if (open my $score, '>', '/proc/self/oom_score_adj') { syswrite $score, '1000' }
-  exec { $command[0] } @command or print STDERR "$command[0]: $!\n";
-  exit 127;
-}
-
-$SIG{PIPE} = 'IGNORE';
-$SIG{CHLD} = sub { };
-# The signal alone could come just before select(), and then not end it.
-my $exit_descriptor = syscall $SYS_PIDFD_OPEN, $child + 0, 0;
-if ($exit_descriptor >= 0 && open my $exit, '<&=', $exit_descriptor) { watch $exit, sub { } }
-
-for (my $until_tick = $TICK_SECONDS;;) {
-  while ((my $pid = waitpid -1, $WNOHANG) > 0) {
-    exit($? & 127 ? 128 + ($? & 127) : $? >> 8) if $pid == $child;
-  }
-  my %sources = %watched;
-  my $readable = '';
-  vec($readable, $_, 1) = 1 for keys %sources;
-  (my $count, $until_tick) = select $readable, undef, undef, $until_tick;
-  for my $descriptor ($count > 0 ? keys %sources : ()) {
-    my $source = $sources{$descriptor};
-    $source->{on_readable}->() if vec($readable, $descriptor, 1) && $watched{$descriptor} == $source;
-  }
-  # Work takes time too, so a command that keeps this loop busy is still measured.
-  next if ($until_tick -= 0.001) > 0;
-  $until_tick = $TICK_SECONDS;
-  expire_mirrors();
-  enforce_limits();
 }

@@ -24,7 +24,7 @@ export type CommandRequest = Pick<CommandProposal, 'line' | 'network' | 'unsandb
   folder?: string;
 };
 
-export interface StartOptions extends Omit<Confinement, 'network' | 'command'> {
+export interface StartOptions extends Omit<Confinement, 'network' | 'command' | 'onePipe'> {
   /** Judges its connections. Without this, every host is refused. */
   authorizeHost?: AuthorizeHost;
   /** The proposal's line as a program and its arguments. They are started directly, with no shell. */
@@ -116,12 +116,12 @@ class Shell {
     const command = { line, background, authorizeHost };
     const readOnly = options.readOnly || proposal.readOnly;
     const confined = isConfined(proposal)
-      ? await this.sandbox.confine(plain, { ...options, network, readOnly, readable, command })
+      ? await this.sandbox.confine(plain, { ...options, network, readOnly, readable, command, onePipe })
       : undefined;
     const { launch = plain, connections, secrets = [] } = confined ?? {};
     for (const secret of secrets) secretsOf(this.checkout).addValue(secret, "a registry's credential");
     const process = await host
-      .spawn(onePipe && proposal.shell !== 'off' ? throughOnePipe(interpreter, launch) : launch)
+      .spawn(onePipe && proposal.shell !== 'off' && !confined?.isOnePipe ? throughOnePipe(interpreter, launch) : launch)
       .catch((error) => {
         connections?.close();
         throw error;

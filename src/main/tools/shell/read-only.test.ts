@@ -42,11 +42,12 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a known read-onl
   test("follows the user's git settings to the files that they name, unless one holds a login", async () => {
     const { run, root, home } = await start();
     writeFiles(home, {
-      '.gitconfig': '[include]\n\tpath = dotfiles/git\n\tpath = ~/private\n',
+      'dotfiles/main': '[include]\n\tpath = dotfiles/git\n\tpath = ~/private\n',
       'dotfiles/git': '[core]\r\n\texcludesFile = "~/dotfiles/my ignores" # mine\r\n',
       'dotfiles/my ignores': '*.swp\n',
       private: '[github]\n\ttoken = abc\n[core]\n\tabbrev = 20\n',
     });
+    symlinkSync('dotfiles/main', join(home, '.gitconfig'));
     writeFiles(root, { 'a.swp': '' });
     expect(await run('git status --short; git log --format=%h')).toMatch(/^\w{7}\nExit code 0$/);
   });

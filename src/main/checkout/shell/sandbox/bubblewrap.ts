@@ -18,6 +18,7 @@ export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
       : []),
     ...(relay ? ['--ro-bind', relay, '/dev/tenon/relay'] : []),
     ...mounts.flatMap(mount),
+    ...hiddenLinks(mounts),
     // Only now, because the mount points inside a hidden folder had to be made first.
     ...mounts.flatMap(({ access, folder, path }) => (access === 'hidden' && folder ? ['--remount-ro', path] : [])),
     ...(isTemporaryWritable ? [] : ['--remount-ro', '/tmp']),
@@ -31,6 +32,15 @@ function mount({ path, access, folder }: PathRule): string[] {
   // A plain mount allows no devices.
   if (access === 'locked') return ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+}
+
+/** A symlink in a hidden folder is gone with it, as `~/.gitconfig` is where it leads to the user's dotfiles. */
+function hiddenLinks(rules: PathRule[]): string[] {
+  return rules.flatMap(({ path, link }) => {
+    if (!link || rules.findLast((rule) => isWithin(link, rule.path))?.access !== 'hidden') return [];
+    const isBehindAnother = rules.some((other) => other.link && other.link !== link && isWithin(link, other.link));
+    return isBehindAnother ? [] : ['--symlink', path, link];
+  });
 }
 
 function isGoneWithTmp(rule: PathRule, rules: PathRule[]): boolean {

@@ -95,6 +95,14 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('inside the sandb
     expect(await run('touch "$VIRTUAL_ENV/bin/installed"')).toBe('Exit code 0');
   });
 
+  test("a command has the user's locale, and no variable or open file of the first process", async () => {
+    const look = 'env | grep LC_ALL > /dev/stderr; ls /proc/self/fd';
+    for (const LC_ALL of ['C.UTF-8', undefined]) {
+      const { run } = await startShell({ env: { LC_ALL } });
+      expect(await run(look)).toBe(`${LC_ALL ? `LC_ALL=${LC_ALL}\n` : ''}0\n1\n2\n3\nExit code 0`);
+    }
+  });
+
   test('a toolchain under the home folder runs', async () => {
     const HOME = writePrograms(tempFolder('home'), {
       '.kit/bin/kit': '. ~/.kit/lib/kit',

@@ -12,6 +12,8 @@ export interface PathRule {
    */
   access: 'write' | 'read' | 'hidden' | 'scratch' | 'locked';
   folder: boolean;
+  /** The name by which programs know it, where that leads here through a symlink. */
+  link?: string;
 }
 
 /** One sandbox, in terms that bubblewrap and Seatbelt share. What no rule names can be read and not written. */
@@ -31,7 +33,7 @@ export interface Layout {
 }
 
 /** A rule whose path has not been looked up yet, and so may be a symlink or missing. */
-export type UnresolvedRule = Omit<PathRule, 'folder'>;
+export type UnresolvedRule = Pick<PathRule, 'path' | 'access'>;
 
 export function rulesFor(
   access: UnresolvedRule['access'],
@@ -97,7 +99,9 @@ export function resolveRules(unresolved: UnresolvedRule[], found: FileRead[], ro
     const file = found[index];
     // A symlink that a command could have made must not decide what else becomes visible.
     const redirected = file && access !== 'hidden' && isWithin(path, root) && !isWithin(file.realPath, root);
-    return !file?.stat || redirected ? [] : { access, path: file.realPath, folder: file.stat.kind === 'folder' };
+    if (!file?.stat || redirected) return [];
+    const link = access === 'read' && path !== file.realPath && { link: path };
+    return { access, path: file.realPath, folder: file.stat.kind === 'folder', ...link };
   });
   return arrange(rules);
 }

@@ -33,12 +33,16 @@ export interface Confinement {
   userCaches?: boolean;
   /** Present for a command, which has limits and a way to other hosts. A language server has neither. */
   command?: ConnectionOptions;
+  /** Asks for both of a command's streams in one pipe. */
+  onePipe?: boolean;
   /** Added to the environment. */
   env?: Record<string, string>;
 }
 
 export interface Confined {
   launch: ProcessLaunch;
+  /** Its first process joins the streams, which saves starting two programs for that. */
+  isOnePipe: boolean;
   /** To be closed once the program has ended, or has failed to start. */
   connections?: Connections;
   /** Absent where it shares the host's network and nothing can list them. */
@@ -129,9 +133,12 @@ export class Sandbox {
     const port = !connections || network ? 0 : this.seatbelt ? await connections.listen() : proxyPort;
     const env = { ...plain.env, ...managers?.variables(cache), TMPDIR: temporary ?? layout.temporary };
     Object.assign(env, port > 0 && proxyVariables(port, env), registries?.env, git?.env, confinement.env);
-    const launch = init ? this.throughInit(init, { ...plain, env }, port, connections) : { ...plain, env };
+    const isOnePipe = Boolean(init && confinement.onePipe);
+    const flags = [port, connections?.job ? 1 : 0, isOnePipe ? 1 : 0];
+    const launch = init ? this.throughInit(init, { ...plain, env }, flags, connections?.token) : { ...plain, env };
     return {
       launch: await this.wrap(launch, { ...layout, relay: socket }, Boolean(init)),
+      isOnePipe,
       connections,
       ports: this.portsOf(connections?.job, network),
       // A short value would also be found in ordinary text.
@@ -178,14 +185,19 @@ export class Sandbox {
     return placeFile(this.checkout.host, initScript.name, initScript.text);
   }
 
-  private throughInit(script: string, launch: PlainLaunch, port: number, connections?: Connections): PlainLaunch {
+  private throughInit(script: string, launch: PlainLaunch, flags: number[], token?: string): PlainLaunch {
     const { maxMemory = 0, maxProcesses } = this.checkout.config.settings.sandbox;
-    const options = [maxMemory, maxProcesses, port, connections?.job ? 1 : 0].map(String);
+    const options = [maxMemory, maxProcesses, ...flags].map(String);
     return {
       ...launch,
       program: this.perl ?? 'perl',
       args: [script, ...options, launch.program, ...launch.args],
-      env: { ...launch.env, PERL_BADLANG: '0', ...(connections && { TENON_RELAY_TOKEN: connections.token }) },
+      env: {
+        ...launch.env,
+        LC_ALL: 'C',
+        TENON_LC_ALL: launch.env.LC_ALL ?? '',
+        ...(token && { TENON_RELAY_TOKEN: token }),
+      },
     };
   }
 
