@@ -1,5 +1,7 @@
 import { dirname, join, sep } from 'node:path';
-import { type SettingsFolder, watchFolders } from '../config/folder.ts';
+import { brokenLinkText, restrictingFiles, type SettingsFolder, watchFolders } from '../config/folder.ts';
+import { unreadText } from '../config/jsonc.ts';
+import type { FileRead } from '../host/files.ts';
 import type { Host, HostLink } from '../host/host.ts';
 import { pathsOf } from '../host/paths.ts';
 import { hashOrNull } from '../store/hash.ts';
@@ -30,9 +32,10 @@ const notClaudeSettings = ['/worktrees', '/logs', '/plans', '/agent-memory', '/a
 /** A skill's other files are read when they are used. They start nothing, and can be large. */
 const unreadClaudeFiles = /^\.claude\/(skills\/[^/]+\/(?!SKILL\.md$)|.*\.(log|lock|jsonl)$)/;
 
-/** A project's own settings files. One that is a link out of the project is left unread. */
+const isInside = (root: string, path: string) => ['/', sep].some((separator) => path.startsWith(root + separator));
+
+/** A project's own settings files. One that is a link out of the project is left to `inheritedSettingsFolder`. */
 export function projectSettingsFolder(host: Host, root: string): SettingsFolder {
-  const inside = (path: string) => ['/', sep].some((separator) => path.startsWith(root + separator));
   let subfolders: string[] = [];
   // In the home folder `.claude` is the user's own, with all their sessions in it.
   const own = folders.filter((folder) => folder !== '.claude' || root !== host.machine.home);
@@ -52,7 +55,7 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
       : [];
     return reads
       .map((read, index) => ({ ...read, path: paths[index] ?? '' }))
-      .filter(({ realPath }) => inside(realPath));
+      .filter(({ realPath }) => isInside(root, realPath));
   }
 
   return {
@@ -75,7 +78,8 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
 
     async write(path, text) {
       const [current] = await host.read([{ path: `${root}/${path}` }]);
-      if (!current || !inside(current.realPath)) throw new Error(`${path} is a link that leads out of the project.`);
+      if (!current || !isInside(root, current.realPath))
+        throw new Error(`${path} is a link that leads out of the project.`);
       const expected = hashOrNull(current.bytes ?? null);
       await host.write([{ path: current.realPath, bytes: Buffer.from(text), expected }]);
     },
@@ -103,25 +107,62 @@ async function foldersAbove(host: Host, root: string): Promise<string[]> {
   return found;
 }
 
-/** The settings and rules of the folders above a project. They can only restrict it, so they need no trust. */
+/** These start programs, so they count only as part of what the user has trusted. */
+const trustedOnly = [...looseFiles, '.claude/settings.json', '.claude/settings.local.json'];
+
+/**
+ * What a project's trust does not cover: the settings and rules of the folders above it, and those of its own that are
+ * links out of it. They can only restrict it. A link's name starts with `./`. One that cannot be read is listed as such.
+ */
 export function inheritedSettingsFolder(host: Host, root: string): SettingsFolder {
-  let above: string[] | undefined;
+  const paths = pathsOf(host.machine.platform);
+  const isHome = root === host.machine.home || paths.join(root, '.tenon') === host.machine.tenonHome;
+  let starts: string[] | undefined;
+
+  function textAt(name: string, { realPath, stat, bytes, error }: FileRead, link?: FileRead): string | undefined {
+    const [own, leavesProject] = [name.startsWith('./'), !isInside(root, realPath)];
+    if (!name.includes('/.tenon'))
+      return bytes && leavesProject
+        ? unreadText('is a link that leads out of the project, so it is not used')
+        : undefined;
+    if (!stat && link?.stat) return brokenLinkText;
+    if (name.endsWith('/.tenon') || (!stat && !error)) return undefined;
+    if (!bytes) return unreadText(`cannot be read (${error ?? 'it is not a file'})`);
+    return own && !leavesProject ? undefined : textOf(bytes);
+  }
+
   return {
     async read() {
-      above ??= await foldersAbove(host, root);
-      const paths = above.flatMap((up) => [`${up}.tenon/config.json`, `${up}.tenon/permissions.json`]);
-      const requests = paths.map((path) => ({
-        path: pathsOf(host.machine.platform).join(root, path),
-        length: longestFile,
-      }));
-      const reads = paths.length > 0 ? await host.read(requests) : [];
-      return new Map(paths.flatMap((path, at) => (reads[at]?.bytes ? [[path, textOf(reads[at].bytes)]] : [])));
+      starts ??= [...(await foldersAbove(host, root)), ...(isHome ? [] : ['./'])];
+      const names = [
+        ...starts.flatMap((start) => [`${start}.tenon`, ...restrictingFiles.map((name) => `${start}.tenon/${name}`)]),
+        ...(isHome ? [] : trustedOnly.map((name) => `./${name}`)),
+      ];
+      const reads = await host.read(
+        names.flatMap((name) => [
+          { path: paths.join(root, name), length: longestFile },
+          { path: paths.join(root, name), length: 0, keepLink: true },
+        ]),
+      );
+      return new Map(
+        names.flatMap((name, at) => {
+          const [target, link] = reads.slice(2 * at);
+          const text = target && textAt(name, target, link);
+          if (text === undefined) return [];
+          const isLinked = name.startsWith('../') && !isInside(paths.join(root, name, '../..'), target?.realPath ?? '');
+          return [[(isLinked ? './' : '') + name.replace(/\/\.tenon$/, '$&/permissions.json'), text]];
+        }),
+      );
     },
 
     write: () => Promise.reject(new Error('Open that folder to change its settings.')),
 
     // Without a watcher, each turn and each approval still reads them.
-    watch: (paths, changed) =>
-      watchFolders(host.remote ? [] : paths.map((path) => join(root, dirname(path))), () => true, changed),
+    watch: (names, changed) =>
+      watchFolders(
+        host.remote ? [] : names.map((name) => join(root, dirname(name))),
+        (name) => name.includes('.json'),
+        changed,
+      ),
   };
 }

@@ -4,7 +4,7 @@ import type { Trust } from '../../shared/project.ts';
 import type { Layer, Settings, SettingsView } from '../../shared/settings/index.ts';
 import type { SettingsFolder } from './folder.ts';
 import { WatchedFiles } from './folder.ts';
-import { merge, type Patch } from './jsonc.ts';
+import { isUnread, merge, type Patch } from './jsonc.ts';
 import { checkedSettings } from './launch.ts';
 import { onlyTightening, readLayer, type SessionLayers, stackSession } from './layers.ts';
 import { contentOf, storedTrust, type TrustedContent, trustFile, trustIn } from './trust.ts';
@@ -79,7 +79,7 @@ export class Config {
     return this.project?.files.files ?? new Map();
   }
 
-  /** The `.tenon/config.json` and `.tenon/permissions.json` of each folder above the project, by relative path. */
+  /** The `.tenon/config.json` and `.tenon/permissions.json` of each folder above the project, and its own that are links out of it. */
   get inheritedFiles(): ReadonlyMap<string, string> {
     return this.project?.above.files ?? new Map();
   }
@@ -177,9 +177,14 @@ export class Config {
       files.push(['project', onlyTightening(values, below)]);
     }
     const read = [user, ...above, project];
+    const unused = [...this.inheritedFiles].flatMap(([path, text]) => {
+      if (!path.startsWith('./')) return [];
+      if (!path.includes('/.tenon/')) return readLayer(text, path).problems;
+      return isUnread(text) ? [] : `${path} is a link that leads out of the project, so only its restrictions apply.`;
+    });
     return {
       ...stackSession(files, this.user.launchValues, session),
-      problems: [...this.user.warnings, ...read.flatMap(({ problems }) => problems)],
+      problems: [...this.user.warnings, ...read.flatMap(({ problems }) => problems), ...unused],
       invalid: read.some(({ invalid }) => invalid),
     };
   }

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { oneAtATime } from '../../shared/queue.ts';
-import { type Patch, patchJsonc } from './jsonc.ts';
+import { type Patch, patchJsonc, unreadText } from './jsonc.ts';
 
 /** A place that holds settings files: `TENON_HOME`, or a project on any host. */
 export interface SettingsFolder {
@@ -60,6 +60,10 @@ export function writeWhole(path: string, text: string): void {
   renameSync(draft, target);
 }
 
+/** The files whose loss would loosen something. */
+export const restrictingFiles = ['config.json', 'permissions.json'];
+export const brokenLinkText = unreadText('is a link that leads nowhere');
+
 const isSettingsFile = (name: string) => /\.(json|yaml)$/.test(name);
 
 /** Windows PowerShell's `>` writes UTF-16, with its mark. */
@@ -72,10 +76,14 @@ export function homeFolder(home: string): SettingsFolder {
   mkdirSync(home, { recursive: true, mode: 0o700 });
   return {
     async read() {
-      const names = readdirSync(home).filter(
-        (name) => isSettingsFile(name) && statSync(join(home, name), { throwIfNoEntry: false })?.isFile(),
-      );
-      return new Map(names.map((name) => [name, readUnicode(join(home, name))]));
+      const files = new Map<string, string>();
+      for (const entry of readdirSync(home, { withFileTypes: true }).filter(({ name }) => isSettingsFile(name))) {
+        const { name } = entry;
+        const stats = statSync(join(home, name), { throwIfNoEntry: false });
+        if (stats?.isFile()) files.set(name, readUnicode(join(home, name)));
+        else if (!stats && entry.isSymbolicLink() && restrictingFiles.includes(name)) files.set(name, brokenLinkText);
+      }
+      return files;
     },
     write: async (path, text) => writeWhole(join(home, path), text),
     watch: (_, changed) => watchFolders([home], isSettingsFile, changed),

@@ -27,8 +27,15 @@ function refuseDeep(text: string, file: string): void {
   visit(text, { onObjectBegin: enter, onArrayBegin: enter });
 }
 
+const unreadMark = '\0unread:';
+
+/** Stands for the text of a file that is there but was not read. It does not parse, so the file counts as broken. */
+export const unreadText = (cause: string) => unreadMark + cause;
+export const isUnread = (text: string) => text.startsWith(unreadMark);
+
 /** Parses a settings file, which may have comments and trailing commas. An error names the line. */
 export function parseJsonc(text: string, file: string): Record<string, unknown> {
+  if (isUnread(text)) throw new UsageError(`${file} ${text.slice(unreadMark.length)}`);
   const errors: ParseError[] = [];
   refuseDeep(text, file);
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};

@@ -5,11 +5,11 @@ import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
 import { writeWhole } from '../config/folder.ts';
-import { parseJsonc } from '../config/jsonc.ts';
+import { isUnread, parseJsonc } from '../config/jsonc.ts';
 import { packagePath } from '../config/paths.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { SessionPermissions } from '../pipeline/run.ts';
-import { combine, layered, type RuleSet, type RulesFile, untilFixed } from '../policy/rules.ts';
+import { combine, isKnownKey, layered, type RuleSet, type RulesFile, untilFixed } from '../policy/rules.ts';
 import { parseRules } from '../policy/rules-file.ts';
 import { rulesOf } from '../policy/verdict.ts';
 import { aliases } from '../tools/aliases.ts';
@@ -89,7 +89,7 @@ export class Permissions {
       this.parse('user', join(home, 'permissions.json'), userFiles.get('permissions.json')),
       settings(join(home, 'config.json'), userFiles.get('config.json')),
       ...[...inheritedFiles].map(([path, text]) =>
-        path.endsWith('/permissions.json') ? this.parse('inherited', path, text) : settings(path, text),
+        path.endsWith('/permissions.json') ? this.inherited(path, text, session) : settings(path, text),
       ),
       this.parse('project', '.tenon/permissions.json', projectFiles.get('.tenon/permissions.json')),
       settings('.tenon/config.json', projectFiles.get('.tenon/config.json')),
@@ -118,6 +118,16 @@ export class Permissions {
     const bound = (rule: Rule) =>
       this.extensions.servers.identitiesFor(rule.key).map((pattern) => ({ ...rule, pattern }));
     this.save(this.granted().rules.flatMap((rule) => (isOld(rule) ? bound(rule) : rule)));
+  }
+
+  /** A link may lead to any file of the user's, and a problem reaches the model, so it quotes nothing. */
+  private inherited(name: string, text: string, session?: SessionRules): RulesFile {
+    const file = this.parse('inherited', name, text);
+    const added = this.addedTools(session);
+    const { problems, broken } = combine([file], false, added);
+    if (problems.length === 0 || !name.startsWith('./') || isUnread(text)) return file;
+    const problem = `${name} has a mistake.${broken ? ` ${untilFixed}` : ''}`;
+    return { name, rules: file.rules.filter(({ key }) => isKnownKey(key, added)), problems: [problem], broken };
   }
 
   private granted(): RulesFile {

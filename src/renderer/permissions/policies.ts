@@ -19,7 +19,7 @@ export const policyOptions: Option<Policy>[] = (['allow', 'ask', 'deny'] as cons
 export const layerWords: Record<RuleLayer, string> = {
   bundled: 'Built in',
   user: 'Your rules',
-  inherited: 'The rules of a folder above this project',
+  inherited: 'Rules from outside this project',
   project: 'This project’s rules',
   granted: 'Always allowed in this project',
   session: 'Always allowed in this session',
