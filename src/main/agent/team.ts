@@ -16,7 +16,7 @@ import type { Call, Run } from '../pipeline/run.ts';
 import { decide } from '../policy/decide.ts';
 import { outsideReadRequirement } from '../policy/outside.ts';
 import type { RuleSet } from '../policy/rules.ts';
-import { isSearchable } from '../policy/verdict.ts';
+import { contentKeys, isSearchable, restrictsAny } from '../policy/verdict.ts';
 import type { ToolContext } from '../tools/tool.ts';
 import type { Agent, AgentSession } from './agent.ts';
 import { threadEvents } from './context/conversation.ts';
@@ -99,6 +99,7 @@ export class Team {
         rules ??= run.permissions.rules();
         return isSearchable(path, call, rules, run.settings.mode);
       },
+      limitsReading: () => restrictsAny(contentKeys, run.permissions.rules(), run.settings.mode),
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),

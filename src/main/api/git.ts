@@ -86,7 +86,8 @@ export default subject(gitRequests, {
     session?.checkDestination();
     const repository = await reading(params, engine);
     const { signal } = gitActionsOf(repository.checkout);
-    const { message, usage } = await draftCommitMessage({ ...repository, signal }, params.session);
+    const rules = (await engine.project(repository.checkout.id)).permissions.rules(session);
+    const { message, usage } = await draftCommitMessage({ ...repository, signal }, rules, params.session);
     session?.record({ type: 'spent', usage });
     if (!message) throw new Error('The model gave an empty reply.');
     return message;
@@ -109,7 +110,8 @@ export default subject(gitRequests, {
   async 'git/review'({ session: id, against, audience }, engine) {
     const { reviewRequest } = await import('../agent/git-changes.ts');
     const session = await engine.session(id);
-    const request = await reviewRequest(await reading({ workspace: session.project.id, session: id }, engine), against);
+    const repository = await reading({ workspace: session.project.id, session: id }, engine);
+    const request = await reviewRequest(repository, session.permissions.rules(), against);
     if (session.status !== 'idle') throw new Error('This session is still running. Stop it first, or wait for it.');
     await sendMessage(session, { id: randomUUID(), ...request }, audience);
     clearFindings(engine.store.drafts, id);

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { textOf } from '../../../e2e/support/model-server.ts';
 import { needs } from '../../../e2e/support/needs.ts';
-import { git, makeProject, testEnv, writeFiles } from '../../../e2e/support/project.ts';
+import { git, makeProject, tempFolder, testEnv, writeFiles } from '../../../e2e/support/project.ts';
 import { startTenon, type TenonOptions } from '../../../e2e/support/tenon.ts';
 
 const user = { approvals: true, questions: 'none' } as const;
@@ -29,6 +30,27 @@ async function withRules(rules: object | string, options: TenonOptions = {}) {
 }
 
 describe.runIf(process.platform === 'linux' && needs('bwrap'))('rules, with real commands', () => {
+  test('a command that searches shows no file that a rule denies', async () => {
+    const location = makeProject({ 'private/a.txt': 'pin 1234\n', 'b.txt': 'pin?\n' }, { commit: true });
+    const { tool, status, client, session, where } = await withRules({ read: { 'private/**': 'deny' } }, { location });
+    const lines = ['grep -r pin . --exclude-dir=.git', 'cat b.txt */a.txt', 'cd private && cat ../b.txt a.txt'];
+    for (const line of lines) expect(await status(line), line).toBe('denied');
+    const run = async (command) => (await tool('run_command', { command })).text;
+    await client.request('permissions/set', {
+      ...where,
+      layer: 'user',
+      key: 'run_command',
+      pattern: 'grep *',
+      policy: 'allow',
+    });
+    expect(await run(lines[0])).toMatch(/^(?!.*1234).*pin\?/s);
+    await client.request('sessions/configure', { session, patch: { approval: 'auto' } });
+    for (const line of lines.slice(0, 2)) expect(await run(line), line).toMatch(/^(?!.*1234).*pin\?/s);
+    expect(await run(lines[2])).not.toContain('1234');
+    expect(await run('git show')).toContain('Use grep, git_diff or read_file');
+    expect(await run('git log --format=%s; cat b.txt')).toBe('Start\npin?\nExit code 0');
+  });
+
   test('no part of a chain runs before all of it is approved', async () => {
     const { status, exists, tool, card, decide } = await withRules(
       { run_command: { 'ls *': 'allow' } },
@@ -172,7 +194,7 @@ describe('a restriction holds', () => {
     );
     const tenon = await withRules({}, { location: join(top, 'web'), trust: true, settings: { approval: 'auto' } });
     expect((await tenon.tool('run_command', { command: 'rm a' })).text).toContain(
-      'a folder above the project denies it',
+      'a permissions.json outside the project denies it',
     );
     expect([await write(tenon, 'gen/a'), await write(tenon, 'top.txt')]).toEqual(['denied', 'done']);
     expect(await tenon.status('touch b', { network: true })).toBe('denied');
@@ -189,6 +211,70 @@ describe('a restriction holds', () => {
       'denied',
       [expect.stringContaining('rules belong in')],
     ]);
+  });
+
+  test.each([
+    ['.tenon/permissions.json', 'permissions.json', 'local'],
+    ['.tenon', '.', 'local'],
+    ['.tenon/permissions.json', 'permissions.json', 'ssh'],
+  ])('when %s is a link to %s outside the project, where it allows nothing (%s)', async (link, target, host) => {
+    const shared = makeProject({ 'permissions.json': '{"edit": {"a": "deny", "b": "allow"}}' });
+    const location = makeProject(link === '.tenon' ? {} : { '.tenon/config.json': '{}' });
+    symlinkSync(join(shared, target), join(location, link));
+    const tenon = await withRules({}, { location, host, trust: true });
+    const answer = async (path) => (await tenon.tool('write_file', { path, content: '' })).text;
+    expect([await answer('a'), await answer('b')]).toEqual([
+      expect.stringContaining('outside the project denies it'),
+      expect.stringContaining('--approval scoped'),
+    ]);
+    const { problems } = await tenon.client.request('settings/get', tenon.where);
+    expect(problems).toEqual([expect.stringContaining('only its restrictions apply')]);
+  });
+
+  test.each([
+    ['.tenon/permissions.json', 'gone', 'is a link that leads nowhere'],
+    ['.tenon', 'gone', 'is a link that leads nowhere'],
+    ['.tenon/permissions.json', '.', 'cannot be read'],
+    ['.tenon/permissions.json', 'keys.json', 'has a mistake'],
+  ])('when %s is a link to %s, which holds no rules and is never quoted', async (link, target, problem) => {
+    const outside = makeProject({ 'keys.json': '{"hunter2": "hunter2"}' });
+    const location = makeProject(link === '.tenon' ? {} : { '.tenon/config.json': '{}' });
+    symlinkSync(join(outside, target), join(location, link));
+    const { tool } = await withRules({}, { location, settings: { approval: 'auto' } });
+    const { status, text } = await tool('write_file', { path: 'a', content: '' });
+    expect([status, text, text.includes('hunter2')]).toEqual(['denied', expect.stringContaining(problem), false]);
+  });
+
+  test("when the user's own file is a broken link; other linked settings are restricted or named", async () => {
+    const outside = makeProject({ 'config.json': '{"mode": "assess", "shell": "unsafe"}', 'mcp.json': '{}' });
+    const [location, TENON_HOME] = [makeProject(), tempFolder()];
+    symlinkSync(join(outside, 'gone'), join(TENON_HOME, 'permissions.json'));
+    symlinkSync(outside, join(location, '.tenon'));
+    symlinkSync(join(outside, 'mcp.json'), join(location, '.mcp.json'));
+    const { client, workspace } = await startTenon({ location, env: { TENON_HOME }, trust: true });
+    const { settings, problems } = await client.request('settings/get', { workspace });
+    expect([settings.mode, settings.shell]).toEqual(['assess', undefined]);
+    expect(problems.join()).toContain('.mcp.json is a link that leads out');
+    const rules = await client.request('permissions/list', { workspace, mode: 'build' });
+    expect(rules.problems.join()).toContain('leads nowhere. Until it is fixed');
+  });
+
+  test("in a diff, a commit message's draft and a review", async () => {
+    const location = makeProject({ 'private/a.txt': '', 'b.txt': '' }, { commit: true });
+    writeFiles(location, { 'private/a.txt': 'pin 1234\n', 'b.txt': 'open\n' });
+    git(location, 'add', '.');
+    const { tool, client, where, model, session } = await withRules({ read: { 'private/**': 'deny' } }, { location });
+    const { text } = await tool('git_diff', { staged: true });
+    await client.request('git/draftMessage', where);
+    await client.request('git/review', { session, against: 'HEAD' });
+    await expect.poll(() => model.requests).toHaveLength(2);
+    for (const shown of [text, ...model.requests.map(({ messages }) => textOf(messages.at(-1)))]) {
+      expect([shown.includes('+open'), shown.includes('a rule denies'), shown.includes('pin 1234')]).toEqual([
+        true,
+        true,
+        false,
+      ]);
+    }
   });
 
   test('in a search', async () => {

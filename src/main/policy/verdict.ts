@@ -27,7 +27,7 @@ type Requirements = (situation: Situation) => Requirement[];
 const sources: Record<RuleLayer, string> = {
   bundled: "Tenon's own permissions",
   user: 'your permissions.json',
-  inherited: 'the .tenon/permissions.json of a folder above the project',
+  inherited: 'a permissions.json outside the project',
   project: '.tenon/permissions.json',
   granted: 'what was allowed for this project',
   session: 'what was allowed for this session',
@@ -56,10 +56,14 @@ export async function verdictOf(caller: Caller, proposal: Proposal, situation: S
 async function evadesReadRules({ line }: CommandProposal, { rules, mode }: Situation): Promise<boolean> {
   const reading = readingOf(await analyse(line));
   if (!reading || rules.broken) return true;
-  const keys =
-    reading.readsFiles || reading.git === 'content'
-      ? ['read', 'files', 'read_file', 'search', 'grep']
-      : ['files', 'list_files'];
+  const printsContent = reading.readsFiles || reading.git === 'content';
+  return restrictsAny(printsContent ? contentKeys : ['files', 'list_files'], rules, mode);
+}
+
+/** The keys whose rules limit what is shown of a file. */
+export const contentKeys = ['read', 'files', 'read_file', 'search', 'grep'];
+
+export function restrictsAny(keys: string[], rules: RuleSet, mode: WorkMode): boolean {
   return [...rules.rules, ...rules.tightening.flat()].some(
     (rule) => rule.policy !== 'allow' && (rule.mode ?? mode) === mode && keys.includes(rule.key),
   );

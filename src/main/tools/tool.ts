@@ -59,6 +59,8 @@ export interface ToolContext {
   known(): KnownFiles;
   /** Whether the rules let a search show lines of this file. */
   searchable(path: string): boolean;
+  /** Whether any rule could make `searchable` false. */
+  limitsReading(): boolean;
   readonly tools: ToolAccess;
   /** Streams text to the call's card. */
   output(text: string): void;

@@ -22,16 +22,28 @@ function fitted(patches: string[], room: number): string[] {
 
 /**
  * Changes for a model to read: the list of files, then their diffs in about `room` characters. `range` holds the
- * arguments of `git diff` that lead to `entries`. The content of secret files is left out.
+ * arguments of `git diff` that lead to `entries`. The content of secret files, and of those that `mayShow`
+ * refuses, is left out.
  */
-export async function describeChanges(repository: OpenRepository, entries: GitEntry[], range: string[], room: number) {
-  const isSecret = ({ path, from }: GitEntry) => isSecretFile(path) || isSecretFile(from ?? '');
+export async function describeChanges(
+  repository: OpenRepository,
+  entries: GitEntry[],
+  range: string[],
+  room: number,
+  mayShow: (path: string) => boolean,
+) {
+  function whyHidden(entry: GitEntry): string | undefined {
+    const { path, from = path } = fileOf(repository, entry);
+    if ([path, from].some(isSecretFile)) return 'it may hold secrets';
+    return mayShow(path) && mayShow(from) ? undefined : 'a rule denies reading it';
+  }
   const listed = entries.map((entry) => {
     const { kind, path, from } = fileOf(repository, entry);
-    const note = isSecret(entry) ? ' (not shown, as it may hold secrets)' : '';
+    const cause = whyHidden(entry);
+    const note = cause ? ` (not shown, as ${cause})` : '';
     return `${kind} ${from ? `${from} -> ` : ''}${path}${note}`;
   });
-  const shown = entries.filter((entry) => entry.kind !== 'untracked' && !isSecret(entry));
+  const shown = entries.filter((entry) => entry.kind !== 'untracked' && !whyHidden(entry));
   const named = shown.slice(0, Math.min(200, room / 200));
   const pathspecs = named.flatMap(({ path, from }) => (from ? [from, path] : path));
   const options = ['--no-ext-diff', '--no-textconv', '--find-renames', '--no-prefix'];

@@ -10,6 +10,8 @@ export interface Reading {
   folders: string[];
   /** A program other than git may print what is in a file. */
   readsFiles: boolean;
+  /** It may reach files that it does not name, through a pattern or a folder. */
+  searches?: boolean;
   /** What git prints, if it runs. */
   git?: 'names' | 'content';
   /** Git operands, which may name a file that only the history has. */
@@ -107,6 +109,10 @@ function addPart(reading: Reading, { variables, words: [name, ...words] }: Comma
   if (!program || args.some((arg) => program.unless?.test(arg)) || program.onlyIf?.(args) === false) return false;
   if (name.text === 'cd') reading.folders.push(args.length === 1 && args[0] !== '-' ? (args[0] ?? '') : '~');
   reading.readsFiles ||= Boolean(program.readsFiles);
+  const recurses =
+    /grep$|^diff$/.test(name.text) && args.some((arg) => /^-[a-zA-Z]*[rRd]|^--(?:rec|der|dir)/.test(arg));
+  if (recurses || /^(?:rg|find|xargs|cd)$/.test(name.text) || words.some(({ dynamic }) => dynamic))
+    reading.searches = true;
   return true;
 }
 

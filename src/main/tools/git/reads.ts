@@ -67,12 +67,17 @@ export const gitDiff = defineTool({
         diff(['--name-only', '--no-renames', '-z']),
         readStatus(context, paths),
       ]);
-      const secrets = names.split('\0').filter(isSecretFile);
+      const changed = names.split('\0').filter(Boolean);
+      const secrets = changed.filter(isSecretFile);
+      const denied = changed.filter((file) => !isSecretFile(file) && !context.searchable(file));
       const printed = await diff(
         stat ? ['--stat=1000', '--stat-graph-width=20'] : [],
-        secrets.map((file) => `:(exclude,literal)${file}`),
+        [...secrets, ...denied].map((file) => `:(exclude,literal)${file}`),
       );
-      const leftOut = secrets.length > 0 ? `Changed, but left out as they may hold secrets: ${secrets.join(', ')}` : '';
+      const leftOut = [
+        ...(secrets.length > 0 ? [`Changed, but left out as they may hold secrets: ${secrets.join(', ')}`] : []),
+        ...(denied.length > 0 ? [`Changed, but left out as a rule denies reading them: ${denied.join(', ')}`] : []),
+      ].join('\n');
       // Not trimmed: the last line of a diff may be a blank one, or end in spaces.
       const text = (printed.replace(/^index [0-9a-f]+\.\.[0-9a-f]+.*\n/gm, '') + leftOut).replace(/\n$/, '');
       return [text || (await emptyResult('No changes', path, context)), ...notInDiff(status, staged, ref)].join('\n');

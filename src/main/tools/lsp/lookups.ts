@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import type { SymbolTarget } from '../../code/lsp/navigate/target.ts';
 import { defineTool, type Outcome } from '../tool.ts';
-import { formatLocations, listing, viewOf } from './listing.ts';
+import { formatLocations, type LookupContext, listing, viewOf } from './listing.ts';
 
 const fromOne = z.number().int().min(1).optional();
 
@@ -21,7 +20,7 @@ interface Lookup {
   description: string;
   /** What the card says before the name. */
   summary: string;
-  answer(lookups: Lookups, ...about: [Checkout, SymbolTarget, AbortSignal]): Promise<Outcome>;
+  answer(lookups: Lookups, target: SymbolTarget, context: LookupContext): Promise<Outcome>;
 }
 
 /** A tool that asks about one name in one file. */
@@ -31,7 +30,8 @@ function defineLookup({ name, description, summary, answer }: Lookup) {
     description,
     schema: symbolArguments,
     parallel: true,
-    async prepare(args, { checkout, signal }) {
+    async prepare(args, context) {
+      const { checkout } = context;
       const { path } = await filesOf(checkout).resolve(args.path);
       const subject = args.symbol ?? [path, args.line, args.column].filter(Boolean).join(':');
       return {
@@ -39,7 +39,7 @@ function defineLookup({ name, description, summary, answer }: Lookup) {
         async apply() {
           const { targetOf } = await import('../../code/lsp/navigate/target.ts');
           const target = await targetOf(checkout, { ...args, path });
-          return answer(await import('../../code/lsp/navigate/lookups.ts'), checkout, target, signal);
+          return answer(await import('../../code/lsp/navigate/lookups.ts'), target, context);
         },
       };
     },
@@ -50,24 +50,24 @@ export const lspDefinition = defineLookup({
   name: 'lsp_definition',
   description: 'Find where a name is defined.',
   summary: 'Looked for the definition of',
-  answer: async ({ definition }, checkout, ...about) =>
-    listing(await definition(checkout, ...about), 'No definition found.', checkout),
+  answer: async ({ definition }, target, context) =>
+    listing(await definition(context.checkout, target, context.signal), 'No definition found.', context),
 });
 
 export const lspReferences = defineLookup({
   name: 'lsp_references',
   description: 'Find every use of a symbol, without others of the same name.',
   summary: 'Looked for references to',
-  answer: async ({ references }, checkout, ...about) =>
-    listing(await references(checkout, ...about), 'No references found.', checkout),
+  answer: async ({ references }, target, context) =>
+    listing(await references(context.checkout, target, context.signal), 'No references found.', context),
 });
 
 export const lspHover = defineLookup({
   name: 'lsp_hover',
   description: "Show a name's type and documentation.",
   summary: 'Looked up the type of',
-  async answer({ hover }, ...about) {
-    const { value, source } = await hover(...about);
+  async answer({ hover }, target, { checkout, signal }) {
+    const { value, source } = await hover(checkout, target, signal);
     return { text: `${value || 'Nothing is known about it.'}\n${source}` };
   },
 });
@@ -76,13 +76,13 @@ export const lspCalls = defineLookup({
   name: 'lsp_calls',
   description: 'List what calls a function, and what it calls.',
   summary: 'Followed the calls of',
-  async answer({ calls }, checkout, ...about) {
-    const { value, source } = await calls(checkout, ...about);
+  async answer({ calls }, target, context) {
+    const { value, source } = await calls(context.checkout, target, context.signal);
     if (!value) return { text: `That is not a function or a method.\n${source}` };
     const { callers, callees } = value;
-    const outgoing = formatLocations(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.', checkout);
+    const outgoing = formatLocations(callees ?? [], callees ? 'Nothing.' : 'The server cannot tell.', context);
     return {
-      text: ['Called by:', ...formatLocations(callers, 'Nothing.', checkout), 'Calls:', ...outgoing, source].join('\n'),
+      text: ['Called by:', ...formatLocations(callers, 'Nothing.', context), 'Calls:', ...outgoing, source].join('\n'),
       view: viewOf([...callers, ...(callees ?? [])]),
     };
   },

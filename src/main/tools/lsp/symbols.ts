@@ -11,7 +11,8 @@ export const lspSymbols = defineTool({
     query: z.string().trim().max(500).regex(/^.*$/, 'must be one line').optional().describe('A part of the name'),
   }),
   parallel: true,
-  async prepare({ path: spelled, query }, { checkout, signal }) {
+  async prepare({ path: spelled, query }, context) {
+    const { checkout, signal } = context;
     const { path, stat } = await filesOf(checkout).resolve(spelled || '.');
     if (!stat) throw new Error(`${path} does not exist.`);
     const isFolder = stat.kind === 'folder';
@@ -24,7 +25,7 @@ export const lspSymbols = defineTool({
         return listing(
           await (isFolder ? findSymbols : symbolsIn)(checkout, path, query ?? '', signal),
           'No symbols found.',
-          checkout,
+          context,
         );
       },
     };

@@ -10,7 +10,7 @@ import { analyse } from '../../policy/command/analyse.ts';
 import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
-import { restrictionFor } from './read-only.ts';
+import { lockDeniedFiles, restrictionFor } from './read-only.ts';
 
 const defaultSeconds = 120;
 
@@ -30,8 +30,9 @@ export const runCommand = defineTool({
     const { checkout, settings, session, signal, authorizeHost } = context;
     const shell = shellOf(checkout);
     const plain = await shell.propose({ line: command, ...options }, settings);
-    const restriction = await restrictionFor(plain, context);
-    const proposal = restriction ? { ...plain, readOnly: true } : plain;
+    const readOnly = await restrictionFor(plain, context);
+    const restriction = await lockDeniedFiles(plain, readOnly, context);
+    const proposal = readOnly ? { ...plain, readOnly: true } : plain;
     return {
       proposal,
       async apply() {

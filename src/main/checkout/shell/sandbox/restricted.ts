@@ -84,12 +84,16 @@ const dependencyFolders = ['.git', 'node_modules', 'site-packages'];
 const search = { limitMs: 5000, maxFiles: 400 };
 
 /** Every protected file of the project, ignored ones too. Absent if they could not all be found. */
-export async function findSecretFiles({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<string[] | undefined> {
+export async function findSecretFiles(
+  { host, root }: Pick<Checkout, 'host' | 'root'>,
+  isProtected = isSecretFile,
+): Promise<string[] | undefined> {
   const signal = AbortSignal.timeout(search.limitMs);
   const found: string[] = [];
   const scope = { root, path: '.', skip: dependencyFolders, unfiltered: true, signal };
   try {
-    for await (const paths of host.findFiles(scope)) found.push(...paths.filter(isSecretFile));
+    for await (const paths of host.findFiles(scope))
+      found.push(...paths.filter((path) => isProtected(posix.normalize(path))));
   } catch {
     return undefined;
   }
