@@ -18,13 +18,17 @@ async function setUp(script = []) {
 const write = call('write_file', { path: 'a.txt', content: 'a' });
 
 test('the flags of a session hold when it is resumed, until others are given', async () => {
-  const { model, tenon, offered, cwd } = await setUp(['Planned.', write, 'Refused.', write]);
-  await tenon('chat --mode plan --no-shell --model m2', 'Plan.\n');
+  const { model, tenon, offered, cwd, env } = await setUp(['Planned.', write, 'Refused.', write]);
+  await tenon('chat --mode plan --no-shell --model m2 --max-cost 2 --checks lint', 'Plan.\n');
   await tenon('run go --continue --approval auto');
   expect([model.requests.at(-1).model, model.results()[0]]).toEqual(['m2', expect.stringContaining('plan mode')]);
   await tenon('run go --continue --mode build --no-web');
   expect(existsSync(join(cwd, 'a.txt'))).toBe(true);
   expect(offered()).not.toContain('run_command');
+  const { client, workspace, session: unused } = await startTenon({ env, location: cwd });
+  const { id: session } = (await client.request('sessions/list', { workspace })).find(({ id }) => id !== unused);
+  const { settings } = await client.request('settings/get', { session });
+  expect(settings).toMatchObject({ maxCost: 2, gate: { enabled: true, checkers: ['lint'] } });
   await tenon('run go');
   expect([model.requests.at(-1).model, offered().includes('run_command')]).toEqual(['scripted', true]);
 });

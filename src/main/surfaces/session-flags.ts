@@ -2,8 +2,8 @@ import { approvalModes } from '../../shared/modes.ts';
 import type { Client } from '../../shared/protocol/client.ts';
 import type { Patch } from '../config/jsonc.ts';
 
-/** The settings that belong to a session. Limits and checks are given for one run. */
-const sessionKeys = ['approval', 'mode', 'shell', 'disable', 'model', 'baseUrl', 'api'] as const;
+/** The settings that belong to a session. The step limit and the debug log are given for one run. */
+const sessionKeys = ['approval', 'mode', 'shell', 'disable', 'model', 'baseUrl', 'api', 'maxCost'] as const;
 
 /**
  * Makes the flags of this run the session's own settings, so that they hold when it is resumed. The environment only
@@ -20,6 +20,7 @@ export async function keepFlags(
   const { settings: own, origins: ownOrigins } = await client.request('settings/get', where);
   const patch: Patch = {};
   for (const key of sessionKeys) if (flags[key] !== undefined) patch[key] = launched[key];
+  if (flags.gate !== undefined) patch.gate = flags.gate;
   // The other flags are for this run, and take the place of what was chosen for the session.
   for (const path of Object.keys(origins).filter(
     (each) => origins[each] === 'launch' && ownOrigins[each] === 'session',

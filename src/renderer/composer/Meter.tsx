@@ -1,7 +1,7 @@
 import { dollars, tokens } from '../../shared/format.ts';
 import { client } from '../app/client.ts';
 import { ensureSession, useBusy, useSession } from '../state/session.ts';
-import { useSettings } from '../state/settings.ts';
+import { configureSession, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Popover } from '../ui/Overlays.tsx';
@@ -25,7 +25,8 @@ function Ring({ fraction }: { fraction: number }) {
 export function Meter() {
   const context = useSession(({ transcript }) => transcript.context);
   const { input, output, cached, cost } = useSession(({ transcript }) => transcript.usage);
-  const { maxCost } = useSettings().settings;
+  const { settings, origins } = useSettings();
+  const { maxCost } = settings;
   const busy = useBusy();
   const fraction = context.window ? Math.min(context.tokens / context.window, 1) : undefined;
   const fullness =
@@ -64,6 +65,11 @@ export function Meter() {
           </div>
         ))}
       </dl>
+      {origins.maxCost === 'session' && (
+        <Button size="small" onClick={() => attempt(configureSession({ maxCost: null }))}>
+          Use the cap from Settings
+        </Button>
+      )}
       <Button size="small" disabled={busy || context.tokens === 0} onClick={() => attempt(compact)}>
         Compact now
       </Button>
