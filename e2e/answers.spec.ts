@@ -8,7 +8,7 @@ const write = (path: string) => call('write_file', { path, content: 'new\n' });
 const ask = (question: string) => call('clarify', { question, choices: ['Yes', 'No'] });
 
 test('a click or a key answers only the card that the user has seen', async ({ launch }) => {
-  const { page, send, button, model, root } = await launch();
+  const { page, send, button, model, root } = await launch({ files: { 'open.txt': 'one\n' } });
   const card = page.getByRole('article', { name: 'Waiting for approval' });
   const exists = (path: string) => existsSync(join(root, path));
 
@@ -19,6 +19,21 @@ test('a click or a key answers only the card that the user has seen', async ({ l
     await page.keyboard.press('Control+Enter');
     await expect(page.getByText('Left alone.')).toBeVisible();
     expect([exists('a.txt'), model.results()[0]]).toEqual([false, expect.stringContaining('Use b instead')]);
+  });
+
+  await test.step('that key approves nothing in the editor, and sends the note from the message box too', async () => {
+    model.push(write('a.txt'), 'Still left alone.');
+    await send('Write a again');
+    await expect(button('Approve')).toBeEnabled();
+    await page.keyboard.press('Control+P');
+    await page.keyboard.type('open.txt\n');
+    await expect(page.getByRole('textbox', { name: 'open.txt' })).toBeFocused();
+    await page.keyboard.press('Control+Enter');
+    await page.getByLabel('Note for a denial').fill('Not that');
+    await page.getByLabel('Message', { exact: true }).press('Control+Enter');
+    await expect(page.getByText('Still left alone.')).toBeVisible();
+    expect([exists('a.txt'), model.results().at(-1)]).toEqual([false, expect.stringContaining('Not that')]);
+    await button('Close side pane').click();
   });
 
   await test.step('the second half of a double click does not answer the next question', async () => {

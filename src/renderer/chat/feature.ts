@@ -1,10 +1,12 @@
 import { Check, FileDiff, MessagesSquare, Square, TextSearch, X } from 'lucide-react';
+import { draftKeys } from '../../shared/drafts.ts';
 import type { PendingApproval } from '../../shared/session.ts';
 import type { Feature, WindowCommand } from '../app/features.ts';
 import { closeSettings, openReview, useLayout } from '../state/layout.ts';
 import { answerCard, stop, useSession } from '../state/session.ts';
+import { storedDraft } from '../state/stored-drafts.ts';
 import { cardKeys } from './cards/ApprovalCard.tsx';
-import { answerByKey, isTyping } from './cards/answering.tsx';
+import { answerByKey, isKeyForOther } from './cards/answering.tsx';
 import { useFinding } from './FindBar.tsx';
 import { TodoStrip } from './Todos.tsx';
 
@@ -17,26 +19,38 @@ function focusConversation() {
 }
 
 /** The last card is the one next to the composer, and so the one that is visible. */
+const lastCard = () => useSession.getState().live.pending.findLast((pending) => pending.kind === 'approval');
+
+function hasNote(): boolean {
+  const key = draftKeys.cardText(lastCard()?.id ?? '');
+  return Boolean(storedDraft<string>(useSession.getState().id ?? '', key)?.trim());
+}
+
 function onCard(act: (card: PendingApproval) => unknown, kind?: 'changes'): Pick<WindowCommand, 'when' | 'run'> {
-  const find = () => useSession.getState().live.pending.findLast((pending) => pending.kind === 'approval');
   return {
-    when: () => !inSettings() && find() !== undefined && (!kind || find()?.proposal.kind === kind),
+    when: () => !inSettings() && lastCard() !== undefined && (!kind || lastCard()?.proposal.kind === kind),
     run() {
-      const card = find();
+      const card = lastCard();
       return card && act(card);
     },
   };
 }
 
-function answerCommand(approved: boolean): Pick<WindowCommand, 'when' | 'run'> {
+function answerCommand(approved: boolean, applies = () => true): Pick<WindowCommand, 'when' | 'run'> {
   const { when, run } = onCard(({ id }) => answerByKey(() => answerCard(id, { approved })));
   // The palette lists the commands while its own field has the focus.
-  return { run, when: () => Boolean(when?.()) && (!isTyping() || document.activeElement?.closest('.dialog') !== null) };
+  return {
+    run,
+    when: () =>
+      Boolean(when?.()) && applies() && (!isKeyForOther() || document.activeElement?.closest('.dialog') !== null),
+  };
 }
 
 export default {
   strips: [{ order: 10, component: TodoStrip }],
   commands: [
+    // It comes first, so that it takes the key.
+    { title: 'Deny the card with its note', icon: X, shortcut: cardKeys.approve, ...answerCommand(false, hasNote) },
     {
       title: 'Approve the card',
       icon: Check,

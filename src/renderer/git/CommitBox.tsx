@@ -4,6 +4,7 @@ import { count } from '../../shared/format.ts';
 import type { RepositoryStatus } from '../../shared/git.ts';
 import { client } from '../app/client.ts';
 import { checkoutId, useCheckout } from '../state/checkout.ts';
+import { focusComposer } from '../state/draft.ts';
 import { storedDraft, useStoredDraft } from '../state/stored-drafts.ts';
 import { Button } from '../ui/Button.tsx';
 import { FormDialog, showDialog } from '../ui/Dialog.tsx';
@@ -85,10 +86,11 @@ export function CommitBox({ status }: { status: RepositoryStatus }) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (!pressed(event, commitKey)) return;
-    // The same key approves a waiting card.
+    if (!pressed(event, commitKey) && !pressed(event, 'Escape')) return;
+    // Elsewhere, Esc stops the turn.
     event.preventDefault();
-    if (!working && !event.repeat) void commit();
+    if (event.key === 'Escape') focusComposer();
+    else if (!working && !event.repeat) void commit();
   }
 
   const stagesFirst = obstacle && conflicts.total === 0 && unstaged.total > 0;

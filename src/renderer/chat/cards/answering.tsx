@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { useLayout } from '../../state/layout.ts';
 import { useSession } from '../../state/session.ts';
 import { Button, type ButtonProps } from '../../ui/Button.tsx';
 
@@ -51,8 +52,9 @@ export function AnswerButton({ onAnswer, ...rest }: Omit<ButtonProps, 'onClick'>
   return <Button {...rest} {...useAnswerClick(onAnswer)} />;
 }
 
-/** A key that is pressed in a field with text in it is about that text. */
-export function isTyping(): boolean {
+/** A key is about the pane or the text in which it is pressed, if any. Only the Review pane shows a card. */
+export function isKeyForOther(): boolean {
   const field = document.activeElement;
+  if (field?.closest('.side-pane') && useLayout.getState().pane !== 'review') return true;
   return (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && field.value.trim() !== '';
 }
