@@ -111,6 +111,14 @@ describe('staging and committing', () => {
     expect(read('f')).toBe(text('AbCdEF', onDisk));
   });
 
+  test('a new secret file is staged only by its name', async () => {
+    const root = makeRepository({ 'test.env': 'A=1\n' });
+    writeFiles(root, { 'test.env': 'A=2\n', 'web/.env': 'KEY=1\n', '.env.example': 'KEY=\n' });
+    const { files, list } = await open(root);
+    expect([await files('stage'), await list('unstaged')]).toEqual([['web/.env'], ['untracked web/.env']]);
+    expect([await files('stage', 'web/.env'), await list('unstaged')]).toEqual([[], []]);
+  });
+
   test('a hunk goes through the filter of its file, so that no plain text reaches the index', async () => {
     const root = makeRepository({ '.gitattributes': 'f filter=code\n' });
     for (const way of ['clean', 'smudge']) git(root, 'config', `filter.code.${way}`, 'tr a-z n-za-m');

@@ -52,7 +52,7 @@ export function RepositoryNotices({ status }: { status: RepositoryStatus }) {
 export function ActionOutcome() {
   const checkout = useCheckout();
   const { working, outcome } = useProgress();
-  const { title = '', failed, output = '', link, undo } = outcome ?? {};
+  const { title = '', tone = 'success', output = '', link, undo } = outcome ?? {};
   const long = output.includes('\n');
   function addToMessage() {
     attach({ label: `Git: ${title}`, text: output });
@@ -70,7 +70,7 @@ export function ActionOutcome() {
         </div>
       )}
       {outcome && (
-        <div data-tone={failed ? 'danger' : 'success'}>
+        <div data-tone={tone}>
           <div className="strip">
             <span className="grow truncate toned" title={title}>
               {link ? <ExternalLink href={link}>{title}</ExternalLink> : title}

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { messageOf } from '../../shared/errors.ts';
+import { count } from '../../shared/format.ts';
 import type { GitSelection } from '../../shared/protocol/git.ts';
 import { client } from '../app/client.ts';
 import { showFindings } from '../review/findings.ts';
@@ -10,7 +11,8 @@ import { ensureSession } from '../state/session.ts';
 
 /** How the user's last action ended. */
 export interface Outcome {
-  failed?: boolean;
+  /** Absent for a success. */
+  tone?: 'warning' | 'danger';
   title: string;
   /** What git or a hook printed. */
   output?: string;
@@ -54,15 +56,19 @@ export async function act(
 ) {
   const checkout = currentCheckout();
   report(checkout, { outcome: undefined, ...(working && { working }) });
-  const outcome = await work(checkout).catch((error) => ({ failed: true, title: failed, output: messageOf(error) }));
+  const outcome = await work(checkout).catch(
+    (error): Outcome => ({ tone: 'danger', title: failed, output: messageOf(error) }),
+  );
   report(checkout, { outcome, ...(working && { working: undefined }) });
 }
 
 export function stage(selection: GitSelection) {
-  return act(
-    { failed: 'Not staged' },
-    async (checkout) => void (await client.request('git/stage', { ...checkout, selection })),
-  );
+  return act({ failed: 'Not staged' }, async (checkout) => {
+    const leftOut = await client.request('git/stage', { ...checkout, selection });
+    if (leftOut.length === 0) return undefined;
+    const output = `${leftOut.join(', ')} may hold secrets. To commit such a file, stage it from its own row.`;
+    return { tone: 'warning', title: `Left out ${count(leftOut.length, 'new file')}`, output };
+  });
 }
 
 export function unstage(selection: GitSelection) {

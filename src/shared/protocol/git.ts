@@ -48,8 +48,8 @@ export const gitRequests = {
   }).returns<GitCommit[]>(),
 
   'git/init': method(inCheckout),
-  /** Staging a file in conflict marks it as resolved. `all` leaves those out. */
-  'git/stage': method({ ...inCheckout, selection }),
+  /** Staging a file in conflict marks it as resolved. `all` leaves those out, and also new secret files, which it returns. */
+  'git/stage': method({ ...inCheckout, selection }).returns<string[]>(),
   'git/unstage': method({ ...inCheckout, selection }),
   /** Takes back changes that are not staged. Returns the entry of the history, which can be undone. */
   'git/discard': method({ ...inCheckout, selection }).returns<{ entry: string; title: string }>(),

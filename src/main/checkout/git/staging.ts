@@ -4,6 +4,7 @@ import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import type { GitSelection } from '../../../shared/protocol/git.ts';
 import { isLinkMode } from '../../host/files.ts';
 import type { FileChange } from '../changes/change.ts';
+import { isSecretFile } from '../files/secret-files.ts';
 import { TextFile } from '../files/text-file.ts';
 import { decodeName, type GitEntry, type GitObject } from './porcelain.ts';
 import { diskSide, type FileSide, readSides, sidesVersion, storedSide } from './sides.ts';
@@ -74,19 +75,24 @@ async function requireResolved(repository: OpenRepository, entry: GitEntry): Pro
   throw new Error(`${file.path}:${text.slice(0, marker).split('\n').length} still has a conflict marker.`);
 }
 
-export async function stage(repository: OpenRepository, selection: GitSelection): Promise<void> {
+/** Returns the new files that `all` left out because they may hold secrets. A pushed key cannot be taken back. */
+export async function stage(repository: OpenRepository, selection: GitSelection): Promise<string[]> {
   if ('hunk' in selection) {
     const { entry, before, withHunk } = await readHunk(repository, selection, 'unstaged');
-    return replaceInIndex(repository, entry.path, before, withHunk(), entry.before);
+    await replaceInIndex(repository, entry.path, before, withHunk(), entry.before);
+    return [];
   }
   const { unstaged, conflicts } = await readEntries(repository);
-  const entries = select(repository, 'all' in selection ? unstaged : [...unstaged, ...conflicts], selection);
+  const chosen = select(repository, 'all' in selection ? unstaged : [...unstaged, ...conflicts], selection);
+  const isLeftOut = ({ kind, path }: GitEntry) => 'all' in selection && kind === 'untracked' && isSecretFile(path);
+  const entries = chosen.filter((entry) => !isLeftOut(entry));
   for (const entry of entries) if (entry.kind === 'conflict') await requireResolved(repository, entry);
   // Deletions go first, as a folder or a symlink may have taken the place of what was deleted.
   const gone = entries.flatMap(({ kind, path, from }) => (kind === 'deleted' ? path : (from ?? [])));
   const present = entries.flatMap(({ kind, path }) => (kind === 'deleted' ? [] : path.replace(/\/$/, '')));
   if (gone.length > 0) await updateIndex(repository, ['--force-remove', '--stdin'], gone);
   if (present.length > 0) await updateIndex(repository, ['--add', '--remove', '--replace', '--stdin'], present);
+  return chosen.filter(isLeftOut).map((entry) => fileOf(repository, entry).path);
 }
 
 export async function unstage(repository: OpenRepository, selection: GitSelection): Promise<void> {
