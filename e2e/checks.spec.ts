@@ -88,6 +88,20 @@ test('adds text', () => assert.equal(sum('2', 3), 5));\n`;
     await button('Check gate menu').click();
     await page.getByRole('menuitem', { name: 'Check settings' }).click();
     await expect(page.getByText('installed, used by this project')).toBeAttached();
+    const time = page.getByLabel('Time for the base in seconds');
+    await time.fill('-45');
+    await page.reload();
+    await button('Check gate menu').click();
+    await page.getByRole('menuitem', { name: 'Check settings' }).click();
+    await expect(time).toHaveValue('-45');
     await expectAccessible(page);
+    await time.press('Enter');
+    await expect(page.getByRole('region', { name: 'Notices' })).toContainText('0');
+    await expect(page.getByText('Not saved')).toBeVisible();
+    await time.fill('45');
+    await time.press('Enter');
+    await expect
+      .poll(() => readFileSync(join(env.TENON_HOME as string, 'config.json'), 'utf8'))
+      .toContain('"baseline": 45');
   });
 });

@@ -1,12 +1,11 @@
 import { Check, Undo2 } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from 'react';
+import type { ReactNode } from 'react';
 import { type Checker, linterNames, submodes } from '../../shared/checks.ts';
 import { useRequest } from '../app/use-request.ts';
+import { SavedInput } from '../settings/SavedInput.tsx';
 import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
 import { IconButton, MenuButton } from '../ui/Button.tsx';
-import { Input } from '../ui/Input.tsx';
-import { pressed } from '../ui/keys.ts';
 import { Menu, MenuItem, type Option, Select } from '../ui/Menu.tsx';
 import { SettingRow } from '../ui/Setting.tsx';
 import { type SettingsTarget, save } from './actions.ts';
@@ -34,39 +33,6 @@ export function DestinationSelect({
       value={value}
       options={workspace ? options : options.slice(-1)}
       onChange={onChange}
-    />
-  );
-}
-
-interface SavedInputProps extends Omit<ComponentProps<'input'>, 'value'> {
-  value: string;
-  onSave(text: string): Promise<unknown>;
-}
-
-/** Saves on Enter, on blur and on unmount (when its popover closes). Then it shows the value in effect. */
-export function SavedInput({ value, onSave, ...rest }: SavedInputProps) {
-  const [typed, setTyped] = useState<string>();
-  const unsaved = useRef<() => Promise<unknown>>(undefined);
-
-  async function commit() {
-    const store = unsaved.current;
-    unsaved.current = undefined;
-    await store?.();
-    if (!unsaved.current) setTyped(undefined);
-  }
-
-  useEffect(() => () => void unsaved.current?.(), []);
-
-  return (
-    <Input
-      {...rest}
-      value={typed ?? value}
-      onChange={({ target: { value: text } }) => {
-        setTyped(text);
-        unsaved.current = () => onSave(text.trim());
-      }}
-      onBlur={commit}
-      onKeyDown={(event) => pressed(event, 'Enter') && commit()}
     />
   );
 }
@@ -130,9 +96,10 @@ export function CheckerOptions({ checker, destination }: { checker: Checker; des
       label,
       <SavedInput
         aria-label={label}
+        path={`gate.${checker}.${key}`}
+        destination={destination}
         value={value ?? ''}
         placeholder={placeholder}
-        onSave={(next) => set(key, next || null)}
       />,
     );
   }
@@ -181,7 +148,9 @@ export function CheckerOptions({ checker, destination }: { checker: Checker; des
           min={1}
           max={86_400}
           value={String(options.timeout)}
-          onSave={(next) => set('timeout', next ? Number(next) : null)}
+          path={`gate.${checker}.timeout`}
+          destination={destination}
+          parse={Number}
         />,
       )}
     </div>

@@ -1,16 +1,18 @@
 import { Settings2 } from 'lucide-react';
-import { useState } from 'react';
 import { checkers, maxSendBacks } from '../../shared/checks.ts';
+import { appOwner } from '../../shared/drafts.ts';
 import { useRequest } from '../app/use-request.ts';
+import { SavedInput } from '../settings/SavedInput.tsx';
 import { useProjectId } from '../state/projects.ts';
 import { useSettings } from '../state/settings.ts';
+import { useStoredDraft } from '../state/stored-drafts.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Chip } from '../ui/Chip.tsx';
 import { Switch } from '../ui/Input.tsx';
 import { Popover } from '../ui/Overlays.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { chooseCheckers, type SettingsTarget, save } from './actions.ts';
-import { CheckerOptions, DestinationSelect, SavedInput } from './CheckerOptions.tsx';
+import { CheckerOptions, DestinationSelect } from './CheckerOptions.tsx';
 import { checkerWords, optionsSummary } from './results.ts';
 
 function Programs({ workspace }: { workspace: string }) {
@@ -31,7 +33,10 @@ export default function ChecksPage() {
   const { settings, origins } = useSettings();
   const { gate, formatAfterEdit } = settings;
   const workspace = useProjectId();
-  const [destination, setDestination] = useState<SettingsTarget>('user');
+  const [destination = 'user', setDestination] = useStoredDraft<SettingsTarget>(
+    workspace ?? appOwner,
+    'checks.destination',
+  );
   return (
     <>
       <SettingsSection title="The gate" action={<DestinationSelect value={destination} onChange={setDestination} />}>
@@ -56,7 +61,9 @@ export default function ChecksPage() {
             type="number"
             min={0}
             value={String(gate.baseline)}
-            onSave={(text) => save({ gate: { baseline: text ? Number(text) : null } }, destination)}
+            path="gate.baseline"
+            destination={destination}
+            parse={Number}
           />
         </SettingRow>
         <SettingRow

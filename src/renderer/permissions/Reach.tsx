@@ -1,7 +1,7 @@
 import type { RuleView } from '../../shared/protocol/permissions.ts';
 import { registriesPattern } from '../../shared/registries.ts';
-import { SavedInput } from '../checks/CheckerOptions.tsx';
-import { updateSettings, useSettings } from '../state/settings.ts';
+import { SavedInput } from '../settings/SavedInput.tsx';
+import { useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Switch } from '../ui/Input.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
@@ -20,10 +20,6 @@ export function Reach({ rules }: { rules: RuleView[] }) {
       policy === 'allow' &&
       !mode,
   );
-  const saveFolders = async (text: string) => {
-    const writable = text.split(',').flatMap((folder) => folder.trim() || []);
-    await attempt(updateSettings({ sandbox: { writable } }));
-  };
   return (
     <SettingsSection title="Beyond the project" description="A command asks before it connects to a new host or port.">
       <SettingRow
@@ -45,7 +41,9 @@ export function Reach({ rules }: { rules: RuleView[] }) {
           aria-label="Writable folders"
           placeholder="None"
           value={settings.sandbox.writable.join(', ')}
-          onSave={saveFolders}
+          path="sandbox.writable"
+          destination="user"
+          parse={(text) => text.split(',').flatMap((folder) => folder.trim() || [])}
         />
       </SettingRow>
     </SettingsSection>
