@@ -40,8 +40,11 @@ test("host cards, the registries as one choice, and a job's link", async ({ laun
     expect(await (await fetch((await link.getAttribute('href')) as string)).text()).toBe('shop');
     writeFiles(root, { go: '' });
     await expect(card).toContainText('Connect to shop.test');
+    const dot = page.getByRole('img', { name: 'Waiting for you' });
+    await expect(dot).toBeVisible();
     await expectAccessible(page);
     await button('Approve').click();
+    await expect(dot).toBeHidden();
     await expect.poll(() => readFileSync(join(root, 'answer'), 'utf8')).toBe('answered\n');
   });
 

@@ -49,7 +49,7 @@ export class Session implements AgentSession {
   worktree?: Worktree;
   private activity?: Activity;
   private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
-  private announced: SessionStatus = 'idle';
+  private announced = 'idle';
 
   constructor(
     readonly log: SessionLog,
@@ -267,8 +267,10 @@ export class Session implements AgentSession {
 
   private changed() {
     this.log.publisher.state(() => this.live);
-    if (this.status === this.announced) return;
-    this.announced = this.status;
+    // A background job can ask while nothing runs.
+    const shown = this.status === 'idle' && this.cards.pending.length > 0 ? 'unanswered' : this.status;
+    if (shown === this.announced) return;
+    this.announced = shown;
     this.others.announce(this.id);
   }
 }

@@ -1,4 +1,4 @@
-import type { SessionStatus, SessionSummary } from '../../shared/session.ts';
+import type { SessionSummary } from '../../shared/session.ts';
 import { openSession } from '../state/navigation.ts';
 import { useSession } from '../state/session.ts';
 import { markUnread } from '../state/session-list.ts';
@@ -6,15 +6,17 @@ import { currentSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { desktop } from './client.ts';
 
-function notificationTitle(status: SessionStatus, before?: SessionStatus): string | undefined {
-  if (status === 'waiting' && before !== 'waiting') return 'Tenon is waiting for you';
-  if (status === 'idle' && before === 'running') return 'Tenon has finished';
+const waits = (session?: SessionSummary) => session?.status === 'waiting' || session?.unanswered;
+
+function notificationTitle(now: SessionSummary, before?: SessionSummary): string | undefined {
+  if (waits(now) && !waits(before)) return 'Tenon is waiting for you';
+  if (now.status === 'idle' && before?.status === 'running') return 'Tenon has finished';
   return undefined;
 }
 
 /** Notifies the user when a card waits or a turn ends in a session that they are not looking at. */
-export function announce(session: SessionSummary, before?: SessionStatus) {
-  const title = notificationTitle(session.status, before);
+export function announce(session: SessionSummary, before?: SessionSummary) {
+  const title = notificationTitle(session, before);
   const visible = session.id === useSession.getState().id;
   if (!title || (visible && document.hasFocus())) return;
   if (!visible) markUnread(session.id, true);

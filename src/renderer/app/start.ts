@@ -24,7 +24,7 @@ function listen() {
   client.on('workspaces/resolved', ({ text }) => dismissToasts((shown) => shown.text === text));
   client.on('workspaces/opened', (workspace) => attempt(refreshProjects().then(() => resume(workspace))));
   client.on('sessions/changed', (summary) => {
-    announce(summary, summaryOf(summary.id)?.status);
+    announce(summary, summaryOf(summary.id));
     putSummary(summary);
   });
   client.on('sessions/deleted', ({ session }) => {

@@ -80,8 +80,8 @@ export function ProjectGroup({ project }: { project: WorkspaceSummary }) {
   const [extra, setExtra] = useState(0);
   const most = firstSessions[current ? 'current' : 'other'] + extra;
   const shown = sessions.filter(
-    ({ id, status, worktree }, position) =>
-      position < most || id === currentSession || status !== 'idle' || worktree?.unmerged,
+    ({ id, status, unanswered, worktree }, position) =>
+      position < most || id === currentSession || status !== 'idle' || unanswered || worktree?.unmerged,
   );
   const menu = (
     <Button className="icon-button" variant="ghost" size="small" icon={Ellipsis} aria-label="Project actions" />
