@@ -26,6 +26,20 @@ test.each([
       ['a.ts', 2, 'two.'],
     ],
   ],
+  [
+    '1. In `a.ts` line 3, it is wrong.\n2. Line 7 of src/b.ts: Slow, like the line 2 above.',
+    [
+      ['a.ts', 3, 'In a.ts:3, it is wrong.'],
+      ['src/b.ts', 7, 'Slow, like the line 2 above.'],
+    ],
+  ],
+  [
+    '| Level | Place | Fault |\n|---|---|---|\n| High | `a.ts:3` | Wrong. |\n| Low | b.ts:1 | Slow. |',
+    [
+      ['a.ts', 3, 'High – Wrong.'],
+      ['b.ts', 1, 'Low – Slow.'],
+    ],
+  ],
   ['I found nothing. I checked a.ts:3 too.\n- No tests are missing.', []],
 ])('reads the findings of %j', (reply, findings) => {
   expect(readFindings(reply).map(({ path, line, text }) => [path, line, text])).toEqual(findings);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { draftKeys, type LineComment } from '../../shared/drafts.ts';
-import { findPlaces } from '../../shared/places.ts';
+import { asPlace, findPlaces } from '../../shared/places.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
@@ -20,12 +20,28 @@ interface ReviewFinding {
 
 const startsWithPlace = (text: string) => onlyMarkup.test(text.slice(0, findPlaces(text)[0]?.start));
 
+/** Rewrites places that are given in words as `path:line`, and a table's rows as list items. */
+function inUsualForm(line: string): string {
+  const joined = (words: string, path: string, number: string) =>
+    asPlace(`${path}:${number}`) ? `${path}:${number}` : words;
+  const text = line
+    .replace(/(?<![^\s(*])`?([^\s`*|]{1,400}?)`?(?:\*\*)?,? (?:(?:at|on) )?lines? (\d+)(?:[-–]\d+)?/gi, joined)
+    .replace(/\blines? (\d+)(?:[-–]\d+)? (?:of|in) `?([^\s`*|]{0,400}\w)`?/gi, (words, number, path) =>
+      joined(words, path, number),
+    );
+  if (!text.startsWith('|')) return text;
+  const cells = text.split(/(?<!\\)\|/).flatMap((cell) => cell.trim() || []);
+  const [place] = cells.filter(startsWithPlace);
+  return `- ${[place ?? [], cells.filter((cell) => cell !== place)].flat().join(' – ')}`;
+}
+
 /** The list items and headings of a reply, and the paragraphs that start with a place, each with what belongs to it. */
 function pointsOf(reply: string): string[] {
   const points: string[][] = [];
   let current: string[] | undefined;
   let inCode = false;
-  for (const line of reply.split('\n')) {
+  for (const written of reply.split('\n')) {
+    const line: string = inCode ? written : inUsualForm(written);
     const [first = ''] = current ?? [];
     const underFinding = first.startsWith('#') && findPlaces(first).length > 0 && !line.startsWith('#');
     if (!inCode && /^\S/.test(line) && !line.startsWith('```') && !underFinding) {

@@ -71,15 +71,17 @@ export default function ChangesAndFindings() {
   const findings = useFindings();
   const [hidden, setHidden] = useStoredDraft<boolean>(session, reviewKeys.hidden);
   const busy = useBusy();
-  const reviewing = useSession(({ events }) => busy && latestTurn(events).some(({ bot }) => bot === 'reviewer'));
+  const reviewed = useSession(({ events }) => latestTurn(events).some(({ bot }) => bot === 'reviewer'));
+  const reviewing = reviewed && busy;
   const any = findings.length > 0;
+  const result = any ? count(findings.length, 'finding') : 'No open findings. See the reviewer’s reply.';
   return (
     <>
-      {(any || reviewing) && (
+      {(any || reviewed) && (
         <div className="toolbar findings-bar small">
           {reviewing ? <Spinner /> : <ScanSearch />}
           <span className="grow truncate" role="status">
-            {reviewing ? 'The reviewer is reading…' : count(findings.length, 'finding')}
+            {reviewing ? 'The reviewer is reading…' : result}
           </span>
           {any && (
             <>
