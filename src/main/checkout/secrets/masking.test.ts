@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
 import { call } from '../../../../e2e/support/model-server.ts';
-import { writeFiles } from '../../../../e2e/support/project.ts';
+import { makeProject, writeFiles } from '../../../../e2e/support/project.ts';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
 import { Masker } from './masker.ts';
 import { secretValues } from './values.ts';
@@ -125,6 +125,21 @@ describe('in a session', () => {
     expect((await call('read_file', { path: '.npmrc' })).text).toMatch(/exact=true.*value: .npmrc].*{TOKEN}/s);
     const { text } = await call('run_command', { ...show, network: true });
     expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 3]);
+  });
+
+  test("the repository's .env above the project, and the logins that package managers need, are masked", async () => {
+    const top = makeProject({ '.env': `TOKEN=a${key}`, 'web/show.sh': 'cat ../.env' }, { commit: true });
+    const homeFiles = {
+      '.m2/settings.xml': `<server><id>company-releases</id><password>b${key}</password></server>`,
+      '.gradle/gradle.properties': `repoPassword=c${key}\n`,
+      '.config/pip/pip.conf': `[global]\nindex-url = https://me:d${key}@pypi.test/simple\n`,
+    };
+    const env = { HOME: makeProject(homeFiles), PIP_INDEX_URL: `https://me:e${key}@pypi.test` };
+    const { tool } = await startTenon({ location: join(top, 'web'), env });
+    const command = `sh show.sh; cd; cat ${Object.keys(homeFiles).join(' ')}; echo $PIP_INDEX_URL`;
+    const { text } = await tool('run_command', { command });
+    expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 5]);
+    expect(text).toMatch(/TOKEN in \.\.\/\.env.*company-releases/s);
   });
 
   test('a card shows the file to that one call, and a rule to all', async () => {

@@ -5,6 +5,7 @@ import { decode, isBinary } from '../files/encoding.ts';
 import { filesOf } from '../files/files.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { Masker, type Secret, shortestValue } from './masker.ts';
+import { envFilesAbove, userLogins } from './surroundings.ts';
 import { isRegistrySettings, secretValues } from './values.ts';
 
 /** Dependencies and build output. Their keys are other people's test data. */
@@ -23,6 +24,7 @@ class Secrets {
   private turn?: AbortSignal;
   private entries?: FileEntry[];
   private searchedAt = -Infinity;
+  private lookedAroundAt = -Infinity;
 
   constructor(private readonly checkout: Checkout) {
     filesOf(checkout).onWrite((changes) => this.addFiles(changes.map(({ path }) => path)));
@@ -41,7 +43,8 @@ class Secrets {
 
   /** Reads the files again. In a large project only the top is listed, unless `everywhere` is set. It never rejects. */
   update({ everywhere = false } = {}): Promise<void> {
-    const updated = this.findFiles(everywhere).then(() => this.readFiles());
+    const found = Promise.all([this.findFiles(everywhere), everywhere && this.lookAround().catch(() => {})]);
+    const updated = found.then(() => this.readFiles());
     // A host that does not answer gives no output to mask either.
     this.updating = Promise.allSettled([this.updating, updated]).then(() => {});
     return this.updating;
@@ -80,6 +83,15 @@ class Secrets {
     const fresh = paths.filter((path) => (isSecretFile(path) || isRegistrySettings(path)) && !this.files.has(path));
     for (const path of fresh) this.files.set(path, undefined);
     return fresh.length > 0;
+  }
+
+  /** Finds what a command can read outside the project. */
+  private async lookAround(): Promise<void> {
+    if (performance.now() - this.lookedAroundAt < fullSearch.everyMs) return;
+    const [logins, files] = await Promise.all([userLogins(this.checkout), envFilesAbove(this.checkout)]);
+    this.lookedAroundAt = performance.now();
+    for (const login of logins) this.addValue(login, "a registry's credential");
+    this.addFiles(files);
   }
 
   private async findFiles(everywhere: boolean): Promise<void> {

@@ -17,7 +17,7 @@ const assignment = /^[\s#;]*(?:export\s+)?([\w.-]+)\s*[=:]\s*(.*)$/;
 const quoted = /^(["'`])((?:\\.|(?!\1).)*)\1/;
 const addressLogin = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
 const passwordOption = /(?:^|[\s;?&])(?:password|pwd)[= ]([^\s;&"']+)/gi;
-const registryLogin = /(?:_auth(?:Token)?|_password|npmAuth(?:Token|Ident))["']?\s*[=:]\s*["']?([^\s"']+)/g;
+const registryLogin = /(?:_auth|AuthIdent|token|password|passphrase|secret)["']?[ \t]*[=:>][ \t]*["']?([^\s"'<]+)/gi;
 const certificate = /-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----[^-]*-----END [A-Z ]*-----/g;
 
 /** A short or plain word, such as `postgres`, would be masked wherever else it occurs. */
@@ -40,7 +40,7 @@ function randomParts(text: string): string[] {
   return (text.replaceAll('\\n', '\n').match(runs) ?? []).filter(looksRandom);
 }
 
-function passwordsIn(text: string): string[] {
+export function passwordsIn(text: string): string[] {
   const inAddresses = [...text.matchAll(addressLogin)].flatMap(([, user, password = '']) => {
     // A program that has parsed the address prints the password without its escapes.
     if (isDistinctive(password)) return [password, decodeEscapes(password)].filter(isDistinctive);
@@ -68,15 +68,15 @@ export function isRegistrySettings(path: string): boolean {
   return /(?:^|\/)\.(?:npmrc|yarnrc\.yml)$/.test(path);
 }
 
-function registryLogins(text: string): SecretValue[] {
+export function registryLogins(text: string): string[] {
   const tokens = [...text.matchAll(registryLogin)].map(([, token = '']) => token);
   const written = tokens.filter((token) => !token.includes('${') && isDistinctive(token));
-  return [...written, ...passwordsIn(text)].map((value) => ({ value }));
+  return [...written, ...passwordsIn(text)];
 }
 
 /** The long, secret-like values in the text of a protected file: keys, tokens and passwords, but not `PORT=3000`. */
 export function secretValues(path: string, text: string): SecretValue[] {
-  if (isRegistrySettings(path)) return registryLogins(text);
+  if (isRegistrySettings(path)) return registryLogins(text).map((value) => ({ value }));
   const lines = text.replace(certificate, '').split(/\r\n?|\n/);
   if (!path.endsWith('.pgpass')) return lines.flatMap((line) => secretsInLine(line.trim()));
   const passwords = lines.map((line) => line.split(':').slice(4).join(':').trim());

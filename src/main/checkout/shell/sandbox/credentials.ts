@@ -1,6 +1,5 @@
 import type { Checkout } from '../../checkout.ts';
 import { decode } from '../../files/encoding.ts';
-import { secretValues } from '../../secrets/values.ts';
 import { placeFile } from './private-folders.ts';
 
 /** The part of the user's hidden registry settings that one command gets. */
@@ -77,11 +76,9 @@ export async function registryAccess(
     access.files.push(access.env[variable]);
   }
 
-  const [npmrc] = await read(env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || `${home}/.npmrc`);
-  if (npmrc && network) {
-    // With the whole network, a command has the real file.
-    access.secrets.push(...secretValues('.npmrc', npmrc).map(({ value }) => value));
-  } else if (npmrc) {
+  // With the whole network, a command has the real file.
+  const [npmrc] = network ? [] : await read(env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || `${home}/.npmrc`);
+  if (npmrc) {
     const installing = installs.npm.test(line);
     const { text, secrets } = npmSettings(npmrc, installing, host.remote ? env : config.env);
     await provide('npm_config_userconfig', installing ? 'npmrc-install' : 'npmrc', text);
