@@ -44,6 +44,8 @@ export interface PathChange extends FileVersions {
   /** The file appeared as this went, which was not kept. So it may be the only copy. */
   onlyCopyOf?: string;
   progress?: Progress[];
+  /** For a folder that Tenon moves: the repositories and caches in it, which go along as they are. */
+  carried?: { from: string; to: string }[];
 }
 
 /** One step in a checkout's history. It never changes once it is complete. */
@@ -57,6 +59,8 @@ export interface Entry {
   changes: PathChange[];
   /** What else changed and cannot be taken back, in words for the user. */
   uncovered?: string[];
+  /** For what a background job changed later: the id that an entry would have had when the job began. */
+  began?: string;
   /** Tenon ended in the middle of it, and a later start completed the record. */
   interrupted?: boolean;
   /** The user chose to pass over this turn or undo, so the next undo or redo goes to the one before. */
@@ -79,7 +83,7 @@ export function isChanged({ before, after, beforeMode, afterMode }: FileVersions
 
 /** The changes to files and links. A file that took a folder's place counts as new. */
 export function fileChangesOf({ changes }: Pick<Entry, 'changes'>): FileVersions[] {
-  return changes.flatMap(({ database, onlyCopyOf, progress, ...change }) => {
+  return changes.flatMap(({ database, onlyCopyOf, progress, carried, ...change }) => {
     const file = {
       ...change,
       ...(change.before === folderHash && { before: null, beforeMode: undefined }),

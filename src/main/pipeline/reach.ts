@@ -5,6 +5,7 @@ import type { Reach } from '../checkout/history/attribution.ts';
 import { describeGap } from '../checkout/history/differences.ts';
 import { foldersAbove } from '../checkout/history/paths.ts';
 import type { PathVersion } from '../checkout/history/versions.ts';
+import { isWithin } from '../host/paths.ts';
 import { analyse, dialectOf } from '../policy/command/analyse.ts';
 import { programOf, type Word } from '../policy/command/script.ts';
 
@@ -22,6 +23,8 @@ export interface CommandReach extends Reach {
   /** What it removes, with all that is inside, and what it writes over. Both may have wildcards. */
   removes: string[];
   overwrites: string[];
+  /** Where it removes what git ignores. */
+  cleans: string[];
 }
 
 /** What a command's line tells of the files that it will change. */
@@ -36,9 +39,20 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
     });
 
   const [named, removes, overwrites]: [string[], string[], string[]] = [[], [], inProject(writes)];
+  const cleans: string[] = [];
   for (const { words } of parts) {
     const program = programOf(words);
     const operands = () => inProject(words.slice(1).filter(({ text }) => !text.startsWith('-')));
+    const hasFlag = (flag: RegExp) => words.some(({ text }) => flag.test(text));
+    if (
+      program === 'git' &&
+      words[1]?.text === 'clean' &&
+      hasFlag(/^-[a-z]*[xX]/) &&
+      !hasFlag(/^(-\w*[ne]|--dry|--excl)/)
+    ) {
+      cleans.push(...(operands().length > 1 ? operands().slice(1) : inProject([{ ...words[1], text: '.' }])));
+    }
+    if (program === 'sed' && hasFlag(/^(-[a-zA-Z]*i|--in-place)$/)) overwrites.push(...operands());
     if (removers.test(program)) removes.push(...operands());
     else if (copiers.test(program) || otherWriters.test(program)) named.push(...operands());
     else if (!readers.test(program)) complete = false;
@@ -51,16 +65,17 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
   return {
     paths: [...new Set(paths)].slice(0, 200),
     complete: complete && paths.length <= 200,
-    ...(isPlaced ? { removes, overwrites } : { removes: [], overwrites: [] }),
+    git: parts.some(({ words }) => programOf(words) === 'git'),
+    ...(isPlaced ? { removes, overwrites, cleans } : { removes: [], overwrites: [], cleans: [] }),
   };
 }
 
 /** What the command would destroy of the `files` that are not kept, in words for the user. */
 export function foreseenLosses(
-  { removes, overwrites }: CommandReach,
+  { removes, overwrites, cleans }: CommandReach,
   files: ReadonlyMap<string, PathVersion>,
 ): string[] {
-  if (removes.length + overwrites.length === 0) return [];
+  if (removes.length + overwrites.length + cleans.length === 0) return [];
   const matcher = (patterns: string[]) => {
     const matches = picomatch(patterns.filter((pattern) => wildcard.test(pattern)));
     return (path: string) => patterns.includes(path) || matches(path);
@@ -74,7 +89,9 @@ export function foreseenLosses(
     const isEntered = gap !== 'repository' && removes.some((one) => one.startsWith(`${path}/`) && wildcard.test(one));
     const isLost =
       [path, ...foldersAbove(path)].some(isRemoved) || isEntered || (kind === 'file' && isOverwritten(path));
-    if (isLost) losses.push(describeGap(version));
+    const isCleaned =
+      version.ignored && gap !== 'repository' && cleans.some((one) => one === '.' || isWithin(path, one));
+    if (isLost || isCleaned) losses.push(describeGap(version));
   }
   return losses;
 }

@@ -74,6 +74,24 @@ describe('what is covered', () => {
     ]);
   });
 
+  test('a folder that was moved goes back with its repository and caches, and a renamed log is moved back', async () => {
+    const files = { 'pkg/src/a': 'a', 'pkg/.git/HEAD': 'h', 'pkg/dist/b': 'b', 'pkg/x/node_modules/c': 'c' };
+    const tenon = await start(
+      { ...files, '.gitignore': 'dist\n*.log\n', 'run.log': 'only' },
+      { settings: { shell: 'unsafe' } },
+    );
+    const before = tenon.tree();
+    await tenon.work('mv pkg app', 'for f in *.log; do mv $f $f.txt; done');
+    const after = tenon.tree();
+    expect(await tenon.undo()).toMatchObject({ state: 'undone', uncovered: [] });
+    expect(tenon.tree()).toEqual(before);
+    await tenon.redo();
+    expect(tenon.tree()).toEqual(after);
+
+    await tenon.work('git init -q new; echo 1 > new/a');
+    expect((await tenon.undo()).uncovered).toEqual(['new/.git/ (a repository is never removed)']);
+  });
+
   test("a protected file's content is in no report and no note", async () => {
     const tenon = await start({ '.env': 'A=old-secret\n' }, { settings: { shell: 'unsafe' } });
     const turn = tenon.work(`sed 's/old/new/' .env > t; mv t .env`);
@@ -140,6 +158,45 @@ describe('what is covered', () => {
   });
 });
 
+describe('git', () => {
+  const startInRepository = () =>
+    start(
+      {},
+      {
+        location: makeProject({ a: '1\n' }, { commit: true }),
+        settings: { shell: 'unsafe' },
+        env: { EMAIL: 't@example.invalid' },
+      },
+    );
+
+  test('a branch that is checked out is not deleted, and a merge that is left open is named', async () => {
+    const tenon = await startInRepository();
+    await tenon.work('git branch side');
+    git(tenon.root, 'checkout', 'side');
+    expect((await tenon.restore('undo', { refs: true })).uncovered).toEqual([expect.stringContaining('checked out')]);
+    for (const [branch, text] of [
+      ['side', '2\n'],
+      ['main', '3\n'],
+    ]) {
+      git(tenon.root, 'checkout', branch);
+      tenon.save({ a: text });
+      git(tenon.root, 'commit', '-am', text);
+    }
+    await tenon.work('git -c user.name=T merge side');
+    expect(await tenon.undo()).toMatchObject({ files: ['a'], uncovered: [expect.stringContaining('merge --abort')] });
+  });
+
+  test("the user's commit and saves beside a job do not come before a later turn's undo", async () => {
+    const tenon = await startInRepository();
+    const job = await tenon.work(call('run_command', { command: 'tail -f /dev/null | sort', background: true }));
+    await tenon.work(read('a'), write('a', '2\n'));
+    git(tenon.root, 'commit', '-am', 'Mine');
+    tenon.save({ mine: 'mine\n' });
+    expect(await tenon.restore('undo')).toMatchObject({ done: true, files: ['a'] });
+    expect(await tenon.restore('undo', {}, job)).toMatchObject({ uncertain: ['mine'], refs: [] });
+  });
+});
+
 describe('what cannot be kept', () => {
   test('is said before and after, and undo does not pass over that turn unasked', async () => {
     const tenon = await start({ big: '' });
@@ -167,6 +224,15 @@ describe('what cannot be kept', () => {
     await tenon.decide({ approved: false });
     await turn;
     expect(tenon.exists('data/big')).toBe(true);
+  });
+
+  test('is foreseen for an edit in place and for a clean of ignored files', async () => {
+    const tenon = await start({ big: '', '.gitignore': 'big\n' });
+    tenon.grow('big');
+    const commands = ['sed -i s/a/b/ big', 'git clean -fdx', 'sed s/a/b/ big', 'git clean -ndx', 'git clean -fx src'];
+    await tenon.work(...commands.map((command) => `false && ${command}`));
+    const warnings = tenon.events.filter(({ type, text }) => type === 'notice' && text.includes('destroys: big'));
+    expect(warnings).toHaveLength(2);
   });
 
   test('what may be the only copy is not removed unasked', async () => {
@@ -247,6 +313,18 @@ describe('the state of a turn', () => {
     expect(await tenon.restore('undo', { overwrite: true })).toMatchObject({ state: 'undone' });
     await tenon.redo();
     expect([tenon.read('a'), await tenon.states()]).toEqual([lines({ 2: 'x', 10: 'mine', 18: 'z' }), ['in place']]);
+  });
+
+  test('a turn whose changes are away, as on another branch, is not called undone, and can be once they are back', async () => {
+    const tenon = await start({ a: '0\n' });
+    await tenon.work(read('a'), write('a', '1\n'));
+    tenon.save({ a: '0\n' });
+    expect(await tenon.restore('undo')).toMatchObject({
+      done: false,
+      uncovered: [expect.stringContaining('not there')],
+    });
+    tenon.save({ a: '1\n' });
+    expect(await tenon.undo()).toMatchObject({ state: 'undone', files: ['a'] });
   });
 
   test('a redo that wrote nothing can be tried again, also in the wrong order', async () => {

@@ -65,7 +65,7 @@ export function stagedVersion({ branch, commit, staged }: GitEntries): string {
 }
 
 /** A rebase comes first, because it also leaves the marks of the others. */
-const operationMarks: [name: string, GitOperation][] = [
+export const operationMarks: [name: string, GitOperation][] = [
   ['rebase-merge', 'rebase'],
   ['rebase-apply', 'rebase'],
   ['MERGE_HEAD', 'merge'],

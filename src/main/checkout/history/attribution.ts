@@ -1,6 +1,8 @@
 import { type Entry, fewOf, fileChangesOf, type Intent, isRef, type PathChange } from '../../../shared/history.ts';
 import { isWithin } from '../../host/paths.ts';
+import { entryIdAt } from '../../store/history-tables.ts';
 import type { Found } from './differences.ts';
+import type { PathVersion } from './versions.ts';
 
 /** During a longer command, the user may have saved a file too. */
 export const longMs = 2000;
@@ -11,6 +13,8 @@ export interface Reach {
   paths: string[];
   /** It can change nothing else. */
   complete: boolean;
+  /** It runs git itself. */
+  git?: boolean;
 }
 
 /** A command that is running, in any process. This is its intent: the snapshot has the files as it found them. */
@@ -44,13 +48,25 @@ function ownerOf(path: string, working: Running[], jobs: Running[], now: number)
   const naming = able.filter(({ reach }) => reach?.complete);
   const suspects = naming.length > 0 ? naming : able;
   const owner = suspects.at(-1);
+  // A commit while a server or a watcher runs is the user's.
+  if (!owner && isRef({ path }))
+    return { owner: jobs.findLast(({ reach }) => reach?.git), uncertain: true, others: [] };
   if (!owner) return { owner: jobs.at(-1) ?? working.at(-1), uncertain: true, others: [] };
   const isAlone = suspects.length === 1 && (naming.length > 0 || jobs.length === 0);
   const uncertain = !isAlone || owner.interrupted === true || now - owner.startedAt > longMs;
   return { owner, uncertain, others: suspects.slice(0, -1) };
 }
 
-const sameTurn = ({ source: one }: Intent, { source: other }: Intent) =>
+const outside = { kind: 'outside', title: 'Changed outside Tenon' } as const;
+
+/** Edits need no scan. So the first scan may find files that have changed since the history began, from nobody knows what. */
+export function changedUnseen(discovered: PathVersion[], began: number): Attributed['body'] | undefined {
+  const changed = discovered.filter(({ mtimeMs }) => mtimeMs > began + 1);
+  const uncovered = fewOf(changed.map(({ path }) => `${path} (changed before the first checkpoint)`));
+  return changed.length > 0 ? { ...outside, changes: [], uncovered } : undefined;
+}
+
+export const sameTurn = ({ source: one }: Intent, { source: other }: Intent) =>
   one?.session === other?.session && one?.turn === other?.turn;
 
 /**
@@ -60,7 +76,7 @@ const sameTurn = ({ source: one }: Intent, { source: other }: Intent) =>
 export function attribute({ changes, uncovered }: Found, running: Running[], now: number): Attributed[] {
   if (running.length === 0) {
     const own = changes.filter((change) => !isRef(change));
-    return own.length > 0 ? [{ body: { kind: 'outside', title: 'Changed outside Tenon', changes: own } }] : [];
+    return own.length > 0 ? [{ body: { ...outside, changes: own } }] : [];
   }
   const waits = ({ intent }: Running) => running.some(({ parent }) => parent && parent === intent.source?.call);
   const working = running.filter((one) => !one.job && !waits(one));
@@ -77,9 +93,10 @@ export function attribute({ changes, uncovered }: Found, running: Running[], now
   const last = working.at(-1) ?? jobs.at(-1);
   if (last) shares.get(last)?.uncovered.push(...uncovered);
 
-  return [...shares].flatMap(([{ id, intent, interrupted }, share]) => {
+  return [...shares].flatMap(([{ id, intent, interrupted, job, startedAt }, share]) => {
     if (share.changes.length + share.uncovered.length === 0) return [];
     const notes = share.uncovered.length > 0 ? fewOf(share.uncovered) : undefined;
-    return { command: id, body: { ...intent, changes: share.changes, uncovered: notes, interrupted } };
+    const began = job ? entryIdAt(startedAt) : undefined;
+    return { command: id, body: { ...intent, changes: share.changes, uncovered: notes, interrupted, began } };
   });
 }

@@ -1,5 +1,6 @@
 import { type DatabaseState, folderHash, type PathChange } from '../../../shared/history.ts';
 import { sameStamp } from '../../host/files.ts';
+import { followMoves } from './moved-folders.ts';
 import { isBelow, parentOf } from './paths.ts';
 import { gapReasons, type PathVersion, stampHash } from './versions.ts';
 
@@ -64,6 +65,21 @@ function pairMoves(changes: PathChange[], was: Lookup, now: Lookup): void {
   }
 }
 
+/** A log that was renamed to a file that is watched has been moved. Taken for a new file, undo would remove its only copy. */
+function movesIntoView(changes: PathChange[], unwatched: Difference[], now: Lookup): PathChange[] {
+  const gone = new Map(
+    unwatched.flatMap(({ before, after }) => (before?.kind === 'file' && !after ? [[stampHash(before), before]] : [])),
+  );
+  return (gone.size > 0 ? changes : []).flatMap((change) => {
+    const version = now(change.path);
+    const source = version?.kind === 'file' && !change.movedFrom ? gone.get(stampHash(version)) : undefined;
+    if (!source) return [];
+    gone.delete(stampHash(source));
+    change.movedFrom = source.path;
+    return { path: source.path, before: change.after, after: null, beforeMode: source.mode, ignored: source.ignored };
+  });
+}
+
 /** Adds to each change of a database or its journal how they all were. Drops those of shared memory alone, as after a read. */
 function withDatabases(changes: PathChange[], was: Lookup, now: Lookup): PathChange[] {
   const isDatabase = (version?: PathVersion) =>
@@ -100,12 +116,17 @@ export function describeDifferences(differences: Difference[], was: Lookup, now:
   const watched = differences.filter(({ before, after }) => !isUnwatched(before) && !isUnwatched(after));
   const plain = watched.flatMap(changeOf);
   pairMoves(plain, was, now);
-  const changes = withDatabases(plain, was, now);
+  const changes = withDatabases([...plain, ...movesIntoView(plain, unwatched, now)], was, now);
+  const placeOf = followMoves(changes);
 
   const explained = new Set(changes.map(({ path }) => parentOf(path)));
   const unseen = unwatched.filter(({ path, before, after }) => {
     const { gap } = (isUnwatched(before) ? before : after) ?? {};
-    if (gap === 'cache' || gap === 'repository') return gap === 'repository' && !after;
+    if (gap === 'cache') return false;
+    if (gap === 'repository') {
+      const place = now(parentOf(path)) ? undefined : placeOf(path);
+      return !after && !(place && now(place) && !was(place));
+    }
     return !before || !after || (!sameStamp(before, after) && !explained.has(path));
   });
 

@@ -25,13 +25,14 @@ function grouped(known: Revisions, keyOf: (entry: Entry) => string | undefined):
   return groups;
 }
 
-/** The turns that changed something, in the order in which they began to. A merge is undone as a turn of its own. */
+/** The turns that changed something, in the order of their first edit or command that did. A merge is undone as a turn of its own. */
 export function turnsOf(known: Revisions): Group[] {
   const keyOf = (entry: Entry) => {
     if (entry.kind === 'merge') return entry.id;
     return isWork(entry) && entry.source ? turnKey(entry.source) : undefined;
   };
-  return [...grouped(known, keyOf).values()];
+  const startOf = ({ entries: [first] }: Group) => first?.began ?? first?.id ?? '';
+  return [...grouped(known, keyOf).values()].sort((a, b) => (startOf(a) < startOf(b) ? -1 : 1));
 }
 
 /** What redo can take back, the latest last. An undo that took several tries, as after a kill, is one. */

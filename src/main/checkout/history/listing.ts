@@ -10,6 +10,7 @@ import {
   type ClosedGap,
   closedGap,
   closeIgnored,
+  closeMarked,
   isBuildFile,
   isHidden,
   isInRepository,
@@ -164,11 +165,13 @@ export class Lister {
     if (!ignores) return false;
     const opened = [...closed].filter(([path, why]) => {
       if (why !== 'cache' && gone.includes(path)) return true;
-      return why !== 'crowded' && !this.own?.includes(path) && ignores.ignoredFolderOf(path) === undefined;
+      if (why === 'crowded' || why === 'marked') return false;
+      return !this.own?.includes(path) && ignores.ignoredFolderOf(path) === undefined;
     });
     for (const [path] of opened) closed.delete(path);
     const { size } = closed;
     const folders = (all ? entries : touched).filter(({ kind }) => kind === 'folder');
+    closeMarked(all ? entries : touched, ignores, closed);
     closeIgnored(folders, entries, ignores, closed, this.caps);
     return opened.length > 0 || closed.size > size;
   }

@@ -2,8 +2,10 @@ import { folderHash } from '../../../shared/history.ts';
 import { capture } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
 import { asidePath, type Content, isLarge, nothing } from './contents.ts';
-import { foldersAbove } from './paths.ts';
+import { followMoves } from './moved-folders.ts';
+import { foldersAbove, parentOf } from './paths.ts';
 import type { Revision } from './revisions.ts';
+import { isBuildFile, isBuildFolder, isInRepository } from './scan.ts';
 import { bytesOf } from './step.ts';
 import type { Outcome } from './take-back.ts';
 import { kindOf, sameVersion } from './versions.ts';
@@ -41,6 +43,17 @@ async function unavailable(checkout: Checkout, unit: Outcome[]): Promise<string[
   const requests = missing.map(({ path, content }) => ({ path: asidePath(checkout, path, content.hash), length: 0 }));
   const reads = await checkout.host.read(requests);
   return missing.filter((_, at) => !reads[at]?.stat).map(({ path }) => path);
+}
+
+/** The repositories and caches among `paths` whose folder is being moved, each with its place in the new one. */
+function carriedAlong(paths: string[], planned: Map<string, Outcome>, placeOf: ReturnType<typeof followMoves>) {
+  return paths.flatMap((from) => {
+    const to = placeOf(from);
+    if (!to || planned.has(to)) return [];
+    const folder = planned.get(parentOf(to));
+    const isNew = folder?.content.hash === folderHash && !folder.current.hash;
+    return isNew && (isInRepository(from) || isBuildFolder(from) || isBuildFile(from)) ? { from, to } : [];
+  });
 }
 
 /** Leaves out the units that cannot be written, and says why. A folder that holds anything else stays. */
@@ -91,9 +104,18 @@ export async function obstacles(
   );
   const own = new Set(revisions.map(({ path }) => path));
   const waiting = new Set<string>();
+  const placeOf = followMoves(planned.values());
   for (const outcome of leaving.sort((a, b) => b.path.length - a.path.length)) {
-    const staying = inside.get(outcome.path)?.filter((path) => planned.get(path)?.content.hash !== null) ?? [];
+    const others = inside.get(outcome.path)?.filter((path) => planned.get(path)?.content.hash !== null) ?? [];
+    const carried = carriedAlong(
+      others.filter((path) => !own.has(path)),
+      planned,
+      placeOf,
+    );
+    const staying = others.filter((path) => !carried.some(({ from }) => from === path));
+    if (carried.length > 0) outcome.carried = carried;
     if (staying.length === 0 && !filled.has(outcome.path)) continue;
+    problems.push(...staying.filter(isInRepository).map((path) => `${path}/ (a repository is never removed)`));
     if (outcome.content.hash) refuse(outcome.path, 'something else is in its place');
     else if (
       staying.some((path) => waiting.has(path) || (own.has(path) && planned.get(path)?.content.hash !== folderHash))

@@ -96,16 +96,24 @@ function progressOf({ path, current, content, reached }: Outcome, known: Revisio
   return progress;
 }
 
+const isBranch = (path: string) => path.startsWith('/refs/heads/');
+
 async function refOutcomes(revisions: Revision[], plan: Plan, checkout: Checkout, wanted: boolean): Promise<Outcome[]> {
   if (revisions.length === 0) return [];
   const refs = await readRefs(checkout).catch(() => undefined);
   const outcomes: Outcome[] = [];
-  for (const [path, own] of byPath(revisions)) {
+  const paths = byPath(revisions);
+  const switches = paths.get('/HEAD');
+  const head = switches && switches.at(-1)?.left.hash === refs?.['/HEAD'] ? switches[0]?.before.hash : refs?.['/HEAD'];
+  // Only before a repository's first commit does HEAD name a branch that does not exist.
+  const isInUse = (path: string) => path === `/${head}` && Object.keys(refs ?? {}).filter(isBranch).length > 1;
+  for (const [path, own] of paths) {
     const [current, content] = [{ hash: refs?.[path] ?? null }, own[0]?.before ?? nothing];
     const outcome = { path, current, content, reached: new Map(own.toReversed().map((one) => [one, one.before])) };
     const described = describeRef({ path, before: content.hash, after: own.at(-1)?.left.hash ?? null });
     if (refs && isUnchanged(outcome)) outcomes.push(outcome);
     else if (!refs || current.hash !== own.at(-1)?.left.hash) plan.uncovered.push(`${described} (it has moved since)`);
+    else if (!content.hash && isInUse(path)) plan.uncovered.push(`${described} (it is checked out)`);
     else if (wanted) outcomes.push(outcome);
     else plan.refs.push(described);
   }
@@ -134,7 +142,7 @@ export async function planTakingBack(
   const refs = await refOutcomes(revisions.filter(isRef), plan, checkout, options.refs === true);
   checkout.blobs.together(() => {
     for (const outcome of [...possible, ...refs]) {
-      const { path, current: from, movedFrom } = outcome;
+      const { path, current: from, movedFrom, carried } = outcome;
       const progress = progressOf(outcome, known, checkout);
       if (isUnchanged(outcome) && progress.length === 0) continue;
       const group = databases.get(path);
@@ -143,7 +151,7 @@ export async function planTakingBack(
         files: Object.fromEntries(Object.keys(group.files).map((one) => [one, versionAt(one)])),
       };
       const to = isUnchanged(outcome) ? from : outcome.content;
-      plan.writes.push({ path, from, to, movedFrom, database, progress });
+      plan.writes.push({ path, from, to, movedFrom, carried, database, progress });
     }
   });
   return plan;

@@ -15,11 +15,12 @@ import {
 import { isWithin } from '../../host/paths.ts';
 import type { Checkout } from '../checkout.ts';
 import { asidePath, isLarge } from './contents.ts';
-import { canBeTakenBack, type Group, uncoveredIn } from './groups.ts';
+import { canBeTakenBack, type Group, stateOf, uncoveredIn } from './groups.ts';
 import { historyOf } from './history.ts';
 import { filesWritten, type Plan, planTakingBack, type RestoreOptions } from './plan.ts';
-import { byPath, idOf, isInPlace, type Revision, Revisions } from './revisions.ts';
+import { byPath, idOf, isFolderRevision, isInPlace, type Revision, Revisions } from './revisions.ts';
 import { step } from './step.ts';
+import { unfinishedInGit } from './unfinished.ts';
 import { sameVersion } from './versions.ts';
 import { afterOf, beforeOf } from './write.ts';
 
@@ -41,6 +42,8 @@ export interface Selection {
   uncovered: string[];
   /** The key of a group that undo or redo would otherwise keep coming back to. */
   group?: string;
+  /** It is a turn of which nothing has been taken back yet. */
+  isWholeTurn?: boolean;
 }
 
 export interface TakeBackOptions extends RestoreOptions {
@@ -59,8 +62,15 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
   return history.exclusively(async (write): Promise<Restored> => {
     const known = new Revisions(history.entries());
     const { intent, revisions, group, ...selection } = select(known);
-    const { writes, ...plan } = await planTakingBack(checkout, known, options.skip ? [] : revisions, options);
-    const uncovered = [...new Set([...selection.uncovered, ...plan.uncovered])];
+    const { writes: planned, ...plan } = await planTakingBack(checkout, known, options.skip ? [] : revisions, options);
+    const folders = new Set(revisions.filter(isFolderRevision).map(({ path }) => path));
+    // The changes may return, with a branch or a stash, and the turn must not count as undone then.
+    const isAbsent = selection.isWholeTurn && planned.every(({ from, to, carried }) => from === to && !carried);
+    const absent = isAbsent ? planned.filter((one) => !isRef(one) && !folders.has(one.path)) : [];
+    const writes = absent.length > 0 ? [] : planned;
+    const notes = absent.map(({ path }) => `${path} (the change is not there now, as after a switch of branch)`);
+    const unfinished = await unfinishedInGit(checkout, known.entries, revisions);
+    const uncovered = [...new Set([...selection.uncovered, ...plan.uncovered, ...notes, ...unfinished])];
     const found = { ...plan, uncovered, files: filesWritten(writes), refsRestored: [], movedAside: [] };
     const isInDoubt = plan.uncertain.length + plan.conflicts.length > 0;
     const isStuck = writes.length === 0 && uncovered.length + plan.refs.length > 0;
@@ -85,7 +95,9 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
 }
 
 export function selectGroup(group: Group, intent: Intent): Selection {
-  return { intent, revisions: group.revisions.filter(canBeTakenBack), uncovered: uncoveredIn(group), group: group.key };
+  const isWholeTurn = intent.kind === 'undo' && stateOf(group).state === 'in place';
+  const revisions = group.revisions.filter(canBeTakenBack);
+  return { intent, revisions, uncovered: uncoveredIn(group), group: group.key, isWholeTurn };
 }
 
 /** A revision that no entry has, whose taking back leads `from` one version `to` another, and reverses `progress`. */
@@ -171,7 +183,8 @@ export function restoreAsOf(
     const entry = entryWithId(known.entries, id);
     const split = known.entries.indexOf(entry) + (side === 'after' ? 1 : 0);
     const [then, later] = [new Revisions(known.entries.slice(0, split)), known.entries.slice(split)];
-    const uncovered = only === '.' ? later.flatMap((each) => each.uncovered ?? []) : [];
+    const isWanted = (note: string) => only === '.' || note.startsWith(`${only} (`) || note.startsWith(`${only}/`);
+    const uncovered = later.flatMap((each) => each.uncovered ?? []).filter(isWanted);
     const revisionsAt = byPath(known.all);
     const revisions: Revision[] = [];
     for (const [path, changes] of byPath(

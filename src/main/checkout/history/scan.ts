@@ -14,14 +14,19 @@ const caches = new Set([
   ...['node_modules', 'bower_components', '.pnpm-store', '.venv', '__pycache__', '.pytest_cache', '.mypy_cache'],
   ...['.ruff_cache', '.hypothesis', '.tox', '.nox', '.gradle', '.next', '.nuxt', '.svelte-kit', '.turbo'],
   ...['.parcel-cache', '.nyc_output', '.dart_tool', '.terraform', '.zig-cache', '.ipynb_checkpoints'],
+  ...['.angular', '.astro', '.docusaurus', '.stack-work', 'dist-newstyle', 'htmlcov'],
 ]);
 
 /** These count as build output only where git ignores them. */
 const buildFolder =
-  /^(dist|build|_build|\.build|target|out|\.output|obj|coverage|htmlcov|\.?cache|venv|vendor|Pods|DerivedData|test-results|playwright-report|cmake-build-.*|.*\.egg-info)$/;
-const buildFile = /\.(py[co]|o|obj|class|log|tsbuildinfo|eslintcache|coverage|DS_Store|sw[op])$/;
+  /^(dist|build|_build|\.build|target|out|\.output|obj|coverage|_site|storybook-static|zig-out|\.?cache|venv|vendor|Pods|DerivedData|test-results|playwright-report|cmake-build-.*|.*\.egg-info)$/;
+const buildFile = /\.(o|obj|class|log)$/;
 
-export type ClosedGap = Extract<Gap, 'cache' | 'ignored' | 'crowded'>;
+/** Only tools write these, so they are left out also where git does not ignore them. */
+const cacheFile = /\.(py[co]|tsbuildinfo)$|(^|\/)\.(eslintcache|coverage|DS_Store|[^/]+\.sw[op])$/;
+
+/** `marked` is a cache that says so itself, whatever the ignore rules are. */
+export type ClosedGap = Extract<Gap, 'cache' | 'ignored' | 'crowded'> | 'marked';
 
 /** The folders that are not entered although their names do not say so, by path. */
 export type Closed = Map<string, ClosedGap>;
@@ -30,13 +35,16 @@ export const isStaged = (path: string) => stagedName.test(nameOf(path));
 
 export const isBuildFolder = (path: string) => caches.has(nameOf(path)) || buildFolder.test(nameOf(path));
 
-export const isBuildFile = (path: string) => buildFile.test(path);
+export const isCacheFile = (path: string) => cacheFile.test(path);
+
+export const isBuildFile = (path: string) => buildFile.test(path) || isCacheFile(path);
 
 /** The gap of an entry that is listed but never looked into. */
 export function closedGap({ path, kind }: Pick<FileEntry, 'path' | 'kind'>, closed: Closed): Gap | undefined {
   if (repositories.has(nameOf(path))) return 'repository';
   if (kind !== 'folder') return undefined;
-  return caches.has(nameOf(path)) ? 'cache' : closed.get(path);
+  const why = closed.get(path);
+  return caches.has(nameOf(path)) || why === 'marked' ? 'cache' : why;
 }
 
 /** Whether a scan misses this path, because a folder above it is not entered. */
@@ -73,6 +81,18 @@ export async function listEntries(
     if (closed.size === known) break;
   }
   throw new Error(`The project has more than ${count(caps.entries, 'file')}.`);
+}
+
+/** Closes tagged caches and Python environments. Some people keep their code in one, so it must be named or ignored as such. */
+export function closeMarked(entries: FileEntry[], ignores: Ignores, closed: Closed): void {
+  for (const { path } of entries) {
+    if (!path.endsWith('/CACHEDIR.TAG') && !path.endsWith('/pyvenv.cfg')) continue;
+    const folder = parentOf(path);
+    const isCache =
+      /(^|[._-]|v|my)env([\d._-]|$)|cache|^target$/i.test(nameOf(folder)) ||
+      ignores.ignoredFolderOf(folder) !== undefined;
+    if (isCache && !isHidden(path, closed)) closed.set(folder, 'marked');
+  }
 }
 
 /** Closes those of the ignored `folders` that hold build output, or else too many entries. */

@@ -57,6 +57,23 @@ test('covers ignored files but not build output, by nested ignore files and thei
   expect(await change({ 'out/x': 'now', 'p/a.log': 'now' })).toEqual({ files: ['out/x', 'p/a.log'], uncovered: [] });
 });
 
+test('what only tools write is no change, also where git does not ignore it, unless it is tracked', async () => {
+  const { checkout, change } = await start({ '.gitignore': 'py\n', 'kept.pyc': '1' }, { ignoredEntries: 5 });
+  git(checkout.root, 'init');
+  git(checkout.root, 'add', '.');
+  await change({});
+  const files = { '.coverage': '', 'a/.DS_Store': '', '.a.swp': '', 'a.tsbuildinfo': '', 'kept.pyc': '2' };
+  const folders = { 'env/pyvenv.cfg': '', 'env/bin/x': '', 'py/pyvenv.cfg': '', ...many('py/lib', 9) };
+  const own = { 'shop/pyvenv.cfg': '', 'shop/app.py': '' };
+  expect(await change({ ...files, ...folders, ...own, 'target/CACHEDIR.TAG': '' })).toEqual({
+    files: ['kept.pyc', 'shop/app.py', 'shop/pyvenv.cfg'],
+    uncovered: [],
+  });
+  expect(await change({ 'env/bin/y': '' }, ['py'])).toEqual(nothing);
+  await change({}, ['env']);
+  expect((await change({ 'env/own': '' })).files).toEqual(['env/own']);
+});
+
 test('in build output, covers what git tracks and what a command names', async () => {
   const { checkout, change } = await start({
     '.gitignore': 'dist\n*.log\n',

@@ -7,7 +7,15 @@ import { describeDifferences, type Found } from './differences.ts';
 import { Lister, type Listing, type ScopeState } from './listing.ts';
 import { isBelow } from './paths.ts';
 import { type Refs, readRefs, refChanges } from './refs.ts';
-import { abandonedStagedFiles, closedGap, isBuildFile, isHidden, isStaged, removeStagedFiles } from './scan.ts';
+import {
+  abandonedStagedFiles,
+  closedGap,
+  isBuildFile,
+  isCacheFile,
+  isHidden,
+  isStaged,
+  removeStagedFiles,
+} from './scan.ts';
 import { storeFiles } from './store-files.ts';
 import {
   caps as defaultCaps,
@@ -31,6 +39,8 @@ export type Table = Pick<
 >;
 
 export interface Scan extends Found {
+  /** The files that a first scan has found. Nothing is known of their past. */
+  discovered: PathVersion[];
   /** Makes this scan the one that the next is compared with. Call it in the transaction that records the changes. */
   commit(): void;
 }
@@ -55,6 +65,10 @@ export class Snapshot {
 
   get versions(): ReadonlyMap<string, PathVersion> {
     return this.load().versions;
+  }
+
+  get isComplete(): boolean {
+    return this.table.state()?.complete === true;
   }
 
   /** Finds what differs from the last scan. Only files with a new stamp are read. `named` are watched wherever they are. */
@@ -86,7 +100,10 @@ export class Snapshot {
       if (next.size + gone.size === 0 && JSON.stringify(state) === JSON.stringify(old)) return;
       this.save(state, [...next.values()], listing.gone);
     };
-    return { ...found, changes: [...found.changes, ...refChanges(old.refs, refs, this.checkout.worktree?.id)], commit };
+    const isUnknown = ({ path, kind, gap }: PathVersion) => kind !== 'folder' && !gap && !versions.has(path);
+    const discovered = old.complete ? [] : [...next.values()].filter(isUnknown);
+    const changes = [...found.changes, ...refChanges(old.refs, refs, this.checkout.worktree?.id)];
+    return { ...found, changes, discovered, commit };
   }
 
   /** What must have happened since the last scan, for these writes to start from their `before`. */
@@ -171,7 +188,8 @@ export class Snapshot {
       if (isStaged(path)) continue;
       const ignored = ignores?.has(entry) || undefined;
       const isKept = wanted.has(path) || (versions.has(path) && versions.get(path)?.gap !== 'cache');
-      const isOutput = kind === 'other' || (kind === 'file' && ignored && isBuildFile(path) && !isKept);
+      const isMade = ignored ? isBuildFile(path) : isCacheFile(path);
+      const isOutput = kind === 'other' || (kind === 'file' && isMade && !isKept);
       const gap = closedGap(entry, closed) ?? (isOutput ? 'cache' : undefined);
       next.set(path, versionAt(entry, { hash: kind === 'folder' ? folderHash : '', gap, ignored }));
     }

@@ -1,4 +1,4 @@
-import { isRef, type Version } from '../../../shared/history.ts';
+import { isRef, type PathChange, type Version } from '../../../shared/history.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Content, nothing, readContents } from './contents.ts';
@@ -8,7 +8,7 @@ import { step } from './step.ts';
 import { kindOf, sameContent, sameVersion } from './versions.ts';
 
 /** What one path would become. */
-export interface Outcome {
+export interface Outcome extends Pick<PathChange, 'carried'> {
   path: string;
   current: Content;
   content: Content;

@@ -10,7 +10,7 @@ import { removeStagedFiles } from './scan.ts';
 import { kindOf, sameContent, sameVersion } from './versions.ts';
 
 /** A change that Tenon is about to make to a file, a link, a folder or a ref. */
-export interface PendingWrite extends Pick<PathChange, 'path' | 'movedFrom' | 'database' | 'progress'> {
+export interface PendingWrite extends Pick<PathChange, 'path' | 'movedFrom' | 'carried' | 'database' | 'progress'> {
   from: Content;
   to: Content;
 }
@@ -101,6 +101,8 @@ export async function carryOut(checkout: Checkout, all: PendingWrite[]): Promise
   await arrange(checkout, { modes: modes.filter(({ mode }) => (mode & 0o700) === 0o700) });
   await move(leaving.map(({ path, from }) => ({ from: `${root}/${path}`, to: asidePath(checkout, path, from.hash) })));
   await write(writes.filter((one) => !waits(one)));
+  const carried = all.flatMap((one) => one.carried ?? []);
+  await move(carried.map(({ from, to }) => ({ from: `${root}/${from}`, to: `${root}/${to}` })));
   await move(
     arriving.map(({ path, to, source }) => ({
       from: source ? `${root}/${source}` : asidePath(checkout, path, to.hash),

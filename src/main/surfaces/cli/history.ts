@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { UsageError } from '../../../shared/errors.ts';
 import { revealed } from '../../../shared/escape.ts';
 import { count } from '../../../shared/format.ts';
@@ -51,7 +52,7 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
 
   async show({ client, where, options }, entry, only) {
     const detail = await client.request('history/show', { ...where, entry: named(entry) });
-    const paths = only ? [only] : detail.files.map(({ path }) => path);
+    const paths = only ? [posix.normalize(only)] : detail.files.map(({ path }) => path);
     const diffs = [];
     for (const path of paths) diffs.push(await client.request('history/diff', { ...where, entry: detail.id, path }));
     const texts = diffs.map((diff, at) => {
