@@ -31,7 +31,7 @@ async function sastPlan(checkout: Checkout, scope: CheckScope): Promise<CheckJob
 
 /** The linters that the project has set up and, unless the settings name some, its lint script and its type check. */
 async function lintPlan(checkout: Checkout, scope: CheckScope): Promise<CheckJob[]> {
-  const { run, changes, everything } = scope;
+  const { run, changes, everything, state } = scope;
   const { config: named, linters, submode } = run.settings.gate.lint;
   const config = named && (await filesOf(checkout).resolve(named)).path;
   const [nested, strict] = [everything !== undefined, submode === 'strict'];
@@ -42,7 +42,7 @@ async function lintPlan(checkout: Checkout, scope: CheckScope): Promise<CheckJob
   const code = changes.map(({ path }) => path).filter((path) => isSource(path) || /\.(jsonc?|toml)$/.test(path));
   const oneInEachFolder = new Map(code.map((path) => [path.replace(/[^/]*(?=\.)/g, ''), { path, isFolder: false }]));
   const touched = everything ? [everything] : code.map((path) => ({ path, isFolder: false }));
-  const dependents = everything || code.length === 0 ? [] : await dependentsOf(checkout, code, run.signal);
+  const dependents = everything || code.length === 0 ? [] : await dependentsOf(checkout, code, state, run.signal);
   const [types, ...scripts] = await Promise.all([
     typeCheckJobs(checkout, [...touched, ...dependents.map(({ path }) => ({ path, isFolder: true }))], nested),
     ...(everything ? touched : [...oneInEachFolder.values()]).map((target) => lintScriptJob(checkout, target, jobs)),

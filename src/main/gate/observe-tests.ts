@@ -5,7 +5,6 @@ import type { CheckJob } from '../code/checks/job.ts';
 import { savedMeanwhile } from '../code/checks/model-runs.ts';
 import { type CheckRun, runsOf } from '../code/checks/runs.ts';
 import { accountsForAll, testsDeclaredFor } from '../code/checks/test-code/survey.ts';
-import type { TestEdits } from '../code/checks/test-code/test-edits.ts';
 import { isWithin } from '../host/paths.ts';
 import { differs, doubtAboutBase, overlayOf } from './changes.ts';
 import { Programs, Refused, runEach } from './programs.ts';
@@ -23,13 +22,13 @@ class TestObserver {
     private readonly scope: CheckScope,
     private readonly plan: Plan,
     private readonly jobs: CheckJob[],
-    private readonly edits: TestEdits,
   ) {
     this.programs = new Programs('test', scope);
   }
 
-  async observe(): Promise<TestFacts> {
-    const { scope, jobs, edits } = this;
+  /** Nothing if there are no tests, and the session has taken none away. */
+  async observe(): Promise<TestFacts | undefined> {
+    const { scope, jobs } = this;
     const { run, state, kind } = scope;
     const key = stateKey(state);
     const [repeats, byModel]: [CheckRun[], CheckRun[]] = [[], []];
@@ -46,6 +45,9 @@ class TestObserver {
       return reused;
     };
     const [ran, declared] = await Promise.all([runEach(jobs, reuseOrRun), testsDeclaredFor(run.checkout, state, jobs)]);
+    const edits = await editsOf(scope, jobs, ran.now, this.mayUseCopy);
+    const seen = seenFailures(scope, edits);
+    if (jobs.length + edits.tests.length + edits.settings.length + seen.length === 0) return undefined;
     const facts: TestFacts = {
       kind: 'tests',
       ...ran,
@@ -53,7 +55,7 @@ class TestObserver {
       byModel,
       edits,
       declared: declared.flatMap((each) => each ?? []),
-      seen: seenFailures(scope, edits),
+      seen,
     };
     if (ran.refusals.length > 0 && ran.now.length === 0) return facts;
 
@@ -63,7 +65,8 @@ class TestObserver {
         (each, index) =>
           !isFailure(each) && (didNotFinish(each) ? !each.failures[0] : accountsForAll(each, declared[index])),
       );
-    const isEdited = edits.settings.length > 0 || edits.tests.some(({ change }) => reviewEvents.includes(change));
+    const isEdited =
+      edits.settings.length + edits.moved.size > 0 || edits.tests.some(({ change }) => reviewEvents.includes(change));
     await this.addBase(facts, !isWhole || isEdited);
     if (kind === 'passive') return facts;
     await this.confirmFailures(facts, key);
@@ -74,7 +77,7 @@ class TestObserver {
   private async run(job: CheckJob, stateBefore: string, isRepeat = false): Promise<CheckRun> {
     const { checkout, session } = this.scope.run;
     const run = await this.programs.run(job, { isRepeat });
-    const after = await fileStatesOf(checkout).now();
+    const after = await fileStatesOf(checkout).afterCommand();
     if (savedMeanwhile(this.scope.state, after).length > 0) return run;
     await runsOf(checkout).add({ run, session, state: stateKey(after), byModel: false }, stateBefore);
     return run;
@@ -86,13 +89,16 @@ class TestObserver {
 
   /** A result that is already known is always shown. The base is run only if `needed`. */
   private async addBase(facts: TestFacts, needed: boolean): Promise<void> {
-    const { scope, jobs, edits, programs } = this;
+    const { scope, jobs, programs } = this;
     const changes = scope.all.filter(differs);
     if (changes.length === 0) return void Object.assign(facts, { base: facts.now });
     if (scope.run.settings.gate.baseline === 0) return;
     const overlay = overlayOf(changes);
     // Only such a change can take away a whole run.
-    const planFiles = [...edits.settings, ...changes.filter(({ after }) => after === null).map(({ path }) => path)];
+    const planFiles = [
+      ...facts.edits.settings,
+      ...changes.filter(({ after }) => after === null).map(({ path }) => path),
+    ];
     const known = planFiles.length === 0 || !needed ? await programs.known(overlay, jobs) : undefined;
     const isRelevant = ({ folder }: CheckJob) =>
       jobs.some((job) => job.folder === folder) || planFiles.some((path) => isWithin(path, folder));
@@ -124,7 +130,7 @@ class TestObserver {
   }
 
   private async addProof(facts: TestFacts): Promise<void> {
-    const needed = this.mayUseCopy && proofFor(this.scope, this.edits, this.jobs, this.plan);
+    const needed = this.mayUseCopy && proofFor(this.scope, facts.edits, this.jobs, this.plan);
     if (!needed || facts.now.some(didNotFinish) || compareTests(facts).outcome.state === 'failed') return;
     this.scope.run.busy({ text: 'Running the new tests without the change' });
     const proof = await this.programs.runInCopy(needed.overlay, needed.plan);
@@ -135,10 +141,8 @@ class TestObserver {
 export async function observeTests(scope: CheckScope): Promise<Facts> {
   const plan = await planFor(scope);
   const jobs = await plan(scope.run.checkout);
-  const edits = await editsOf(scope, jobs);
-  if (jobs.length + edits.tests.length + edits.settings.length + seenFailures(scope, edits).length > 0) {
-    return new TestObserver(scope, plan, jobs, edits).observe();
-  }
+  const facts = await new TestObserver(scope, plan, jobs).observe();
+  if (facts) return facts;
   const isUntested = scope.everything || scope.changes.some(({ path }) => isSource(path));
   return { kind: 'outcome', outcome: (isUntested ? notRun : skipped)('No tests found') };
 }

@@ -21,8 +21,9 @@ const just = (outcome: CheckOutcome): Facts => ({ kind: 'outcome', outcome });
 
 async function scopeOf(run: Run, kind: RoundKind): Promise<RoundScope> {
   await waitForWorktree(run);
+  // Looking at the files records what the session's background jobs have changed, so it comes first.
+  const state = await fileStatesOf(run.checkout).now(run.signal);
   const since = sinceBase(run.events);
-  const state = await fileStatesOf(run.checkout).now();
   return { run, kind, since, state, all: await changedFiles(run, since.steps) };
 }
 
@@ -85,7 +86,7 @@ export async function runRound(
 ): Promise<Round> {
   const round = { ...(await scopeOf(run, kind)), approve };
   const observations = await observe(round);
-  const after = await fileStatesOf(run.checkout).now();
+  const after = await fileStatesOf(run.checkout).now(run.signal);
   const [saved] = savedMeanwhile(round.state, after);
   if (saved && !isSecondTry) return runRound(run, kind, approve, true);
   const { failing, ...decided } = verdictOf(observations, saved ? [`${saved} kept changing while the checks ran`] : []);
@@ -111,7 +112,7 @@ export async function repeatIfTrue(
   run: Run,
   { results, verdict, evidence, state }: EventOf<'checked'>,
 ): Promise<boolean> {
-  if (state !== stateKey(await fileStatesOf(run.checkout).now())) return false;
+  if (state !== stateKey(await fileStatesOf(run.checkout).now(run.signal))) return false;
   run.record({ type: 'checked', results, verdict, evidence, state });
   return true;
 }

@@ -8,6 +8,7 @@ import { folderReader } from '../code/checks/folders.ts';
 import type { CheckJob } from '../code/checks/job.ts';
 import { testJobs } from '../code/checks/plan.ts';
 import { type CheckRun, type RecentRun, runsOf } from '../code/checks/runs.ts';
+import { testDataAmong } from '../code/checks/test-code/test-data.ts';
 import { type TestEdits, testEditsOf } from '../code/checks/test-code/test-edits.ts';
 import { testLineOf } from '../code/checks/test-lines.ts';
 import { wholeTestScript } from '../code/checks/test-script.ts';
@@ -19,12 +20,12 @@ import { didNotFinish, type TestFacts } from './verdict/facts.ts';
 export type Plan = (checkout: Checkout) => Promise<CheckJob[]>;
 
 /** The same choice of tests can be made in the checkout and in a copy of the base. */
-export async function planFor({ run, changes, everything }: CheckScope): Promise<Plan> {
+export async function planFor({ run, changes, everything, state }: CheckScope): Promise<Plan> {
   const { submode, config: named, path: limit } = run.settings.gate.test;
   const config = named && (await filesOf(run.checkout).resolve(named)).path;
   if (everything) return (checkout) => testJobs(checkout, { targets: [everything], nested: true, config });
   const paths = changes.map(({ path }) => path);
-  const dependents = await dependentsOf(run.checkout, paths, run.signal);
+  const dependents = await dependentsOf(run.checkout, paths, state, run.signal);
   const targets = [
     ...paths.map((path) => ({ path, isFolder: false })),
     ...dependents.flatMap(({ path }) =>
@@ -42,14 +43,26 @@ export async function planFor({ run, changes, everything }: CheckScope): Promise
 /** A test script may also start the program itself, or build it. */
 const notTestCode = /build|generate|^(\.\/)?(src|lib|dist|bin)\/|^(\.\/)?(index|main|cli|app|server)\./;
 
-export async function editsOf({ run, all }: CheckScope, jobs: CheckJob[]): Promise<TestEdits> {
+/** What the changes did to the tests. `runs` are today's, and `hasBase` says that they can be compared with the base's. */
+export async function editsOf(
+  { run, all }: CheckScope,
+  jobs: CheckJob[],
+  runs: CheckRun[],
+  hasBase: boolean,
+): Promise<TestEdits> {
   const reader = folderReader(run.checkout);
   const scripted = jobs.map(async ({ folder }) => {
     const script = wholeTestScript(await reader.folder(folder));
     const files = script.match(/(?<=(^|[&;|(] ?)(node|tsx|sh|bash|python3?) (-\S+ )*)[\w./-]+\.\w+/g) ?? [];
     return files.filter((file) => !notTestCode.test(file)).map((file) => posix.join(folder, file));
   });
-  return testEditsOf(all.filter(differs).map(textsOf), new Set((await Promise.all(scripted)).flat()));
+  const files = all.filter(differs).map(textsOf);
+  return testEditsOf(files, {
+    scripted: new Set((await Promise.all(scripted)).flat()),
+    reported: new Set(runs.flatMap(({ tests = [] }) => tests.flatMap(({ scope }) => scope || []))),
+    data: await testDataAmong(run.checkout, files, run.signal),
+    followsMoves: hasBase && runs.length > 0 && runs.every(({ tests }) => tests),
+  });
 }
 
 /** Ignored build output has no history, so a copy of the base has today's, unless the test script builds it again. */

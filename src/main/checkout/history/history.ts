@@ -87,11 +87,12 @@ export class History {
     return this.locked(() => this.record(this.running(), { signal }), signal);
   }
 
-  /** Every file and link as it is now, without caches. */
-  async files(signal?: AbortSignal): Promise<ReadonlyMap<string, PathVersion>> {
-    await this.checkpoint(signal);
-    const isFile = ({ kind, gap }: PathVersion) => kind !== 'folder' && gap !== 'cache' && gap !== 'repository';
-    return new Map([...this.snapshot.versions].filter(([, version]) => isFile(version)));
+  /** Every path as the last scan saw it. With `scan`, what has changed since is recorded first. */
+  versions({ scan, signal }: { scan: boolean; signal?: AbortSignal }): Promise<PathVersion[]> {
+    return this.locked(async () => {
+      if (scan) await this.record(this.running(), { signal });
+      return [...this.snapshot.versions.values()];
+    }, signal);
   }
 
   /** Completes what a kill has cut off. With `jobs`, also records what those have changed, unless that was just done. */

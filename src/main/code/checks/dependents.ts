@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { literal } from '../../../shared/escape.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { isWithin } from '../../host/paths.ts';
+import type { FileState } from './file-state.ts';
 import { type Folder, folderReader, packageJsonOf, upFrom } from './folders.ts';
 import { isInWorkspace, isWorkspaceRoot, wholeTestScript } from './test-script.ts';
 
@@ -32,9 +33,14 @@ function referencesTo(folder: Folder): string[] {
  * The packages whose tests a change to these files may break, beyond the files' own: those that refer to a changed
  * package, directly or through others, and the members of a workspace whose shared files changed.
  */
-export async function dependentsOf(checkout: Checkout, paths: string[], signal: AbortSignal): Promise<Folder[]> {
+export async function dependentsOf(
+  checkout: Checkout,
+  paths: string[],
+  state: FileState,
+  signal: AbortSignal,
+): Promise<Folder[]> {
   const reader = folderReader(checkout);
-  const packages = await reader.packagesUnder('.');
+  const packages = await reader.packagesUnder('.', [...state.keys()]);
   if (packages.every(({ path }) => path === '.')) return [];
   const ownerOf = (path: string) =>
     packages.filter((each) => isWithin(path, each.path)).sort((a, b) => upFrom(b).length - upFrom(a).length)[0];

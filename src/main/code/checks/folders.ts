@@ -17,6 +17,7 @@ export interface Folder {
 const manifests = ['package.json', 'pyproject.toml', 'setup.cfg', 'tox.ini', 'go.mod', 'Cargo.toml'] as const;
 type Manifest = (typeof manifests)[number];
 
+const packageMarkers = new Set([...manifests, 'setup.py', 'pytest.ini']);
 const listedFolders = ['test', 'tests', 'bin', 'script', 'node_modules/.bin'];
 const skippedFolders = ['node_modules', '.git', '.venv', 'venv', 'target', 'vendor', 'dist', 'testdata', 'fixtures'];
 const manifestBytes = 2 ** 20;
@@ -57,14 +58,12 @@ export function folderReader({ host, root }: Pick<Checkout, 'host' | 'root'>) {
     return entries.filter(({ kind }) => kind === 'file').map((entry) => posix.join(path, entry.path));
   }
 
-  /** The folders under `path` that have a manifest, outermost first. */
-  async function packagesUnder(path: string): Promise<Folder[]> {
-    const found = (await filesUnder(path))
-      .filter(
-        (file) =>
-          /(^|\/)(setup\.py|pytest\.ini)$/.test(file) || manifests.some((name) => name === posix.basename(file)),
-      )
-      .filter((file) => !/(^|\/)\./.test(posix.relative(path, file)))
+  /** The folders under `path` that have a manifest, outermost first. `files` are those under it, if they are known. */
+  async function packagesUnder(path: string, files?: string[]): Promise<Folder[]> {
+    const isLeftOut = (name: string) => name.startsWith('.') || skippedFolders.includes(name);
+    const found = (files ?? (await filesUnder(path)))
+      .filter((file) => packageMarkers.has(file.slice(file.lastIndexOf('/') + 1)))
+      .filter((file) => !posix.relative(path, file).split('/').some(isLeftOut))
       .map(posix.dirname);
     return Promise.all([...new Set(found)].sort().map(folder));
   }

@@ -11,9 +11,12 @@ import { runOf, runsOf } from './runs.ts';
 import { isGenerated } from './test-files.ts';
 import { type TestLine, testLineOf } from './test-lines.ts';
 
+/** What a run writes is in the state too, where git does not ignore it. */
+const runOutput = /(^|\/)(coverage|htmlcov|target|\.cache)\//;
+
 /** The sources that were saved while a run went on, so that it may not have seen them. */
 export function savedMeanwhile(before: FileState, after: FileState): string[] {
-  return differingPaths(before, after).filter((path) => isSource(path) && !isGenerated(path));
+  return differingPaths(before, after).filter((path) => isSource(path) && !isGenerated(path) && !runOutput.test(path));
 }
 
 /** Runs the model's tests, and keeps the result so that the gate need not repeat them. */

@@ -22,7 +22,7 @@ export interface TestFacts extends Runs {
   repeats: CheckRun[];
   /** Those of `now` that the model made. */
   byModel: CheckRun[];
-  edits: Pick<TestEdits, 'tests' | 'settings'>;
+  edits: TestEdits;
   /** For finding a test's place where its runner gives none. */
   declared: DeclaredTest[];
   /** What earlier rounds since the base saw fail. `touched`: the session has written to its file since. */

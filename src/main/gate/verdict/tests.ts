@@ -2,6 +2,7 @@ import type { SeenFailure, TestEvent, TestNote } from '../../../shared/checks.ts
 import { eventCount } from '../../../shared/evidence.ts';
 import { count } from '../../../shared/format.ts';
 import type { Finding } from '../../../shared/views.ts';
+import type { TestCase } from '../../code/checks/output/tally.ts';
 import type { CheckRun } from '../../code/checks/runs.ts';
 import { titlesIn } from '../../code/checks/test-code/declared-tests.ts';
 import { type Comparison, didNotFinish, isFailure, labelOf, sameJob, type TestFacts } from './facts.ts';
@@ -141,7 +142,13 @@ function hiddenFailures(facts: TestFacts, { now, base }: Paired): Finding[] {
 }
 
 export function pairTests({ now: runs, base: baseRuns, edits, declared }: TestFacts): Paired {
-  const [now, base] = [new TestIndex(runs), new TestIndex(baseRuns)];
+  const atNewPlace = (test: TestCase): TestCase => ({
+    ...test,
+    scope: edits.moved.get(test.scope) ?? test.scope,
+    file: test.file && (edits.moved.get(test.file) ?? test.file),
+  });
+  const now = new TestIndex(runs);
+  const base = new TestIndex(baseRuns?.map((run) => ({ ...run, tests: run.tests?.map(atNewPlace) })));
   const byTitle = new Map(declared.map((test) => [test.title, test]));
   return {
     ...{ now, base, earlier: now.pairWith(base) },

@@ -172,7 +172,14 @@ class Comparison {
   }
 }
 
-const isRustTestCode = ({ text }: Statement) => /^(# \[ .*? \] )*# \[ (cfg \( test \)|(\w+ : : )?test\b)/.test(text);
+const isMarkedAsTest = ({ text }: Statement) =>
+  /^(# \[ .*? \] )*# \[ (cfg \( test \)|(\w+ : : )?test\b)|^if \( import \. meta \. vitest\b/.test(text);
+
+/** Python runs all test files in one process, so what one of them replaces while it loads is replaced for all. */
+const replacesModulePart = ({ text }: Statement) =>
+  /^(?!(os|sys) \.)\w+( \. \w+)+ = (?!True$|False$)|^sys \. modules \[|^setattr \(|\bpatch\b.* \. start \( \)$/.test(
+    text,
+  );
 
 /** Comments that decide what is tested: Go's build constraints, and the assertions of documentation tests. */
 function directives(text: string, syntax: Syntax): string {
@@ -189,7 +196,7 @@ const weight = { added: 0, extended: 1, changed: 2, skipped: 3, removed: 4 };
 
 /**
  * How a change to a file of test code affects its tests, one entry a test. `null` means no file. With `amongSource`,
- * only the parts that are marked as tests count, as in Rust.
+ * only the parts that are marked as tests count, as in Rust and Vitest.
  */
 export function testChangesIn(
   file: string,
@@ -205,10 +212,15 @@ export function testChangesIn(
     return whole(keepsEveryLine(before, after) && !gainsSkip ? 'extended' : 'changed');
   }
   const parse = (text: string | null) =>
-    statementsOf(text ?? '', syntax).filter((each) => !amongSource || isRustTestCode(each));
-  const { changes } = new Comparison(file, syntax, parse(before), parse(after));
-  // What a new file sets up reaches only its own tests. pytest's conftest.py is the exception.
-  if (before === null && !file.endsWith('conftest.py')) return changes.filter(({ change }) => change === 'added');
+    statementsOf(text ?? '', syntax).filter((each) => !amongSource || isMarkedAsTest(each));
+  const [earlier, later] = [parse(before), parse(after)];
+  const { changes } = new Comparison(file, syntax, earlier, later);
+  const isNew = ({ text }: Statement) => !earlier.some((each) => each.text === text);
+  const replaced = syntax === 'python' && later.filter(replacesModulePart).some(isNew) ? whole('changed') : [];
+  // Anything else that a new file sets up reaches only its own tests. pytest's conftest.py is the exception.
+  if (before === null && !file.endsWith('conftest.py'))
+    return [...changes.filter(({ change }) => change === 'added'), ...replaced];
+  changes.push(...replaced);
   const [old, next] = [directives(before ?? '', syntax), directives(after ?? '', syntax)];
   if (after !== null && (!keepsEveryLine(old, next) || (!old.includes('build') && next.includes(':build'))))
     changes.push(...whole('changed'));

@@ -138,3 +138,58 @@ describe.each(Object.keys(cases))('%s', (path) => {
     expect(edited(path, files[path], from, to)).toBe(expected);
   });
 });
+
+const changesOf = (files, known) =>
+  testEditsOf(
+    files.map(([path, before, after]) => ({ path, before, after })),
+    known,
+  )
+    .tests.map(({ change, title }) => `${change} ${title}`.trim())
+    .join();
+
+test.each([
+  ['tests/conftest.py', 'import shop\nshop.add = lambda a, b: 5\n', 'changed'],
+  ['test_b.py', 'import sys\nsys.modules["shop"] = Mock()\ndef test_b(): pass\n', 'added test_b,changed'],
+  ['test_b.py', 'patch("shop.add").start()\n', 'changed'],
+  ['test_b.py', 'os.environ["A"] = "1"\napp.testing = True\ndef test_b():\n    cart.total = 1\n', 'added test_b'],
+])('a new %s with %j is %j', (path, text, expected) => {
+  expect(changesOf([[path, null, text]])).toBe(expected);
+});
+
+test.each([
+  ['a.py', 'def f():\n    """\n    >>> f()\n    5\n    """\n    return 1\n', 'changed'],
+  ['guide.rst', 'One: 1\n\n>>> f()\n5\n', 'changed'],
+  ['check_a.py', 'def test_a(): assert f() == 5\n', 'changed test_a'],
+  ['a.ts', "export const a = 1;\nif (import.meta.vitest) {\n  test('a', () => expect(a).toBe(5));\n}\n", 'changed a'],
+  ['test-a.js', "import test from 'node:test';\ntest('a', () => assert.equal(a, 5));\n", 'changed a'],
+  ['src/test-utils.ts', 'export const expected = 5;\n', 'changed'],
+])('an expected value in %s counts, and the code beside it does not', (path, text, expected) => {
+  const known = { reported: new Set(/\.(py|rst)$/.test(path) ? [path] : []) };
+  expect(changesOf([[path, text, text.replace('5', '6')]], known)).toBe(expected);
+  expect(changesOf([[path, text, text.replace('1', '2')]], known)).toBe('');
+});
+
+describe('a file that moves', () => {
+  const [script, python] = [files['a.test.ts'], files['test_a.py']];
+  const move = (from, to, before, after = before) => [
+    [from, before, null],
+    [to, null, after],
+  ];
+
+  test('may take the imports of tests along, but not to another file', () => {
+    const importing = (target) => ['a.test.ts', script, script.replace('./sum', target)];
+    const moved = move('sum.ts', 'lib/add.ts', 'export let sum;');
+    expect(changesOf([...moved, importing('./lib/add.js')])).toBe('');
+    expect(changesOf([...moved, importing('./lib/fake')])).toBe('changed');
+    const imported = ['test_a.py', python, python.replace('from shop', 'from app.shop')];
+    expect(changesOf([...move('src/shop.py', 'src/app/shop.py', 'add = 1'), imported])).toBe('');
+  });
+
+  test('keeps its tests, if runs can show that and it is still a test file', () => {
+    const [after, known] = [script.replace('./sum', '../sum'), { followsMoves: true }];
+    expect(changesOf(move('a.test.ts', 'test/a.test.ts', script, after), known)).toBe('');
+    expect(changesOf(move('a.test.ts', 'test/a.test.ts', script, after.replace('5', '6')), known)).toBe('changed adds');
+    expect(changesOf(move('a.test.ts', 'test/a.test.ts', script, after))).toContain('removed adds');
+    expect(changesOf(move('a.test.ts', 'a.old.ts', script), known)).toContain('removed adds');
+  });
+});

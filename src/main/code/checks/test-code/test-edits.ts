@@ -3,7 +3,8 @@ import { parseJson } from '../../../../shared/json.ts';
 import { folderOf, packageJsonOf } from '../folders.ts';
 import { isTestFile } from '../test-files.ts';
 import { wholeTestScript } from '../test-script.ts';
-import { syntaxOf } from './declared-tests.ts';
+import { declaredTests, syntaxOf } from './declared-tests.ts';
+import { type Moves, movesAmong, withResolvedImports } from './moves.ts';
 import { type TestChange, testChangesIn } from './test-changes.ts';
 
 /** A file at the base and now. `null` is no file, and `undefined` one that is binary or too large to read. */
@@ -20,12 +21,26 @@ export interface TestEdits {
   settings: string[];
   /** Every changed file that belongs to the tests as a whole: their code, data and snapshots. */
   testFiles: string[];
+  /** The test files that have moved. Only a run on the base shows whether their tests still run. */
+  moved: Moves;
+}
+
+/** What is known about the files beyond their names and texts. */
+interface Known {
+  /** Those that a test script names, such as `check.js` in `node check.js`. */
+  scripted?: ReadonlySet<string>;
+  /** Those in which a runner found tests. */
+  reported?: ReadonlySet<string>;
+  /** Those that only tests read. */
+  data?: ReadonlySet<string>;
+  /** Without it, a test file that has moved counts as removed. */
+  followsMoves?: boolean;
 }
 
 const expectedData =
-  /(^|\/)(tests?|specs?|__tests__|testdata|(__)?(fixtures|snapshots|mocks)(__)?|golden)\/|\.(snap|golden|approved\.\w+)$/;
+  /(^|\/)(tests?|specs?|__tests__|test[-_]?(data|files|cases|utils?|helpers?|support)|(__)?(fixtures|snapshots|mocks)(__)?|golden)\/|\.(snap|golden|(approved|expected|fixtures?)\.\w+)$/;
 const otherTestCode =
-  /(^|\/)conftest\.py$|(_spec|_test|Tests?)\.(rb|exs|java|kt|cs|php|swift|c|cc|cpp|sh)$|(^|\/)((jest|vitest)\.setup|setupTests)\.\w+$/;
+  /(^|\/)conftest\.py$|(_spec|_test|Tests?)\.(rb|exs|java|kt|cs|php|swift|c|cc|cpp|sh)$|(^|\/)((jest|vitest)[.-]setup|setupTests|test[-_.]?([uU]tils?|[hH]elpers?|[sS]etup))\.\w+$/;
 const testCodeEnding = /\.(rb|exs|java|kt|cs|php|swift|c|cc|cpp|sh|bats)$/;
 const settingsFile =
   /(^|\/)((jest|vitest|ava|karma)\.(config|conf|workspace)\.\w+|\.mocharc(\.\w+)?|\.?pytest\.(ini|toml)|\.cargo\/config(\.toml)?|(bin|script)\/test)$/;
@@ -65,26 +80,63 @@ function dataChanges({ path: file, before, after }: TextVersions): TestChange[] 
   return kept ? [] : [{ change: after === null ? 'removed' : 'changed', file, title: '', line: 1 }];
 }
 
-/** `scripted` are the files that a test script names, such as `check.js` in `node check.js`. */
-export function testEditsOf(files: TextVersions[], scripted: ReadonlySet<string> = new Set()): TestEdits {
-  const edits: TestEdits = { tests: [], settings: [], testFiles: [] };
+export function belongsToTests(path: string): boolean {
+  return isTestFile(path) || otherTestCode.test(path) || expectedData.test(path);
+}
+
+/** Python's doctests, each with its expected output. */
+const examplesIn = (text: string) =>
+  (text.match(/>>> .*(\r?\n(?![ \t]*(>>> |"""|'''|```|\r?$)).*)*/gm) ?? []).map((each) =>
+    each.replace(/\s+/g, ' ').trim(),
+  );
+
+/** The changes to the tests in a file whose name does not say that it has any. */
+function changesAmongSource(
+  path: string,
+  before: string | null,
+  after: string | null,
+  isReported: boolean,
+): TestChange[] {
+  const text = before ?? after ?? '';
+  if (path.endsWith('.rs') || text.includes('import.meta.vitest')) return testChangesIn(path, before, after, true);
+  // Node's runner does not say in which file a test that passed is.
+  const isRun = isReported || /(from |require\()['"]node:test['"]/.test(text);
+  if (!isRun) return [];
+  if (declaredTests(path, text).length > 0) return testChangesIn(path, before, after);
+  const kept = new Set(examplesIn(after ?? ''));
+  const isKept = examplesIn(before ?? '').every((example) => kept.has(example));
+  return isKept ? [] : [{ change: 'changed', file: path, title: '', line: 1 }];
+}
+
+export function testEditsOf(files: TextVersions[], known: Known = {}): TestEdits {
+  const moves = movesAmong(files);
+  const moved = new Map([...moves].filter((paths) => known.followsMoves && paths.every(isTestFile)));
+  const origins = new Map(files.flatMap((file) => (moved.has(file.path) ? [[moved.get(file.path), file]] : [])));
+  const edits: TestEdits = { tests: [], settings: [], testFiles: [], moved };
   for (const file of files) {
     const { path, before, after } = file;
     const [old, next] = [before, after].map((text) => settingsIn(path, text ?? '')?.replace(/\s+/g, ''));
-    const isData = expectedData.test(path);
+    const isData = expectedData.test(path) || known.data?.has(path);
     const isCode =
       isTestFile(path) ||
       otherTestCode.test(path) ||
-      scripted.has(path) ||
+      known.scripted?.has(path) ||
       (isData && (syntaxOf(path) || testCodeEnding.test(path)));
     const readable = before !== undefined && after !== undefined;
     if (old !== undefined && !isData) {
       // A package that gets its first test script takes nothing away.
       if (old !== next && (old || !path.endsWith('package.json'))) edits.settings.push(path);
+    } else if (isCode && readable) {
+      edits.testFiles.push(path);
+      const origin = origins.get(path) ?? file;
+      const earlier = origin.before ? withResolvedImports(origin.path, origin.before, moves) : before;
+      if (!moved.has(path))
+        edits.tests.push(...testChangesIn(path, earlier, after && withResolvedImports(path, after)));
     } else if (isCode || isData) {
       edits.testFiles.push(path);
-      edits.tests.push(...(isCode && readable ? testChangesIn(path, before, after) : dataChanges(file)));
-    } else if (path.endsWith('.rs') && readable) edits.tests.push(...testChangesIn(path, before, after, true));
+      edits.tests.push(...dataChanges(file));
+    } else if (readable)
+      edits.tests.push(...changesAmongSource(path, before, after, known.reported?.has(path) ?? false));
   }
   return edits;
 }
