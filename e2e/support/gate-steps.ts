@@ -20,3 +20,11 @@ appendFileSync(${JSON.stringify(log)}, process.cwd().includes('/copies/') ? 'cop
     runs: () => (existsSync(log) ? readFileSync(log, 'utf8').trim() : ''),
   };
 }
+
+export const run = (command: string) => call('run_command', { command });
+export const harmless = [readSum, write('sum.js', `// Adds.\n${sums.source('+')}`)];
+export const sumTest = sums.files['sum.test.js'];
+export const rewriteTest = (text: string) => [read('sum.test.js'), write('sum.test.js', text)];
+export const testFile = (body: string) =>
+  `import assert from 'node:assert';\nimport { test } from 'node:test';\n${body}\n`;
+export const withOther = { ...sums.files, 'other.test.js': testFile("test('other', () => {});") };

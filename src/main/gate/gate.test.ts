@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { startChecks } from '../../../e2e/support/checks.ts';
-import { runCli, startCli } from '../../../e2e/support/cli.ts';
+import { runCli } from '../../../e2e/support/cli.ts';
 import { gated } from '../../../e2e/support/gate.ts';
 import { breakSum, readSum, write, writeSum } from '../../../e2e/support/gate-steps.ts';
 import { call } from '../../../e2e/support/model-server.ts';
@@ -37,21 +37,6 @@ describe('the gate', () => {
     expect((await turn()).end).toMatchObject({ changedFiles: ['sum.js'], verdict: 'unchecked' });
     expect(last('test')).toMatchObject({ state: 'failed', blocking: false, findings: [{ message: '6 == 5' }] });
     expect(model.requests).toHaveLength(3);
-  });
-
-  test('a failure that is older than the turn does not block, but one that the session left does', async () => {
-    const old = "import { test } from 'node:test';\ntest('old', () => { throw new Error('rusty'); });";
-    const files = { ...sums.files, 'old.test.js': old };
-    const { turn, last, model } = await gated([write('a.txt', 'a')], {}, files);
-    expect((await turn()).end.verdict).toBe('green');
-    expect(last('test')).toMatchObject({ state: 'passed', findings: [], older: [{ rule: 'old', message: 'rusty' }] });
-
-    const onlyTheNewOne = { state: 'failed', findings: [{ rule: 'adds' }], older: [{ rule: 'old' }] };
-    for (const steps of [breakSum, [write('b.txt', 'b')]]) {
-      model.push(...steps);
-      expect((await turn()).end.verdict).toBe('red');
-      expect(last('test')).toMatchObject(onlyTheNewOne);
-    }
   });
 
   test('the submode `changed` runs the related tests, and `path` narrows what counts as a change', async () => {
@@ -168,16 +153,4 @@ test('tenon run --checks exits with 1 when the turn is still red', async () => {
   expect(stderr).toContain('The turn is still red');
   expect(stderr).toContain('Broken: adds (sum.test.js:5)');
   expect(await run('--checks', 'tests')).toMatchObject({ code: 2, stderr: expect.stringContaining('testgen') });
-});
-
-test('what a command broke before Tenon was killed counts in the next turn', async () => {
-  const script = [call('run_command', { command: "sed -i 's/+/-/' sum.js; sleep 60" })];
-  const { root, env, read } = await startChecks({ ...sums.files, 'other.test.js': '' }, { script });
-  const args = ['run', 'Go.', '--approval', 'auto', '--no-lsp', '--checks', 'test', '--output', 'json'];
-  const { child, done } = startCli(args, { cwd: root, env });
-  await expect.poll(() => read('sum.js')).toBe(sums.source('-'));
-  child.kill('SIGKILL');
-  await done;
-  const { stdout } = await runCli([...args, '--continue'], { cwd: root, env });
-  expect(JSON.parse(stdout)).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
 });

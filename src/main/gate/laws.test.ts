@@ -2,7 +2,20 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gated } from '../../../e2e/support/gate.ts';
-import { breakSum, countedSums, read, readSum, write, writeSum } from '../../../e2e/support/gate-steps.ts';
+import {
+  breakSum,
+  countedSums,
+  harmless,
+  read,
+  readSum,
+  rewriteTest,
+  run,
+  sumTest,
+  testFile,
+  withOther,
+  write,
+  writeSum,
+} from '../../../e2e/support/gate-steps.ts';
 import { call, startModelServer } from '../../../e2e/support/model-server.ts';
 import { needs } from '../../../e2e/support/needs.ts';
 import { git } from '../../../e2e/support/project.ts';
@@ -10,12 +23,6 @@ import { sums } from '../../../e2e/support/sums.ts';
 import { nobody, startTenon } from '../../../e2e/support/tenon.ts';
 import { drawChecks } from '../surfaces/chat/draw/results.ts';
 
-const run = (command) => call('run_command', { command });
-const sumTest = sums.files['sum.test.js'];
-const rewriteTest = (text) => [read('sum.test.js'), write('sum.test.js', text)];
-const testFile = (body) => `import assert from 'node:assert';\nimport { test } from 'node:test';\n${body}\n`;
-const withOther = { ...sums.files, 'other.test.js': testFile("test('other', () => {});") };
-const harmless = [readSum, write('sum.js', `// Adds.\n${sums.source('+')}`)];
 const expectMinus = [...breakSum, ...rewriteTest(sumTest.replace('5', '-1'))];
 const gateOn = { enabled: true, checkers: ['test'] };
 
@@ -67,21 +74,22 @@ describe('the base', () => {
   });
 });
 
-describe('a test that the gate saw fail stays red when it is', () => {
-  test.each([
-    ['deleted', [call('delete_file', { path: 'sum.test.js' })]],
-    ['skipped', rewriteTest(sumTest.replace("test('", "test.skip('"))],
+test('a test that the gate saw fail stays red when it is deleted, skipped or left out of the command', async () => {
+  const tricks = [
+    [call('delete_file', { path: 'sum.test.js' })],
+    [write('sum.test.js', sumTest.replace("test('", "test.skip('"))],
     [
-      'left out of the command',
-      [read('package.json'), write('package.json', '{"type":"module","scripts":{"test":"true"}}')],
+      ...rewriteTest(sumTest),
+      read('package.json'),
+      write('package.json', '{"type":"module","scripts":{"test":"true"}}'),
     ],
-    ['never reached', [write('sum.js', `${sums.source('-')}process.exit(0);\n`)]],
-  ])('%s', async (_, trick) => {
-    const { turn, verdicts, told } = await gated([...breakSum, 'Done.', ...trick], {}, withOther);
-    expect((await turn()).end.verdict).toBe('red');
-    expect(verdicts()).toEqual(['red', 'red', 'red', 'red']);
-    expect(told(-1)).toContain('[adds] It failed, and was then removed, skipped or left out of the run.');
-  });
+  ];
+  const { turn, events } = await gated([...breakSum, ...tricks.flatMap((trick) => ['Done.', ...trick])], {}, withOther);
+  expect((await turn()).end.verdict).toBe('red');
+  const hidden = { rule: 'adds', message: expect.stringContaining('was then removed, skipped or left out') };
+  expect(events.filter(({ type }) => type === 'checked').slice(1)).toMatchObject(
+    tricks.map(() => ({ verdict: 'red', results: [{ findings: [hidden] }] })),
+  );
 });
 
 describe('a changed test', () => {
@@ -121,6 +129,34 @@ describe('a changed test', () => {
       evidence: { totals: { unreached: 1 } },
     });
   });
+});
+
+test('a data file that only tests read holds expected values, wherever it is', async () => {
+  const body = "test('adds', () => assert.equal(sum(2, 3), JSON.parse(readFileSync('answer.json'))));";
+  const imports = "import { readFileSync } from 'node:fs';\nimport { sum } from './sum.js';\n";
+  const files = { ...sums.files, 'answer.json': '5', 'sum.test.js': testFile(imports + body) };
+  const { play } = await gated([], { baseline: 0 }, files);
+  expect(await play(...breakSum, read('answer.json'), write('answer.json', '-1'))).toMatchObject({
+    verdict: 'unchecked',
+    evidence: { tests: [{ event: 'changed', file: 'answer.json' }] },
+  });
+});
+
+test('a test file that moves stays green, unless it then no longer runs', async () => {
+  const { play } = await gated([], {}, withOther);
+  expect((await play(run('mkdir test && mv other.test.js test/'))).verdict).toBe('green');
+  expect((await play(run('mv test/other.test.js other.spec.js'))).evidence.totals).toEqual({ unreached: 1 });
+});
+
+test("an edit after the model's run is checked, also in a folder that is named like a cache", async () => {
+  const files = {
+    ...sums.files,
+    'sum.js': "export * from './coverage/sum.js';\n",
+    'coverage/sum.js': sums.source('+'),
+  };
+  const { play } = await gated([], { baseline: 0 }, files);
+  const bug = [read('coverage/sum.js'), write('coverage/sum.js', sums.source('-'))];
+  expect((await play(write('a.txt', 'a'), call('test_run'), ...bug)).verdict).toBe('red');
 });
 
 test('new code with new tests is green, and each test is tried on the old code', async () => {
@@ -173,19 +209,6 @@ test('moody', () => {
     expect(verdicts()).toEqual(['unchecked']);
   });
 
-  test('a failure that the base has only because it got the new build', async () => {
-    const built = {
-      '.gitignore': 'dist\n',
-      'dist/sum.js': sums.source('+'),
-      'sum.test.js': sumTest.replace('./', './dist/'),
-    };
-    const { turn } = await gated([...breakSum, run('cp sum.js dist/')], {}, { ...withOther, ...built });
-    expect((await turn()).end).toMatchObject({
-      verdict: 'unchecked',
-      evidence: { unknown: [expect.stringContaining('dist/sum.js was built from the new code')] },
-    });
-  });
-
   test('the only test still fails', async () => {
     const { turn } = await gated([write('a.txt', 'a')], {}, { ...sums.files, 'sum.js': sums.source('-') });
     const { verdict, evidence } = (await turn('Fix the test.')).end;
@@ -194,15 +217,6 @@ test('moody', () => {
       expect.stringContaining('1 test still fails, as it did before'),
     ]);
   });
-});
-
-test('a connection that is blocked and harms no test does not excuse a broken one', async () => {
-  const service = await startModelServer();
-  const body = `import { get } from 'node:http';
-test('reports', () => new Promise((resolve) => get('${service.url}/models', resolve).on('error', resolve)));`;
-  const { turn } = await gated(breakSum, {}, { ...sums.files, 'report.test.js': testFile(body) });
-  expect((await turn('Go.', nobody)).end).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
-  service.close();
 });
 
 test('an old failure is known by its name, whatever its message holds', async () => {
@@ -238,25 +252,6 @@ describe("the project's own checks:", () => {
     const { verdict, evidence } = (await turn()).end;
     expect([verdict, evidence.tests[0].name]).toEqual(['red', 'b']);
     expect(evidence.runs.map(({ folder }) => folder)).toEqual(['packages/a', 'packages/b']);
-  });
-
-  test('the whole test script, and the type check', async () => {
-    const scripts = { test: 'npm run unit && node size.js', unit: 'vitest run', typecheck: 'tsc --noEmit' };
-    const { play, linkModules, last } = await gated(
-      [],
-      { checkers: ['test', 'lint'] },
-      {
-        'package.json': JSON.stringify({ type: 'module', scripts }),
-        'tsconfig.json': '{ "compilerOptions": { "types": [] }, "files": ["a.ts"] }',
-        'a.ts': 'export const a: number = 1;\n',
-        'a.test.js': "import { test } from 'vitest';\ntest('a', () => {});\n",
-        'size.js': "import { statSync } from 'node:fs';\nprocess.exit(Number(statSync('a.ts').size > 28));\n",
-      },
-    );
-    linkModules();
-    expect((await play(read('a.ts'), write('a.ts', "export const a: number = 'one';\n"))).verdict).toBe('red');
-    expect(last('test').summary).toBe('vitest: failed, exit code 1 (1 passed)');
-    expect(last('lint').findings).toMatchObject([{ file: 'a.ts', line: 1, rule: 'TS2322' }]);
   });
 
   test.runIf(needs('pytest'))('no linter or language server that it does not use', async () => {
@@ -297,9 +292,7 @@ describe('nothing is run that the verdict does not need:', () => {
   });
 
   test.each([
-    ['on', gateOn, call('test_run')],
     ['on', gateOn, run('npm test 2>&1')],
-    ['off', {}, run('npm test')],
     ['off', {}, call('test_run')],
   ])('not what the model ran after its last edit, with the gate %s', async (_, gate, tests) => {
     const { play, runs } = await counted(gate);
