@@ -47,7 +47,7 @@ function requireNoTurn(checkout: Checkout, { store, sessions }: Engine): void {
   const running = store.sessions
     .list(checkout.id)
     .map((row) => sessions.summary(row))
-    .find(({ id, status }) => status !== 'idle' && (sessions.loaded(id)?.checkout ?? checkout) === checkout);
+    .find(({ status, worktree }) => status !== 'idle' && worktree?.id === checkout.worktree?.id);
   if (running)
     throw new Error(`"${running.title || 'A session'}" is working in these files. Stop it first, or wait for it.`);
 }

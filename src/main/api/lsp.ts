@@ -5,17 +5,17 @@ import { serversOf } from '../code/lsp/servers.ts';
 import { installationsOf } from '../code/lsp/setup/install.ts';
 import { choiceFor, status } from '../code/lsp/status.ts';
 import type { Engine } from '../engine/engine.ts';
-import { subject } from './subject.ts';
+import { type CheckoutParams, checkoutOf, subject } from './subject.ts';
 
-async function languageIn(params: { workspace: string; language: string }, engine: Pick<Engine, 'checkout'>) {
-  const checkout = await engine.checkout(params.workspace);
+async function languageIn(params: CheckoutParams & { language: string }, engine: Engine) {
+  const { checkout } = await checkoutOf(params, engine);
   const language = (await serversOf(checkout).table()).languages.find(({ id }) => id === params.language);
   if (!language) throw new UsageError(`There is no language "${params.language}".`);
   return { checkout, language };
 }
 
 export default subject(lspRequests, {
-  'lsp/status': async ({ workspace }, engine) => status(await engine.checkout(workspace)),
+  'lsp/status': async (params, engine) => status((await checkoutOf(params, engine)).checkout),
   async 'lsp/install'(params, engine) {
     const { checkout, language } = await languageIn(params, engine);
     const { server, program } = await choiceFor(checkout, language);

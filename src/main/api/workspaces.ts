@@ -90,8 +90,9 @@ export default subject(workspaceRequests, {
     return completePath((await checkoutOf(params, engine)).checkout, query);
   },
 
-  'workspaces/doctor': async ({ workspace }, engine) => {
+  'workspaces/doctor': async (params, engine) => {
     const { doctor } = await import('../project/doctor.ts');
-    return doctor(await engine.project(workspace));
+    const [{ extensions }, { checkout }] = [await engine.project(params.workspace), await checkoutOf(params, engine)];
+    return doctor(checkout, extensions.in(checkout));
   },
 });

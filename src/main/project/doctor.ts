@@ -4,9 +4,9 @@ import type { Checkout } from '../checkout/checkout.ts';
 import { health as commands } from '../checkout/shell/health.ts';
 import { health as checks } from '../code/checks/health.ts';
 import { health as languageServers } from '../code/lsp/status.ts';
+import type { Extensions } from '../extensions/extensions.ts';
 import { health as extensions } from '../extensions/health.ts';
 import { health as models } from '../models/health.ts';
-import type { Project } from './project.ts';
 
 async function settingsHealth({ config }: Checkout): Promise<Health[]> {
   const { problems } = config.view();
@@ -14,15 +14,15 @@ async function settingsHealth({ config }: Checkout): Promise<Health[]> {
   return problems.map((detail) => ({ name: 'Settings', state: 'broken', detail }));
 }
 
-export function doctor({ main, extensions: added }: Pick<Project, 'main' | 'extensions'>) {
-  const { link } = main.host;
+export function doctor(checkout: Checkout, added: Extensions) {
+  const { link } = checkout.host;
   const sections: Record<string, () => Promise<Health[]>> = {
     ...(link && { SSH: () => link.health() }),
-    Settings: () => settingsHealth(main),
-    Model: () => models(main),
-    Commands: () => commands(main),
-    'Language servers': () => languageServers(main),
-    Checks: () => checks(main),
+    Settings: () => settingsHealth(checkout),
+    Model: () => models(checkout),
+    Commands: () => commands(checkout),
+    'Language servers': () => languageServers(checkout),
+    Checks: () => checks(checkout),
     Extensions: () => extensions(added),
   };
   return Promise.all(

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { makeRepository, writeScript } from '../../../e2e/support/git.ts';
@@ -7,6 +7,7 @@ import { available, findProgram } from '../../../e2e/support/needs.ts';
 import { git, makeProject, tempFolder, writeFiles } from '../../../e2e/support/project.ts';
 import { startTenon } from '../../../e2e/support/tenon.ts';
 import { addWorktree, inWorktree, startWithWorktree } from '../../../e2e/support/worktrees.ts';
+import { packagePath } from '../config/paths.ts';
 
 const files = { 'a.txt': 'one\n', 'old.txt': 'old\n', '.gitignore': 'node_modules/\n.env\ndata/\n' };
 const hasSandbox = available('bubblewrap', findProgram('bwrap') !== undefined);
@@ -97,6 +98,43 @@ describe('a worktree', () => {
     expect(await tree.run('cat built.txt; echo')).toMatch(/^x\n/);
     expect(await client.request('changes/turns', { session: tree.session })).toEqual([]);
     expect((await startWithWorktree(options)).tree.exists('.env')).toBe(false);
+  });
+
+  test('has MCP servers of its own, and its ignored instructions in the first request', async () => {
+    const mcpServers = { own: { command: process.execPath, args: [packagePath('e2e/fixtures/mcp/server.mjs')] } };
+    const uncommitted = { '.claude/CLAUDE.md': 'Answer in rhyme.', '.claude/worktrees/other/big.txt': '' };
+    const root = makeRepository({ '.gitignore': '.claude\n' });
+    writeFiles(root, uncommitted);
+    const script = [call('mcp__own__pid')];
+    const tenon = await startTenon({ location: root, settings: { mcpServers }, script, host: 'local' });
+    await tenon.client.request('worktrees/choose', { session: tenon.session, worktree: true });
+    await tenon.turn();
+    const tree = await inWorktree(tenon, tenon.session);
+    expect([JSON.stringify(tenon.model.requests[0]), tree.exists('.claude/worktrees')]).toEqual([
+      expect.stringContaining('in rhyme'),
+      false,
+    ]);
+    const folder = `/proc/${/\d+/.exec(tenon.results()[0].text)}/cwd`;
+    expect(readlinkSync(folder)).toBe(tree.path);
+    await tree.remove();
+    expect(existsSync(folder)).toBe(false);
+  });
+
+  test('copies many files with their modes and times', async () => {
+    const many = Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`src/-${at} é.js`, `${at}`]));
+    const root = makeRepository(many);
+    writeScript(root, 'run', '');
+    chmodSync(join(root, 'run'), 0o775);
+    symlinkSync('run', join(root, 'link'));
+    const { tree } = await startWithWorktree({ location: root });
+    const [copy, original] = [tree.path, root].map((folder) => statSync(join(folder, 'run')));
+    expect([copy.mode, copy.mtimeMs, readlinkSync(join(tree.path, 'link'))]).toEqual([
+      original.mode,
+      original.mtimeMs,
+      'run',
+    ]);
+    tree.write({ 'src/-7 é.js': '8' });
+    expect((await tree.merge()).files).toEqual(['src/-7 é.js']);
   });
 
   test("starts none of an untrusted repository's hooks or filters", async () => {
@@ -204,6 +242,14 @@ describe('clean-up', () => {
       'two\n',
     ]);
     expect((await tree.summary()).worktree.branch).toBe(`${branch}-2`);
+  });
+
+  test('of one that its repository has forgotten leaves its files until the user discards them', async () => {
+    const { tree, root } = await startWithWorktree({ files });
+    rmSync(join(root, '.git/worktrees'), { recursive: true });
+    await expect(tree.merge()).rejects.toThrow('no longer knows the worktree');
+    expect([(await tree.remove()).done, tree.exists('a.txt')]).toEqual([false, true]);
+    expect([(await tree.remove({ discard: true })).done, tree.exists()]).toEqual([true, false]);
   });
 
   test('of one that was deleted by hand merges nothing, and the next turn has a new one', async () => {

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '../../shared/errors.ts';
 import { oneAtATime } from '../../shared/queue.ts';
 import { type Checkout, perCheckout } from '../checkout/checkout.ts';
@@ -32,8 +33,9 @@ async function startOf(main: Checkout): Promise<{ top: string; commit: string }>
     new UsageError(`A worktree needs ${cause}. ${remedy}, or work without one.`);
   if (!top) throw refuse(`a git repository, and ${main.root} is not in one`, 'Run "git init" and commit');
   await findGit(main);
-  await plainGit(main, ['rev-parse', '--git-dir']);
   const commit = await commitOf(main, 'HEAD');
+  // Git's own message is better if it cannot use the repository at all.
+  if (!commit) await plainGit(main, ['rev-parse', '--git-dir']);
   if (!commit) throw refuse('a commit to start from, and this repository has no commit yet', 'Commit once');
   const isIgnored = () =>
     plainGit(main, ['check-ignore', '--quiet', main.root]).then(
@@ -63,6 +65,9 @@ export async function worktreePlace(main: Checkout): Promise<WorktreePlace> {
 
 /** One copy at a time, so that the first worktree is ready as early as it can be. */
 const copyQueueOf = perCheckout(oneAtATime);
+
+/** The first request should have the processor and the disk to itself. */
+const headStartMs = 250;
 
 /** A checkout of a project on a branch of its own. Its folder is made when a turn first needs it. */
 export class Worktree {
@@ -120,13 +125,12 @@ export class Worktree {
       this.update({ branch, start: commit });
       try {
         await addWorktree(main, top, branch, commit);
-        await copySources(main, from, row, signal);
-        await fillIndex(main, top);
+        await copySources(main, from, row, signal, () => fillIndex(main, top));
       } catch (error) {
         await this.clear().catch(() => {});
         throw new Error(`The worktree could not be made. ${messageOf(error)}`);
       }
-      this.update({ state: 'present', merged: false });
+      this.update({ state: 'present', merged: false, planned: undefined });
       return { state, branch: row.branch };
     }, signal);
   }
@@ -236,7 +240,7 @@ export class Worktree {
         findRepository(main.host, main.root),
       ]);
       const copy = () => copyFolder(main.host, repository?.top ?? main.root, foldersOf(row).top, { signal, only });
-      if (only.length > 0) await copyQueueOf(main)(copy, signal);
+      if (only.length > 0) await sleep(headStartMs).then(() => copyQueueOf(main)(copy, signal));
     } catch (error) {
       if (signal.aborted || (main.host.link && main.host.link.status().state !== 'connected')) throw error;
       const text = `Not all ignored files were copied to the worktree, so its dependencies may need an install. ${messageOf(error)}`;

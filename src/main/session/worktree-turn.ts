@@ -40,7 +40,7 @@ async function setUp(worktree: Worktree, call: Call): Promise<void> {
     if (run.signal.aborted) return;
     run.record({ type: 'notice', level: 'warning', text: `The worktree's set-up failed. ${messageOf(error)}` });
   }
-  worktree.update({ setUp: true });
+  if (worktree.row.copied) worktree.update({ setUp: true });
 }
 
 async function make(session: Session, worktree: Worktree, run: Run): Promise<void> {
@@ -48,8 +48,9 @@ async function make(session: Session, worktree: Worktree, run: Run): Promise<voi
   if (worktree.row.state !== 'present') run.busy({ text: 'Making the worktree' });
   const before = await worktree.ensure(request, run.signal).finally(() => run.busy());
   if (!before) return;
-  const now = `on the branch ${worktree.row.branch}, in ${worktree.checkout.root}`;
-  if (before.state === 'new') return void run.record({ type: 'notice', level: 'info', text: `Working ${now}` });
+  const now = `on the branch ${worktree.row.branch}.`;
+  if (before.state === 'new')
+    return void run.record({ type: 'notice', level: 'info', text: `Working in a worktree, ${now}` });
   const cause = before.state === 'removed' ? 'was removed' : 'was deleted outside Tenon';
   const kept = before.branch ? ` What was committed there is on the branch ${before.branch}.` : '';
   const fact = `This session's worktree ${cause}.${kept} A new one has been made from the project's files as they are now`;

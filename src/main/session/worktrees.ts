@@ -43,6 +43,7 @@ export async function chooseWorktree(session: Session, wanted: boolean, planned?
 
 /** The paths whose changes exist only in the worktree, and with `keep` would not go into a commit either. */
 async function workAtRisk(worktree: Worktree, keep: boolean): Promise<string[]> {
+  if (!(await worktree.exists())) return [];
   const { main } = worktree.project;
   const { row, files, leftOut } = await worktree.plan();
   const changed = [...files.filter((file) => !keep || file.worktree.hash), ...leftOut].map(({ path }) => path);
@@ -58,15 +59,15 @@ export async function removeWorktree(
 ): Promise<{ done: boolean; lost: string[]; text: string }> {
   const result = await worktree.locked(async () => {
     requireIdle(sessions, worktree.id);
-    const exists = await worktree.exists().catch((error) => (discard && !keep ? false : Promise.reject(error)));
-    const lost = exists && !discard ? await workAtRisk(worktree, keep) : [];
+    const unknown = (error: unknown) => [`any of its files (${messageOf(error).replace(/\.$/, '')})`];
+    const lost = discard ? [] : await workAtRisk(worktree, keep).catch(unknown);
     if (lost.length > 0) {
       const which = keep ? 'cannot be committed' : 'are not merged';
       const text = `Nothing was removed, because the changes to these ${which}: ${revealed(fewOf(lost, 10).join(', '))}`;
       return { done: false, lost, text };
     }
     const { row, project } = worktree;
-    if (exists && keep && row.branch) {
+    if (keep && row.branch && (await worktree.exists())) {
       const message = sessions.inWorktree(row.id).at(-1)?.title ?? `Work on ${row.branch}`;
       await commitToBranch(project.main, foldersOf(row).top, row.branch, message);
       worktree.update({ start: undefined });

@@ -3,7 +3,7 @@ import { type LanguageState, type LanguageStatus, sourceNames } from '../../shar
 import { inUserWords } from '../../shared/tool-labels.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
-import { useProjectId } from '../state/projects.ts';
+import { useCheckout } from '../state/checkout.ts';
 import { updateSettings, useSettings } from '../state/settings.ts';
 import { attempt } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
@@ -15,9 +15,9 @@ import { Spinner } from '../ui/Progress.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 
 export default function LanguagesPage() {
-  const workspace = useProjectId();
+  const { workspace, session } = useCheckout();
   const { settings, origins } = useSettings();
-  const { data, error } = useRequest('lsp/status', workspace ? { workspace } : undefined, ['lsp/changed']);
+  const { data, error } = useRequest('lsp/status', workspace ? { workspace, session } : undefined, ['lsp/changed']);
   if (!workspace) {
     return (
       <EmptyState icon={Braces} title="No project is open">
@@ -113,7 +113,7 @@ function LanguageRow({ workspace, language }: RowProps) {
 }
 
 function Action({ workspace, language: { id, used, state, installable } }: RowProps) {
-  const about = { workspace, language: id };
+  const about = { ...useCheckout(), language: id };
   const button = (text: string, act: () => Promise<unknown>) => (
     <Button size="small" once onClick={() => attempt(act)}>
       {text}

@@ -1,7 +1,7 @@
 import { RefreshCw, Stethoscope } from 'lucide-react';
 import { inUserWords } from '../../shared/tool-labels.ts';
 import { useRequest } from '../app/use-request.ts';
-import { useProjectId } from '../state/projects.ts';
+import { useCheckout } from '../state/checkout.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
 import { Chip } from '../ui/Chip.tsx';
@@ -16,8 +16,8 @@ const states = {
 } as const;
 
 export default function Doctor() {
-  const workspace = useProjectId();
-  const { data, error, reload } = useRequest('workspaces/doctor', workspace ? { workspace } : undefined);
+  const { workspace, session } = useCheckout();
+  const { data, error, reload } = useRequest('workspaces/doctor', workspace ? { workspace, session } : undefined);
   if (!workspace) {
     return (
       <EmptyState icon={Stethoscope} title="No project is open">

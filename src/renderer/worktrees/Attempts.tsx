@@ -78,7 +78,7 @@ function Column({ attempt, best }: { attempt: Attempt; best: boolean }) {
             {text}
           </p>
         ))}
-        {[...new Set(evidenceLines(evidence, 5))].map((line) => (
+        {[...new Set(evidence?.runs[0] ? evidenceLines(evidence, 5) : [])].map((line) => (
           <p key={line} className="muted">
             {line}
           </p>

@@ -1,4 +1,4 @@
-import { Columns3, Ellipsis, FolderGit2, GitBranch, GitMerge, Trash2 } from 'lucide-react';
+import { Columns3, Copy, Ellipsis, FolderGit2, GitBranch, GitMerge, Trash2 } from 'lucide-react';
 import { useCallback, useEffect } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { count } from '../../shared/format.ts';
@@ -101,6 +101,9 @@ function MergeStrip({
         </Button>
       )}
       <Menu trigger={menu} align="end">
+        <MenuItem icon={Copy} onSelect={() => attempt(navigator.clipboard.writeText(worktree.path))}>
+          Copy its path
+        </MenuItem>
         <MenuItem
           icon={GitBranch}
           description="Commit its files, and remove the worktree"

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import type { LanguagesStatus } from '../lsp.ts';
-import { inWorkspace, method } from './method.ts';
+import { inCheckout, method } from './method.ts';
 
-const ofLanguage = { ...inWorkspace, language: z.string() };
+const ofLanguage = { ...inCheckout, language: z.string() };
 
 export const lspRequests = {
   /** Starts no server and installs none. */
-  'lsp/status': method(inWorkspace).returns<LanguagesStatus>(),
+  'lsp/status': method(inCheckout).returns<LanguagesStatus>(),
   'lsp/install': method(ofLanguage),
   /** Stops a language's servers and forgets their failures. They start again when they are next needed. */
   'lsp/stop': method(ofLanguage),

@@ -36,7 +36,7 @@ export const workspaceRequests = {
   }>(),
   /** Fuzzy completion of `@` mentions. A folder ends in a slash. */
   'workspaces/complete': method({ ...inCheckout, query: z.string() }).returns<string[]>(),
-  'workspaces/doctor': method(inWorkspace).returns<{ section: string; lines: Health[] }[]>(),
+  'workspaces/doctor': method(inCheckout).returns<{ section: string; lines: Health[] }[]>(),
 };
 
 export interface WorkspaceNotifications {

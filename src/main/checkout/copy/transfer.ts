@@ -43,18 +43,21 @@ const local: Transfer = {
     }),
 };
 
-/** Only GNU's cp makes reflinks and takes a list. */
-const copyScript = `if cp --version >/dev/null 2>&1; then xargs -0 cp -Pp --reflink=auto --parents -t "$1" --
+/** Only GNU's cp makes reflinks and takes a list. Its `-p` would also make a folder read-only before that is filled. */
+const copyScript = `export LC_ALL=C; umask 0
+if cp --version >/dev/null 2>&1; then xargs -0 cp -P --preserve=timestamps --reflink=auto --parents -t "$1" --
 else tar -cf - --null -T - | tar -xpf - -C "$1"; fi`;
 
-function remote(host: Host): Transfer {
+function byScript(host: Host): Transfer {
   async function run(script: string, cwd: string, args: string[], paths: string[], signal: AbortSignal) {
     if (paths.length === 0) return;
     const process = await host.spawn({ program: 'sh', args: ['-c', script, 'sh', ...args], cwd, stdin: true });
     process.stdin?.on('error', () => {}).end(paths.map((path) => `./${path}\0`).join(''));
     const { code, stderr } = await capture(process, signal);
     signal.throwIfAborted();
-    const problem = stderr.split('\n').find((line) => line && !/No such file|for reading: Permission/.test(line));
+    const problem = stderr
+      .split('\n')
+      .find((line) => line && !/No such file|(for reading|cannot stat .*): Permission/.test(line));
     if (code !== 0 && problem) throw new Error(problem);
   }
   return {
@@ -70,4 +73,12 @@ function remote(host: Host): Transfer {
   };
 }
 
-export const transferOn = (host: Host): Transfer => (host.remote ? remote(host) : local);
+/** From this many files on, starting `cp` pays: it takes half the time, and none of it on the main thread. */
+const manyFiles = 200;
+
+export function transferOn(host: Host): Transfer {
+  if (host.remote) return byScript(host);
+  const copierOf = ({ length }: FileEntry[]) =>
+    host.machine.platform === 'linux' && length >= manyFiles ? byScript(host) : local;
+  return { ...local, copy: (from, to, entries, signal) => copierOf(entries).copy(from, to, entries, signal) };
+}

@@ -45,7 +45,11 @@ export async function addWorktree(main: Checkout, top: string, branch: string, s
 
 /** After the project's folder has moved, the worktree's link to it leads nowhere. */
 export async function repairWorktree(main: Checkout, top: string): Promise<void> {
-  if ((await findRepository(main.host, top))?.top !== top) await changeWorktrees(main, ['repair', top]);
+  const isLinked = async () => (await findRepository(main.host, top))?.top === top;
+  if (await isLinked()) return;
+  await changeWorktrees(main, ['repair', top]).catch(() => {});
+  if (await isLinked()) return;
+  throw new Error(`The repository no longer knows the worktree ${top}. Copy what you need from there, then remove it.`);
 }
 
 /**

@@ -18,7 +18,17 @@ type Located = Pick<WorktreeRow, 'id' | 'place'>;
 /** These count as ignored also where nobody has written a `.gitignore`. */
 const dependencies = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/'];
 
-export const notIgnored = ['--others', '--exclude-standard', ...dependencies.map((name) => `--exclude=${name}`)];
+/** Claude Code's worktrees are whole checkouts, and are never copied. */
+const otherWorktrees = '.claude/worktrees';
+
+/** These hold instructions, which the first request needs. */
+const instructionFolder = /(^|\/)\.(agents|claude|cursor|github|tenon)$/;
+
+export const notIgnored = [
+  '--others',
+  '--exclude-standard',
+  ...[...dependencies, otherWorktrees].map((name) => `--exclude=${name}`),
+];
 
 /** Ignored files that are this few and this small, such as `.env`, are there before the first request. */
 const early = { files: 500, bytes: 2 ** 20 };
@@ -72,25 +82,54 @@ export async function readIgnoredList({ host }: Pick<Checkout, 'host'>, row: Loc
   return { ...ignoredList.parse(JSON.parse(list.bytes.toString())), madeAt: list.stat.mtimeMs };
 }
 
-/** Gives a new worktree the files of the working tree `from` as they are, all but the large ignored ones. */
-export async function copySources(main: Checkout, from: string, row: Located, signal: AbortSignal): Promise<void> {
+/** The ignored files and folders to copy. A small folder of instructions is given as its files. */
+async function ignoredEntries(main: Checkout, from: string, paths: string[]): Promise<FileEntry[]> {
+  const entries = await entriesAt(
+    main,
+    from,
+    paths.filter((path) => path !== otherWorktrees),
+  );
+  const expanded = entries.map(async (entry) => {
+    if (entry.kind !== 'folder' || !instructionFolder.test(entry.path)) return entry;
+    const inside = await main.host.scan(`${from}/${entry.path}`, { limit: early.files, skip: ['/worktrees'] });
+    const files = inside.filter(({ kind }) => kind === 'file' || kind === 'symlink');
+    return inside.length < early.files ? files.map((file) => ({ ...file, path: `${entry.path}/${file.path}` })) : entry;
+  });
+  return (await Promise.all(expanded)).flat();
+}
+
+/**
+ * Gives a new worktree the files of the working tree `from` as they are, all but the large ignored ones. `meanwhile` runs
+ * once they are there, while their base is stored.
+ */
+export async function copySources(
+  main: Checkout,
+  from: string,
+  row: Located,
+  signal: AbortSignal,
+  meanwhile: () => Promise<void>,
+): Promise<void> {
   const { host } = main;
-  const { top, root } = foldersOf(row);
-  const { tracked, untracked, ignored } = await listPaths({ host, root: from });
+  const { own, top, root } = foldersOf(row);
+  const { tracked, untracked, ...listed } = await listPaths({ host, root: from });
+  const ignored = await ignoredEntries(main, from, listed.ignored);
   const sources = await entriesAt(main, from, [...tracked, ...untracked]);
-  const small = (await entriesAt(main, from, ignored))
+  const small = ignored
     .filter(({ kind, size }) => kind !== 'folder' && size <= early.bytes)
     .sort((one, other) => one.path.length - other.path.length)
     .slice(0, early.files);
 
+  // Only the user may enter it, as the original's folders may be private too.
+  await host.arrangeFolders({ remove: [], make: [root], modes: [{ path: own, mode: 0o700 }] });
   await copyEntries(host, from, top, [...sources, ...small], signal);
   await relocate(host, from, top, [...sources, ...small], []);
   // From the worktree, so that the two agree even if the user saves a file meanwhile.
-  await copyEntries(host, top, baseFolderOf(row), sources, signal);
-  await host.arrangeFolders({ remove: [], make: [root] });
+  const both = [copyEntries(host, top, baseFolderOf(row), sources, signal), meanwhile()];
+  await Promise.allSettled(both);
+  await Promise.all(both);
 
   const copied = new Set(small.map(({ path }) => path));
-  const list = { copied: [...copied], later: ignored.filter((path) => !copied.has(path)) };
+  const list = { copied: [...copied], later: ignored.flatMap(({ path }) => (copied.has(path) ? [] : path)) };
   await host.write([{ path: ignoredListOf(row), bytes: Buffer.from(JSON.stringify(list)), expected: null }]);
 }
 
