@@ -130,7 +130,8 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const opening = ready[0] ? ready.map(({ text }) => text) : lastBot ? [`@${lastBot}`] : [];
   const addressed = await Promise.all(opening.map((text) => addressee(text, session.checkout)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
-  await recordEnvironment(run);
+  // The environment waits for git, and the tools are made ready meanwhile.
+  await Promise.all([recordEnvironment(run), agent.toolbox.advertised()]);
   await sessionStartHooks(session, agent);
   const { delivered, blocked } = await deliver(session, agent);
   if (!delivered && blocked[0]) return { status: 'failed', message: blocked.join('\n') };
