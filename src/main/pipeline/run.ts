@@ -49,7 +49,7 @@ export interface Run {
   askModel(
     system: string,
     prompt: string,
-    options?: { signal?: AbortSignal; maxOutputTokens?: number },
+    options?: { signal?: AbortSignal } & Pick<Settings, 'maxOutputTokens' | 'reasoningEffort'>,
   ): Promise<string>;
 }
 

@@ -216,11 +216,11 @@ export class Session implements AgentSession {
       async askModel(system, prompt, options = {}) {
         await secretsOf(run.checkout).ready(signal);
         const text = maskerFor(run).text(prompt);
-        const { signal: limit = signal, maxOutputTokens = run.settings.maxOutputTokens } = options;
+        const { signal: limit = signal, ...overrides } = options;
         const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
         const reply = await session.requests.watch(run, async (stop, listener) => {
           if (!model) session.checkDestination();
-          const opened = await openModel({ ...run.settings, maxOutputTokens }, project.config);
+          const opened = await openModel({ ...run.settings, ...overrides }, project.config);
           return opened.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
         });
         if (!reply) return run.askModel(system, text, options);

@@ -81,7 +81,7 @@ describe('a local model', () => {
       end: { status: 'done' },
     });
     expect(tenon.tools()).toEqual(['run_command', 'read_file', 'read_file', 'edit_file', 'run_command']);
-    expect(tenon.requests).toHaveLength(1);
+    expect(tenon.requests).toMatchObject([{ reasoning_effort: 'none' }]);
     expect(lastMessage(tenon.requests[0])).toMatch(/a - b.*should be 3.*This test fails: require/s);
     expect(tenon.read('index.js')).toBe(source.replace('a - b', 'a + b'));
 

@@ -187,8 +187,9 @@ class GuidedFix {
       ...(this.failure ? [`This test fails: ${this.failure}`] : []),
     ];
     run.busy({ text: `Looking at lines ${from + 1} to ${to} of ${file.path}` });
+    // A model that thinks first would use up its short reply on that.
     const answer = await run
-      .askModel(prompt(asking), question.join('\n'), { maxOutputTokens: most.replyTokens })
+      .askModel(prompt(asking), question.join('\n'), { maxOutputTokens: most.replyTokens, reasoningEffort: 'none' })
       .finally(() => run.busy());
     const blocks = [...answer.matchAll(/```.*\n([\s\S]*?)(?:```|$(?![\s\S]))/g)].map(([, block = '']) => block);
     const reason = asking === 'fix' ? '' : (answer.split(/```|\n\n/, 1)[0]?.trim() ?? '');
