@@ -29,21 +29,18 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     // wrap-ansi brings an older one, which is many times slower.
     dedupe: ['string-width'],
     alias: {
-      'is-in-ci': resolve('src/main/surfaces/chat/is-in-ci.ts'),
       // Its ES module declares `__dirname`, which the bundler declares too.
       '@discordjs/ws': resolve('node_modules/@discordjs/ws/dist/index.js'),
     },
   },
-  // Left to the user's environment, the terminal would get React's slow development build.
-  define: { 'process.env.NODE_ENV': '"production"' },
   build: {
     outDir,
     target: 'node20',
     // Loading zod file by file would cost more than Node's own start.
     externalizeDeps: { exclude: ['zod'] },
     rolldownOptions: {
-      // Optional parts of libraries, which Tenon does not use.
-      external: ['react-devtools-core', 'zlib-sync'],
+      // An optional part of a library, which Tenon does not use.
+      external: ['zlib-sync'],
       plugins: [lazyBuiltins],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },

@@ -181,7 +181,7 @@ test('escape sequences stay text, and NO_COLOR holds, on a narrow terminal that 
   await chat.idle('a sentence that is much wider than this terminal.');
   expect(chat.screen()).toMatch(/Create a‹U\+001B›\]0;taken‹U\+0007›.txt.*‹U\+001B›\[2Jx‹U\+202E›.*│ red/s);
   chat.resize(24, 12);
-  await chat.sees(/\n─{24}\n› Message.*\n─{24}\n/);
+  await chat.sees(/\n─{24}\n› Message.*$/);
   expect(chat.screen().match(/› Message/g)).toHaveLength(1);
   const sequences = chat.raw().split('\u001b').slice(1);
   expect(sequences.filter((sequence) => /^(\]|\[[\d;]*m|\[[23]J)/.test(sequence))).toEqual([]);

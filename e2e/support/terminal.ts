@@ -22,20 +22,24 @@ export interface ChatOptions {
   script?: Script;
   files?: Files;
   root?: string;
+  /** In place of `chat`. */
+  command?: string;
   args?: string[];
   env?: NodeJS.ProcessEnv;
   columns?: number;
   rows?: number;
+  /** The model server runs, but Tenon is not told of it. */
+  withoutModel?: boolean;
 }
 
 /** The built `tenon chat` on a real pseudo-terminal, with a terminal emulator to read its screen from. */
 export async function startChat({ script, files, root = makeProject(files), args = [], ...options }: ChatOptions = {}) {
   const model = await startModelServer(script);
   const { NO_COLOR, FORCE_COLOR, ...inherited } = testEnv({ SHELL: '/bin/sh' });
-  const env = { ...inherited, ...options.env, ...model.env };
+  const env = { ...inherited, ...options.env, ...(!options.withoutModel && model.env) };
   const size = { cols: options.columns ?? 90, rows: options.rows ?? 30 };
   const terminal = new xterm.Terminal({ ...size, allowProposedApi: true, scrollback: 10_000 });
-  const command = [packagePath('bin/tenon.js'), 'chat', ...args];
+  const command = [packagePath('bin/tenon.js'), options.command ?? 'chat', ...args];
   const child = spawn(process.execPath, command, { ...size, name: 'xterm-256color', cwd: root, env });
   let raw = '';
   child.onData((data) => {

@@ -133,8 +133,8 @@ export default subject(sessionRequests, {
     session.record({ type: 'compacted', summary, through: latest.through });
   },
 
-  'sessions/callTool': async ({ session, name, arguments: json, audience }, engine) =>
-    callTurn(await engine.session(session), name, json, audience),
+  'sessions/callTool': async ({ session, name, arguments: json, said, audience }, engine) =>
+    callTurn(await engine.session(session), name, json, audience, said),
 
   'sessions/image': ({ hash }, { store }) => {
     const bytes = store.events.image(hash);

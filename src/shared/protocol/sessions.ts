@@ -79,11 +79,12 @@ export const sessionRequests = {
   'sessions/rewind': method({ ...inSession, to: z.number().int() }),
   'sessions/compact': method({ ...inSession, hint: z.string().optional() }),
   'sessions/editSummary': method({ ...inSession, summary: text }),
-  /** Runs one tool through the pipeline as a turn of its own, with no model. */
+  /** Runs one tool through the pipeline as a turn of its own, with no model. With `said`, that message and the result join the conversation. */
   'sessions/callTool': method({
     ...inSession,
     name: z.string(),
     arguments: z.string(),
+    said: text.optional(),
     audience,
   }).returns<CallResult>(),
   /** A stored image, as base64. */

@@ -1,17 +1,15 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { Decision, Pending, PendingApproval, PendingQuestion } from '../../../shared/session.ts';
-import { diagnosisRemark, grantSubject, titleOf } from '../../../shared/wording.ts';
+import { diagnosisRemark, grantSubject, specialReason, titleOf } from '../../../shared/wording.ts';
 import type { TerminalChat } from './chat.ts';
 import { botLabel, drawCard, drawTitle } from './draw/proposal.ts';
 import { drawNewErrors } from './draw/results.ts';
 import { cut, dotted, paint, shown, toned, wrap } from './draw/text.ts';
-import type { MenuChoice, MenuSpec } from './menu.ts';
+import { editableFiles, editProposal, revisedCard } from './edit-proposal.ts';
+import { type MenuChoice, type MenuSpec, no, yes } from './menu.ts';
 import { review } from './review.ts';
 
-export const yes = { label: 'Yes', words: ['y', 'yes'] };
-export const no = { label: 'No', words: ['n', 'no'] };
-
-type Answer = Decision | 'review';
+type Answer = Decision | 'review' | 'edit';
 
 /** A yes with more words after it, a number that is no choice, or a slip of the fingers. None of them means no. */
 const unclearAnswer =
@@ -19,7 +17,8 @@ const unclearAnswer =
 /** With one of these, a yes is a note on what to do differently. */
 const objection = /\b(?:but|except|instead|not)\b/i;
 
-function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] {
+function choicesFor(chat: TerminalChat, card: PendingApproval): MenuChoice<Answer>[] {
+  const { proposal, grant } = card;
   const grants = [grant, grant?.wider].filter((each) => each !== undefined);
   const always = grants.flatMap((each) =>
     (['session', 'project'] as const).map((scope) => ({
@@ -34,21 +33,25 @@ function choicesFor({ proposal, grant }: PendingApproval): MenuChoice<Answer>[] 
       ? [{ label: 'Review it hunk by hunk', words: ['r'], value: 'review' as const }]
       : []),
     ...always,
+    ...(chat.editText && editableFiles(card)[0]
+      ? [{ label: 'Change it in your editor', words: ['e'], value: 'edit' as const }]
+      : []),
   ];
 }
 
-async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortSignal): Promise<Decision> {
+function approvalMenu(chat: TerminalChat, card: PendingApproval, revised: boolean): MenuSpec<Answer> {
   const { id, proposal, bot } = card;
   const interrupt = { word: 'stops', run: () => void chat.act(() => chat.stop()) };
-  const spec: MenuSpec<Answer> = {
+  return {
     title(width) {
       // The diagnosis arrives after the card does.
       const { diagnosis } = chat.live.pending.find((each): each is PendingApproval => each.id === id) ?? card;
       const subject = dotted(botLabel(bot), drawTitle(titleOf(proposal)));
+      if (revised) return [cut(`${paint.bold('Approve your version?')} ${subject}`, width)];
       const checked = diagnosis ? [toned(diagnosisRemark(diagnosis)), ...drawNewErrors(diagnosis, width, 3)] : [];
       return [cut(`${paint.bold('Approve?')} ${subject}`, width), ...checked];
     },
-    choices: choicesFor(card),
+    choices: choicesFor(chat, card),
     free: {
       placeholder: 'Type y or n, or say what to do instead',
       value: (note) => ({ approved: false, note }),
@@ -57,14 +60,33 @@ async function approve(chat: TerminalChat, card: PendingApproval, signal: AbortS
     takesCommands: true,
     interrupt,
   };
-  chat.shownOnCard.add(card.call);
-  chat.print(({ width }) => drawCard(card, width));
+}
+
+/** Typing a command after `!` is its approval, unless it needs more than any command does. Piped lines may be anyone's. */
+function isTyped({ typedCommand, editText }: TerminalChat, card: PendingApproval): boolean {
+  const { proposal } = card;
+  if (!editText || proposal.kind !== 'command') return false;
+  return proposal.line === typedCommand && !proposal.unsandboxed && !specialReason(card);
+}
+
+async function approve(chat: TerminalChat, proposed: PendingApproval, signal: AbortSignal): Promise<Decision> {
+  if (isTyped(chat, proposed)) return { approved: true };
+  const report = (error: unknown) => void chat.say(messageOf(error), 'danger');
+  chat.shownOnCard.add(proposed.call);
+  chat.emit('attention');
+  let printed = '';
   for (;;) {
-    const answer = (await chat.ask(spec, signal)) ?? { approved: false };
-    if (answer !== 'review') return answer;
-    const files = proposal.kind === 'changes' ? proposal.files : [];
-    const reviewed = await review(chat, files, signal).catch((error) => chat.say(messageOf(error), 'danger'));
-    if (reviewed) return reviewed;
+    const { card, revisions } = await revisedCard(chat, proposed);
+    const { proposal } = card;
+    if (printed !== JSON.stringify(proposal)) chat.print(({ width }) => drawCard(card, width));
+    printed = JSON.stringify(proposal);
+    const answer = (await chat.ask(approvalMenu(chat, card, Boolean(revisions)), signal)) ?? { approved: false };
+    if (typeof answer === 'object') return answer;
+    if (answer === 'edit') await editProposal(chat, proposed, signal).catch(report);
+    else if (proposal.kind === 'changes') {
+      const reviewed = await review(chat, proposal.files, revisions, signal).catch(report);
+      if (reviewed) return reviewed;
+    }
   }
 }
 
@@ -81,6 +103,7 @@ async function answer(chat: TerminalChat, { question, choices, bot }: PendingQue
     takesCommands: true,
     interrupt: { word: 'skips' },
   };
+  chat.emit('attention');
   return (await chat.ask(spec, signal)) ?? null;
 }
 

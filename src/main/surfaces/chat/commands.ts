@@ -1,25 +1,31 @@
 import stringWidth from 'string-width';
 import { dollars, moment, tokens } from '../../../shared/format.ts';
-import { meantModel } from '../../../shared/model-names.ts';
 import { workModes } from '../../../shared/modes.ts';
 import { isSshAddress } from '../../../shared/project.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
-import { fileAction } from '../../../shared/wording.ts';
+import { sessionNamed } from '../cli/connect.ts';
+import { readPictures } from '../pictures.ts';
+import { clipboardPictures, pathsIn } from './attach.ts';
 import type { TerminalChat } from './chat.ts';
 import { drawMarkdown } from './draw/markdown.ts';
-import { drawTitle } from './draw/proposal.ts';
-import { accent, inline, marked, paint, spaced, wrap } from './draw/text.ts';
+import { accent, inline, marked, spaced, wrap } from './draw/text.ts';
 import type { MenuChoice } from './menu.ts';
+import { switchModel } from './model-setup.ts';
 import { runRestore } from './restore.ts';
+import { workCommands } from './work-commands.ts';
 
 const keys = [
   ['Enter', 'Send, or queue while a turn runs'],
-  ['Ctrl+J, \\ Enter', 'A new line'],
-  ['↑ ↓', 'Earlier messages'],
+  ['Ctrl+J, \\ Enter', 'A new line. So does Shift+Enter, in a terminal that tells it from Enter'],
+  ['↑ ↓, Ctrl+R', 'Earlier messages, and a search of them'],
+  ['Ctrl+G', 'Write the message in your editor'],
+  ['Ctrl+V', "Attach the clipboard's picture. A dropped file is attached too"],
+  ['!', 'At the start: run a command, and let the model see its output'],
   ['@', 'Mention a file, or at the start a bot'],
   ['Shift+Tab', 'The next approval mode'],
   ['Ctrl+O', 'Show or fold the details'],
   ['Esc, Ctrl+C', 'Stop the turn'],
+  ['Esc twice', 'Rewind to an earlier message'],
   ['Ctrl+C twice', 'Leave'],
 ] as const;
 
@@ -39,15 +45,22 @@ export interface TerminalActions {
   shell(command: string): Promise<void>;
   /** Replaces the message being typed. */
   draft(text: string): void;
+  /** Takes a line as if the user had typed it. */
+  enter(line: string): void;
+  /** Moves the conversation out of sight. */
+  clear(): void;
 }
 
-interface Command extends SlashCommand {
+/** What is done first, as soon as the user can answer menus. */
+export type Opening = (terminal: TerminalActions) => Promise<void>;
+
+export interface Command extends SlashCommand {
   run(chat: TerminalChat, argument: string, terminal: TerminalActions): unknown;
 }
 
 function pick<Value>(chat: TerminalChat, title: string, choices: MenuChoice<Value>[], none: string) {
   if (choices.length === 0) throw new Error(none);
-  return chat.ask({ title: () => [paint.bold(title)], choices });
+  return chat.pick(title, choices);
 }
 
 function requireIdle(chat: TerminalChat) {
@@ -82,10 +95,23 @@ const own: Command[] = [
     },
   },
   {
+    name: 'clear',
+    description: 'Start a new session on an empty screen',
+    async run(chat, _, terminal) {
+      requireIdle(chat);
+      await chat.open();
+      terminal.clear();
+      chat.say('A new session. /resume goes back to an earlier one.');
+    },
+  },
+  {
     name: 'resume',
     description: 'Continue another session of this project',
-    async run(chat) {
+    async run(chat, argument) {
       requireIdle(chat);
+      const named = argument && (await sessionNamed(chat.client, argument));
+      if (named && named.workspace !== chat.workspace) throw new Error(`That session belongs to ${named.workspace}.`);
+      if (named) return chat.open(named.id);
       const sessions = await chat.client.request('sessions/list', { workspace: chat.workspace });
       const choices = sessions
         .filter(({ id, empty }) => !empty && id !== chat.session)
@@ -95,18 +121,27 @@ const own: Command[] = [
     },
   },
   {
-    name: 'model',
-    description: 'Switch the model of this session',
-    async run(chat, argument) {
-      const providers = await chat.client.request('models/list', { workspace: chat.workspace, session: chat.session });
-      const choices = providers.flatMap(({ models }) => models.map(({ value }) => ({ label: value, value })));
-      const model = argument || (await pick(chat, 'Which model?', choices, 'No model is listed. Name one: /model ID'));
-      if (!model) return;
-      const { value, warning } = meantModel(model, providers);
-      await chat.configure({ model: value });
-      if (warning) chat.say(warning, 'warning');
+    name: 'worktree',
+    description: 'Before its first message, move this session to a git worktree of its own',
+    run: (chat) => chat.enterWorktree(),
+  },
+  {
+    name: 'rename',
+    description: 'Give this session a title',
+    hint: 'title',
+    async run(chat, title) {
+      if (!title) throw new Error('Give the title: /rename TITLE');
+      await chat.client.request('sessions/rename', { session: await chat.ensureSession(), title });
+      chat.say(`This session is now "${title}".`);
     },
   },
+  {
+    name: 'image',
+    description: "Attach pictures of this computer to your next message, or the clipboard's",
+    hint: 'files',
+    run: (chat, files) => chat.attach(files ? readPictures(pathsIn(files)) : clipboardPictures()),
+  },
+  { name: 'model', description: 'Switch the model of this session, or set up a provider', run: switchModel },
   {
     name: 'mode',
     description: 'Switch between build, plan and assess',
@@ -148,19 +183,7 @@ const own: Command[] = [
     description: 'Run the checks on the latest changes',
     run: async (chat) => chat.client.request('checks/run', { session: await chat.ensureSession() }),
   },
-  {
-    name: 'changes',
-    description: 'List the files that this session has changed',
-    async run(chat) {
-      const { files, more } = await chat.client.request('changes/list', {
-        session: await chat.ensureSession(),
-        limit: 1000,
-      });
-      const lines = files.map((stat) => drawTitle({ verb: '', subject: fileAction(stat).subject, stat }));
-      if (lines.length === 0) return chat.say('This session has changed nothing.');
-      chat.print(({ width }) => wrap([...lines, ...(more > 0 ? [`and ${more} more`] : [])].join('\n'), width));
-    },
-  },
+  ...workCommands,
   restoreCommand('undo', 'Undo the last turn that changed files'),
   restoreCommand('redo', 'Bring back what was undone'),
   {
@@ -221,14 +244,19 @@ export async function commandsOf({ client, workspace }: TerminalChat): Promise<C
   return [...offered, ...listed.filter(({ name }) => !own.some((command) => command.name === name)).map(inEngine)];
 }
 
+/** Other assistants' names for the same commands. */
+const aliases = new Map(Object.entries({ quit: 'exit', cost: 'usage', bashes: 'jobs', ps: 'jobs' }));
+
 export async function runChatCommand(
   chat: TerminalChat,
   typed: string,
   argument: string,
   terminal: TerminalActions,
 ): Promise<void> {
-  const named = ({ name }: Command) => name.toLowerCase() === typed.toLowerCase().replace(/^quit$/, 'exit');
-  const command = own.find(named) ?? (await commandsOf(chat)).find(named);
+  const word = typed.toLowerCase();
+  const named = (wanted?: string) => (command: Command) => command.name.toLowerCase() === wanted;
+  const command =
+    own.find(named(word)) ?? (await commandsOf(chat)).find(named(word)) ?? own.find(named(aliases.get(word)));
   if (!command) throw new Error(`There is no command /${typed}. /help lists them.`);
   await command.run(chat, argument, terminal);
 }

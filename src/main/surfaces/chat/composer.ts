@@ -1,5 +1,6 @@
 import { count } from '../../../shared/format.ts';
 import { limits } from '../../../shared/limits.ts';
+import type { QueuedMessage } from '../../../shared/session.ts';
 import {
   type Completion,
   commandCompletions,
@@ -9,19 +10,25 @@ import {
   spellsOut,
   wordAtCaret,
 } from '../../../shared/typing.ts';
+import { pictureOf, readPictures } from '../pictures.ts';
+import { clipboardPictures, droppedPictures } from './attach.ts';
 import type { TerminalChat } from './chat.ts';
 import { commandsOf, runChatCommand, type TerminalActions } from './commands.ts';
 import { edited, fieldOf, onNextLine, replaced, type TextField } from './editor.ts';
 import type { History } from './history.ts';
 import type { Key } from './keys.ts';
 
-/** Sends a message, or runs it if it is a slash command. */
+/** `![` begins a picture in Markdown. */
+const shellCommandIn = (text: string) => /^!(?![[!])\s*(\S.*)/s.exec(text)?.[1];
+
+/** Sends a message, or runs it if it is a slash command or begins with `!`. */
 export async function submit(chat: TerminalChat, text: string, terminal: TerminalActions): Promise<void> {
   if (text.length > limits.messageCharacters) {
     throw new Error(`A message holds at most ${count(limits.messageCharacters, 'character')}. Mention a file instead.`);
   }
-  const command = commandIn(text);
-  if (!command || (command.argument && isSentence(command, await commandsOf(chat)))) await chat.send(text);
+  const [line, command] = [shellCommandIn(text), commandIn(text)];
+  if (line) await chat.runTyped(line);
+  else if (!command || (command.argument && isSentence(command, await commandsOf(chat)))) await chat.send(text);
   else await runChatCommand(chat, command.name, command.argument, terminal);
 }
 
@@ -68,11 +75,15 @@ export class TerminalComposer {
   }
 
   press(key: Key): void {
-    const { field, completions } = this;
+    const { chat, field, completions } = this;
     const completion = this.completed === field ? completions[this.selected] : undefined;
     const { start } = wordAtCaret(field.text.slice(0, field.caret));
     const meant = completion && (this.moved || spellsOut(completion, field.text.slice(start, field.caret)));
-    if (key.name === 'up' || key.name === 'down') this.move(key.name === 'up' ? -1 : 1);
+    if (key.name === 'paste' && !/^(!|\/[\w:-]+\s)/.test(field.text)) this.attachDropped(key.text ?? '');
+    if (key.name === 'ctrl+g') void chat.act(() => this.editOutside());
+    else if (key.name === 'ctrl+v') void chat.act(() => chat.attach(clipboardPictures()));
+    else if (key.name === 'backspace' && field.caret === 0) chat.pictures.pop();
+    else if (key.name === 'up' || key.name === 'down') this.move(key.name === 'up' ? -1 : 1);
     else if (completion && (key.name === 'tab' || (key.name === 'return' && meant))) {
       const typedOut = field.text.slice(start) === completion.insert.trimEnd();
       this.field = replaced(field, completion.insert, start);
@@ -81,6 +92,32 @@ export class TerminalComposer {
     } else if (key.name !== 'return') this.type(edited(field, key));
     else if (field.text[field.caret - 1] === '\\') this.type(replaced(field, '\n', field.caret - 1));
     else this.send();
+  }
+
+  /** Puts an earlier message in place of the text, for the user to send or change. */
+  async search(): Promise<void> {
+    const choices = this.history.newestFirst.map((text) => ({ label: text, value: text }));
+    const found = await this.chat.pick('Earlier messages', choices);
+    if (found) this.set(found);
+  }
+
+  /** The path is typed as well, since the user may mean the file and not only what it shows. */
+  private attachDropped(pasted: string) {
+    const paths = droppedPictures(pasted);
+    if (paths[0]) void this.chat.act(() => this.chat.attach(readPictures(paths)));
+  }
+
+  private async editOutside() {
+    const text = await this.chat.editText?.('message.md', this.field.text);
+    if (text !== undefined) this.set(text.trimEnd());
+  }
+
+  private async takeBack({ id, text, images = [] }: QueuedMessage) {
+    const { chat } = this;
+    const load = async (hash: string) => Buffer.from(await chat.client.request('sessions/image', { hash }), 'base64');
+    await chat.client.request('sessions/editQueued', { session: await chat.ensureSession(), id, text: null });
+    this.set(text + this.field.text);
+    await chat.attach(Promise.all(images.map(({ hash }, at) => pictureOf(`Picture ${at + 1}`, () => load(hash)))));
   }
 
   private type(field: TextField) {
@@ -102,29 +139,21 @@ export class TerminalComposer {
     const moved = onNextLine(field, direction);
     this.moved = true;
     if (completions.length > 0) this.selected = (this.selected + direction + completions.length) % completions.length;
-    else if (queued && direction < 0 && !field.text) {
-      void chat.act(async () => {
-        await chat.client.request('sessions/editQueued', {
-          session: await chat.ensureSession(),
-          id: queued.id,
-          text: null,
-        });
-        this.set(queued.text + this.field.text);
-      });
-    } else if (moved && !this.history.shows(field)) this.field = moved;
+    else if (queued && direction < 0 && !field.text) void chat.act(() => this.takeBack(queued));
+    else if (moved && !this.history.shows(field)) this.field = moved;
     else this.field = this.history.step(field, direction);
   }
 
   private send() {
     const text = this.field.text.trim();
-    if (!text) return;
+    if (!text && !this.chat.pictures[0]) return;
     this.set('');
     this.run(text);
   }
 
   /** Sends a line as if it had been typed here. */
   run(text: string): void {
-    this.history.add(text);
+    if (text) this.history.add(text);
     void this.chat.act(() =>
       submit(this.chat, text, this.terminal).catch((error) => {
         // A command is still in the history; a message may be too long for that.

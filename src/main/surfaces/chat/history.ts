@@ -27,6 +27,10 @@ export class History {
     );
   }
 
+  get newestFirst(): string[] {
+    return this.messages.toReversed();
+  }
+
   add(text: string): void {
     this.messages = [...this.messages.filter((other) => other !== text), text].slice(-kept.messages);
     this.at = this.messages.length;

@@ -10,11 +10,12 @@ export class Keyboard {
   leaving = false;
   /** The user has put a half-typed message aside to answer the menus. */
   private answering = false;
+  private lastIdleKey = '';
 
   constructor(
     private readonly chat: TerminalChat,
     private readonly composer: TerminalComposer,
-    private readonly redraw: () => void,
+    private readonly terminal: { redraw(): void; suspend(): Promise<void> },
   ) {}
 
   /** A menu never takes the keys from a message that is being typed, so a stray key cannot answer it. */
@@ -23,14 +24,21 @@ export class Keyboard {
   }
 
   press(key: Key): void {
-    const { chat, composer, menu, leaving } = this;
+    const { chat, composer, menu, leaving, lastIdleKey } = this;
+    const idle = !menu && !chat.busy && !composer.field.text;
+    this.lastIdleKey = idle ? key.name : '';
     this.leaving = false;
     this.answering &&= menu !== undefined;
     if (key.name === 'shift+tab') void chat.act(() => this.cycleApproval());
     else if (key.name === 'ctrl+o' || key.name === 'ctrl+l') {
       if (key.name === 'ctrl+o') chat.details = !chat.details;
-      this.redraw();
-    } else if (menu) menu.press(key, (line) => composer.run(line));
+      this.terminal.redraw();
+    } else if (key.name === 'ctrl+z') void chat.act(() => this.terminal.suspend());
+    else if (menu) menu.press(key, (line) => composer.run(line));
+    else if (key.name === 'ctrl+r') {
+      this.answering = true;
+      void chat.act(() => composer.search().finally(() => this.backToMessage()));
+    } else if (key.name === 'escape' && idle && lastIdleKey === 'escape') composer.run('/rewind');
     else if (key.name === 'tab' && chat.menus[0] && composer.completions.length === 0) this.answering = true;
     else if (key.name === 'escape' && composer.completions.length > 0) composer.completions = [];
     else if ((key.name === 'escape' || key.name === 'ctrl+c') && (chat.busy || chat.acting > 0)) {
@@ -39,10 +47,15 @@ export class Keyboard {
       if (key.name === 'ctrl+c' && !chat.busy) this.leave(leaving);
     } else if (key.name === 'ctrl+c') {
       composer.set('');
+      chat.pictures = [];
       this.leave(leaving);
     } else if (key.name === 'ctrl+d' && !composer.field.text) this.leave(leaving || !chat.busy);
     else composer.press(key);
     chat.changed();
+  }
+
+  private backToMessage() {
+    this.answering = false;
   }
 
   private leave(confirmed: boolean) {

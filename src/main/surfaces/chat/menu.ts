@@ -10,6 +10,9 @@ export interface MenuChoice<Value> {
   words?: string[];
 }
 
+export const yes = { label: 'Yes', words: ['y', 'yes'] };
+export const no = { label: 'No', words: ['n', 'no'] };
+
 export interface MenuSpec<Value> {
   title: Block;
   choices: MenuChoice<Value>[];
@@ -21,6 +24,8 @@ export interface MenuSpec<Value> {
     /** Whether a text looks like a try at one of the choices, so that the user is asked again. */
     unclear?(text: string): boolean;
   };
+  /** Typing hides the choices that do not have those words. */
+  searchable?: boolean;
   /** Slash commands work while it waits. */
   takesCommands?: boolean;
   /** What Ctrl+C and Esc do, in a word. Without `run` they close the menu. */
@@ -46,12 +51,10 @@ export class TerminalMenu<Value = unknown> {
     return spec.free?.secret ? { ...field, text: '•'.repeat(field.text.length) } : field;
   }
 
-  /** The choice that Enter would take. */
-  get chosen(): number | undefined {
+  /** The choice that the typed text names. One that is itself a number comes before the choice of that number. */
+  private get named(): number | undefined {
     const typed = this.field.text.trim().toLowerCase();
-    if (!typed) return this.highlighted;
     const { choices } = this.spec;
-    // A choice that is itself a number comes before the choice of that number.
     const found = [
       choices.findIndex(({ label, words }) => label.toLowerCase() === typed || words?.includes(typed)),
       choices.findIndex((_, index) => String(index + 1) === typed),
@@ -59,17 +62,35 @@ export class TerminalMenu<Value = unknown> {
     return found.find((index) => index >= 0);
   }
 
+  /** The indexes of the choices to show. */
+  get offered(): number[] {
+    const { named, spec, field } = this;
+    const words = spec.searchable ? field.text.toLowerCase().split(/\s+/) : [];
+    return spec.choices.flatMap(({ label }, index) =>
+      index === named || words.every((word) => label.toLowerCase().includes(word)) ? index : [],
+    );
+  }
+
+  /** The choice that Enter would take. */
+  get chosen(): number | undefined {
+    if (this.highlighted !== undefined || !this.field.text.trim()) return this.highlighted;
+    // A number that is no choice must not pick whatever has that digit in it.
+    const searches = this.spec.searchable && !/^\d+$/.test(this.field.text.trim());
+    return this.named ?? (searches ? this.offered[0] : undefined);
+  }
+
   /** `runCommand` gets a line that is a slash command, if the menu takes those. */
   press(key: Key, runCommand?: (line: string) => void): void {
-    const { choices, interrupt } = this.spec;
+    const { searchable, interrupt } = this.spec;
     this.invalid = false;
     if (key.name === 'ctrl+c' || key.name === 'escape') (interrupt?.run ?? this.settle)();
     else if (key.name === 'ctrl+d' && !this.field.text) this.settle();
     else if (key.name === 'return' || key.name === 'newline') this.submit(runCommand);
-    else if ((key.name === 'up' || key.name === 'down') && choices.length > 0) {
-      const step = key.name === 'up' ? -1 : 1;
-      this.highlighted = ((this.chosen ?? (step < 0 ? 0 : -1)) + step + choices.length) % choices.length;
-      this.field = fieldOf('');
+    else if (['up', 'down', 'ctrl+r'].includes(key.name)) {
+      const { offered, chosen = -1 } = this;
+      const at = offered.indexOf(chosen);
+      this.highlighted = key.name === 'up' ? offered.at(Math.max(at, 0) - 1) : offered[(at + 1) % offered.length];
+      if (!searchable && offered.length > 0) this.field = fieldOf('');
     } else {
       this.field = edited(this.field, key);
       this.highlighted = undefined;

@@ -1,26 +1,29 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import type { TerminalChat } from './chat.ts';
-import type { TerminalActions } from './commands.ts';
+import type { Opening, TerminalActions } from './commands.ts';
 import { submit } from './composer.ts';
 import { drawMenu } from './draw/menu.ts';
 import { terminalSize } from './shell.ts';
 
-const noTerminal: TerminalActions = {
+const withoutTerminal = (chat: TerminalChat): TerminalActions => ({
   shell: () => Promise.reject(new Error('/shell needs a terminal.')),
+  enter: (line) => void chat.act(() => submitLine(chat, line)),
   draft() {},
-};
+  clear() {},
+});
 
 /** The reply to a message can arrive before the notification that its turn is running. The next line must wait for it. */
 async function submitLine(chat: TerminalChat, line: string) {
-  await submit(chat, line, noTerminal);
+  await submit(chat, line, withoutTerminal(chat));
   const sessions = await chat.client.request('sessions/list', { workspace: chat.workspace });
   const running = sessions.some(({ id, status }) => id === chat.session && status === 'running');
   if (running && !chat.busy) await once(chat, 'change');
 }
 
 /** The chat without a screen to draw on: each line of input is a message, or the answer to the menu that waits. */
-export async function pipedChat(chat: TerminalChat): Promise<void> {
+export async function pipedChat(chat: TerminalChat, opening: Opening): Promise<void> {
+  const terminal = withoutTerminal(chat);
   const { columns } = terminalSize();
   const write = (lines: string[]) => lines.length > 0 && process.stdout.write(`${lines.join('\n')}\n\n`);
   let printed = 0;
@@ -32,15 +35,21 @@ export async function pipedChat(chat: TerminalChat): Promise<void> {
   flush();
 
   const input = createInterface({ input: process.stdin, crlfDelay: Infinity })[Symbol.asyncIterator]();
+  let left = false;
+  chat.once('leave', () => {
+    left = true;
+  });
   const runChat = async () => {
+    void chat.act(() => opening(terminal));
     for (;;) {
       while (!chat.menus[0] && (chat.busy || chat.acting > 0)) await once(chat, 'change');
       const [menu] = chat.menus;
       if (menu) write(drawMenu(menu, columns, Infinity));
       const { done, value } = await input.next();
-      if (!menu && done) return;
+      // What follows `/exit` must not answer the card that still waits.
+      if (left || (!menu && done)) return;
       if (!menu) {
-        if (value.trim()) void chat.act(() => submitLine(chat, value.trim()));
+        if (value.trim()) terminal.enter(value.trim());
       } else if (done || !value.trim()) menu.settle();
       else {
         let running = false;
@@ -48,7 +57,7 @@ export async function pipedChat(chat: TerminalChat): Promise<void> {
         menu.press({ name: 'return' }, (line) => {
           running = true;
           void chat.act(() =>
-            submit(chat, line, noTerminal).finally(() => {
+            submit(chat, line, terminal).finally(() => {
               running = false;
             }),
           );

@@ -1,24 +1,15 @@
 import type { Restoration, RestoreAnswer } from '../../../shared/changes.ts';
 import { count } from '../../../shared/format.ts';
 import type { RestoreChoice } from '../../../shared/undo.ts';
-import { no, yes } from './cards.ts';
 import type { TerminalChat } from './chat.ts';
 import { drawDiff } from './draw/proposal.ts';
-import { accent, barred, inline, marked, paint, shown, wrap } from './draw/text.ts';
-
-function confirm(chat: TerminalChat, question: string): Promise<boolean | undefined> {
-  const choices = [
-    { ...yes, value: true },
-    { ...no, value: false },
-  ];
-  return chat.ask({ title: (width) => wrap(paint.bold(question), width), choices });
-}
+import { accent, barred, inline, marked, paint, shown } from './draw/text.ts';
 
 async function askAbout(chat: TerminalChat, { uncertain, conflicts }: Restoration): Promise<RestoreAnswer | undefined> {
   const answer: RestoreAnswer = { uncertain: [], overwrite: [] };
   if (uncertain.length > 0) {
     chat.say(`You or another session may have changed these:\n${uncertain.map(inline).join('\n')}`, 'warning');
-    const agreed = await confirm(chat, `Take back ${count(uncertain.length, 'such file')} as well?`);
+    const agreed = await chat.confirm(`Take back ${count(uncertain.length, 'such file')} as well?`);
     if (agreed === undefined) return undefined;
     if (agreed) answer.uncertain = uncertain;
   }
@@ -27,7 +18,7 @@ async function askAbout(chat: TerminalChat, { uncertain, conflicts }: Restoratio
       ...marked(accent('◆ '), `${paint.bold(inline(diff.path))}: ${shown(reason)}`, width),
       ...barred((inner) => drawDiff(diff, inner), width, accent),
     ]);
-    const agreed = await confirm(chat, `Overwrite ${inline(diff.path)} like this? /redo brings it back.`);
+    const agreed = await chat.confirm(`Overwrite ${inline(diff.path)} like this? /redo brings it back.`);
     if (agreed === undefined) return undefined;
     if (agreed) answer.overwrite.push(diff.path);
   }
@@ -39,8 +30,8 @@ async function choose(chat: TerminalChat, question: Restoration): Promise<Restor
   const { uncertain, conflicts, refs, text } = question;
   if (uncertain.length + conflicts.length > 0) return askAbout(chat, question).then((answer) => answer && { answer });
   chat.say(text, 'warning');
-  if (refs.length > 0 && (await confirm(chat, 'Put the git refs back?'))) return { refs: true };
-  return (await confirm(chat, 'Pass over this one, so that the next try goes to the one before?'))
+  if (refs.length > 0 && (await chat.confirm('Put the git refs back?'))) return { refs: true };
+  return (await chat.confirm('Pass over this one, so that the next try goes to the one before?'))
     ? { skip: true }
     : undefined;
 }

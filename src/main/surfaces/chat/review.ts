@@ -37,11 +37,11 @@ function withContext({ lines, hunks }: Draft, hunk: DraftHunk, index: number): H
   };
 }
 
-async function partsOf({ client }: TerminalChat, file: FileDiff): Promise<ReviewPart[]> {
+async function partsOf({ client }: TerminalChat, file: FileDiff, edited?: string | null): Promise<ReviewPart[]> {
   const whole = [{ file, draw: (width: number) => drawDiff(file, width) }];
   if (file.binary || file.movedFrom) return whole;
   const sides = await client.request('changes/texts', { before: file.before, after: file.after });
-  const draft = sides.reason === undefined ? draftOf(sides.original, sides.modified) : undefined;
+  const draft = sides.reason === undefined ? draftOf(sides.original, edited ?? sides.modified) : undefined;
   if (!draft?.hunks.length) return whole;
   return draft.hunks.map((hunk, index) => ({
     file,
@@ -61,13 +61,14 @@ function revisionsWithout(dropped: ReviewPart[]): Revisions {
   return Object.fromEntries(revised);
 }
 
-/** Asks about each hunk in turn. Resolves with nothing if the user goes back to the card. */
+/** Asks about each hunk in turn, as the user has `edited` it. Resolves with nothing if the user goes back to the card. */
 export async function review(
   chat: TerminalChat,
   files: FileDiff[],
+  edited: Revisions | undefined,
   signal: AbortSignal,
 ): Promise<Decision | undefined> {
-  const parts = (await Promise.all(drawnFiles(files).map((file) => partsOf(chat, file)))).flat();
+  const parts = (await Promise.all(drawnFiles(files).map((file) => partsOf(chat, file, edited?.[file.path])))).flat();
   const dropped: ReviewPart[] = [];
   for (const [index, part] of parts.entries()) {
     const place = `hunk ${index + 1} of ${parts.length}`;
@@ -90,5 +91,6 @@ export async function review(
     if (answer === 'drop') dropped.push(part);
   }
   chat.say(`Kept ${parts.length - dropped.length} of ${count(parts.length, 'hunk')}.`);
-  return dropped.length < parts.length ? { approved: true, revisions: revisionsWithout(dropped) } : { approved: false };
+  const revisions = { ...edited, ...revisionsWithout(dropped) };
+  return dropped.length < parts.length ? { approved: true, revisions } : { approved: false };
 }

@@ -1,8 +1,7 @@
 import type { LinkStatus, SshQuestion } from '../../../shared/protocol/ssh.ts';
-import { no, yes } from './cards.ts';
 import type { TerminalChat } from './chat.ts';
 import { shown, wrap } from './draw/text.ts';
-import type { MenuSpec } from './menu.ts';
+import { type MenuSpec, no, yes } from './menu.ts';
 
 const consent = [
   { ...yes, value: 'yes' },

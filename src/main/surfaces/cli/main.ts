@@ -45,7 +45,10 @@ program
   .command('chat')
   .description('work with Tenon in this terminal')
   .addOption(worktreeOption)
-  .action(action(async (_, options) => (await import('../chat/command.ts')).chatCommand(options)));
+  .argument('[prompt...]', 'the first message')
+  .addOption(imageOption)
+  .option('-r, --resume [id]', 'continue that session, or choose one')
+  .action(action(async (words, options) => (await import('../chat/command.ts')).chatCommand(words, options)));
 
 program
   .command('run')

@@ -7,7 +7,7 @@ import { type DrawnLines, drawField } from './field.ts';
 import { drawCompletions, drawMenu } from './menu.ts';
 import { drawRow } from './rows.ts';
 import { drawActivity, drawStatus } from './status.ts';
-import { accent, cut, paint, spaced } from './text.ts';
+import { accent, cut, fold, paint, spaced } from './text.ts';
 
 export interface FrameState {
   chat: TerminalChat;
@@ -28,13 +28,14 @@ function menuHint({ spec, invalid }: TerminalMenu): string {
   return paint.dim(`Enter answers · Esc ${spec.interrupt?.word ?? 'cancels'}`);
 }
 
-function footer({ chat, composer, keyboard }: FrameState, width: number, height: number): string[] {
-  const { menu, leaving } = keyboard;
+function hint({ chat, keyboard: { menu, leaving } }: FrameState): string[] {
   if (leaving) return [paint.yellow('Press Ctrl+C again to leave')];
-  if (menu) return [menuHint(menu), ...drawStatus(chat, width)];
-  if (composer.completions.length > 0) return drawCompletions(composer.completions, composer.selected, width, height);
-  return chat.menus[0] ? [paint.yellow('Tab answers this and keeps your message')] : drawStatus(chat, width);
+  if (menu) return [menuHint(menu)];
+  return chat.menus[0] ? [paint.yellow('Tab answers this and keeps your message')] : [];
 }
+
+const placeholderOf = ({ spec }: TerminalMenu) =>
+  spec.free?.placeholder ?? (spec.searchable ? 'Type a number, or words to search for' : 'Type a number');
 
 /** The live part of the screen, in at most `height` lines. What is nearest the caret is the last to be left out. */
 export function drawFrame(state: FrameState, width: number, height: number): DrawnLines {
@@ -43,11 +44,18 @@ export function drawFrame(state: FrameState, width: number, height: number): Dra
   const [waiting] = chat.menus;
   const few = Math.max(1, Math.min(8, Math.floor(height / 3)));
   const prompt = menu
-    ? drawField(menu.visible, menu.spec.free?.placeholder ?? 'Type a number', width, Math.min(3, few))
-    : drawField(composer.field, chat.busy ? 'Queue a message' : 'Message, @file or /command', width, few);
-  const rule = (menu ? accent : paint.dim)('─'.repeat(width));
-  const below = [...prompt.lines, rule, ...footer(state, width, few).map((line) => cut(line, width))];
-  const room = Math.max(0, height - below.length - 1);
+    ? drawField(menu.visible, placeholderOf(menu), width, Math.min(3, few))
+    : drawField(composer.field, chat.busy ? 'Queue a message' : 'Message, @file, /command or !shell', width, few);
+  const status = [
+    ...hint(state).map((line) => cut(line, width)),
+    ...drawStatus(chat, width, menu ? accent : paint.dim),
+  ];
+  const { completions, selected } = composer;
+  const below = [
+    ...prompt.lines,
+    ...(menu || !completions[0] ? [] : drawCompletions(completions, selected, width, few)),
+  ];
+  const room = Math.max(0, height - below.length - status.length);
   const rows = waiting ? [] : chat.scrollback.open.slice(-room);
   const above = waiting
     ? drawMenu(waiting, width, Math.min(room, 16))
@@ -55,7 +63,13 @@ export function drawFrame(state: FrameState, width: number, height: number): Dra
         ...rows.map((row) => drawRow(visibleEnd(row, width * room), chat.drawOptions(width))),
         drawActivity(chat, width),
       ]);
-  const top = [...(room > 0 ? above.slice(-room) : []), rule];
-  const lines = [...top, ...below].slice(0, height);
-  return { lines, caret: { x: prompt.caret.x, y: Math.min(top.length + prompt.caret.y, lines.length - 1) } };
+  const fitted =
+    room > 0
+      ? above
+          .slice(-room)
+          .flatMap((line) => fold(line, width))
+          .slice(-room)
+      : [];
+  const lines = [...fitted, ...status, ...below].slice(-Math.max(height, below.length));
+  return { lines, caret: { x: prompt.caret.x, y: lines.length - below.length + prompt.caret.y } };
 }

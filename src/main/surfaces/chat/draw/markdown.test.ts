@@ -15,7 +15,18 @@ test('draws lists, tables and code, and turns a table with no room into records'
   expect(drawMarkdown('| Long name | Long kind |\n|-|-|\n| a | b |', 14)).toEqual(['Long name: a', 'Long kind: b']);
 });
 
-test('no Markdown is drawn wider than the terminal, or with a control character in it', () => {
+test('a long line of code and a long address are left for the terminal to wrap', () => {
+  const long = `https://example.org/${'x'.repeat(30)}`;
+  expect(drawMarkdown(`See ${long} now\n\n\`\`\`\ncurl ${long}\n\`\`\``, 20)).toEqual([
+    'See',
+    long,
+    'now',
+    '',
+    `  curl ${long}`,
+  ]);
+});
+
+test('no Markdown is drawn with a control character in it, and a table is never wider than the terminal', () => {
   const marks = [
     '**',
     '`',
@@ -38,10 +49,10 @@ test('no Markdown is drawn wider than the terminal, or with a control character 
   const texts = fc.array(fc.constantFrom(...marks, ...words), { maxLength: 40, size: 'max' });
   fc.assert(
     fc.property(texts, fc.integer({ min: 16, max: 60 }), (parts, width) => {
-      for (const line of drawMarkdown(parts.join(''), width)) {
-        expect(line).not.toMatch(/\p{Cc}/u);
-        expect(stringWidth(line)).toBeLessThanOrEqual(width);
-      }
+      const text = parts.join('');
+      for (const line of drawMarkdown(text, width)) expect(line).not.toMatch(/\p{Cc}/u);
+      const table = `| a | b |\n|-|-|\n| ${text.replace(/[\n\r|\\]/g, ' ')} | c |`;
+      for (const line of drawMarkdown(table, width)) expect(stringWidth(line)).toBeLessThanOrEqual(width);
     }),
     { numRuns: 500, seed: 1 },
   );

@@ -2,7 +2,7 @@ import type { MarkedToken, Token, Tokens } from 'marked';
 import stringWidth from 'string-width';
 import { highlight } from '../../../../shared/highlighter.ts';
 import { blocksOf, decodeEntities } from '../../../../shared/markdown.ts';
-import { accent, barred, fold, marked, paint, shown, spaced, wrap } from './text.ts';
+import { accent, barred, flow, fold, marked, paint, shown, spaced, wrap } from './text.ts';
 
 const longestColoured = 20_000;
 
@@ -100,8 +100,8 @@ function block(token: MarkedToken, width: number): string[] {
       return wrap(paint.bold(token.depth <= 2 ? accent(text) : text), width);
     }
     case 'code':
-      // An indent, unlike a bar, does no harm when the code is copied.
-      return marked('  ', (inner) => drawCode(token.text, token.lang?.split(/\s/)[0], inner), width);
+      // An indent, unlike a bar, does no harm when the code is copied. Nor does a line that the terminal wraps.
+      return marked('  ', () => drawCode(token.text, token.lang?.split(/\s/)[0], Infinity), width);
     case 'blockquote':
       return barred((inner) => blocks(token.tokens, inner), width);
     case 'list':
@@ -112,7 +112,7 @@ function block(token: MarkedToken, width: number): string[] {
       return [paint.dim('─'.repeat(Math.min(width, 40)))];
     case 'paragraph':
     case 'text':
-      return wrap(token.tokens ? phrase(token.tokens) : shown(token.text), width);
+      return flow(token.tokens ? phrase(token.tokens) : shown(token.text), width);
     default:
       return fold(shown(token.raw.trimEnd()), width);
   }

@@ -11,16 +11,17 @@ function around(options: string[][], chosen: number, height: number): string[] {
   return options.length > room ? [...lines, paint.dim(`  ↑↓ ${options.length - room} more`)] : lines;
 }
 
-export function drawMenu({ spec, chosen }: TerminalMenu, width: number, height: number): string[] {
+export function drawMenu({ spec, chosen, offered }: TerminalMenu, width: number, height: number): string[] {
   const { title, choices } = spec;
   const digits = String(choices.length).length;
-  const options = choices.map(({ label }, index) => {
+  const options = offered.map((index) => {
+    const label = choices[index]?.label.slice(0, 4 * width) ?? '';
     const number = `${String(index + 1).padStart(digits)}. `;
     if (index === chosen) return marked(accent.bold(`❯ ${number}`), accent.bold(inline(label)), width);
     return marked(paint.dim(`  ${number}`), inline(label), width);
   });
   const heading = head(title(width), Math.max(1, height - Math.min(choices.length, 4) - 1));
-  return [...heading, ...around(options, chosen ?? 0, height - heading.length)];
+  return [...heading, ...around(options, Math.max(0, offered.indexOf(chosen ?? 0)), height - heading.length)];
 }
 
 export function drawCompletions(completions: Completion[], selected: number, width: number, height: number): string[] {

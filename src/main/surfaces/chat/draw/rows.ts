@@ -23,6 +23,8 @@ export interface DrawOptions {
   details: boolean;
   /** The calls whose proposal was shown on a card. */
   shownOnCard: ReadonlySet<string>;
+  /** The commands that the user has typed, whose output is what they asked for. */
+  typedCalls: ReadonlySet<string>;
   /** The latest output of running commands, by call. */
   output: ReadonlyMap<string, string>;
 }
@@ -49,7 +51,7 @@ function callBody(call: CallItem, options: DrawOptions): string[] {
     if (!result) return drawOutput(options.output.get(id) ?? '', width, fewLines, tail);
     if (delegated || answered) return [];
     return result.status === 'done' || result.view || details
-      ? drawResult(result, width, room(options))
+      ? drawResult(result, width, room(options, options.typedCalls.has(id) ? Infinity : fewLines))
       : head(wrap(paint.dim(shown(result.text.slice(0, 2000).replace(/^Error: /, ''))), width), fewLines);
   };
   return [...proposed, ...drawThread(call, options), ...outcome()];

@@ -50,7 +50,11 @@ export function drawActivity(chat: TerminalChat, width: number): string[] {
       `${held || chat.live.status === 'idle' ? 'Not sent (↑ edits it)' : 'Queued'}: ${inline(text.slice(0, width))}`,
     ),
   );
-  return [...todos(chat, width), ...progress, activity(chat) ?? [], ...queued].flat().map((line) => cut(line, width));
+  const names = inline(chat.pictures.map(({ name }) => name).join(', '));
+  const attached = names ? `${accent('Attached:')} ${names} ${paint.dim('(Backspace at the start removes it)')}` : [];
+  return [...todos(chat, width), ...progress, activity(chat) ?? [], ...queued, attached]
+    .flat()
+    .map((line) => cut(line, width));
 }
 
 function meter({ transcript: { context, usage } }: TerminalChat): string {
@@ -67,16 +71,18 @@ function shell({ settings, sandboxStarts }: TerminalChat): string | undefined {
   return sandboxStarts ? paint.dim('sandboxed') : undefined;
 }
 
-/** The modes and the meter, on two lines where one is too narrow. */
-export function drawStatus(chat: TerminalChat, width: number): string[] {
+/** The rule above the prompt, with the modes and the meter in it. Where it is too short, they come above it. */
+export function drawStatus(chat: TerminalChat, width: number, colour: (text: string) => string): string[] {
   const { mode, approval, model = '' } = chat.settings;
+  const rule = (length: number) => colour('─'.repeat(length));
   const modes = dotted(
     (mode === 'build' ? paint.dim : paint.cyan)(mode),
     { manual: paint.dim, scoped: paint.cyan, auto: paint.yellow }[approval](approval),
     shell(chat),
+    chat.inWorktree && paint.cyan('worktree'),
   );
   const [left, right] = [dotted(modes, paint.dim(inline(model))), meter(chat)];
-  const gap = width - stringWidth(left + right);
-  if (gap >= 2) return [left + ' '.repeat(gap) + right];
-  return [modes, dotted(right, paint.dim(inline(model)))].map((line) => cut(line, width));
+  const gap = width - stringWidth(left + right) - 6;
+  if (gap >= 1) return [[rule(1), left, rule(gap), right, rule(1)].join(' ')];
+  return [...[modes, dotted(right, paint.dim(inline(model)))].map((line) => cut(line, width)), rule(width)];
 }

@@ -42,11 +42,18 @@ export function cut(line: string, width: number): string {
 function broken(text: string, width: number, options: Options): string[] {
   return text
     .split('\n')
-    .flatMap((line) => (stringWidth(line) <= width ? line : wrapAnsi(line, Math.max(2, width), options).split('\n')));
+    .flatMap((line) =>
+      width === Infinity || stringWidth(line) <= width ? line : wrapAnsi(line, Math.max(2, width), options).split('\n'),
+    );
 }
 
 export function wrap(text: string, width: number): string[] {
   return broken(text, width, { hard: true });
+}
+
+/** A word that is wider than the terminal, such as an address, is left for the terminal to wrap. It is then copied whole. */
+export function flow(text: string, width: number): string[] {
+  return broken(text, width, { hard: false });
 }
 
 /** Breaks lines only at the edge and keeps every space, as code needs. */
