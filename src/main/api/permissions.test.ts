@@ -46,7 +46,8 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('rules, with real
     expect(await run(lines[0])).toMatch(/^(?!.*1234).*pin\?/s);
     await client.request('sessions/configure', { session, patch: { approval: 'auto' } });
     for (const line of lines.slice(0, 2)) expect(await run(line), line).toMatch(/^(?!.*1234).*pin\?/s);
-    expect(await run(lines[2])).not.toContain('1234');
+    symlinkSync('private/a.txt', join(location, 'link'));
+    for (const line of [lines[2], 'cat link']) expect(await run(line), line).toMatch(/^(?!.*1234).*Permission denied/s);
     expect(await run('git show')).toContain('Use grep, git_diff or read_file');
     expect(await run('git log --format=%s; cat b.txt')).toBe('Start\npin?\nExit code 0');
   });

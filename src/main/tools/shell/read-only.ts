@@ -67,21 +67,22 @@ export async function restrictionFor(proposal: CommandProposal, context: Context
   return locked && { locked, git: Boolean(reading.git) };
 }
 
-/** A search may reach files that a rule keeps from being read, so those are locked too. It is refused if they cannot be. */
+/** Also locks the files that a rule keeps from being read, which a search or a link may reach. If it cannot, a search is refused. */
 export async function lockDeniedFiles(
   proposal: CommandProposal,
   restriction: Restriction | undefined,
   context: Context & Pick<ToolContext, 'searchable' | 'limitsReading'>,
 ): Promise<Restriction | undefined> {
   const reading = context.limitsReading() ? readingOf(await analyse(proposal.line)) : undefined;
-  const searches = reading?.git === 'content' || (reading?.readsFiles && reading.searches);
-  if (!reading || !searches || !(await staysInProject(reading, context))) return restriction;
+  if (!(reading?.readsFiles || reading?.git === 'content') || !(await staysInProject(reading, context)))
+    return restriction;
   const denied = await findSecretFiles(context.checkout, (path) => !context.searchable(path));
   if (denied?.length === 0) return restriction;
   const canLock = denied && isConfined(proposal) && !proposal.background;
   const locked =
     canLock && (reading.git ? await lockedBesideGit(reading, denied, context).catch(() => undefined) : denied);
   if (locked) return { locked: [...new Set([...locked, ...(restriction?.locked ?? [])])], git: Boolean(reading.git) };
+  if (reading.git !== 'content' && !reading.searches) return restriction;
   throw new Error(
     'This command could print files that a rule keeps from being read. Use grep, git_diff or read_file, which leave them out.',
   );

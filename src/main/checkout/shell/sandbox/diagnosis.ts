@@ -136,7 +136,7 @@ async function hiddenAdvice(output: string, layout: Layout, host: Host): Promise
   const locked = layout.rules.flatMap(({ access, path }) => (access === 'locked' ? posix.basename(path) : []));
   const denied = locked.length > 0 ? output.split('\n').filter((line) => /denied|not permitted/i.test(line)) : [];
   if (locked.some((name) => denied.some((line) => line.includes(name)))) {
-    return 'This ran with no approval, so the sandbox locked the files that may hold secrets. To read one, name it, which asks the user.';
+    return 'This ran with no approval, so the sandbox locked the files that may hold secrets or that a rule protects. To read one, name it: that asks the user, unless a rule denies it.';
   }
   const [path] = await hiddenPaths(output, layout, host);
   if (path && layout.restricted)
