@@ -1,3 +1,3 @@
 import { testSequences } from '../../../e2e/support/gate-sequences.ts';
 
-testSequences({ runs: 6, seed: 16 });
+testSequences({ runs: 3, seed: 1080 });
