@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, statSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
+import { closeSync, openSync, statSync, truncateSync, utimesSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startEditing } from '../../../e2e/support/files.ts';
@@ -420,6 +420,26 @@ test('the history has every entry with its author, and restores one file or all 
   expect([tenon.tree(), await tenon.states()]).toEqual([{ a: '644 1\n', b: '644 1\n' }, ['in place', 'undone']]);
   for (const _ of [1, 2]) await client.request('changes/redo', { workspace });
   expect([tenon.tree(), await tenon.states()]).toEqual([now, ['in place', 'in place']]);
+});
+
+test('a restore to an edit keeps what the user did before it, and names what no checkpoint saw', async () => {
+  const tenon = await start({ a: '0\n', b: '0\n' });
+  const { client, workspace } = tenon;
+  const restoreBefore = async (title: string) => {
+    const entry = (await tenon.history()).find((each) => each.title.endsWith(title)).id;
+    return client.request('history/restore', { workspace, entry, side: 'before' });
+  };
+  await tenon.work(write('first', '1\n'));
+  tenon.save({ a: 'unseen\n' });
+  utimesSync(join(tenon.root, 'a'), new Date(), new Date(Date.now() + 50));
+  expect((await restoreBefore(' first')).uncovered).toEqual(['a (changed before the first checkpoint)']);
+
+  tenon.save({ b: 'a week of work\n', new: 'mine\n' });
+  const before = tenon.tree();
+  await tenon.work(write('second', '2\n'));
+  tenon.save({ b: 'later\n' });
+  await restoreBefore(' second');
+  expect(tenon.tree()).toEqual(before);
 });
 
 describe('a damaged database', () => {

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../../shared/errors.ts';
-import type { Entry, Intent } from '../../../shared/history.ts';
+import { type Entry, type Intent, isWork } from '../../../shared/history.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
 import { waitForLock } from '../../store/file-lock.ts';
 import { EntryTable, SnapshotTable } from '../../store/history-tables.ts';
 import { Writers } from '../../store/writers.ts';
 import type { FileChange } from '../changes/change.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
-import { attribute, longMs, type Running } from './attribution.ts';
+import { attribute, changedUnseen, longMs, type Running, sameTurn } from './attribution.ts';
 import { contentOf } from './contents.ts';
 import type { Found } from './differences.ts';
 import { inUseMarker } from './paths.ts';
@@ -49,6 +49,9 @@ export class History {
   private readonly jobs = new Set<Promise<unknown>>();
   private caughtUpAt = -Infinity;
   private isMarked = false;
+  /** The work for which the files were last scanned, and whether they have been since the lock was taken. */
+  private scannedFor?: Intent;
+  private isScanned = false;
 
   constructor(private readonly checkout: Checkout) {
     const { blobs, dataFolder } = checkout;
@@ -114,6 +117,7 @@ export class History {
       // Reading a project for the first time can take so long that the user has worked on meanwhile.
       if (performance.now() - began > longMs / 2) await this.record(running, options);
       if (this.checkout.blobs.recoveries > recoveries) throw new Error(damaged);
+      this.scannedFor = command.intent;
       const own = { ...command, id: randomUUID(), writer: this.writers.self, startedAt: Date.now() };
       this.checkout.blobs.together(() => {
         this.snapshots.touch();
@@ -162,6 +166,7 @@ export class History {
       try {
         if (!this.isMarked) writeFileSync(inUseMarker(this.checkout), '');
         this.isMarked = true;
+        this.isScanned = false;
         this.checkout.blobs.file.heal();
         await this.completeInterrupted();
         return await work();
@@ -190,8 +195,12 @@ export class History {
       scan.commit();
       for (const { id, interrupted } of running) if (interrupted) this.snapshots.removeRunning(id);
       options.after?.();
-      return this.add(scan, running, now);
+      const first = scan.discovered.length > 0 ? this.entries()[0] : undefined;
+      const unseen = first && changedUnseen(scan.discovered, first.at);
+      if (unseen) this.table.add(unseen);
+      return this.add(scan, running, now) || unseen !== undefined;
     });
+    this.isScanned = true;
     this.announce(added);
   }
 
@@ -202,7 +211,19 @@ export class History {
     return entries.length > 0;
   }
 
+  /**
+   * What the user changed earlier must come before a write's entry, or a restore to that entry would take it back.
+   * A turn scans once for this, and no write waits for the first reading of a whole project.
+   */
+  private async recordEarlierChanges(intent: Intent): Promise<void> {
+    const isCovered = this.isScanned || (isWork(intent) && this.scannedFor && sameTurn(this.scannedFor, intent));
+    this.scannedFor = intent;
+    // The write stores all that it needs itself, so it does not depend on the scan.
+    if (!isCovered && this.snapshot.isComplete) await this.record(this.running()).catch(() => {});
+  }
+
   private async apply(intent: Intent, wanted: PendingWrite[]): Promise<Entry> {
+    await this.recordEarlierChanges(intent);
     const { checkout } = this;
     const { blobs } = checkout;
     const writes = await withNewFolders(checkout, wanted);
