@@ -1,5 +1,6 @@
 import type { FileDiff } from './changes.ts';
 import type { ShellMode } from './modes.ts';
+import type { Rehearsal } from './rehearsal.ts';
 
 /** A real path outside the project, and the other ways in which a rule may spell it. */
 export interface OutsidePath {
@@ -24,6 +25,8 @@ export interface ReadProposal {
 export interface ChangesProposal {
   kind: 'changes';
   files: FileDiff[];
+  /** Present if a command made these changes, on an overlay. */
+  rehearsal?: Rehearsal;
 }
 
 export interface CommandProposal {
@@ -39,6 +42,12 @@ export interface CommandProposal {
   background?: boolean;
   /** It is known only to read, and runs where it can learn no more than `read_file` could. */
   readOnly?: boolean;
+  /** The user has switched rehearsal on, and it runs with its writes held back. So it too is judged as a read. */
+  rehearsed?: boolean;
+  /** What it changes is shown to the model and thrown away. */
+  dryRun?: boolean;
+  /** Why it runs for real although rehearsal is on. */
+  notRehearsed?: string;
   /** Tenon composed the line itself for this purpose, which plan and assess mode may allow. */
   purpose?: 'lint' | 'test';
 }

@@ -84,7 +84,9 @@ export function searchableText(row: Row): string {
     case 'call': {
       const { proposal, result } = row;
       if (proposal?.kind === 'changes') {
-        return proposal.files.flatMap(({ path, hunks }) => [path, ...hunks.flatMap(({ lines }) => lines)]).join('\n');
+        const diffs = proposal.files.flatMap(({ path, hunks }) => [path, ...hunks.flatMap(({ lines }) => lines)]);
+        const { rehearsal } = proposal;
+        return [...(rehearsal ? [rehearsal.command.line, rehearsal.output] : []), ...diffs].join('\n');
       }
       if (proposal?.kind === 'command') return `${proposal.line}\n${result?.text ?? ''}`;
       return [proposal && 'summary' in proposal ? proposal.summary : '', ...row.children.map(searchableText)].join(

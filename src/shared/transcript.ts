@@ -163,6 +163,7 @@ function streamingIndex(items: Item[]): number {
 }
 
 function writtenBy({ view }: EventOf<'result'>): Pick<CallItem, 'proposal'> {
+  if (view?.kind === 'command' && view.written) return { proposal: view.written };
   return view?.kind === 'edit' && view.written?.length ? { proposal: { kind: 'changes', files: view.written } } : {};
 }
 

@@ -1,4 +1,5 @@
 import type { FileDiff } from './changes.ts';
+import type { ChangesProposal } from './proposal.ts';
 
 export interface Match {
   path: string;
@@ -40,6 +41,11 @@ export type ResultView =
       timedOut?: boolean;
       job?: string;
       jobEnd?: 'exited' | 'killed';
+      /** What became of the changes that a rehearsal held back. */
+      rehearsed?: 'applied' | 'revised' | 'discarded';
+      /** What came of them, if the user revised them. */
+      written?: ChangesProposal;
+      diagnosis?: Diagnosis;
     }
   | { kind: 'findings'; summary: string; passed: boolean; findings: Finding[] }
   /** `fromJob`: one of the project's jobs served the page, so the model may have written it. */

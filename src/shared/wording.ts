@@ -5,6 +5,7 @@ import type { CallResult, TurnEnd } from './events.ts';
 import { count } from './format.ts';
 import type { Grant, Proposal } from './proposal.ts';
 import { registriesPattern } from './registries.ts';
+import { modeNote } from './rehearsal.ts';
 import type { PendingApproval } from './session.ts';
 import { builtInKeys, inUserWords, toolLabel } from './tool-labels.ts';
 import type { Diagnosis, ResultView } from './views.ts';
@@ -64,6 +65,8 @@ export function resultRemark({ status, view }: CallResult, proposal?: Proposal):
   if (view?.kind === 'page' && view.problems > 0) return { text: count(view.problems, 'problem'), tone: 'warning' };
   if (view?.kind === 'findings') return { text: view.summary, tone: view.passed ? 'success' : 'danger' };
   if (view?.kind !== 'command') return undefined;
+  if (view.rehearsed === 'revised') return { text: 'Revised by you', tone: 'neutral' };
+  if (view.rehearsed === 'discarded' && view.exitCode === 0) return { text: 'Nothing was kept', tone: 'neutral' };
   if (view.job) return jobRemark(view);
   const filter = proposal?.kind === 'command' ? finalFilter(proposal.line) : undefined;
   if (view.exitCode === 0) return filter ? { text: `Exit code hidden by ${filter}`, tone: 'neutral' } : undefined;
@@ -114,7 +117,9 @@ export interface Title {
 }
 
 export function fileTitle(file: FileDiff): Title {
-  return { ...fileAction(file), stat: file.binary ? undefined : file };
+  const { verb, subject } = fileAction(file);
+  const note = modeNote(file);
+  return { verb, subject: note ? `${subject} (${note})` : subject, stat: file.binary ? undefined : file };
 }
 
 /** `open` means that the source is shown beside the title, which then need not repeat it. */
@@ -122,16 +127,18 @@ export function titleOf(proposal: Proposal, open = false): Title {
   switch (proposal.kind) {
     case 'changes': {
       const files = drawnFiles(proposal.files);
-      if (files.length === 1 && files[0]) return fileTitle(files[0]);
       const total = (part: 'added' | 'removed') => files.reduce((sum, file) => sum + file[part], 0);
-      return {
-        verb: `Change ${count(files.length, 'file')}`,
-        stat: { added: total('added'), removed: total('removed') },
-      };
+      const stat = { added: total('added'), removed: total('removed') };
+      const { command } = proposal.rehearsal ?? {};
+      if (command && open) return { verb: command.dryRun ? 'Dry run of a command' : 'Rehearsed command', stat };
+      if (command) return { ...titleOf(command), stat };
+      if (files.length === 1 && files[0]) return fileTitle(files[0]);
+      return { verb: `Change ${count(files.length, 'file')}`, stat };
     }
     case 'command': {
       const { line, folder } = proposal;
-      if (!open) return { verb: 'Run', subject: line };
+      if (!open) return { verb: proposal.dryRun ? 'Dry run' : 'Run', subject: line };
+      if (proposal.dryRun) return { verb: 'Dry run of a command' };
       return folder && folder !== '.' ? { verb: 'Run a command in', subject: folder } : { verb: 'Run a command' };
     }
     case 'eval':
@@ -144,6 +151,7 @@ export function titleOf(proposal: Proposal, open = false): Title {
 /** Exactly what would run, be sent or be revealed. */
 export function sourceOf(proposal: Proposal): { code: string; language?: string } | undefined {
   if (proposal.kind === 'command') return { code: proposal.line, language: 'bash' };
+  if (proposal.kind === 'changes') return proposal.rehearsal && sourceOf(proposal.rehearsal.command);
   if (proposal.kind === 'eval') return { code: proposal.code, language: 'js' };
   if ('detail' in proposal && proposal.detail) return { code: proposal.detail };
   return proposal.kind === 'read' && proposal.paths?.length ? { code: proposal.paths.join('\n') } : undefined;
@@ -151,7 +159,9 @@ export function sourceOf(proposal: Proposal): { code: string; language?: string 
 
 export function cautionsOf(proposal: Proposal): Remark[] {
   const command = proposal.kind === 'command' ? proposal : undefined;
+  const exitCode = proposal.kind === 'changes' && proposal.rehearsal?.exitCode;
   return [
+    exitCode && `Exit ${exitCode}`,
     command && (command.unsandboxed || command.shell !== 'sandboxed') && 'No sandbox',
     command?.network && 'Whole network',
     command?.background && 'Background',
@@ -160,7 +170,11 @@ export function cautionsOf(proposal: Proposal): Remark[] {
 }
 
 /** Why a card asks, unless the card shows that by itself. */
-export function specialReason({ reason }: PendingApproval): string | undefined {
+export function specialReason({ reason, proposal }: PendingApproval): string | undefined {
+  if (proposal.kind === 'changes' && proposal.rehearsal) {
+    const special = Object.values(routineReasons).reduce((rest, routine) => rest.replace(routine, ''), reason);
+    return inUserWords(special.trim()) || undefined;
+  }
   return Object.values(routineReasons).includes(reason) ? undefined : inUserWords(reason);
 }
 

@@ -10,6 +10,10 @@ const terminalIn = async (...where: Parameters<typeof checkoutOf>) => terminalOf
 
 export default subject(shellRequests, {
   'shell/sandbox': async ({ workspace }, engine) => shellOf(await engine.checkout(workspace)).sandbox.retry(),
+  async 'shell/rehearsal'({ workspace }, engine) {
+    const { overlaysOf } = await import('../checkout/rehearsal/overlay.ts');
+    return overlaysOf(await engine.checkout(workspace)).state({ retry: true });
+  },
   async 'shell/branch'(params, engine) {
     const { host, root } = (await checkoutOf(params, engine)).checkout;
     return (await currentBranch(host, root)) ?? null;

@@ -158,6 +158,11 @@ export class Config {
   private resolve(session: SessionLayers): SettingsView {
     const user = readLayer(this.userFiles.get('config.json'), join(this.home, 'config.json'));
     const project = readLayer(this.projectFiles.get('.tenon/config.json'), '.tenon/config.json');
+    // It would let the project's code run unasked, which is for the user alone to choose.
+    if (project.values.rehearse) {
+      project.values = merge(project.values, { rehearse: null });
+      project.problems.push('.tenon/config.json: only your own settings or --rehearse can switch "rehearse" on.');
+    }
     const applied = this.trusted ? project.values : onlyTightening(project.values, user.values);
     const ignored = Object.keys(project.values).filter((key) => key !== '$schema' && applied[key] === undefined);
     if (ignored.length > 0) {

@@ -114,3 +114,8 @@ export function withoutSecrets(env: NodeJS.ProcessEnv): Record<string, string> {
   }
   return kept;
 }
+
+/** For a program with no network, which needs not even the password of a proxy or a package index. */
+export function withoutPasswords(env: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([, value]) => !addressWithPassword.test(value)));
+}

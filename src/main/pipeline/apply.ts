@@ -13,7 +13,7 @@ import type { Call, Run } from './run.ts';
 
 const loadHistory = async ({ checkout }: Run) => (await import('../checkout/history/history.ts')).historyOf(checkout);
 
-function sourceOf({ session, turn, events }: Run, call: string): EntrySource {
+export function sourceOf({ session, turn, events }: Run, call: string): EntrySource {
   const message = events.findLast(({ type, thread }) => (type === 'user' && !thread) || type === 'turn_started');
   return { session, turn, message: message?.seq ?? turn, call };
 }

@@ -34,7 +34,7 @@ export function verdictFor(
   return fence ? fencedVerdict(fence, caller, proposal, situation) : verdictOf(caller, proposal, situation);
 }
 
-async function judge(proposal: Proposal, call: Call, approval = call.run.settings.approval): Promise<Verdict> {
+export async function judge(proposal: Proposal, call: Call, approval = call.run.settings.approval): Promise<Verdict> {
   const { run, tool, group, origin, bot } = call;
   // A rule that asks or denies still holds for a feature, and so does asking for the network or to leave the sandbox.
   const settings = { ...run.settings, approval: origin === 'preapproved' ? 'auto' : approval };

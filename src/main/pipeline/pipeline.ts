@@ -11,12 +11,13 @@ import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { type ActionKind, actionOf } from '../policy/table.ts';
-import type { Outcome, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
+import type { Outcome, Prepared, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
 import { authorize, Denied } from './authorize.ts';
 import { CallHooks } from './hooks/call-hooks.ts';
 import { approvedSecretFiles, maskerFor, refuseMask, withCurrentSecrets } from './masking.ts';
 import { recordResult, withFittedImages } from './record.ts';
+import { applyRehearsed, runRehearsable } from './rehearsal.ts';
 import type { Call } from './run.ts';
 import { parseArguments } from './validate.ts';
 import { diagnose, verifyChanges } from './verify.ts';
@@ -70,7 +71,7 @@ export async function runCall(
       return tool.prepare(args, agent.toolContext(call));
     });
     const judged = { ...call, askBecause: hooks.askBecause };
-    outcome = await ('changes' in prepared ? runChanges(prepared, judged, agent) : runAction(prepared, judged));
+    outcome = await runPrepared(prepared, judged, agent);
     if ('proposal' in prepared) approved = await approvedSecretFiles(prepared, call);
     outcome = await withFittedImages(await run.extensions.afterCall(hooked, await hooks.after(outcome)), run.signal);
   } catch (error) {
@@ -83,6 +84,14 @@ export async function runCall(
     return finish('interrupted', { ...outcome, text: `${interruptedText.started}\n${outcome.text}` });
   }
   return finish(outcome.failed ? 'failed' : 'done', outcome);
+}
+
+function runPrepared(prepared: Prepared, call: Call, agent: CallingAgent): Promise<Outcome> {
+  if ('changes' in prepared)
+    return prepared.rehearsal ? applyRehearsed(prepared, prepared.rehearsal, call) : runChanges(prepared, call, agent);
+  const { proposal, rehearsable } = prepared;
+  if (proposal.kind !== 'command' || !rehearsable) return runAction(prepared, call);
+  return runRehearsable({ ...prepared, proposal, rehearsable }, call, runAction);
 }
 
 /** The card is drawn from the very changes that are then written. */

@@ -33,6 +33,8 @@ export interface Run {
   readonly signal: AbortSignal;
   /** In effect now; the user can change them during the turn. */
   readonly settings: Settings;
+  /** Calls `listener` when they may have changed. Returns the function that stops listening. */
+  onSettingsChange(listener: () => void): () => void;
   /** The whole session's log. */
   readonly events: readonly SessionEvent[];
   /** That log as the window shows it. */

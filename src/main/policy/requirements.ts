@@ -100,15 +100,21 @@ export function settingsRequirements(paths: string[]): Requirement[] {
     .map((path) => protectedRequirement(path, `${path} controls what git or Tenon runs.`));
 }
 
-function changeRequirements(caller: CallerWithApproval, { files }: ChangesProposal): Requirement[] {
+function changeRequirements(caller: CallerWithApproval, { files, rehearsal }: ChangesProposal): Requirement[] {
+  const { folded = [], folders = [] } = rehearsal ?? {};
   const moved = new Set(files.flatMap(({ movedFrom }) => movedFrom ?? []));
-  const deleted = files.flatMap(({ path, after }) => (after === null && !moved.has(path) ? path : []));
-  const paths = [...new Set([...files.map(({ path }) => path), ...moved])];
+  const deleted = new Set([
+    ...files.flatMap(({ path, after }) => (after === null && !moved.has(path) ? path : [])),
+    ...folded.flatMap((row) => row.deleted),
+    ...folders.flatMap(({ path, action }) => (action === 'delete' ? path : [])),
+  ]);
+  const written = [...[...files, ...folders].map(({ path }) => path), ...folded.flatMap((row) => row.written)];
+  const paths = [...new Set([...written, ...moved, ...deleted])];
   const requirement = (path: string) =>
-    baseRequirement(caller, deleted.includes(path) ? 'delete' : 'edit', { matches: pathMatcher(path) });
+    baseRequirement(caller, deleted.has(path) ? 'delete' : 'edit', { matches: pathMatcher(path) });
   return [
     ...settingsRequirements(paths),
-    ...(paths.length > 0 ? paths.map(requirement) : [baseRequirement(caller, 'edit')]),
+    ...(paths.length > 0 || rehearsal ? paths.map(requirement) : [baseRequirement(caller, 'edit')]),
   ];
 }
 

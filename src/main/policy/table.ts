@@ -45,7 +45,7 @@ export function actionOf(proposal: Proposal): ActionKind {
     case 'changes':
       return 'edit';
     case 'command':
-      return proposal.readOnly ? 'read' : (proposal.purpose ?? 'command');
+      return proposal.readOnly || proposal.rehearsed ? 'read' : (proposal.purpose ?? 'command');
     case 'outside':
       if (proposal.service === 'browser') return proposal.acts ? 'interact' : 'browse';
       return proposal.service === 'web' || proposal.service === 'host' ? 'web' : 'extension';

@@ -35,10 +35,10 @@ const sources: Record<RuleLayer, string> = {
 
 export async function verdictOf(caller: Caller, proposal: Proposal, situation: Situation): Promise<Verdict> {
   const { mode, rules } = situation;
-  if (proposal.kind === 'command' && proposal.readOnly && (await evadesReadRules(proposal, situation))) {
-    return verdictOf(caller, { ...proposal, readOnly: false }, situation);
-  }
   const action = actionOf(proposal);
+  if (proposal.kind === 'command' && action === 'read' && (await evadesReadRules(proposal, situation))) {
+    return verdictOf(caller, { ...proposal, readOnly: false, rehearsed: false }, situation);
+  }
   if (!modeAllows(mode, action)) {
     const except =
       caller.tool === 'run_command' ? ' Commands that only read the project, such as git log, do run.' : '';
@@ -48,13 +48,24 @@ export async function verdictOf(caller: Caller, proposal: Proposal, situation: S
     };
   }
   const doubt = rules.broken && action !== 'read' ? rules.problems.join(' ') : undefined;
-  if (proposal.kind === 'command') return commandVerdict(caller, proposal, situation, doubt);
+  if (proposal.kind === 'command') {
+    const verdict = await commandVerdict(caller, proposal, situation, doubt);
+    if (verdict.policy !== 'ask' || !proposal.notRehearsed) return verdict;
+    const special = verdict.reason === routineReasons.command ? '' : ` ${verdict.reason}`;
+    return { ...verdict, reason: `Not rehearsed: ${proposal.notRehearsed}.${special}` };
+  }
+  if (proposal.kind === 'changes' && proposal.rehearsal) {
+    const { command, git } = proposal.rehearsal;
+    // The changes go by the rules for edits. To write git's data is to run a command, as it is with the git tools.
+    const edits: Requirements = ({ approval }) => requirementsOf({ tool: 'edit', group: 'edit', approval }, proposal);
+    return commandVerdict(caller, { ...command, rehearsed: git.length === 0, dryRun: true }, situation, doubt, edits);
+  }
   return combineDecisions(({ approval }) => requirementsOf({ ...caller, approval }, proposal), situation, doubt);
 }
 
 /** A rule that limits what the reading tools see cannot be applied to a command, which is then judged as any other. */
-async function evadesReadRules({ line }: CommandProposal, { rules, mode }: Situation): Promise<boolean> {
-  const reading = readingOf(await analyse(line));
+async function evadesReadRules({ line, rehearsed }: CommandProposal, { rules, mode }: Situation): Promise<boolean> {
+  const reading = rehearsed ? { readsFiles: true, git: undefined } : readingOf(await analyse(line));
   if (!reading || rules.broken) return true;
   const printsContent = reading.readsFiles || reading.git === 'content';
   return restrictsAny(printsContent ? contentKeys : ['files', 'list_files'], rules, mode);
@@ -69,15 +80,27 @@ export function restrictsAny(keys: string[], rules: RuleSet, mode: WorkMode): bo
   );
 }
 
-async function commandVerdict(caller: Caller, proposal: CommandProposal, situation: Situation, doubt?: string) {
+async function commandVerdict(
+  caller: Caller,
+  proposal: CommandProposal,
+  situation: Situation,
+  doubt: string | undefined,
+  others?: Requirements,
+): Promise<Verdict> {
   const { root, home, mode } = situation;
   const analysis = await analyse(proposal.line, dialectOf(proposal));
   const refused = refusal(analysis, { home, cwd: `${root}/${proposal.folder}` });
-  if (refused) return { policy: 'deny', reason: `Tenon always refuses ${refused}, in every mode.` } satisfies Verdict;
-  const requirements: Requirements = ({ approval, rules }) =>
-    commandRequirements({ ...caller, approval }, proposal, analysis, { home, cwd: root }, (requirement) =>
-      decide(requirement, rules, mode),
-    );
+  if (refused) return { policy: 'deny', reason: `Tenon always refuses ${refused}, in every mode.` };
+  const requirements: Requirements = (now) => [
+    ...(others?.(now) ?? []),
+    ...commandRequirements(
+      { ...caller, approval: now.approval },
+      proposal,
+      analysis,
+      { home, cwd: root },
+      (requirement) => decide(requirement, now.rules, mode),
+    ),
+  ];
   const unclear = analysis.understood ? undefined : 'Tenon cannot tell all that this command line would run.';
   return combineDecisions(requirements, situation, doubt ?? unclear);
 }
@@ -95,7 +118,9 @@ function combineDecisions(requirements: Requirements, situation: Situation, doub
   if (!first) return { policy: 'allow' };
   const grant = grantFor(open, requirements, situation);
   const said = [...new Set(open.map(reasonOf))];
-  const distinct = said.filter((reason) => !said.some((other) => other !== reason && other.startsWith(reason)));
+  const distinct = said
+    .slice(0, 100)
+    .filter((reason) => !said.some((other) => other !== reason && other.startsWith(reason)));
   const reason = distinct.slice(0, 3).join(' ');
   const secretFiles = open.flatMap(({ requirement }) => requirement.secretFile ?? []);
   const remedy = remedyFor(open, requirements, situation);

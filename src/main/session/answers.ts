@@ -50,7 +50,10 @@ async function repeatCall(card: PendingApproval, approval: Approval, id: string,
     const prepare = () => ({
       changes: changesOf(proposal.files, session.checkout.blobs),
       revisions: approval.revisions,
-      report: `Changed ${proposal.files.map(({ path }) => path).join(', ')}.`,
+      rehearsal: proposal.rehearsal,
+      report: proposal.rehearsal
+        ? `${proposal.rehearsal.output.trimEnd()}\nExit code ${proposal.rehearsal.exitCode}`.trimStart()
+        : `Changed ${proposal.files.map(({ path }) => path).join(', ')}.`,
     });
     return { ...found, tool: { ...found.tool, schema: z.looseObject({}), parameters: { type: 'object' }, prepare } };
   }
@@ -68,7 +71,12 @@ function resume(session: Session, audience: Audience, title: string, carryOut: (
 /** Spells each revised path as the proposal does. A revision that is passed over would let the model's text be written. */
 function withProposedPaths(decision: Decision, { proposal }: PendingApproval, root: string): Decision {
   if (!decision.approved || !decision.revisions) return decision;
-  const files = proposal.kind === 'changes' ? proposal.files : [];
+  // A folded row, like a deletion, can only be dropped.
+  const folded = proposal.kind === 'changes' ? (proposal.rehearsal?.folded ?? []) : [];
+  const files = [
+    ...(proposal.kind === 'changes' ? proposal.files : []),
+    ...folded.map(({ path }) => ({ path, after: null })),
+  ];
   const absolute = (path: string) => posix.resolve(root.replaceAll('\\', '/'), path.replaceAll('\\', '/')).normalize();
   const revisions = Object.entries(decision.revisions).map(([typed, text]) => {
     const file =
@@ -77,7 +85,7 @@ function withProposedPaths(decision: Decision, { proposal }: PendingApproval, ro
     const changed = files.map(({ path }) => path).join(', ') || 'no file';
     throw new UsageError(
       file
-        ? `The call deletes ${typed}, so its only revision is null, which keeps the file.`
+        ? `The call ${file.path.endsWith('/') ? 'folds' : 'deletes'} ${typed}, so its only revision is null, which keeps the file.`
         : `There is a revision for ${typed}, but the call changes ${changed}.`,
     );
   });

@@ -3,6 +3,7 @@ import { revealed } from '../../shared/escape.ts';
 import type { SessionEvent } from '../../shared/events.ts';
 import { evidenceLines } from '../../shared/evidence.ts';
 import { blocksOf } from '../../shared/markdown.ts';
+import { rehearsalLines } from '../../shared/rehearsal.ts';
 import type { SessionSummary } from '../../shared/session.ts';
 import { applyEvents, type CallItem, emptyTranscript, type Item } from '../../shared/transcript.ts';
 import { redactedJson } from '../config/debug-log.ts';
@@ -54,7 +55,9 @@ function proposed({ proposal, arguments: json }: CallItem): string {
     `+++ ${path}`,
     ...hunks.flatMap(({ oldStart, newStart, lines }) => [`@@ -${oldStart} +${newStart} @@`, ...lines]),
   ]);
-  return fenced(diffs.join('\n'), 'diff');
+  const { rehearsal } = proposal;
+  if (!rehearsal) return fenced(diffs.join('\n'), 'diff');
+  return `${fenced(rehearsal.command.line, 'sh')}\n\n${fenced([...rehearsalLines(rehearsal), ...diffs].join('\n'), 'diff')}`;
 }
 
 function blocks(item: Item): string[] {

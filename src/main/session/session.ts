@@ -50,6 +50,7 @@ export class Session implements AgentSession {
   private activity?: Activity;
   private work?: { stop: AbortController; over: Promise<unknown>; startedAt: number };
   private announced = 'idle';
+  private readonly settingsListeners = new Set<() => void>();
 
   constructor(
     readonly log: SessionLog,
@@ -122,6 +123,16 @@ export class Session implements AgentSession {
   configure(patch: Patch): void {
     this.own.choose(patch);
     this.requests.followSettings();
+    for (const listener of this.settingsListeners) listener();
+  }
+
+  private onSettingsChange(listener: () => void): () => void {
+    const stop = this.checkout.config.onChange(listener);
+    this.settingsListeners.add(listener);
+    return () => {
+      stop();
+      this.settingsListeners.delete(listener);
+    };
   }
 
   record(body: EventBody & Speaker): SessionEvent {
@@ -192,6 +203,7 @@ export class Session implements AgentSession {
         return project.extensions.in(session.checkoutOnDisk);
       },
       permissions: this.permissions,
+      onSettingsChange: (listener) => this.onSettingsChange(listener),
       images: log.images,
       session: this.id,
       turn,

@@ -94,7 +94,10 @@ export class StoredCards {
   private canResume(card: Pending): boolean {
     if (card.kind === 'approval' && card.proposal.kind === 'changes') return true;
     const proposals = this.log.events.filter((event) => event.type === 'proposed' && event.call === card.call);
-    const [first] = proposals;
+    // A command that could not be rehearsed was proposed as a rehearsal first.
+    const first = proposals.find(
+      (event) => event.type === 'proposed' && !('rehearsed' in event.proposal && !event.proposal.dryRun),
+    );
     if (first?.type !== 'proposed' || !this.argumentsOf(card)) return false;
     return card.kind === 'question'
       ? first.tool === 'clarify'

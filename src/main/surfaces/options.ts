@@ -15,6 +15,7 @@ export interface Options {
   maxSteps?: string;
   maxCost?: string;
   checks?: string;
+  rehearse?: boolean;
   trust?: boolean;
   debug?: boolean;
   output?: string;
@@ -46,6 +47,7 @@ export function withOptions(command: Command): Command {
     .option('--approval <mode>', 'manual, scoped or auto')
     .option('--mode <mode>', 'build, plan or assess')
     .option('--shell <mode>', 'sandboxed, unsafe or off')
+    .option('--rehearse', 'run commands on an overlay first, and judge what they change as an edit')
     .option(
       '--disable <groups>',
       'tool groups to switch off; --no-lsp and the like are short for it',
@@ -66,12 +68,12 @@ export function workspaceOf(options: Options): string | undefined {
 }
 
 export function engineOptions(options: Options, location = workspaceOf(options)): EngineOptions {
-  const { baseUrl, model, api, approval, mode, shell, disable, debug, checks, maxSteps, maxCost } = options;
+  const { baseUrl, model, api, approval, mode, shell, rehearse, disable, debug, checks, maxSteps, maxCost } = options;
   const gate = checks === undefined ? undefined : { enabled: true, checkers: commaList(checks) };
   return {
     env: process.env,
     trust: options.trust,
     location,
-    flags: { baseUrl, model, api, approval, mode, shell, disable, debug, gate, maxSteps, maxCost },
+    flags: { baseUrl, model, api, approval, mode, shell, rehearse, disable, debug, gate, maxSteps, maxCost },
   };
 }

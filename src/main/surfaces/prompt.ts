@@ -14,7 +14,7 @@ type DescribeFile = (file: FileDiff) => string;
 function subjectOf(proposal: Proposal, describe: DescribeFile = ({ path }) => path): string {
   switch (proposal.kind) {
     case 'changes':
-      return proposal.files.map(describe).join(', ');
+      return proposal.rehearsal?.command.line ?? proposal.files.map(describe).join(', ');
     case 'command':
       return proposal.line;
     case 'eval':

@@ -3,7 +3,8 @@ import type { Revisions } from '../../shared/changes.ts';
 import type { CallResult, FilesSeen, SessionEvent } from '../../shared/events.ts';
 import type { Usage } from '../../shared/messages.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
-import type { ChangesProposal, OutsidePath, Proposal } from '../../shared/proposal.ts';
+import type { ChangesProposal, CommandProposal, OutsidePath, Proposal } from '../../shared/proposal.ts';
+import type { Rehearsal } from '../../shared/rehearsal.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { ResultView } from '../../shared/views.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
@@ -27,12 +28,25 @@ export interface PreparedChanges {
   report: string;
   /** What the user has made of them in review already. */
   revisions?: Revisions;
+  /** Present if a command made them, on an overlay. */
+  rehearsal?: Rehearsal;
+}
+
+/** A command that can run with its writes held back. */
+export interface Rehearsable {
+  /** Why it cannot, if that is known before it is tried. */
+  whyNot?: string;
+  /** `held` is absent if it changed nothing. */
+  rehearse(
+    command: CommandProposal,
+  ): Promise<{ outcome: Outcome; held?: { changes: FileChange[]; rehearsal: Rehearsal } } | { whyNot: string }>;
 }
 
 export interface PreparedAction {
   proposal: Exclude<Proposal, ChangesProposal>;
   /** Runs only once the proposal is allowed. */
   apply(): Promise<Outcome>;
+  rehearsable?: Rehearsable;
 }
 
 export type Prepared = PreparedChanges | PreparedAction;

@@ -13,6 +13,7 @@ import { Switch } from '../ui/Input.tsx';
 import { Select } from '../ui/Menu.tsx';
 import { SettingRow, SettingsSection } from '../ui/Setting.tsx';
 import { Reach } from './Reach.tsx';
+import { useRehearsal } from './Rehearse.tsx';
 import { Rules, TryCommand } from './Rules.tsx';
 import { shellOptions, useSandbox } from './Sandbox.tsx';
 import { Tools } from './Tools.tsx';
@@ -48,6 +49,24 @@ async function chooseShell(shell: ShellMode) {
   if (shell === 'sandboxed' && inEffect !== shell) await configureSession({ shell });
 }
 
+function RehearseSetting() {
+  const { settings, origins } = useDefaults();
+  const state = useRehearsal();
+  const description =
+    state?.available === false
+      ? `Not available here: ${state.reason}. ${state.remedy}`
+      : 'Run each command on an overlay first, and review what it changed as an edit.';
+  return (
+    <SettingRow label="Rehearse commands" description={description} origin={origins.rehearse}>
+      <Switch
+        label="Rehearse commands"
+        checked={settings.rehearse}
+        onChange={(rehearse) => attempt(updateSettings({ rehearse }))}
+      />
+    </SettingRow>
+  );
+}
+
 function Commands() {
   const { settings, origins } = useDefaults();
   const sandbox = useSandbox();
@@ -61,6 +80,7 @@ function Commands() {
           onChange={(shell) => attempt(chooseShell(shell))}
         />
       </SettingRow>
+      <RehearseSetting />
       {sandbox && (
         <SettingRow
           label="Sandbox"

@@ -71,7 +71,9 @@ function Review({ card: { id, diagnosis, checking }, proposed, asked }: ReviewPr
 export default function ReviewPane() {
   const reviewing = useLayout((layout) => layout.reviewing);
   const waiting = useSession(({ live }) => live.pending).flatMap((card) =>
-    card.kind === 'approval' && card.proposal.kind === 'changes' ? { card, proposed: card.proposal.files } : [],
+    card.kind === 'approval' && card.proposal.kind === 'changes' && card.proposal.files.length > 0
+      ? { card, proposed: card.proposal.files }
+      : [],
   );
   const shown = waiting.find(({ card }) => card.id === reviewing) ?? waiting.at(-1);
   if (shown) return <Review key={shown.card.id} {...shown} asked={shown.card.id === reviewing} />;

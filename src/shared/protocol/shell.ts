@@ -24,6 +24,8 @@ const sized = { ...inCheckout, columns: cells, rows: cells };
 export const shellRequests = {
   /** Whether the sandbox can start. A failed attempt is repeated on each request. */
   'shell/sandbox': method(inWorkspace).returns<SandboxState>(),
+  /** The same for the overlays of a rehearsal. */
+  'shell/rehearsal': method(inWorkspace).returns<SandboxState>(),
   /** `null` outside a repository. */
   'shell/branch': method(inCheckout).returns<string | null>(),
   'shell/jobs': method(inCheckout).returns<JobSummary[]>(),

@@ -36,6 +36,10 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('How commands run. Unset, they are sandboxed where the sandbox can start'),
   sandbox: sandboxSettings,
+  rehearse: z
+    .boolean()
+    .default(false)
+    .describe('Run commands on an overlay first, and judge what they change as an edit. A project cannot switch it on'),
   detectPython: z.boolean().default(true).describe("Find and use the project's Python environment"),
   worktree: z
     .strictObject({

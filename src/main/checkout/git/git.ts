@@ -15,6 +15,9 @@ export interface GitContext {
   readonly signal: AbortSignal;
   /** The top of the working tree, to run git there instead of in the project's folder. */
   readonly top?: string;
+  /** More variables for git, and the paths that they name. */
+  readonly env?: Record<string, string>;
+  readonly readable?: string[];
 }
 
 const onlyReading = [
@@ -23,7 +26,8 @@ const onlyReading = [
 ];
 
 /** Reading needs no approval, so it starts no program that git's settings name, except the filters that it needs. */
-async function startReading({ checkout, settings, top }: GitContext, [verb = '', ...args]: string[]): Promise<Process> {
+async function startReading(context: GitContext, [verb = '', ...args]: string[]): Promise<Process> {
+  const { checkout, settings, top, env, readable } = context;
   const shell = shellOf(checkout);
   const { trusted } = checkout.config;
   const [program, { temporary }] = await Promise.all([findGit(checkout), shell.sandbox.folders()]);
@@ -40,7 +44,8 @@ async function startReading({ checkout, settings, top }: GitContext, [verb = '',
     args: ['--no-optional-locks', ...overrides.flatMap((setting) => ['-c', setting]), verb, ...options, ...args],
     cwd: top,
     // A partial clone fetches what it lacks, with whatever program its settings name.
-    env: { LC_ALL: 'C', ...(!trusted && { GIT_ALLOW_PROTOCOL: 'none' }) },
+    readable,
+    env: { ...env, LC_ALL: 'C', ...(!trusted && { GIT_ALLOW_PROTOCOL: 'none' }) },
     readOnly: true,
     orUnconfined: true,
     settings,

@@ -17,7 +17,8 @@ import { Snapshot, type SnapshotState } from './snapshot.ts';
 import type { PathVersion } from './versions.ts';
 import { carryOut, changeOf, changesMade, type PendingWrite, takesSteps, withNewFolders } from './write.ts';
 
-export type Write = (intent: Intent, writes: PendingWrite[]) => Promise<Entry>;
+/** `writeGit` moves the refs among the writes, in git's place. */
+export type Write = (intent: Intent, writes: PendingWrite[], writeGit?: () => Promise<void>) => Promise<Entry>;
 
 export interface Watched extends Pick<Running, 'intent' | 'parent' | 'reach'> {
   /** Hears of each entry that is recorded for it. */
@@ -81,7 +82,7 @@ export class History {
     return this.locked(async () => {
       const running = this.running();
       if (scan || running.length > 0) await this.record(running);
-      return work((intent, writes) => this.apply(intent, writes));
+      return work((...written) => this.apply(...written));
     });
   }
 
@@ -222,7 +223,7 @@ export class History {
     if (!isCovered && this.snapshot.isComplete) await this.record(this.running()).catch(() => {});
   }
 
-  private async apply(intent: Intent, wanted: PendingWrite[]): Promise<Entry> {
+  private async apply(intent: Intent, wanted: PendingWrite[], writeGit?: () => Promise<void>): Promise<Entry> {
     await this.recordEarlierChanges(intent);
     const { checkout } = this;
     const { blobs } = checkout;
@@ -236,7 +237,7 @@ export class History {
       return this.table.add({ ...intent, changes }, { open: true });
     });
     try {
-      await carryOut(checkout, writes);
+      await carryOut(checkout, writes, writeGit);
     } catch (error) {
       // If even looking fails, the entry stays open, and the next use of the history completes it.
       const made = await changesMade(checkout, changes, false).catch(() => undefined);

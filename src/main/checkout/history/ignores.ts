@@ -16,7 +16,7 @@ export class Ignores {
     readonly fingerprint: string,
   ) {}
 
-  static async read(host: HostFiles, root: string, entries: FileEntry[]): Promise<Ignores> {
+  static async read(host: HostFiles, root: string, entries: Pick<FileEntry, 'path' | 'kind'>[]): Promise<Ignores> {
     const sources = [
       { folder: '', path: '.git/info/exclude' },
       ...entries.flatMap(({ path, kind }) =>

@@ -131,7 +131,8 @@ export class Snapshot {
   assume(changes: PathChange[]): void {
     const state = this.table.state() ?? blank;
     const [rows, gone]: [PathVersion[], string[]] = [[], []];
-    for (const { path, after, afterMode } of changes) {
+    const closed = new Map(state.closed);
+    for (const { path, after, afterMode, ignored } of changes) {
       if (isRef({ path })) {
         if (after && state.refs) state.refs[path] = after;
         else delete state.refs?.[path];
@@ -140,10 +141,13 @@ export class Snapshot {
       const known = this.table.row(path);
       const kind = kindOf({ hash: after, mode: afterMode });
       if (!kind || !after) gone.push(path);
-      else if (kind !== 'folder' || !isHidden(path, new Map(state.closed))) {
+      // A file in a folder that is not entered is watched singly from now on, unless a tool generated it.
+      else if (!isHidden(path, closed) || (kind !== 'folder' && (known || !ignored))) {
         const mode = afterMode ?? (known?.kind === kind ? known.mode : 0);
         const gap = kind === 'folder' || this.checkout.blobs.keep(after) ? undefined : 'huge';
-        rows.push(versionAt({ path, kind, size: 0, mtimeMs: 0, ctimeMs: 0, mode }, { ...known, hash: after, gap }));
+        rows.push(
+          versionAt({ path, kind, size: 0, mtimeMs: 0, ctimeMs: 0, mode }, { ignored, ...known, hash: after, gap }),
+        );
       }
     }
     this.save(state, rows, gone);

@@ -10,7 +10,8 @@ import { removeStagedFiles } from './scan.ts';
 import { kindOf, sameContent, sameVersion } from './versions.ts';
 
 /** A change that Tenon is about to make to a file, a link, a folder or a ref. */
-export interface PendingWrite extends Pick<PathChange, 'path' | 'movedFrom' | 'carried' | 'database' | 'progress'> {
+export interface PendingWrite
+  extends Pick<PathChange, 'path' | 'movedFrom' | 'ignored' | 'carried' | 'database' | 'progress'> {
   from: Content;
   to: Content;
 }
@@ -63,7 +64,7 @@ async function arrange(
 }
 
 /** Files go in one batch, all or nothing. Only what takes the place of a folder or a large file waits for a second. */
-export async function carryOut(checkout: Checkout, all: PendingWrite[]): Promise<void> {
+export async function carryOut(checkout: Checkout, all: PendingWrite[], writeGit?: () => Promise<void>): Promise<void> {
   const { host, root } = checkout;
   const files = filesOf(checkout);
   const changed = all.filter((one) => isChanged(changeOf(one)));
@@ -114,7 +115,7 @@ export async function carryOut(checkout: Checkout, all: PendingWrite[]): Promise
   }
   await write(writes.filter(waits));
   await arrange(checkout, { modes: modes.toSorted((a, b) => b.path.length - a.path.length) });
-  await moveRefs(checkout, changed.filter(isRef).map(changeOf));
+  await (writeGit ? writeGit() : moveRefs(checkout, changed.filter(isRef).map(changeOf)));
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Health } from '../../../shared/status.ts';
 import type { Checkout } from '../checkout.ts';
+import { overlaysOf } from '../rehearsal/overlay.ts';
 import { shellOf } from './shell.ts';
 
 export async function health(checkout: Checkout): Promise<Health[]> {
@@ -12,6 +13,7 @@ export async function health(checkout: Checkout): Promise<Health[]> {
   ]);
   const lines: Health[] = [
     sandbox,
+    await rehearsalHealth(checkout),
     git
       ? { name: 'git', state: 'ok', detail: git }
       : { name: 'git', state: 'missing', detail: 'not on the PATH', remedy: 'Install git to use the git tools.' },
@@ -22,6 +24,15 @@ export async function health(checkout: Checkout): Promise<Health[]> {
     lines.push({ name: 'Login PATH', state: 'broken', detail: loginProblem, remedy });
   }
   return lines;
+}
+
+async function rehearsalHealth(checkout: Checkout): Promise<Health> {
+  const state = await overlaysOf(checkout).state({ retry: true });
+  const name = 'Rehearsal';
+  if (!state.available)
+    return { name, state: 'missing', detail: `not available: ${state.reason}`, remedy: state.remedy };
+  const setting = checkout.config.settings.rehearse ? 'on' : 'off until "rehearse" is set';
+  return { name, state: 'ok', detail: `${state.name} in a namespace; ${setting}` };
 }
 
 async function sandboxHealth(checkout: Checkout): Promise<Health> {

@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors.ts';
 import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import { Memo } from '../../concurrency/memo.ts';
-import type { ProcessLaunch } from '../../host/processes.ts';
+import { type ProcessLaunch, withoutPasswords } from '../../host/processes.ts';
 import type { AuthorizeHost } from '../../network/destination.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSecretFile } from '../files/secret-files.ts';
@@ -105,6 +105,8 @@ class Shell {
     const { restriction, authorizeHost } = options;
     if (proposal.readOnly && !restriction)
       throw new Error('A command that was allowed as read-only must run restricted.');
+    if ((proposal.rehearsed || proposal.dryRun) && !(restriction?.overlay && isConfined(proposal)))
+      throw new Error('A command that was allowed as a rehearsal must run on an overlay.');
     const interpreter = await this.interpreter.get();
     const [program = '', ...args] =
       options.argv ??
@@ -179,7 +181,7 @@ class Shell {
     return this.checkout.config.settings.detectPython ? this.pythons.find() : undefined;
   }
 
-  private async environment(options: Pick<SpawnOptions, 'python' | 'env' | 'readable'>) {
+  private async environment(options: Pick<SpawnOptions, 'python' | 'env' | 'readable' | 'restriction'>) {
     const { host } = this.checkout;
     const [user, python, problem] = await Promise.all([
       host.environment(),
@@ -189,7 +191,11 @@ class Shell {
     if (problem) this.warnOnce(problem);
     // Beside NO_COLOR it would make every Node program print a warning.
     const { FORCE_COLOR: _, ...inherited } = python ? activate(python, user, host.machine.platform) : user;
-    const env = { ...inherited, ...nonInteractiveEnv, ...options.env };
+    const env = {
+      ...(options.restriction ? withoutPasswords(inherited) : inherited),
+      ...nonInteractiveEnv,
+      ...options.env,
+    };
     return { env, readable: [...(options.readable ?? []), ...(python ? [python.folder] : [])] };
   }
 

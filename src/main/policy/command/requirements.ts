@@ -91,7 +91,8 @@ function fileRequirements(
   const start = { ...project, cwd: resolvePath(proposal.folder, project) };
   const pathOf = ({ text }: Word) => posix.relative(resolvePath('.', project), resolvePath(text, start));
   const changesFolder = parts.some(({ words }) => /^(?:cd|pushd)$/.test(programOf(words)));
-  const written = writes.filter(({ text }) => !notAFile.test(text));
+  // What is written to an overlay is judged afterwards, by its real path.
+  const written = proposal.rehearsed || proposal.dryRun ? [] : writes.filter(({ text }) => !notAFile.test(text));
   const printed = parts.flatMap(({ words }) => (printsFiles.test(programOf(words)) ? fileArguments(words) : []));
   const confined = proposal.shell === 'sandboxed' && !proposal.unsandboxed;
   const isVisible = ({ text }: Word) => !text.startsWith('-') && !(confined && /^(?:~|\$|\.\.\/)/.test(text));

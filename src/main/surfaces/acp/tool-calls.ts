@@ -1,8 +1,9 @@
 import type { ToolCall, ToolCallContent, ToolKind } from '@agentclientprotocol/sdk';
 import type { FileDiff } from '../../../shared/changes.ts';
 import type { CallResult } from '../../../shared/events.ts';
-import type { Proposal } from '../../../shared/proposal.ts';
+import type { ChangesProposal, Proposal } from '../../../shared/proposal.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
+import { rehearsalLines } from '../../../shared/rehearsal.ts';
 import { cautionsOf, drawnFiles, fileAction, resultRemark, sourceOf, titleOf } from '../../../shared/wording.ts';
 import { stripControls } from '../cli/print.ts';
 import type { Editor } from './editor.ts';
@@ -17,11 +18,17 @@ export function codeContent(code: string, language = ''): ToolCallContent {
   return textContent(`${fence}${language}\n${stripControls(code).trimEnd()}\n${fence}`);
 }
 
+function rehearsalContent({ rehearsal }: ChangesProposal): ToolCallContent[] {
+  const texts = rehearsal ? [rehearsal.output, rehearsalLines(rehearsal).join('\n')] : [];
+  return texts.flatMap((text) => (text.trim() ? codeContent(text) : []));
+}
+
 function kindOf(proposal: Proposal): ToolKind {
   switch (proposal.kind) {
     case 'read':
       return proposal.activity;
     case 'changes': {
+      if (proposal.rehearsal) return 'execute';
       const files = drawnFiles(proposal.files);
       if (files.every(({ movedFrom }) => movedFrom)) return 'move';
       return files.every(({ after }) => after === null) ? 'delete' : 'edit';
@@ -49,7 +56,7 @@ export class ToolCallDrawer {
         path: this.editor.absolute(path),
         line: hunks[0]?.newStart,
       }));
-      return { ...drawn, locations, content: await this.diffs(proposal.files) };
+      return { ...drawn, locations, content: [...rehearsalContent(proposal), ...(await this.diffs(proposal.files))] };
     }
     const paths = (proposal.kind === 'read' && proposal.activity === 'read' && proposal.paths) || [];
     const source = paths.length > 0 ? undefined : sourceOf(proposal);
@@ -65,6 +72,10 @@ export class ToolCallDrawer {
     const remark = resultRemark(result, proposal);
     const status = result.status === 'done' && remark?.tone !== 'danger' ? 'completed' : 'failed';
     const remarks = remark ? [textContent(remark.text)] : [];
+    if (view?.kind === 'command' && proposal?.kind === 'changes') {
+      const { content } = await this.proposal(view.written ?? proposal);
+      return { status, content: [...content, ...remarks] };
+    }
     if (view?.kind === 'command') return { status, content: [codeContent(view.output), ...remarks] };
     if (view?.kind === 'edit' && proposal?.kind === 'changes') {
       const errors = view.diagnosis?.state === 'checked' ? view.diagnosis.errors : [];

@@ -1,7 +1,8 @@
 import type { FileDiff } from '../../../shared/changes.ts';
 import { revealed } from '../../../shared/escape.ts';
 import type { CallResult, TurnEnd } from '../../../shared/events.ts';
-import type { Proposal } from '../../../shared/proposal.ts';
+import type { ChangesProposal, Proposal } from '../../../shared/proposal.ts';
+import { rehearsalLines } from '../../../shared/rehearsal.ts';
 import type { PendingApproval } from '../../../shared/session.ts';
 import {
   cautionsOf,
@@ -31,18 +32,29 @@ function titleText({ verb, subject, stat }: Title): string {
   return revealed(words.filter(Boolean).join(' ')).replaceAll('\n', '↵');
 }
 
-function diffPieces(files: FileDiff[]): Piece[] {
+function diffPieces(files: FileDiff[], named: boolean): Piece[] {
   let room = diffCharacters;
   return files.flatMap((file) => {
     const whole = revealed(file.hunks.flatMap(({ newStart, lines }) => [`@@ line ${newStart}`, ...lines]).join('\n'));
     const text = whole.slice(0, room);
     room -= text.length;
     return [
-      ...plain(files.length > 1 && titleText(fileTitle(file))),
+      ...plain(named && titleText(fileTitle(file))),
       ...(text ? [{ kind: 'code', language: 'diff', text } as const] : []),
       ...plain(file.binary ? 'A binary file.' : (file.cut || text !== whole) && 'The rest is too long to show here.'),
     ];
   });
+}
+
+function changePieces({ files, rehearsal }: ChangesProposal): Piece[] {
+  const drawn = drawnFiles(files);
+  if (!rehearsal) return diffPieces(drawn, drawn.length > 1);
+  const output = revealed(rehearsal.output.trimEnd().slice(-1000));
+  return [
+    ...(output ? [{ kind: 'code', text: output } as const] : []),
+    ...plain(revealed(rehearsalLines(rehearsal).join('\n'))),
+    ...diffPieces(drawn, true),
+  ];
 }
 
 export function cardPieces(card: PendingApproval): Piece[] {
@@ -51,8 +63,8 @@ export function cardPieces(card: PendingApproval): Piece[] {
   const cautions = cautionsOf(proposal).map(({ text }) => text);
   return [
     { kind: 'title', text: dotted(titleText(titleOf(proposal, true)), bot && `asked by ${bot}`, ...cautions) },
-    ...(proposal.kind === 'changes' ? diffPieces(drawnFiles(proposal.files)) : []),
     ...(source ? [{ kind: 'code', language: source.language, text: revealed(source.code) } as const] : []),
+    ...(proposal.kind === 'changes' ? changePieces(proposal) : []),
     ...plain(specialReason(card)),
     ...plain(grant && `"Always" would allow: ${revealed(grantSubject(grant))}`),
   ];

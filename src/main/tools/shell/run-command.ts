@@ -11,6 +11,7 @@ import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
 import { lockDeniedFiles, restrictionFor } from './read-only.ts';
+import { rehearsableOf } from './rehearsable.ts';
 
 const defaultSeconds = 120;
 
@@ -25,16 +26,28 @@ export const runCommand = defineTool({
     background: z.boolean().optional().describe('For servers and watchers'),
     network: z.boolean().optional().describe('Ask for the whole network. Installs and servers do not need it'),
     unsandboxed: z.boolean().optional().describe('Ask to leave the sandbox'),
+    rehearse: z.boolean().optional().describe('Dry run: get its diff, and keep nothing'),
   }),
-  async prepare({ command, timeout_seconds: limit, ...options }, context) {
+  async prepare({ command, timeout_seconds: limit, rehearse, ...options }, context) {
     const { checkout, settings, session, signal, authorizeHost } = context;
     const shell = shellOf(checkout);
     const plain = await shell.propose({ line: command, ...options }, settings);
     const readOnly = await restrictionFor(plain, context);
     const restriction = await lockDeniedFiles(plain, readOnly, context);
-    const proposal = readOnly ? { ...plain, readOnly: true } : plain;
+    const proposal = {
+      ...plain,
+      ...(readOnly && { readOnly: true }),
+      ...(rehearse && !restriction && { dryRun: true }),
+    };
+    const seconds = limit ?? defaultSeconds;
+    const outcomeOf = (result: CommandResult, notes: string[]) => {
+      const all = [...notes, ...shellNotes(command, result, checkout.root), ...jobNotes(proposal, checkout)];
+      return describe({ ...result, ...(signal.aborted && { code: null }) }, all, seconds);
+    };
+    const rehearsal = { wanted: rehearse, timeoutMs: seconds * 1000, describe: outcomeOf };
     return {
       proposal,
+      rehearsable: restriction ? undefined : rehearsableOf(proposal, context, rehearsal),
       async apply() {
         if (proposal.background) {
           const timeoutMs = limit && limit * 1000;
@@ -42,19 +55,14 @@ export const runCommand = defineTool({
           signal.throwIfAborted();
           return describeJob(job, 'started');
         }
-        const seconds = limit ?? defaultSeconds;
         const onOutput = (text: string) => context.output(text);
         const start = () =>
           shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput, authorizeHost, restriction });
         const tests = settings.disable.includes('checks') ? undefined : testLineOf(command);
         const runs = tests && (await import('../../code/checks/model-runs.ts'));
         const result = await (runs ? runs.keepingCommand(checkout, session, tests, start) : start());
-        const notes = [
-          ...sandboxNotes(await withoutQuotedErrors(command, result)),
-          ...shellNotes(command, result, checkout.root),
-          ...jobNotes(proposal, checkout),
-        ];
-        return describe({ ...result, ...(signal.aborted && { code: null }) }, notes, seconds);
+        const notes = sandboxNotes(await withoutQuotedErrors(command, result));
+        return outcomeOf(result, notes);
       },
     };
   },

@@ -19,6 +19,7 @@ import { Tooltip } from '../../ui/Overlays.tsx';
 import { BotName } from '../AssistantMessage.tsx';
 import { AnswerButton, answerByKey } from './answering.tsx';
 import { ProposalBody, ProposalTitle } from './ProposalView.tsx';
+import { RehearsalOffer, rehearsalAdvice } from './Rehearsal.tsx';
 import { DiagnosisChip, NewErrors } from './Result.tsx';
 
 export const cardKeys = { approve: 'Mod+Enter', deny: 'Mod+Shift+Backspace', review: 'Mod+Shift+D' };
@@ -66,6 +67,7 @@ function AskedBy({ thread }: { thread: string }) {
 export function ApprovalCard({ pending }: { pending: PendingApproval }) {
   const { id, tool, proposal, grant, diagnosis, checking, bot, thread } = pending;
   const reason = specialReason(pending);
+  const rehearsal = proposal.kind === 'changes' ? proposal.rehearsal : undefined;
   const [note = '', setNote] = useSessionDraft<string>(draftKeys.cardText(id));
   const { revised } = useReview(id);
   const settle = (decision: Decision) => attempt(answerCard(id, decision).then(focusComposer));
@@ -89,6 +91,7 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
         <ProposalTitle proposal={proposal} tool={tool} open />
         <BotName name={bot} />
         <span className="row card-outcome">
+          {rehearsal?.exitCode ? <Chip tone="danger">{`Exit ${rehearsal.exitCode}`}</Chip> : null}
           {revised ? (
             <Chip tone="accent">Your version will be written</Chip>
           ) : (
@@ -97,9 +100,11 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
         </span>
       </header>
       {thread && !bot && <AskedBy thread={thread} />}
-      <ProposalBody proposal={proposal} />
+      <ProposalBody proposal={proposal} pending={id} />
       <NewErrors diagnosis={diagnosis} />
+      {proposal.kind === 'command' && tool === 'run_command' && <RehearsalOffer command={proposal} />}
       <footer className="card-foot">
+        {rehearsal && <p className="small muted card-reason">{rehearsalAdvice(rehearsal, revised)}</p>}
         {reason && <p className="small muted card-reason">{reason}</p>}
         <input
           className="card-note"
@@ -110,7 +115,7 @@ export function ApprovalCard({ pending }: { pending: PendingApproval }) {
         />
         <div className="row card-buttons">
           {grant && <AlwaysAllow grant={grant} settle={settle} />}
-          {proposal.kind === 'changes' && (
+          {proposal.kind === 'changes' && proposal.files.length > 0 && (
             <Tooltip text="Open the whole diff, and keep or drop each part" shortcut={cardKeys.review}>
               <Button onClick={() => openReview(id)}>Review</Button>
             </Tooltip>

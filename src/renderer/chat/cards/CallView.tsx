@@ -71,7 +71,10 @@ export function CallView({ call, thread }: { call: CallItem; thread: ReactNode }
 
   // A sub-agent's answer is the last thing in its transcript already.
   const delegates = proposal?.kind === 'read' && Boolean(thread);
-  const repeats = result?.status === 'done' && (delegates || view?.kind === 'citations');
+  const showsOutput = proposal?.kind === 'changes' && proposal.rehearsal;
+  const repeats = showsOutput
+    ? !result || view?.kind === 'command'
+    : result?.status === 'done' && (delegates || view?.kind === 'citations');
   return (
     <article className="card">
       <button type="button" className="card-head" aria-expanded={open} onClick={toggle}>

@@ -15,15 +15,19 @@ import { type ReactNode, useState } from 'react';
 import type { FileDiff } from '../../../shared/changes.ts';
 import { revealed } from '../../../shared/escape.ts';
 import { count } from '../../../shared/format.ts';
-import type { CommandProposal, Proposal } from '../../../shared/proposal.ts';
+import type { ChangesProposal, CommandProposal, Proposal } from '../../../shared/proposal.ts';
+import { modeNote } from '../../../shared/rehearsal.ts';
 import { toolLabel } from '../../../shared/tool-labels.ts';
-import { drawnFiles, fileAction, sourceOf } from '../../../shared/wording.ts';
+import { drawnFiles, fileAction, sourceOf, titleOf } from '../../../shared/wording.ts';
 import { Chip } from '../../ui/Chip.tsx';
 import { Highlighted } from '../../ui/Code.tsx';
 import { DiffStat, InlineDiff } from '../../ui/InlineDiff.tsx';
+import { Output } from './Output.tsx';
+import { OtherChanges } from './Rehearsal.tsx';
 
 const fewLines = 24;
 const fewFiles = 5;
+const fewRows = 30;
 
 function Title({ icon, verb, children }: { icon: ReactNode; verb?: string; children?: string }) {
   return (
@@ -43,11 +47,13 @@ const fileIcons = { Move: <FilePen />, Create: <FilePlus />, Delete: <FileMinus 
 
 function FileTitle({ file }: { file: FileDiff }) {
   const { verb, subject } = fileAction(file);
+  const note = modeNote(file);
   return (
     <>
       <Title icon={fileIcons[verb]} verb={verb}>
         {subject}
       </Title>
+      {note && <Chip>{note}</Chip>}
       <DiffStat {...file} />
     </>
   );
@@ -64,12 +70,24 @@ function ChangesTitle({ files }: { files: FileDiff[] }) {
   );
 }
 
+function RehearsalTitle({ proposal, open }: { proposal: ChangesProposal; open: boolean }) {
+  const { verb, subject, stat } = titleOf(proposal, open);
+  return (
+    <>
+      <Title icon={<SquareTerminal />} verb={verb}>
+        {subject}
+      </Title>
+      {stat && <DiffStat {...stat} />}
+    </>
+  );
+}
+
 function CommandTitle({ command, open }: { command: CommandProposal; open: boolean }) {
-  const { line, folder, shell, network, unsandboxed, background } = command;
+  const { line, folder, shell, network, unsandboxed, background, dryRun } = command;
   const place = folder && folder !== '.' ? ` in ${folder}` : '';
   return (
     <>
-      <Title icon={<SquareTerminal />} verb={open ? `Run a command${place}` : 'Run'}>
+      <Title icon={<SquareTerminal />} verb={open && !dryRun ? `Run a command${place}` : titleOf(command, open).verb}>
         {open ? undefined : line}
       </Title>
       {(unsandboxed || (open && shell !== 'sandboxed')) && <Chip tone="warning">No sandbox</Chip>}
@@ -90,6 +108,7 @@ interface TitleProps {
 export function ProposalTitle({ proposal, tool, open, delegates }: TitleProps) {
   switch (proposal?.kind) {
     case 'changes':
+      if (proposal.rehearsal) return <RehearsalTitle proposal={proposal} open={open} />;
       return <ChangesTitle files={drawnFiles(proposal.files)} />;
     case 'command':
       return <CommandTitle command={proposal} open={open} />;
@@ -111,16 +130,16 @@ export function ProposalTitle({ proposal, tool, open, delegates }: TitleProps) {
   }
 }
 
-function Changes({ files }: { files: FileDiff[] }) {
+function Changes({ files, named = files.length > 1 }: { files: FileDiff[]; named?: boolean }) {
   const [all, setAll] = useState(false);
-  const long = files.some(
-    ({ hunks }, index) => hunks.flatMap(({ lines }) => lines).length > (index < fewFiles ? fewLines : 0),
-  );
+  const long =
+    files.length > fewRows ||
+    files.some(({ hunks }, index) => hunks.flatMap(({ lines }) => lines).length > (index < fewFiles ? fewLines : 0));
   return (
     <>
-      {files.map((file, index) => (
+      {(all ? files : files.slice(0, fewRows)).map((file, index) => (
         <div key={file.path} className="card-file">
-          {files.length > 1 && (
+          {named && (
             <div className="card-head">
               <FileTitle file={file} />
             </div>
@@ -130,7 +149,7 @@ function Changes({ files }: { files: FileDiff[] }) {
       ))}
       {long && !all && (
         <button type="button" className="card-more" onClick={() => setAll(true)}>
-          Show the whole change
+          Show the whole change{files.length > fewRows && `, with ${count(files.length - fewRows, 'more file')}`}
         </button>
       )}
     </>
@@ -146,8 +165,17 @@ function Source({ code, language }: { code: string; language?: string }) {
 }
 
 /** The sections of a card that show exactly what will happen. Only a diff is ever cut short. */
-export function ProposalBody({ proposal }: { proposal: Proposal }) {
-  if (proposal.kind === 'changes') return <Changes files={drawnFiles(proposal.files)} />;
+export function ProposalBody({ proposal, pending }: { proposal: Proposal; pending?: string }) {
   const source = sourceOf(proposal);
-  return source ? <Source {...source} /> : null;
+  if (proposal.kind !== 'changes') return source ? <Source {...source} /> : null;
+  const { files, rehearsal } = proposal;
+  if (!rehearsal) return <Changes files={drawnFiles(files)} />;
+  return (
+    <>
+      {source && <Source {...source} />}
+      <Output text={rehearsal.output} end="tail" />
+      <OtherChanges rehearsal={rehearsal} pending={pending} />
+      <Changes files={drawnFiles(files)} named />
+    </>
+  );
 }

@@ -30,7 +30,7 @@ export function ResultChip({ result, proposal }: Pick<CallItem, 'proposal'> & { 
   if (remark) return <Chip tone={remark.tone}>{remark.text}</Chip>;
   return (
     <>
-      {view?.kind === 'edit' && <DiagnosisChip diagnosis={view.diagnosis} />}
+      {(view?.kind === 'edit' || view?.kind === 'command') && <DiagnosisChip diagnosis={view.diagnosis} />}
       {view?.kind === 'command' && <span className="small faint">{duration(result.duration)}</span>}
       <Check className="toned" data-tone="success" role="img" aria-label="Done" />
     </>

@@ -21,6 +21,7 @@ export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
     ...hiddenLinks(mounts),
     // Only now, because the mount points inside a hidden folder had to be made first.
     ...mounts.flatMap(({ access, folder, path }) => (access === 'hidden' && folder ? ['--remount-ro', path] : [])),
+    ...(restricted ? ['--remount-ro', '/etc'] : []),
     ...(isTemporaryWritable ? [] : ['--remount-ro', '/tmp']),
     ...['--chdir', cwd, '--'],
   ];

@@ -11,6 +11,8 @@ export interface Obstacle {
   text: string;
   /** Tenon saw it happen. Otherwise it was read from the output, which may only quote such an error. */
   certain: boolean;
+  /** The file or folder that is hidden. */
+  path?: string;
 }
 
 /** Without a `reason`, the command ended while its card waited. */
@@ -33,6 +35,8 @@ export interface Circumstances {
   network: 'whole' | 'hosts' | 'none';
   /** What became of its connections. */
   connections: Obstacle[];
+  /** Paths that count as needed, whatever its output says. */
+  named?: string[];
 }
 
 const maxConnectionsNamed = 5;
@@ -119,26 +123,27 @@ function adviceForWrite(line: string): string {
 }
 
 /** The paths that the output calls missing, and that exist outside the sandbox. */
-async function hiddenPaths(output: string, { rules, cwd }: Layout, host: Host): Promise<string[]> {
+async function hiddenPaths(output: string, { layout, named = [] }: Circumstances, host: Host): Promise<string[]> {
+  const { rules, cwd, restricted } = layout;
   const lines = output.split('\n').filter((line) => line.length < 2000 && signs.missing.test(line));
-  const named = lines.flatMap((line) => line.match(/(?<![^\s'"‘`(=])(?:\.\.)?\/[^\s'"’`:,)]+/g) ?? []);
-  const paths = [...new Set(named.map((path) => posix.resolve(cwd, path)))].slice(0, 20);
+  const missed = lines.flatMap((line) => line.match(/(?<![^\s'"‘`(=])(?:\.\.)?\/[^\s'"’`:,)]+/g) ?? []);
+  const paths = [...new Set([...named, ...missed].map((path) => posix.resolve(cwd, path)))].slice(0, 20);
   const isHidden = (path: string) => {
     const rule = rules.findLast((each) => isWithin(path, each.path));
-    return rule ? rule.access === 'hidden' : host.machine.platform === 'linux' && path.startsWith('/tmp/');
+    const isReplaced = path.startsWith('/tmp/') || (restricted && path.startsWith('/etc/'));
+    return rule ? rule.access === 'hidden' : host.machine.platform === 'linux' && isReplaced;
   };
   if (paths.length === 0) return [];
   const found = await host.read(paths.map((path) => ({ path, length: 0 }))).catch(() => []);
   return paths.filter((_, index) => found[index]?.stat && isHidden(found[index].realPath));
 }
 
-async function hiddenAdvice(output: string, layout: Layout, host: Host): Promise<string | undefined> {
+function hiddenAdvice(output: string, layout: Layout, path: string | undefined): string | undefined {
   const locked = layout.rules.flatMap(({ access, path }) => (access === 'locked' ? posix.basename(path) : []));
   const denied = locked.length > 0 ? output.split('\n').filter((line) => /denied|not permitted/i.test(line)) : [];
   if (locked.some((name) => denied.some((line) => line.includes(name)))) {
     return 'This ran with no approval, so the sandbox locked the files that may hold secrets or that a rule protects. To read one, name it: that asks the user, unless a rule denies it.';
   }
-  const [path] = await hiddenPaths(output, layout, host);
   if (path && layout.restricted)
     return `The sandbox hides ${path} from a command that runs with no approval. Use read_file.`;
   const writable = path?.startsWith('/tmp/') ? '; or they can add its folder to the setting "sandbox.writable"' : '';
@@ -155,10 +160,11 @@ export async function diagnose(output: string, circumstances: Circumstances, hos
     ),
     ...knownErrors.filter(({ sign }) => sign.test(output)),
   ] as const;
-  const hidden = await hiddenAdvice(output, circumstances.layout, host);
+  const [path] = await hiddenPaths(output, circumstances, host);
+  const hidden = hiddenAdvice(output, circumstances.layout, path);
   return [
     ...circumstances.connections.slice(0, maxConnectionsNamed),
-    ...(hidden ? [{ cause: 'hidden', text: hidden, certain: true } as const] : []),
+    ...(hidden ? [{ cause: 'hidden', text: hidden, certain: true, path } as const] : []),
     ...advice.flatMap(({ cause, text }) => (text ? { cause, text, certain: cause === 'limit' } : [])),
   ];
 }

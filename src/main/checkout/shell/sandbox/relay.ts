@@ -127,6 +127,8 @@ export interface ConnectionOptions {
   /** The command line, which a card shows. */
   line: string;
   background?: boolean;
+  /** The ports of the checkout's jobs are judged like any other. */
+  asksForJobs?: boolean;
 }
 
 const refuseAll: AuthorizeHost = () => Promise.reject(new Error('This program runs with no network.'));
@@ -202,7 +204,7 @@ export class Connections {
     const toJob = await this.relay.dialJob(port);
     const dial = toJob ?? (await this.relay.dialHost(port));
     if (!dial) throw new Error(`Nothing listens on port ${port}.`);
-    if (!toJob) await this.authorize({ host: 'localhost', port, resolvedFrom });
+    if (!toJob || this.options.asksForJobs) await this.authorize({ host: 'localhost', port, resolvedFrom });
     return dial;
   }
 

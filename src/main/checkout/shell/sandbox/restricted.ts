@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { expandTilde } from '../../../config/paths.ts';
 import type { Host } from '../../../host/host.ts';
 import { isWithin } from '../../../host/paths.ts';
+import type { ProcessLaunch } from '../../../host/processes.ts';
 import type { Checkout } from '../../checkout.ts';
 import { isSecretFile, secretGlobs, sharedGlobs } from '../../files/secret-files.ts';
 import { rulesFor, type UnresolvedRule } from './layout.ts';
@@ -13,6 +14,12 @@ export interface Restriction {
   locked: string[];
   /** It sees the repository and the user's git settings. */
   git: boolean;
+  /** For a rehearsal, which may write. The overlays hold that back, and stand in for the protected files. */
+  overlay?: {
+    wrap(launch: ProcessLaunch): ProcessLaunch;
+    /** The paths outside the project that the command names. */
+    named: string[];
+  };
 }
 
 /** The top-level folders that hold programs. Bubblewrap gives `/etc`, `/dev`, `/proc` and `/tmp` their own treatment. */
@@ -52,7 +59,7 @@ async function gitSettings(host: Host, env: Record<string, string>): Promise<str
 export async function restrictedRules(
   host: Host,
   env: Record<string, string>,
-  { git }: Restriction,
+  { git, overlay }: Restriction,
 ): Promise<UnresolvedRule[]> {
   const { home, platform } = host.machine;
   const top = await host.scan('/', { depth: 1 });
@@ -61,7 +68,7 @@ export async function restrictedRules(
   const programs = onPath.flatMap((folder) => [folder, `${folder}/../lib`, `${folder}/../libexec`]);
   return [
     ...rulesFor('hidden', '/', [...others, home, platform === 'darwin' ? '/private/tmp' : undefined]),
-    ...rulesFor('read', home, [...toolchains, ...(git ? await gitSettings(host, env) : [])]),
+    ...rulesFor('read', home, [...toolchains, ...(git && !overlay ? await gitSettings(host, env) : [])]),
     ...rulesFor('read', '/', programs).filter(({ path }) => !/^\/(?:usr|s?bin|lib\w*|nix|snap)\b/.test(path)),
   ];
 }
@@ -80,7 +87,7 @@ export async function restrictedGit(host: Host, env: Record<string, string>, tem
   return { file, env: { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: count, GIT_OPTIONAL_LOCKS: '0' } };
 }
 
-const dependencyFolders = ['.git', 'node_modules', 'site-packages'];
+export const dependencyFolders = ['.git', 'node_modules', 'site-packages'];
 const search = { limitMs: 5000, maxFiles: 400 };
 
 /** Every protected file of the project, ignored ones too. Absent if they could not all be found. */

@@ -113,31 +113,38 @@ export class Sandbox {
   async confine(plain: PlainLaunch, confinement: Confinement): Promise<Confined> {
     const { host, root } = this.checkout;
     const { network = false, readOnly, restriction, userCaches, command } = confinement;
-    const mayConnect = command && !restriction;
-    const temporary = this.seatbelt ? undefined : restriction ? '/dev/shm' : '/tmp';
+    const { overlay } = restriction ?? {};
+    const onlyReads = restriction && !overlay;
+    // A rehearsal gets the relay too, which refuses each connection and so tells that one was needed.
+    const mayConnect = command && !onlyReads;
+    const temporary = this.seatbelt ? undefined : onlyReads ? '/dev/shm' : '/tmp';
     const [managers, registries, git, init, socket, afterExit] = await Promise.all([
       userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
-      mayConnect ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
-      restriction?.git ? restrictedGit(host, plain.env, temporary ?? (await this.folders()).temporary) : undefined,
+      mayConnect && !overlay ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
+      onlyReads && restriction.git
+        ? restrictedGit(host, plain.env, temporary ?? (await this.folders()).temporary)
+        : undefined,
       command && this.placeInit(),
       mayConnect && this.perl ? this.relay.socket() : undefined,
-      readOnly ? async () => [] : watchGitControls(host, root),
+      readOnly || overlay ? async () => [] : watchGitControls(host, root),
     ]);
     const files = [init, git?.file, ...(registries?.files ?? [])];
     const [{ layout, cache }] = await Promise.all([
       this.layOut(plain, confinement, files),
-      ...(restriction ? [] : (managers?.toLink ?? [])).map((name) => this.linkOnce(name)),
+      ...(onlyReads ? [] : (managers?.toLink ?? [])).map((name) => this.linkOnce(name)),
     ]);
 
-    const connections = mayConnect && (socket || (this.seatbelt && !host.remote)) ? this.relay.add(command) : undefined;
+    const hasRelay = mayConnect && (socket || (this.seatbelt && !host.remote));
+    const connections = hasRelay ? this.relay.add({ ...command, asksForJobs: Boolean(overlay) }) : undefined;
     const port = !connections || network ? 0 : this.seatbelt ? await connections.listen() : proxyPort;
     const env = { ...plain.env, ...managers?.variables(cache), TMPDIR: temporary ?? layout.temporary };
     Object.assign(env, port > 0 && proxyVariables(port, env), registries?.env, git?.env, confinement.env);
     const isOnePipe = Boolean(init && confinement.onePipe);
     const flags = [port, connections?.job ? 1 : 0, isOnePipe ? 1 : 0];
     const launch = init ? this.throughInit(init, { ...plain, env }, flags, connections?.token) : { ...plain, env };
+    const wrapped = await this.wrap(launch, { ...layout, relay: socket }, Boolean(init));
     return {
-      launch: await this.wrap(launch, { ...layout, relay: socket }, Boolean(init)),
+      launch: overlay?.wrap(wrapped) ?? wrapped,
       isOnePipe,
       connections,
       ports: this.portsOf(connections?.job, network),
@@ -148,7 +155,7 @@ export class Sandbox {
         const reach = network ? 'whole' : connections ? 'hosts' : 'none';
         return diagnose(
           output,
-          { layout, network: reach, connections: [...(connections?.obstacles.values() ?? [])] },
+          { layout, named: overlay?.named, network: reach, connections: [...(connections?.obstacles.values() ?? [])] },
           host,
         );
       },
@@ -210,8 +217,9 @@ export class Sandbox {
       restriction?.git === false ? [] : gitRules(this.checkout, readOnly ? 'read' : 'write'),
       host.socketTable('unix'),
       restriction ? restrictedRules(host, env, restriction) : [],
-      readOnly ? [] : this.chosenFolders(),
+      readOnly || restriction ? [] : this.chosenFolders(),
     ]);
+    const onlyReads = restriction && !restriction.overlay;
     const unresolved = [
       // The PATH may lead into the project, as to its Python environment, which must stay writable.
       ...toolchainRules(host.machine.home, env).filter(({ path }) => !isWithin(path, root)),
@@ -229,8 +237,8 @@ export class Sandbox {
       ...git,
       ...rulesFor(readOnly ? 'read' : 'write', root, ['.']),
       // Seatbelt can give it no temporary folder that is thrown away.
-      ...rulesFor(restriction && !this.seatbelt ? 'read' : 'write', root, [temporary]),
-      ...rulesFor(restriction ? 'read' : 'write', root, [cache, ...writable]),
+      ...rulesFor(onlyReads && !this.seatbelt ? 'read' : 'write', root, [temporary]),
+      ...rulesFor(onlyReads ? 'read' : 'write', root, [cache, ...writable]),
       ...rulesFor('locked', root, restriction?.locked ?? []),
     ];
     const paths = [(network && env.SSH_AUTH_SOCK) || '/', ...unresolved.map(({ path }) => path)];

@@ -1,6 +1,7 @@
 import { changedParts } from '../../../../shared/changed-parts.ts';
 import type { FileDiff, Hunk } from '../../../../shared/changes.ts';
 import type { Proposal } from '../../../../shared/proposal.ts';
+import { rehearsalLines } from '../../../../shared/rehearsal.ts';
 import type { PendingApproval } from '../../../../shared/session.ts';
 import {
   cautionsOf,
@@ -64,8 +65,16 @@ export function drawProposal(proposal: Proposal, width: number): string[] {
     return source ? drawCode(source.code, source.language, width) : [];
   }
   const files = drawnFiles(proposal.files);
-  const heading = (title: Title) => (files.length > 1 ? wrap(drawTitle(title), width) : []);
-  return spaced(files.map((file) => [...heading(fileTitle(file)), ...drawDiff(file, width)]));
+  const { rehearsal } = proposal;
+  const heading = (title: Title) => (files.length > 1 || rehearsal ? wrap(drawTitle(title), width) : []);
+  const diffs = files.map((file) => [...heading(fileTitle(file)), ...drawDiff(file, width)]);
+  if (!rehearsal) return spaced(diffs);
+  const lastLines = rehearsal.output.trimEnd().slice(-2000).split('\n').slice(-12).filter(Boolean);
+  return spaced([
+    [...drawProposal(rehearsal.command, width), ...lastLines.flatMap((line) => fold(paint.dim(shown(line)), width))],
+    rehearsalLines(rehearsal).flatMap((line) => wrap(inline(line), width)),
+    ...diffs,
+  ]);
 }
 
 /** All of what waits for approval. It goes to the scrollback, where it can be read however long it is. */
