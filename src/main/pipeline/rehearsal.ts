@@ -31,6 +31,11 @@ function describe(changes: FileChange[], run: Run): FileDiff[] {
   );
 }
 
+function masked(rehearsal: Rehearsal, run: Run): Rehearsal {
+  const { output, git } = rehearsal;
+  return { ...rehearsal, ...maskerFor(run).data({ output, git }) };
+}
+
 function headline(file: FileDiff): string {
   const { verb, subject } = fileAction(file);
   const note = modeNote(file) ?? (file.binary && 'binary');
@@ -53,7 +58,7 @@ export async function applyRehearsed(
   const { checkout, settings, signal, turn } = run;
   await secretsOf(checkout).ready(signal);
   const files = describe(changes, run);
-  const shown = { ...rehearsal, output: maskerFor(run).text(rehearsal.output) };
+  const shown = masked(rehearsal, run);
   const preview = async () => (await check(changes, 'proposed', run)).diagnosis;
   const given = await authorize({ kind: 'changes', files, rehearsal: shown }, call, preview).catch((error) => {
     if (!(error instanceof Denied)) throw error;
@@ -106,7 +111,7 @@ async function dryRun({ proposal, rehearsable }: Command, call: Call): Promise<O
   if (!held) return { text: `${outcome.text}\nDry run: it would change nothing.`, view };
 
   const files = describe(held.changes, run);
-  const rehearsal = { ...held.rehearsal, output: maskerFor(run).text(held.rehearsal.output) };
+  const rehearsal = masked(held.rehearsal, run);
   run.record({ type: 'proposed', call: id, tool, proposal: { kind: 'changes', files, rehearsal } });
   const diffs = drawnFiles(files).flatMap((file) => [headline(file), formatDiff(file)].filter(Boolean));
   const lines = [

@@ -3,7 +3,7 @@ import type { Client } from '../../shared/protocol/client.ts';
 import type { Patch } from '../config/jsonc.ts';
 
 /** The settings that belong to a session. The step limit and the debug log are given for one run. */
-const sessionKeys = ['approval', 'mode', 'shell', 'disable', 'model', 'baseUrl', 'api', 'maxCost'] as const;
+const sessionKeys = ['approval', 'mode', 'shell', 'rehearse', 'disable', 'model', 'baseUrl', 'api', 'maxCost'] as const;
 
 /**
  * Makes the flags of this run the session's own settings, so that they hold when it is resumed. The environment only

@@ -3,7 +3,7 @@ import { type Entry, fewOf, folderHash, type Intent, type PathChange } from '../
 import type { FileChange } from '../changes/change.ts';
 import { mergeFiles } from '../changes/merge.ts';
 import { revise } from '../changes/revise.ts';
-import type { Checkout } from '../checkout.ts';
+import { type Checkout, worktreeOfRef } from '../checkout.ts';
 import type { GitContext } from '../git/git.ts';
 import { type Content, contentOf, nothing, readContents } from '../history/contents.ts';
 import { historyOf } from '../history/history.ts';
@@ -94,6 +94,12 @@ async function withLaterSaves(checkout: Checkout, writes: HeldWrite[]) {
   return { writes: rebased, merged, conflicts };
 }
 
+/** The history has a checkout's own branches, tags and stashes. */
+function isRecordedRef(path: string, { worktree }: Checkout): boolean {
+  if (path === '/HEAD') return true;
+  return /^\/(?:stash|refs\/heads|refs\/tags)\//.test(path) && worktreeOfRef(path.slice(1)) === worktree?.id;
+}
+
 export interface Applied {
   /** Absent if nothing that the history knows has changed. */
   entry?: Entry;
@@ -129,7 +135,7 @@ export async function applyRehearsal(
         `Nothing was changed: since the rehearsal, there is a conflict with other changes to ${fewOf(conflicts, 10).join(', ')}. Run the command again.`,
       );
     }
-    const refs = (git?.refs ?? []).filter(({ path }) => /^\/(?:HEAD$|stash\/|refs\/(?:heads|tags)\/)/.test(path));
+    const refs = (git?.refs ?? []).filter(({ path }) => isRecordedRef(path, checkout));
     const all: PendingWrite[] = [
       ...writes.map(({ foldedIn, ...pending }) => pending),
       ...refs.map(({ path, before, after }) => ({ path, from: { hash: before }, to: { hash: after } })),

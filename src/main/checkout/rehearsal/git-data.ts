@@ -7,7 +7,7 @@ import type { Checkout } from '../checkout.ts';
 import { type GitContext, readGit, readGitBytes } from '../git/git.ts';
 import { decodeName } from '../git/porcelain.ts';
 import type { Repository } from '../git/repository.ts';
-import { type Refs, refChanges } from '../history/refs.ts';
+import type { Refs } from '../history/refs.ts';
 import { changeOf, type PendingWrite } from '../history/write.ts';
 import { readWrites, SavedMeanwhile } from './changes.ts';
 import { CannotRehearse, type Touched } from './overlay.ts';
@@ -17,7 +17,7 @@ export interface GitData {
   repository: Repository;
   /** By path from the repository's common folder. */
   files: PathChange[];
-  /** As the history records them. */
+  /** By their paths in the history. */
   refs: PathChange[];
   /** What was checked out, and the hash of the index's entries if the command wrote the index. */
   expected: { head: string; index?: string };
@@ -60,7 +60,12 @@ export async function readHead(host: Host, repository: Repository, instead?: Ins
   return { name, commit: name === text ? text : (await readRefFiles(host, repository, [name], instead))[`/${name}`] };
 }
 
-async function readState(host: Host, repository: Repository, names: string[], instead?: Instead) {
+async function readState(
+  host: Host,
+  repository: Repository,
+  names: string[],
+  instead?: Instead,
+): Promise<{ head: string; refs: Refs }> {
   const [head, refs, [stashLog = '']] = await Promise.all([
     readHead(host, repository, instead),
     readRefFiles(host, repository, names, instead),
@@ -151,12 +156,16 @@ export async function readGitData(
     readState(host, repository, names),
     readState(host, repository, names, instead),
   ]);
-  const checkedOut = [own(repository, 'HEAD'), was.refs['/HEAD']].map((name) => `${repository.commonFolder}/${name}`);
+  const checkedOut = [own(repository, 'HEAD'), was.refs['/HEAD'] ?? ''].map(
+    (name) => `${repository.commonFolder}/${name}`,
+  );
   const stamps = await host.read(checkedOut.map((path) => ({ path, length: 0 })));
   if (stamps.some(({ stat }) => stat && stat.ctimeMs >= startedAt))
     throw new SavedMeanwhile('something else keeps changing the repository');
 
-  const refs = refChanges(was.refs, now.refs);
+  const refs = Object.keys({ ...was.refs, ...now.refs })
+    .map((path) => ({ path, before: was.refs[path] ?? null, after: now.refs[path] ?? null }))
+    .filter(({ before, after }) => before !== after);
   const index = own(repository, 'index');
   const withObjects = {
     ...context,
@@ -208,9 +217,8 @@ export async function prepareGitWrite(context: GitContext, { repository, files, 
     read(locks),
     readState(host, repository, names),
   ]);
-  const values: Refs = state.refs;
   if (state.head !== expected.head || locked.some(({ stat }) => stat)) return undefined;
-  if (refs.some(({ path, before }) => (values[path] ?? null) !== before)) return undefined;
+  if (refs.some(({ path, before }) => (state.refs[path] ?? null) !== before)) return undefined;
 
   const [objects, rest]: Parameters<Host['write']>[0][] = [[], []];
   for (const [at, { path, before, after, afterMode: mode }] of files.entries()) {

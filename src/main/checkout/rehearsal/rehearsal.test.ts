@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -8,7 +8,7 @@ import { call, textOf } from '../../../../e2e/support/model-server.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { git, makeProject, testEnv, writeFiles } from '../../../../e2e/support/project.ts';
 import { startRehearsing } from '../../../../e2e/support/rehearsal.ts';
-import { withPrograms } from '../../../../e2e/support/shell.ts';
+import { withPrograms, writePrograms } from '../../../../e2e/support/shell.ts';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
 import { followTurn } from '../../../shared/protocol/client.ts';
 
@@ -310,6 +310,35 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a rehearsed comm
     await tenon.client.request('sessions/configure', { session: tenon.session, patch: { rehearse: true } });
     await expect.poll(() => tenon.live().pending.map(({ proposal }) => proposal.kind)).toEqual(['changes']);
     expect(await answer()).toBe('Exit code 0\nApplied:\nCreate c');
+  });
+
+  test('commits in a worktree, and leaves a repository that is more than the project to an ordinary card', async () => {
+    const location = repository();
+    const { run, client, session, lastCard, read } = await startRehearsing({ location });
+    await client.request('worktrees/choose', { session, worktree: true });
+    expect(await run('echo more >> a.txt && git commit -qam More')).toMatch(/Git: 1 commit on tenon-.*: More/);
+    expect([git(location, 'log', '--all', '--format=%s', '--topo-order'), read('a.txt')]).toEqual([
+      'More\nStart\n',
+      lines,
+    ]);
+    expect([await run('git diff --exit-code HEAD; tail -$((1)) a.txt'), lastCard().paths]).toEqual([
+      'more\nExit code 0',
+      ['a.txt'],
+    ]);
+
+    const inner = await startRehearsing({ location: join(location, 'src'), approve: () => false });
+    await inner.run('git show HEAD:a.txt | rev; :');
+    expect(inner.lastCard().reason).toContain('it reads the repository ../.git');
+  });
+
+  test('finds a program that is installed behind a link', async () => {
+    const tool = writePrograms(makeProject({ 'lib/word': 'works' }), {
+      'bin/tool': 'cat "$(dirname "$(readlink "$0")")/../lib/word"',
+    });
+    const env = withPrograms({});
+    symlinkSync(join(tool, 'bin/tool'), join(env.PATH.split(':')[0], 'tool'));
+    const { run, cards } = await startRehearsing({ env });
+    expect([await run('tool'), cards]).toEqual(['works\nExit code 0', []]);
   });
 
   test('gets an ordinary card where no overlay can be mounted', async () => {

@@ -29,6 +29,8 @@ import { type Surroundings, surroundingsOf } from './surroundings.ts';
 export interface RehearseOptions extends GitContext, Pick<FollowOptions, 'timeoutMs' | 'onOutput'> {
   /** The paths outside the project that the line names. */
   named: string[];
+  /** The programs that it starts by name. */
+  programs: string[];
 }
 
 export interface Rehearsed {

@@ -62,16 +62,29 @@ async function outerDependencies({ host, root }: Checkout): Promise<string[]> {
   return found.flatMap(({ stat, realPath }) => (stat && realPath.endsWith('/node_modules') ? realPath : []));
 }
 
-export async function surroundingsOf(context: GitContext): Promise<Surroundings> {
+/** A program on the PATH may be a link into an environment of its own, as one that pipx has installed is. */
+async function homesOfPrograms({ host, root }: Checkout, programs: string[]): Promise<string[]> {
+  const found = (await host.which(programs)).flatMap((path) => (path && !isWithin(path, root) ? path : []));
+  const reads = await host.read(found.map((path) => ({ path, length: 0 })));
+  return reads.flatMap(({ realPath }, at) => {
+    if (realPath === found[at] || realPath.startsWith('/usr/')) return [];
+    const prefix = /^(.+)\/bin\/[^/]+$/.exec(realPath)?.[1];
+    return prefix ? ['bin', 'lib', 'libexec', 'pyvenv.cfg'].map((name) => `${prefix}/${name}`) : realPath;
+  });
+}
+
+/** `programs` are the names of those that the command's line starts. */
+export async function surroundingsOf(context: GitContext & { programs: string[] }): Promise<Surroundings> {
   const { checkout } = context;
   const { host, root } = checkout;
-  const [{ files, repositories }, found, { temporary, cache }, settings, etc, dependencies] = await Promise.all([
+  const [{ files, repositories }, found, { temporary, cache }, settings, etc, ...dependencies] = await Promise.all([
     protectedPathsOf(checkout).find(),
     findRepository(host, root),
     shellOf(checkout).sandbox.folders(),
     gitSettingsOf(checkout).get(),
     host.scan('/etc', { depth: 1 }),
     outerDependencies(checkout),
+    homesOfPrograms(checkout, context.programs),
   ]);
   const repository = found?.top === root && !(await secretsInGit(checkout)(context, found)) ? found : undefined;
   const closed = found && !repository ? found : undefined;
@@ -92,7 +105,7 @@ export async function surroundingsOf(context: GitContext): Promise<Surroundings>
       ...[settings.file, ...settings.named],
       ...(closed ? [closed.gitFolder, `${closed.top}/.git`] : []),
       ...inEtc.map((name) => `/etc/${name}`),
-      ...dependencies,
+      ...dependencies.flat(),
       ...secrets,
     ],
     env: { GIT_CONFIG_GLOBAL: settings.file, GIT_OPTIONAL_LOCKS: '0', GIT_DISCOVERY_ACROSS_FILESYSTEM: '1' },

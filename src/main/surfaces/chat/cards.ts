@@ -29,7 +29,7 @@ function choicesFor(chat: TerminalChat, card: PendingApproval): MenuChoice<Answe
   return [
     { ...yes, value: { approved: true } },
     { ...no, value: { approved: false } },
-    ...(proposal.kind === 'changes'
+    ...(proposal.kind === 'changes' && proposal.files.length > 0
       ? [{ label: 'Review it hunk by hunk', words: ['r'], value: 'review' as const }]
       : []),
     ...always,

@@ -153,6 +153,17 @@ const own: Command[] = [
     },
   },
   {
+    name: 'rehearse',
+    description: 'Switch rehearsal on or off: see what a command changes first',
+    async run(chat) {
+      const rehearse = !chat.settings.rehearse;
+      const state = rehearse ? await chat.client.request('shell/rehearsal', { workspace: chat.workspace }) : undefined;
+      if (state?.available === false)
+        throw new Error(`Rehearsal is not available here: ${state.reason}. ${state.remedy}`);
+      await chat.configure({ rehearse });
+    },
+  },
+  {
     name: 'build',
     description: 'Carry out the plan in build mode',
     async run(chat) {

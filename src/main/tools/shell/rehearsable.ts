@@ -30,13 +30,16 @@ function whyNotRehearsed(proposal: CommandProposal, context: ToolContext, wanted
   return wanted === false && wasSuggested(proposal.line, context) ? 'a rehearsal of it was not enough' : undefined;
 }
 
-async function pathsOutside(line: string, { checkout: { host, root } }: ToolContext): Promise<string[]> {
+/** What the line names outside the project: paths, and programs from the PATH. */
+async function namesIn(line: string, { checkout: { host, root } }: ToolContext) {
   const { parts, reads } = await analyse(line);
   const words = [...parts.flatMap((part) => part.words), ...reads].map(({ text }) => text.replace(/^--[\w-]+=/, ''));
   const paths = words.filter((word) => /^(?:[/~]|\.\.|\$\{?HOME)/.test(word) && !/[\0\n]/.test(word));
-  return paths
+  const named = paths
     .map((path) => resolvePath(path, { home: host.machine.home, cwd: root }))
     .filter((path) => !isWithin(path, root));
+  const programs = parts.flatMap(({ words: [first] }) => (first && /^\w[\w.+-]*$/.test(first.text) ? first.text : []));
+  return { named, programs: [...new Set(programs)] };
 }
 
 interface RehearsableOptions {
@@ -58,12 +61,12 @@ export function rehearsableOf(
   return {
     whyNot,
     async rehearse(command) {
-      const [{ rehearse }, named] = await Promise.all([
+      const [{ rehearse }, names] = await Promise.all([
         import('../../checkout/rehearsal/rehearse.ts'),
-        pathsOutside(command.line, context),
+        namesIn(command.line, context),
       ]);
       const onOutput = (text: string) => context.output(text);
-      const rehearsed = await rehearse(command, { checkout, settings, signal, timeoutMs, onOutput, named });
+      const rehearsed = await rehearse(command, { checkout, settings, signal, timeoutMs, onOutput, ...names });
       if ('whyNot' in rehearsed) return rehearsed;
       const { result, held, usedTemporary } = rehearsed;
       const isCutOff = result.timedOut || signal.aborted;

@@ -18,6 +18,8 @@ const repeated = [
   'runs in plan mode',
   '\\(local\\) is asked about',
   'is ended and named',
+  'leaves no trace when it is denied',
+  'can be cut down in review',
 ];
 
 test.runIf(process.getuid?.() === 0 && needs('bwrap', 'mvn'))(
@@ -27,7 +29,14 @@ test.runIf(process.getuid?.() === 0 && needs('bwrap', 'mvn'))(
     const home = tempFolder('home');
     for (const folder of [home, dirname(home), dirname(dirname(home))]) chmodSync(folder, 0o777);
     const PATH = process.env.PATH?.split(':').filter((folder) => !folder.startsWith(`${process.env.HOME}/`));
-    const files = ['sandbox/everyday', 'sandbox/hosts', 'sandbox/sandbox', 'shell/jobs', 'shell/read-only'];
+    const files = [
+      'sandbox/everyday',
+      'sandbox/hosts',
+      'sandbox/sandbox',
+      'shell/jobs',
+      'shell/read-only',
+      'rehearsal/rehearsal',
+    ];
     const options = ['--project=local', '--configLoader=runner', '--no-cache', '--no-isolate', '--maxWorkers=1'];
     const vitest = [packagePath('node_modules/vitest/vitest.mjs'), 'run', ...options, '-t', repeated.join('|')];
     const { stdout } = await promisify(execFile)(

@@ -55,6 +55,16 @@ async function gitSettings(host: Host, env: Record<string, string>): Promise<str
   return paths;
 }
 
+const toolchainVariables = [
+  'RUSTUP_HOME',
+  'PYENV_ROOT',
+  'JAVA_HOME',
+  'GOROOT',
+  'GOMODCACHE',
+  'ASDF_DATA_DIR',
+  'VOLTA_HOME',
+];
+
 /** Hides all that is not the system, a toolchain or a dependency. The rules for the project come after these. */
 export async function restrictedRules(
   host: Host,
@@ -64,8 +74,12 @@ export async function restrictedRules(
   const { home, platform } = host.machine;
   const top = await host.scan('/', { depth: 1 });
   const others = top.flatMap(({ kind, path }) => (kind === 'folder' && !systemFolders.test(path) ? path : []));
-  const onPath = (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/') && !isWithin(home, folder));
-  const programs = onPath.flatMap((folder) => [folder, `${folder}/../lib`, `${folder}/../libexec`]);
+  const isApart = (folder: string) => folder.startsWith('/') && !isWithin(home, folder);
+  const onPath = (env.PATH ?? '').split(':').filter(isApart);
+  const programs = [
+    ...onPath.flatMap((folder) => [folder, `${folder}/../lib`, `${folder}/../libexec`]),
+    ...toolchainVariables.map((name) => env[name] ?? '').filter(isApart),
+  ];
   return [
     ...rulesFor('hidden', '/', [...others, home, platform === 'darwin' ? '/private/tmp' : undefined]),
     ...rulesFor('read', home, [...toolchains, ...(git && !overlay ? await gitSettings(host, env) : [])]),

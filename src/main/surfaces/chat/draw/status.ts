@@ -78,6 +78,7 @@ export function drawStatus(chat: TerminalChat, width: number, colour: (text: str
   const modes = dotted(
     (mode === 'build' ? paint.dim : paint.cyan)(mode),
     { manual: paint.dim, scoped: paint.cyan, auto: paint.yellow }[approval](approval),
+    chat.settings.rehearse && paint.cyan('rehearse'),
     shell(chat),
     chat.inWorktree && paint.cyan('worktree'),
   );
