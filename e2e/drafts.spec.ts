@@ -218,8 +218,8 @@ test('the screen says what is true', async ({ launch }) => {
     await button('Review').click();
     await enter('/nonsense');
     await expect(notices).toContainText('There is no command /nonsense');
-    await expect(page.getByRole('switch')).toBeVisible();
-    for (const control of [button('Approve'), button('Deny'), page.getByRole('switch')])
+    await expect(page.getByRole('switch', { name: 'Keep' })).toBeVisible();
+    for (const control of [button('Approve'), button('Deny'), page.getByRole('switch', { name: 'Keep' })])
       expect(await overlap(notices, control)).toBe(false);
     await expectAccessible(page);
     await button('Deny').click();

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { treeOf } from '../../../../e2e/support/files.ts';
+import { mockServer, startLanguages } from '../../../../e2e/support/languages.ts';
 import { call, textOf } from '../../../../e2e/support/model-server.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { git, makeProject, testEnv, writeFiles } from '../../../../e2e/support/project.ts';
@@ -329,6 +330,20 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a rehearsed comm
     const inner = await startRehearsing({ location: join(location, 'src'), approve: () => false });
     await inner.run('git show HEAD:a.txt | rev; :');
     expect(inner.lastCard().reason).toContain('it reads the repository ../.git');
+  });
+
+  test('has its new errors on the card, before anything is written', async () => {
+    const mock = mockServer('--versioned');
+    // In the sandbox it cannot write its log.
+    mock.configure({ command: mock.command.map((word) => word.replace(/^--log=.*/, '--log=/dev/null')) });
+    const tenon = await startLanguages(
+      { 'a.ts': 'ok\n' },
+      { env: mock.env, settings: { approval: 'manual', rehearse: true, shell: 'sandboxed' } },
+    );
+    const { answer } = await waiting(tenon, 'sed -i s/ok/BAD/ a.ts');
+    await expect.poll(() => tenon.live().pending[0].diagnosis?.errors).toMatchObject([{ file: 'a.ts', line: 1 }]);
+    expect(tenon.read('a.ts')).toBe('ok\n');
+    expect(await answer()).toContain('1 new error');
   });
 
   test('finds a program that is installed behind a link', async () => {
