@@ -44,7 +44,7 @@ async function raceGrep(name: string, checkout: Checkout, pattern: string) {
     bare.push(await timed(() => promisify(execFile)(rgPath, ['-n', pattern, '.'], { cwd: checkout.root })));
     ours.push(
       await timed(async () => {
-        const prepared = await grep.prepare({ pattern }, { checkout } as ToolContext);
+        const prepared = await grep.prepare({ pattern }, { checkout, searchable: (_: string) => true } as ToolContext);
         return 'apply' in prepared && prepared.apply();
       }),
     );

@@ -44,7 +44,7 @@ export async function pipedChat(chat: TerminalChat, opening: Opening): Promise<v
     for (;;) {
       while (!chat.menus[0] && (chat.busy || chat.acting > 0)) await once(chat, 'change');
       const [menu] = chat.menus;
-      if (menu) write(drawMenu(menu, columns, Infinity));
+      if (menu && !left) write(drawMenu(menu, columns, Infinity));
       const { done, value } = await input.next();
       // What follows `/exit` must not answer the card that still waits.
       if (left || (!menu && done)) return;

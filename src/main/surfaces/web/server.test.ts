@@ -50,7 +50,7 @@ test('a bad request is answered, and nonsense closes only its own socket', async
   bad.send('not JSON');
   expect((await once(bad, 'close'))[0]).toBe(1007);
   good.send(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'sessions/open', params: { session: 7 } }));
-  expect(JSON.parse((await once(good, 'message'))[0]).error.message).toMatch(/^session: /);
+  expect(JSON.parse((await once(good, 'message'))[0]).error.message).toBe('Session must be text, not 7.');
 });
 
 test('a port that is taken is named', async () => {

@@ -9,7 +9,11 @@ async function project(files, options = {}) {
   const checkout = await openTestCheckout(files, options);
   const run = async (name, args, context = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
-    const { proposal, apply } = await tool.prepare(tool.schema.parse(args), { checkout, ...context });
+    const { proposal, apply } = await tool.prepare(tool.schema.parse(args), {
+      checkout,
+      searchable: () => true,
+      ...context,
+    });
     if (proposal.outside) throw new Error(`It asks to read outside the project: ${proposal.outside.path}`);
     return apply();
   };

@@ -121,7 +121,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap', 'perl', 'curl'))('
 
   test('reaches an allowed port where the system lets nobody intercept connections', async () => {
     // Only one filter of a process can have a listener, and under WSL 2 the system has it.
-    const takeListener = `$f = pack "SCCL", 6, 0, 0, 0x7fff0000; $^F = 99; open $l, "<&=", syscall(${process.arch === 'x64' ? 317 : 277}, 1, 8, pack "S x6 P", 1, $f) or die; fcntl $l, 2, 0; exec @ARGV`;
+    const takeListener = `$f = pack "SCCL", 6, 0, 0, 0x7fff0000; $^F = 99; open $l, "<&=", syscall(${process.arch === 'x64' ? 317 : 277}, 1, 8, pack "S x6 P", 1, $f) or die; exit(system(@ARGV) >> 8)`;
     const bwrap = `exec setpriv --no-new-privs perl -e '${takeListener}' ${findProgram('bwrap')} "$@"`;
     const [database, other] = await Promise.all([startDatabase(), startDatabase()]);
     const homeFiles = allowing({ [`localhost:${database.port}`]: 'allow' });
