@@ -224,6 +224,14 @@ describe('clean-up', () => {
     expect([git(root, 'branch'), git(root, 'worktree', 'list').trim().split('\n').length]).toEqual(['* main\n', 1]);
   });
 
+  test('takes an old file that was moved among the ignored ones for work', async () => {
+    const { tree } = await startWithWorktree({ files, uncommitted: { 'data/given.csv': '1', '.env': 'A=1' } });
+    expect((await tree.proposal()).leftOut).toEqual([]);
+    renameSync(join(tree.path, 'old.txt'), join(tree.path, 'data/old.txt'));
+    await tree.merge();
+    expect(await tree.remove()).toMatchObject({ done: false, lost: ['data'] });
+  });
+
   test('keeps the work as a branch, without dependencies or keys, and lets the session go on', async () => {
     const uncommitted = { 'node_modules/a': 'a', '.env': 'A=1' };
     const { tree, root, model } = await startWithWorktree({ files: { 'a.txt': 'one\n', 'old.txt': '' }, uncommitted });

@@ -19,7 +19,7 @@ import {
   nameBranch,
   repairWorktree,
 } from '../checkout/worktree/branch.ts';
-import { copySources, readIgnoredList } from '../checkout/worktree/files.ts';
+import { copySources, markCopied, readIgnoredList } from '../checkout/worktree/files.ts';
 import { type MergePlan, planMerge } from '../checkout/worktree/merge.ts';
 import { isWithin } from '../host/paths.ts';
 import { waitForLock } from '../store/file-lock.ts';
@@ -241,6 +241,7 @@ export class Worktree {
       ]);
       const copy = () => copyFolder(main.host, repository?.top ?? main.root, foldersOf(row).top, { signal, only });
       if (only.length > 0) await sleep(headStartMs).then(() => copyQueueOf(main)(copy, signal));
+      await markCopied(main, row);
     } catch (error) {
       if (signal.aborted || (main.host.link && main.host.link.status().state !== 'connected')) throw error;
       const text = `Not all ignored files were copied to the worktree, so its dependencies may need an install. ${messageOf(error)}`;

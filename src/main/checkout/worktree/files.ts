@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import type { FileEntry } from '../../host/files.ts';
+import { sha256 } from '../../store/hash.ts';
 import { foldersOf, type WorktreeRow } from '../../store/worktrees.ts';
 import type { Checkout } from '../checkout.ts';
 import { copyEntries } from '../copy/copy-folder.ts';
@@ -80,6 +81,15 @@ export async function readIgnoredList({ host }: Pick<Checkout, 'host'>, row: Loc
   if (!list?.bytes || !list.stat)
     throw new Error(`${foldersOf(row).data} is damaged, so the worktree's start is lost.`);
   return { ...ignoredList.parse(JSON.parse(list.bytes.toString())), madeAt: list.stat.mtimeMs };
+}
+
+const copiedMarkOf = (row: Located) => `${foldersOf(row).data}/copied`;
+
+/** Notes, by the host's own clock, that the ignored paths that follow later are there. */
+export async function markCopied({ host }: Pick<Checkout, 'host'>, row: Located): Promise<void> {
+  const path = copiedMarkOf(row);
+  const [mark] = await host.read([{ path, length: 0 }]);
+  await host.write([{ path, bytes: Buffer.alloc(0), expected: mark?.stat ? sha256(Buffer.alloc(0)) : null }]);
 }
 
 /** The ignored files and folders to copy. A small folder of instructions is given as its files. */
@@ -180,11 +190,15 @@ export async function changedFiles(main: Checkout, row: Located, also: string[] 
 export async function changedIgnoredFiles(main: Checkout, row: Located): Promise<string[]> {
   const { host } = main;
   const { top } = foldersOf(row);
-  const [{ ignored, tracked }, { copied, later, madeAt }] = await Promise.all([
+  const [{ ignored, tracked }, { copied, later, madeAt }, [mark]] = await Promise.all([
     listPaths({ host, root: top }),
     readIgnoredList(main, row),
+    host.read([{ path: copiedMarkOf(row), length: 0 }]),
   ]);
-  const isNewer = ({ kind, path, mtimeMs }: FileEntry) => kind === 'file' && mtimeMs > madeAt && !isBuildFile(path);
+  // A file that is moved or unpacked keeps its old `mtime`, so only its `ctime` shows that it came after the copy.
+  const copiedAt = mark?.stat?.mtimeMs ?? Infinity;
+  const isNewer = ({ kind, path, mtimeMs, ctimeMs }: FileEntry) =>
+    kind === 'file' && (mtimeMs > madeAt || ctimeMs > copiedAt) && !isBuildFile(path);
   const known = new Set(tracked);
   const paths = [...ignored, ...copied, ...later].filter((path) => !known.has(path));
   const changed: string[] = [];
