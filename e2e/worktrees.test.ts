@@ -45,6 +45,8 @@ test('run --worktree leaves the project alone until a merge, which a conflict st
   expect(git(root, 'status', '--porcelain')).toBe('');
   expect((await tenon('worktrees', 'remove', '--session', session)).code).toBe(1);
   expect(await json('worktrees')).toMatchObject([{ path: worktree, branch, unmerged: 1 }]);
+  await tenon('sessions', 'delete', session);
+  expect((await tenon('merge')).stderr).toContain(`${branch} has 1 unmerged file: tenon worktrees open`);
 });
 
 test('run --attempts gives a result for each, best first, and merge takes the best', async () => {

@@ -11,7 +11,10 @@ import { exitCodes, oneLine, print, say } from './print.ts';
 async function latestInWorktree(client: Client, workspace: string): Promise<string> {
   const sessions = await client.request('sessions/list', { workspace });
   const latest = sessions.find(({ worktree }) => worktree && worktree.state !== 'new');
-  if (!latest) throw new UsageError('This project has no worktree session. "tenon run --worktree" starts one.');
+  if (!latest) {
+    await sayOtherWork(client, workspace);
+    throw new UsageError('This project has no worktree session. "tenon run --worktree" starts one.');
+  }
   const attempts = await client.request('worktrees/attempts', { session: latest.id });
   return (attempts.find(({ worktree }) => worktree.merged) ?? attempts[0])?.session ?? latest.id;
 }
@@ -23,12 +26,23 @@ async function sessionToMerge(client: Client, workspace: string, options: Option
   return found;
 }
 
+/** Where the rest of the project's unmerged work is. Other attempts at the same request are not part of it. */
+async function sayOtherWork(client: Client, workspace: string, own?: SessionSummary['worktree']): Promise<void> {
+  for (const { id, unmerged, attempt, session, branch } of await client.request('worktrees/list', { workspace })) {
+    if (unmerged === 0 || id === own?.id || (attempt && attempt.group === own?.attempt?.group)) continue;
+    const next = session ? `tenon merge --session ${session.id}` : `tenon worktrees open ${id}`;
+    say(`${branch} has ${count(unmerged, 'unmerged file')}: ${next}`);
+  }
+}
+
 export async function mergeCommand(options: Options): Promise<number> {
   const output = outputOf(options);
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options, 'history');
-    const { id: session } = await sessionToMerge(client, workspace, options);
-    const { files, leftOut, ...result } = await client.request('worktrees/merge', { session });
+    const { id: session, worktree } = await sessionToMerge(client, workspace, options);
+    const { files, leftOut, ...result } = await client
+      .request('worktrees/merge', { session })
+      .finally(() => options.session ?? sayOtherWork(client, workspace, worktree));
     if (output.endsWith('json')) print(JSON.stringify({ session, ...result, changed_files: files, left_out: leftOut }));
     else (result.done ? print : say)(result.text);
     if (result.entry) say('"tenon undo" takes it back.');
