@@ -27,7 +27,7 @@ function listed(names: string[], bytes: number): string {
 }
 
 const worktreeLine =
-  'Worktree: this folder is yours alone, and the user merges its files, committed or not. Git cannot stash here, or make or move another branch';
+  'Worktree: this folder is yours alone, and the user merges its files, committed or not. What is uncommitted now is their work, so do not reset or clean it away. Git cannot stash here, or make or move another branch';
 
 function today(): string {
   const now = new Date();
