@@ -12,6 +12,7 @@ export type Source = [path: string, format: Format];
 
 /** What a folder of a project may hold, in the order in which the model gets it. */
 export const projectSources: Source[] = [
+  ['AGENTS.override.md', 'plain'],
   ['AGENTS.md', 'plain'],
   ['CLAUDE.md', 'claude'],
   ['.claude/CLAUDE.md', 'claude'],
@@ -58,6 +59,9 @@ async function parseRule(
 ): Promise<{ condition: Condition; text: string }> {
   const rule = await parseFrontMatter(source, path, true);
   const [text, description] = [rule.body, textField(rule, 'description')];
+  // Such a file is written for Copilot's code review alone.
+  if (listField(rule, 'excludeAgent').some((agent) => /(coding|cloud)-agent$/.test(agent)))
+    return { text, condition: { kind: 'manual' } };
   // Only for Claude Code does `*.ts` mean the files at the top alone.
   const globs = listField(rule, globKeys[format]).map((glob) =>
     format === 'claude' || glob.includes('/') ? glob.replace(/\/$/, '/**').replace(/^\.?\//, '') : `**/${glob}`,
@@ -105,7 +109,12 @@ export async function findInstructionFiles(
       ),
     );
   });
-  return (await Promise.all(found)).flat().filter(({ text }) => text);
+  const files = (await Promise.all(found)).flat().filter(({ text }) => text);
+  // Codex reads an override in place of the AGENTS.md beside it.
+  const overridden = files.flatMap(({ path, folder }) =>
+    path === join(folder, 'AGENTS.override.md') ? join(folder, 'AGENTS.md') : [],
+  );
+  return files.filter(({ path }) => !overridden.includes(path));
 }
 
 const code = /^[ \t]*(`{3,}|~{3,})[\s\S]*?(?:^[ \t]*\1|(?![\s\S]))|`[^`\n]*`/.source;

@@ -77,7 +77,20 @@ export class InstructionSet {
     const [repository, own] = await Promise.all([
       findRepository(host, root),
       findInstructionFiles(user.host, user.paths, [
-        { folder: codex, sources: [['AGENTS.md', 'plain']] },
+        {
+          folder: codex,
+          sources: [
+            ['AGENTS.override.md', 'plain'],
+            ['AGENTS.md', 'plain'],
+          ],
+        },
+        {
+          folder: localPaths.join(home, '.copilot'),
+          sources: [
+            ['copilot-instructions.md', 'plain'],
+            ['instructions/', 'copilot'],
+          ],
+        },
         {
           folder: claude,
           sources: [

@@ -17,14 +17,19 @@ test("other assistants' files are loaded, the user's first, and no text twice", 
     '.claude/style.md': 'Style rule.',
     '.claude/.credentials.json': 'Leaked rule.',
     '.claude/rules/tone.md': 'Tone rule.',
-    '.codex/AGENTS.md': 'Codex rule.',
+    '.codex/AGENTS.md': 'Overridden rule.',
+    '.codex/AGENTS.override.md': 'Codex rule.',
+    '.copilot/copilot-instructions.md': 'Personal rule.',
   });
   const tenon = await startTenon({
     env: { HOME },
     files: {
       'AGENTS.md': 'Shared rule.\nMore.',
       'CLAUDE.md': '\uFEFF@AGENTS.md\r\n<!-- Hidden rule. -->\r\nClaude rule.\r\n',
+      'AGENTS.override.md': '',
       'CLAUDE.local.md': 'Local rule.',
+      '.github/instructions/review.instructions.md':
+        '---\napplyTo: "**"\nexcludeAgent: "cloud-agent"\n---\nReview rule.',
       '.cursor/rules/core.mdc': '---\ndescription:\nglobs:\nalwaysApply: true\n---\nCursor rule.',
       '.cursorrules': 'Shared rule.\r\nMore.\r\n',
       '.github/copilot-instructions.md': 'Copilot rule.',
@@ -33,7 +38,7 @@ test("other assistants' files are loaded, the user's first, and no text twice", 
   });
   await tenon.turn();
   expect(rulesIn(systemPrompt(tenon)).join(' ')).toBe(
-    'Codex Home Style Tone Shared Claude Cursor Copilot Everywhere Local',
+    'Codex Personal Home Style Tone Shared Claude Cursor Copilot Everywhere Local',
   );
   expect(await listed(tenon)).toEqual(
     expect.arrayContaining([
