@@ -290,3 +290,12 @@ test("a connection is asked about in a row of its own, and the checks' evidence 
     { title: _meta.tenon.evidence.summary, status: 'completed' },
   ]);
 });
+
+test("the first prompt offers once to import other assistants' rules", async () => {
+  const HOME = makeProject({ '.claude/settings.json': JSON.stringify({ permissions: { deny: ['Bash(rm:*)'] } }) });
+  const editor = await startEditor({ env: { ...testEnv(), HOME } });
+  await editor.prompt();
+  await editor.open();
+  await editor.prompt();
+  expect(editor.said().match(/\/import lists them/g)).toHaveLength(1);
+});

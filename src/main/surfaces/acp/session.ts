@@ -1,6 +1,7 @@
 import type { ContentBlock, PromptResponse, StopReason } from '@agentclientprotocol/sdk';
 import { UsageError } from '../../../shared/errors.ts';
 import { type SessionEvent, type TurnEnd, withoutRewound } from '../../../shared/events.ts';
+import { importOffer } from '../../../shared/extensions.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SlashCommand } from '../../../shared/protocol/commands.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
@@ -31,6 +32,8 @@ export class AcpSession {
   private seq = Infinity;
   /** What the user is told with the next prompt. Before that, some editors have nowhere to show it. */
   private warnings: string[] = [];
+  /** The first run's offer to import, which is made once. */
+  private offer?: string;
 
   constructor(
     private readonly tenon: Client,
@@ -50,6 +53,8 @@ export class AcpSession {
     const { state, files } = await this.tenon.request('workspaces/trust', { workspace });
     const untrusted = `This project's own settings (${files.slice(0, 3).join(', ')}${files[3] ? ', …' : ''}) are not trusted, so they can only make Tenon stricter. Read them, then type /trust.`;
     this.warnings = state === 'trusted' || files.length === 0 ? problems : [...problems, untrusted];
+    const importable = await this.tenon.request('extensions/importable', { workspace, firstRun: true });
+    this.offer = importable[0] && `${importOffer(importable)} /import lists them.`;
     const { events, live } = await this.tenon.request('sessions/open', { session });
     this.cards.passOver(live.pending);
     this.seq = events.at(-1)?.seq ?? 0;
@@ -124,6 +129,11 @@ export class AcpSession {
     const typed = commandIn(message.text);
     const command = typed && (await this.commands()).find(({ name }) => name === typed.name.toLowerCase());
     for (const warning of this.warnings.splice(0)) if (command !== trustCommand) editor.notice('warning', warning);
+    if (this.offer) {
+      editor.notice('info', this.offer);
+      this.offer = undefined;
+      await tenon.request('extensions/import', { workspace, ids: [] });
+    }
     if (!command) return void (await tenon.request('sessions/send', { session, ...message, audience }));
 
     if (message.images.length > 0) throw new UsageError('A command takes no pictures. Send them in a message.');
