@@ -35,21 +35,36 @@ function whyUnsupported(event: string, matcher: string | undefined, { type, comm
   }
 }
 
+/** A mistake in one hook must not take the guards beside it away. */
+function oneHookEach(group: unknown): unknown[] {
+  if (!isRecord(group) || !Array.isArray(group.hooks)) return [group];
+  return group.hooks.map((hook: unknown) => ({
+    ...group,
+    hooks: [isRecord(hook) && typeof hook.timeout === 'string' ? { ...hook, timeout: Number(hook.timeout) } : hook],
+  }));
+}
+
 function hooksIn({ file, sandboxed, values }: HookSource, problems: string[]): Hook[] {
   const variables = Object.entries(isRecord(values.env) ? values.env : {});
   const env = Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
   if (values.hooks !== undefined && !isRecord(values.hooks)) problems.push(`${file}: hooks must be listed by event.`);
   return Object.entries(isRecord(values.hooks) ? values.hooks : {}).flatMap(([event, groups]) =>
-    [groups].flat().flatMap((given) => {
-      const { data: group, error } = hookGroupSchema.safeParse(given);
-      const [issue] = error?.issues ?? [];
-      if (issue) problems.push(`${file}: a ${event} hook is left out. ${issue.path.join('.')}: ${issue.message}`);
-      return (group?.hooks ?? []).map((hook): Hook => {
-        const problem = whyUnsupported(event, group?.matcher, hook);
-        const about = { event, matcher: group?.matcher, file, sandboxed, env, problem };
-        return { ...hook, ...about, command: hook.command ?? '', state: problem ? 'unsupported' : 'on' };
-      });
-    }),
+    [groups]
+      .flat()
+      .flatMap(oneHookEach)
+      .flatMap((given) => {
+        const { data: group, error } = hookGroupSchema.safeParse(given);
+        const [issue] = error?.issues ?? [];
+        if (issue)
+          problems.push(
+            `${file}: a ${event} hook is left out. ${String(issue.path.at(-1) ?? event)}: ${issue.message}`,
+          );
+        return (group?.hooks ?? []).map((hook): Hook => {
+          const problem = whyUnsupported(event, group?.matcher, hook);
+          const about = { event, matcher: group?.matcher, file, sandboxed, env, problem };
+          return { ...hook, ...about, command: hook.command ?? '', state: problem ? 'unsupported' : 'on' };
+        });
+      }),
   );
 }
 
