@@ -134,3 +134,45 @@ test('the first run offers to import servers and rules, and copies only what is 
   await command('servers');
   expect(Object.keys(saved('config.json').mcpServers)).toContain('skip');
 });
+
+test("a project's deny rules hold with no import and no trust, and its other rules do not", async () => {
+  const permissions = {
+    allow: ['Bash(mkdir:*)'],
+    deny: ['Read(./private/**)', 'Bash(rm:*)', 'Frobnicate', 'Agent(x)'],
+  };
+  const files = { '.claude/settings.json': JSON.stringify({ permissions }), 'private/a.txt': 'hush' };
+  const tenon = await startTenon({ files, settings: { approval: 'scoped' } });
+  const { client, workspace } = tenon;
+  expect(await tenon.tool('read_file', { path: 'private/a.txt' })).toMatchObject({
+    status: 'denied',
+    text: expect.stringContaining('.claude'),
+  });
+  expect((await tenon.tool('write_file', { path: 'b.txt', content: 'b' })).status).toBe('done');
+  await client.request('workspaces/setTrust', { workspace, trusted: true });
+  const tried = ['rm a', 'mkdir a'].map((command) =>
+    client.request('permissions/try', { workspace, mode: 'build', command }),
+  );
+  expect((await Promise.all(tried)).map(({ policy }) => policy)).toEqual(['deny', 'ask']);
+});
+
+test('the files that a command mentions go with it, judged as reads', async () => {
+  const files = {
+    '.claude/commands/look.md': 'Compare @a.txt with $ARGUMENTS, @.env and @types/node.',
+    ...{ 'a.txt': 'Alpha', 'b.txt': 'Beta', '.env': '# Hush' },
+  };
+  const tenon = await startCalls({ files });
+  await tenon.command('look', '@b.txt');
+  await expect.poll(() => tenon.model.requests).toHaveLength(1);
+  expect(textOf(tenon.model.requests[0].messages.at(-1)).match(/Alpha|Beta|Hush/g)).toEqual(['Beta', 'Alpha']);
+});
+
+test('an import switches on no server or tool that was switched off', async () => {
+  const HOME = makeProject({ '.codex/config.toml': '[mcp_servers.db]\ncommand = "db"\ndisabled_tools = ["drop"]' });
+  const tenon = await startTenon({ env: { HOME }, settings: { disable: ['mcp'] } });
+  const projects = { [tenon.root]: { disabledMcpServers: ['notes'] } };
+  writeFiles(HOME, { '.claude.json': JSON.stringify({ mcpServers: { notes: { command: 'notes' } }, projects }) });
+  await tenon.client.request('commands/run', { session: tenon.session, name: 'import', argument: 'all' });
+  expect(JSON.parse(readFileSync(join(tenon.env.TENON_HOME, 'config.json'), 'utf8')).mcpServers).toEqual({
+    notes: { command: 'notes', disabled: true },
+  });
+});

@@ -39,13 +39,21 @@ const codexServer = mcpServerSchema
     return { url, headers: { ...more.http_headers, ...Object.fromEntries(named), ...token }, ...common };
   });
 
+/** A copy of the server alone would bring back the tools that the user has switched off in Codex. */
+function whyWider(entry: unknown): string | undefined {
+  const { enabled_tools: only, disabled_tools: except } = isRecord(entry) ? entry : {};
+  if (only || (Array.isArray(except) && except.length > 0))
+    return 'Some of its tools are switched off there. Add it yourself, with a deny rule for each of those.';
+}
+
 function serversIn(servers: unknown, from: string, schema: z.ZodType<McpServerSettings> = mcpServerSchema): Found[] {
   return entriesOf(servers).map(([name, value]) => {
     const server = schema.safeParse(value).data;
     const usable = server?.command || server?.url ? server : undefined;
+    const problem = usable ? whyWider(value) : 'Tenon cannot read this entry.';
     return {
       ...{ id: `server:${name}`, kind: 'server', name, from, to: 'user', server: usable },
-      ...(usable ? { detail: addressOf(usable) } : { detail: '', problem: 'Tenon cannot read this entry.' }),
+      ...{ detail: usable ? addressOf(usable) : '', problem },
     };
   });
 }
@@ -99,7 +107,10 @@ async function find({ config, root }: Pick<Checkout, 'config' | 'root'>, layers 
   const found = await Promise.all([
     own(join(config.env.CLAUDE_CONFIG_DIR || home, '.claude.json'), ({ mcpServers, projects }, file) => {
       const here = isRecord(projects) ? projects[root] : undefined;
-      return [...serversIn(isRecord(here) && here.mcpServers, file), ...serversIn(mcpServers, file)];
+      const off = [isRecord(here) && here.disabledMcpServers].flat();
+      return [...serversIn(isRecord(here) && here.mcpServers, file), ...serversIn(mcpServers, file)].map((one) =>
+        one.server && off.includes(one.name) ? { ...one, server: { ...one.server, disabled: true } } : one,
+      );
     }),
     own(join(home, '.cursor', 'mcp.json'), ({ mcpServers }, file) => serversIn(mcpServers, file)),
     own(join(codex, 'config.toml'), (values, file) => serversIn(values.mcp_servers, file, codexServer)),

@@ -60,7 +60,8 @@ function withKeysChecked(file: RulesFile, added: readonly string[]): RulesFile {
 /** `files` are in the order of their layers. */
 export function combine(files: RulesFile[], projectTrusted: boolean, added: readonly string[] = []): RuleSet {
   const checked = files.map((file) => withKeysChecked(file, added));
-  const onlyRestricts = ({ layer }: Rule) => layer === 'inherited' || (layer === 'project' && !projectTrusted);
+  const onlyRestricts = ({ layer }: Rule) =>
+    layer === 'inherited' || layer === 'claude' || (layer === 'project' && !projectTrusted);
   return {
     rules: layered(files.flatMap(({ rules }) => rules.filter((rule) => !onlyRestricts(rule)))),
     tightening: files.map(({ rules }) => rules.filter(onlyRestricts)).filter((rules) => rules.length > 0),

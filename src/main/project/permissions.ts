@@ -5,7 +5,7 @@ import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
 import { writeWhole } from '../config/folder.ts';
-import { isUnread, parseJsonc } from '../config/jsonc.ts';
+import { isRecord, isUnread, parseJsonc } from '../config/jsonc.ts';
 import { packagePath } from '../config/paths.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { SessionPermissions } from '../pipeline/run.ts';
@@ -32,6 +32,16 @@ function misplacedRules(name: string, text: string): RulesFile {
   } catch {
     // The settings report that, and fall back to manual.
     return file;
+  }
+}
+
+function claudeDenyList(name: string, text: string): unknown {
+  try {
+    const { permissions } = parseJsonc(text, name);
+    return isRecord(permissions) ? permissions.deny : undefined;
+  } catch {
+    // The import reports a file that does not parse.
+    return undefined;
   }
 }
 
@@ -91,6 +101,9 @@ export class Permissions {
       ...[...inheritedFiles].map(([path, text]) =>
         path.endsWith('/permissions.json') ? this.inherited(path, text, session) : settings(path, text),
       ),
+      ...['.claude/settings.json', '.claude/settings.local.json'].map((name) =>
+        this.claude(name, projectFiles.get(name)),
+      ),
       this.parse('project', '.tenon/permissions.json', projectFiles.get('.tenon/permissions.json')),
       settings('.tenon/config.json', projectFiles.get('.tenon/config.json')),
       this.granted(),
@@ -130,6 +143,15 @@ export class Permissions {
     return { name, rules: file.rules.filter(({ key }) => isKnownKey(key, added)), problems: [problem], broken };
   }
 
+  /** What a project forbids Claude Code holds with no import. Rules for tools that Tenon lacks are left out. */
+  private claude(name: string, text = ''): RulesFile {
+    return this.cached(name, text, () => {
+      const deny = JSON.stringify({ deny: claudeDenyList(name, text) });
+      const { rules } = parseRules(deny, 'claude', name, this.context());
+      return { name, rules: rules.filter(({ key }) => isKnownKey(key, [])), problems: [], broken: false };
+    });
+  }
+
   private granted(): RulesFile {
     const text = existsSync(this.grantsFile) ? readFileSync(this.grantsFile, 'utf8') : '';
     return this.parse('granted', this.grantsFile, text);
@@ -143,10 +165,14 @@ export class Permissions {
 
   private parse(layer: RuleLayer, name: string, text = ''): RulesFile {
     return this.cached(name, text, () => {
-      const root = slashed(this.main.root);
-      const base = layer === 'inherited' ? posix.join(root, name, '../..') : undefined;
-      return parseRules(text, layer, name, { aliases, root, base, home: slashed(this.main.host.machine.home) });
+      const context = this.context();
+      const base = layer === 'inherited' ? posix.join(context.root, name, '../..') : undefined;
+      return parseRules(text, layer, name, { ...context, base });
     });
+  }
+
+  private context() {
+    return { aliases, root: slashed(this.main.root), home: slashed(this.main.host.machine.home) };
   }
 
   private cached(name: string, text: string, read: () => RulesFile): RulesFile {

@@ -95,13 +95,15 @@ async function deliver(session: Session, agent: Agent): Promise<{ delivered: boo
   let delivered = false;
   const blocked: string[] = [];
   for (let message = await nextFor(session, agent); message; message = await nextFor(session, agent)) {
-    const hooked = await promptHooks(message.text, agent);
+    // Piped input and pasted text are attachments, and a hook that looks for secrets must see them.
+    const prompt = [message.text, ...(message.attachments ?? []).map(({ text }) => text)].join('\n\n');
+    const hooked = await promptHooks(prompt, agent);
     if (hooked.block) {
       session.queue.hold(message.id);
       blocked.push(hooked.block);
       continue;
     }
-    const mentions = await expandMentions(message.text, agent);
+    const mentions = await expandMentions(message, agent);
     if (mentions.texts[0] ?? attachedTexts(message)[0]) await secretsOf(run.checkout).ready(run.signal);
     // The user may have edited or removed it meanwhile.
     const { id, text, attachments } = message;

@@ -94,7 +94,8 @@ function RuleRow({ rule }: { rule: RuleView }) {
   const pattern = fromCard && key.startsWith('mcp__') ? undefined : rule.pattern;
   const name = revealed([toolLabel(key), pattern].filter(Boolean).join(' '));
   // A built-in rule cannot be edited, so changing it adds a user rule that replaces it.
-  const place = { ...rule, layer: layer === 'bundled' || layer === 'inherited' ? 'user' : layer } as const;
+  const isReadOnly = layer === 'inherited' || layer === 'claude';
+  const place = { ...rule, layer: layer === 'bundled' || isReadOnly ? 'user' : layer } as const;
   const label = (
     <>
       <span className={inactive && 'faint'}>{revealed(toolLabel(key))}</span>
@@ -112,11 +113,11 @@ function RuleRow({ rule }: { rule: RuleView }) {
           size="small"
           value={policy}
           options={policyOptions}
-          disabled={layer === 'inherited'}
+          disabled={isReadOnly}
           onChange={(next) => attempt(setRule(place, next))}
         />
       )}
-      {layer !== 'bundled' && layer !== 'inherited' && (
+      {layer !== 'bundled' && !isReadOnly && (
         <IconButton
           once
           icon={Trash2}

@@ -6,10 +6,11 @@ import { inWorkspace, method } from './method.ts';
 export type Policy = Verdict['policy'];
 
 /**
- * Lowest first. `inherited` is from a folder above the project, and can only restrict. `granted` and `session` hold
+ * Lowest first. `inherited` is from a folder above the project, and `claude` the deny rules in its `.claude/`.
+ * Both can only restrict. `granted` and `session` hold
  * what "always allow" on a card has added.
  */
-export type RuleLayer = 'bundled' | 'user' | 'inherited' | 'project' | 'granted' | 'session';
+export type RuleLayer = 'bundled' | 'user' | 'inherited' | 'claude' | 'project' | 'granted' | 'session';
 
 export interface Rule {
   /** A tool, a group, or one of the keys in `reachLabels`. */

@@ -1,5 +1,7 @@
 import { messageOf } from '../../../shared/errors.ts';
 import type { FilesSeen } from '../../../shared/events.ts';
+import type { QueuedMessage } from '../../../shared/session.ts';
+import { commandIn } from '../../../shared/typing.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { Denied } from '../../pipeline/authorize.ts';
 import { runAction } from '../../pipeline/pipeline.ts';
@@ -68,8 +70,13 @@ async function readMention({ paths, line = 0 }: Mention, agent: Agent) {
 }
 
 /** What the `@` mentions of a message add to it, and a line for the user about each file that could not be added. */
-export async function expandMentions(text: string, agent: Agent) {
-  const mentions = mentionsIn(text);
+export async function expandMentions({ text, context = '' }: QueuedMessage, agent: Agent) {
+  const typed = mentionsIn(text);
+  // The text of a command or a skill also names packages, and files that this project does not have.
+  const inCommand = (commandIn(text) ? mentionsIn(context.replace(code, ' ')) : [])
+    .filter(({ paths }) => !typed.some((one) => one.paths.at(-1) === paths.at(-1)))
+    .map((mention) => ({ ...mention, certain: false }));
+  const mentions = [...typed, ...inCommand];
   const problems: string[] = [];
   const reads = await Promise.all(
     mentions.slice(0, most).map((mention) =>

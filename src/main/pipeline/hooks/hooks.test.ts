@@ -67,6 +67,16 @@ describe('around a call', () => {
     expect(['m', 'p.txt', 'old.txt', '.git'].filter(tenon.exists)).toEqual(['old.txt']);
   });
 
+  test('a guard runs with its time limit in quotes, and beside a hook with a mistake', async () => {
+    const hooks = [
+      { command: 'true', async: 'maybe' },
+      { command: blocks, timeout: '10' },
+    ];
+    const HOME = makeProject({ '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }) });
+    const tenon = await startTenon({ env: { HOME } });
+    expect((await tenon.tool('list_files')).text).toContain('Not here');
+  });
+
   test('any other failure, and a hook out of time, is reported and the call goes on', async () => {
     const failing = [
       on('*', 'echo Broke >&2; exit 1'),
@@ -184,6 +194,9 @@ describe('around a turn', () => {
       message: 'A hook blocked the message: Not here',
     });
     expect(tenon.live().queue).toMatchObject([{ text: 'My password', held: true }]);
+    const attachments = [{ label: 'Input', text: 'A piped password' }];
+    await tenon.client.request('sessions/send', { session: tenon.session, text: 'Explain', attachments });
+    await expect.poll(() => tenon.events.filter(({ type }) => type === 'turn_ended')).toHaveLength(2);
     await tenon.turn('Hello');
     expect(tenon.model.requests).toHaveLength(1);
     expect(JSON.stringify(tenon.model.requests)).not.toContain('password');
