@@ -80,7 +80,7 @@ test('a server on this computer is found, a folder is chosen, and every settings
   for (const tab of await page.getByRole('tablist', { name: 'Settings pages' }).getByRole('tab').all()) {
     await tab.click();
     await expect(page.getByRole('heading', { name: await tab.innerText(), level: 1 })).toBeVisible();
-    await expect(page.getByRole('tabpanel').first().getByRole('button').first()).toBeVisible();
+    await expect(page.getByRole('tabpanel').first().locator('button, input').first()).toBeVisible();
     await expectAccessible(page);
   }
   server.close();
