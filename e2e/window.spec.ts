@@ -89,7 +89,6 @@ test('a crashed window, a killed app and a damaged database lose nothing', async
   const recovered = await revived.restart();
   await expect(recovered.page.getByText('The session database was damaged')).toBeVisible();
   await expectAccessible(recovered.page);
-  await recovered.button('Recover sessions').click();
   await recovered.page.getByTitle('Write', { exact: true }).click();
   await expect(recovered.page.getByText('Done.', { exact: true })).toBeVisible();
 });
