@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../shared/errors.ts';
 import { type CallResult, withoutRewound } from '../../shared/events.ts';
 import type { Audience, QueuedMessage } from '../../shared/session.ts';
@@ -133,7 +134,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const addressed = await Promise.all(opening.map((text) => addressee(text, session.checkout)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   // The environment waits for git, and the tools are made ready meanwhile.
-  await Promise.all([recordEnvironment(run), agent.toolbox.advertised()]);
+  await Promise.all([recordEnvironment(run), setImmediate().then(() => agent.toolbox.advertised())]);
   await sessionStartHooks(session, agent);
   const { delivered, blocked } = await deliver(session, agent);
   if (!delivered && blocked[0]) return { status: 'failed', message: blocked.join('\n') };

@@ -1,4 +1,4 @@
-import type { Settings } from '../../../shared/settings/index.ts';
+import { setImmediate } from 'node:timers/promises';
 import { readStatus } from '../../checkout/git/git.ts';
 import { currentBranch } from '../../checkout/git/repository.ts';
 import { findInterpreter } from '../../checkout/shell/interpreter.ts';
@@ -75,31 +75,22 @@ async function topLevel({ checkout }: Run) {
 async function describeShell({ checkout, settings }: Run): Promise<string> {
   if (settings.disable.includes('shell')) return 'Commands: none can be run';
   if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
-  const [{ kind }, sandboxed] = await Promise.all([findInterpreter(checkout.host), isSandboxed(checkout, settings)]);
-  if (sandboxed)
+  const probing = settings.shell === 'unsafe' ? undefined : shellOf(checkout).sandbox.state();
+  const [{ kind }, sandbox] = await Promise.all([findInterpreter(checkout.host), probing?.catch(() => undefined)]);
+  if (sandbox?.available)
     return `Shell: ${kind}, in a sandbox that writes only to the project and /tmp, and asks the user about each new host`;
   return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
-}
-
-async function isSandboxed(checkout: Run['checkout'], { shell = 'sandboxed' }: Settings): Promise<boolean> {
-  return (
-    shell === 'sandboxed' &&
-    (
-      await shellOf(checkout)
-        .sandbox.state()
-        .catch(() => undefined)
-    )?.available === true
-  );
 }
 
 async function describeGit(branch: string | undefined, { checkout, settings, signal }: Run): Promise<string> {
   if (!branch) return 'Git: not a repository';
   const onBranch = `Git: branch ${quoted(branch)}`;
   // A repository's own settings can make `git status` start a program, which only the sandbox or trust allows.
-  const unconfined = settings.shell === 'unsafe' || settings.shell === 'off';
-  if (!(await isSandboxed(checkout, settings)) && !(unconfined && checkout.config.trusted)) return onBranch;
+  const onlyConfined = settings.shell !== 'unsafe' && settings.shell !== 'off';
+  if (!onlyConfined && !checkout.config.trusted) return onBranch;
   const limit = AbortSignal.any([signal, AbortSignal.timeout(gitStatusMs)]);
-  const status = await unlessAborted(readStatus({ checkout, settings, signal: limit }), limit).catch(() => undefined);
+  const reading = readStatus({ checkout, settings, signal: limit, onlyConfined });
+  const status = await unlessAborted(reading, limit).catch(() => undefined);
   if (!status) return onBranch;
   const modified = [...status.staged, ...status.unstaged].map((line) => line.slice(2).replace(/^.* -> /, ''));
   const changed = [...new Set([...modified, ...status.untracked])];
@@ -132,15 +123,19 @@ export async function recordEnvironment(run: Run): Promise<void> {
       run.record({ type: 'environment', date, branch, shellMode, text: news.join(' '), place: 'update' });
     return;
   }
+  // Git and the sandbox are started first, so that the rest is done while they run.
+  const started = setImmediate();
   const [branch, git, shell, { names, tests }, model] = await Promise.all([
     findingBranch,
     findingBranch.then((found) => describeGit(found, run)),
     describeShell(run),
-    topLevel(run),
-    openModel(run.settings, run.checkout.config).then(
-      (opened) => opened.profile(),
-      () => undefined,
-    ),
+    started.then(() => topLevel(run)),
+    started
+      .then(() => openModel(run.settings, run.checkout.config))
+      .then(
+        (opened) => opened.profile(),
+        () => undefined,
+      ),
   ]);
   const lines = [
     `Date: ${date}`,

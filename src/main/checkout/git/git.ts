@@ -18,6 +18,8 @@ export interface GitContext {
   /** More variables for git, and the paths that they name. */
   readonly env?: Record<string, string>;
   readonly readable?: string[];
+  /** Git runs in the sandbox or not at all. */
+  readonly onlyConfined?: boolean;
 }
 
 const onlyReading = [
@@ -27,7 +29,7 @@ const onlyReading = [
 
 /** Reading needs no approval, so it starts no program that git's settings name, except the filters that it needs. */
 async function startReading(context: GitContext, [verb = '', ...args]: string[]): Promise<Process> {
-  const { checkout, settings, top, env, readable } = context;
+  const { checkout, settings, top, env, readable, onlyConfined } = context;
   const shell = shellOf(checkout);
   const { trusted } = checkout.config;
   const [program, { temporary }] = await Promise.all([findGit(checkout), shell.sandbox.folders()]);
@@ -43,11 +45,12 @@ async function startReading(context: GitContext, [verb = '', ...args]: string[])
     program,
     args: ['--no-optional-locks', ...overrides.flatMap((setting) => ['-c', setting]), verb, ...options, ...args],
     cwd: top,
-    // A partial clone fetches what it lacks, with whatever program its settings name.
     readable,
+    // A partial clone fetches what it lacks, with whatever program its settings name.
     env: { ...env, LC_ALL: 'C', ...(!trusted && { GIT_ALLOW_PROTOCOL: 'none' }) },
     readOnly: true,
     orUnconfined: true,
+    onlyConfined,
     settings,
   });
 }

@@ -45,6 +45,8 @@ export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program'
   python?: boolean;
   /** Where the sandbox cannot start and the settings do not require it, run unconfined instead of rejecting. */
   orUnconfined?: boolean;
+  /** Does not wait to learn whether the sandbox works. If it does not, the program fails to start. */
+  onlyConfined?: boolean;
   /** The session's, where there is one. */
   settings?: Settings;
 }
@@ -148,7 +150,7 @@ class Shell {
     const { program, args, stdin, cwd = root, settings = config.settings } = options;
     const { env, readable } = await this.environment(options);
     const launch = { program, args, stdin, cwd, env };
-    if (await this.confines(settings)) {
+    if (options.onlyConfined || (await this.confines(settings))) {
       const confined = await this.sandbox.confine(launch, { ...options, readable });
       const { connections } = confined;
       const process = await host.spawn(confined.launch).catch((error) => {

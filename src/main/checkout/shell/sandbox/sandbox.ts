@@ -72,6 +72,7 @@ let initScript: { name: string; text: string } | undefined;
 
 /** Turns a launch into one that bubblewrap or Seatbelt confines to a project. */
 export class Sandbox {
+  private readonly installed = new Memo(() => this.findPrograms());
   private readonly probed = new Memo(() => this.probe());
   private readonly linked = new Map<string, Promise<unknown>>();
   private readonly relay: Relay;
@@ -98,7 +99,7 @@ export class Sandbox {
 
   /** As `state`, but a sandbox that has failed gets another try. */
   retry(): Promise<SandboxState> {
-    if (this.failed) this.probed.forget();
+    if (this.failed) for (const memo of [this.installed, this.probed]) memo.forget();
     this.failed = false;
     return this.state();
   }
@@ -111,6 +112,7 @@ export class Sandbox {
   }
 
   async confine(plain: PlainLaunch, confinement: Confinement): Promise<Confined> {
+    if (!(await this.installed.get())) throw new Error(`${this.name} is not installed.`);
     const { host, root } = this.checkout;
     const { network = false, readOnly, restriction, userCaches, command } = confinement;
     const { overlay } = restriction ?? {};
@@ -280,15 +282,24 @@ export class Sandbox {
     return capture(await host.spawn(launch), AbortSignal.timeout(limitMs));
   }
 
-  private async probe(): Promise<SandboxState> {
+  private get name(): string {
+    return this.seatbelt ? 'sandbox-exec' : 'bwrap';
+  }
+
+  /** Says whether the sandbox's own program is installed. */
+  private async findPrograms(): Promise<boolean> {
     const { host } = this.checkout;
-    const name = this.seatbelt ? 'sandbox-exec' : 'bwrap';
     // The system's own Perl starts faster than one behind a version manager.
     const [program, ...perls] =
-      host.machine.platform === 'win32' ? [] : await host.which([name, '/usr/bin/perl', 'perl']);
-    if (!program) return noSandbox(host.machine.platform);
-    this.program = program;
+      host.machine.platform === 'win32' ? [] : await host.which([this.name, '/usr/bin/perl', 'perl']);
+    this.program = program ?? '';
     this.perl = this.seatbelt ? undefined : perls.find(Boolean);
+    return Boolean(program);
+  }
+
+  private async probe(): Promise<SandboxState> {
+    const { name } = this;
+    if (!(await this.installed.get())) return noSandbox(this.checkout.host.machine.platform);
     const { code, stdout, stderr } = await this.runInCache(probeScript, 15_000);
     if (code === null) throw new Error(`${name} was tried, but gave no answer.`);
     if (code !== 0) return failedSandbox(name, stderr + stdout);
