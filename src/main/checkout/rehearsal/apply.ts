@@ -1,5 +1,6 @@
 import type { Revisions } from '../../../shared/changes.ts';
 import { type Entry, fewOf, folderHash, type Intent, type PathChange } from '../../../shared/history.ts';
+import { capture } from '../../host/processes.ts';
 import type { FileChange } from '../changes/change.ts';
 import { mergeFiles } from '../changes/merge.ts';
 import { revise } from '../changes/revise.ts';
@@ -17,25 +18,29 @@ import { type GitData, loadBlob, prepareGitWrite } from './git-data.ts';
 interface Stored {
   writes: (PathChange & Pick<HeldWrite, 'foldedIn'>)[];
   git?: GitData;
+  /** By the host's clock. */
+  startedAt: number;
 }
 
+type Held = Omit<Stored, 'writes'> & { writes: HeldWrite[] };
+
 /** Returns the hash by which `applyRehearsal` finds them. */
-export function storeWrites({ blobs }: Checkout, writes: HeldWrite[], git?: GitData): string {
-  const stored: Stored = { writes: writes.map(changeOf), git };
+export function storeWrites({ blobs }: Checkout, { writes, ...rest }: Held): string {
+  const stored: Stored = { writes: writes.map(changeOf), ...rest };
   return blobs.together(() => {
     for (const { from, to } of writes) for (const { bytes } of [from, to]) if (bytes) blobs.put(bytes);
     return blobs.put(Buffer.from(JSON.stringify(stored)));
   });
 }
 
-function load(checkout: Checkout, hash: string): { writes: HeldWrite[]; git?: GitData } {
-  const { writes, git }: Stored = JSON.parse(String(loadBlob(checkout, hash, 'these files')));
+function load(checkout: Checkout, hash: string): Held {
+  const { writes, git, startedAt }: Stored = JSON.parse(String(loadBlob(checkout, hash, 'these files')));
   const loaded = writes.map(({ before, after, beforeMode, afterMode, ...rest }) => {
     const side = (hash: string | null, mode?: number): Content =>
       hash && hash !== folderHash ? { hash, mode, bytes: loadBlob(checkout, hash, rest.path) } : { hash, mode };
     return { ...rest, from: side(before, beforeMode), to: side(after, afterMode) };
   });
-  return { writes: loaded, git };
+  return { writes: loaded, git, startedAt };
 }
 
 const isFolder = ({ hash }: Content) => hash === folderHash;
@@ -100,6 +105,20 @@ function isRecordedRef(path: string, { worktree }: Checkout): boolean {
   return /^\/(?:stash|refs\/heads|refs\/tags)\//.test(path) && worktreeOfRef(path.slice(1)) === worktree?.id;
 }
 
+/**
+ * Build tools compare times. With the time of the approval, their output would look newer than a source that was saved
+ * while the card waited, and would not be built again. Sources keep the time of the approval, for the same reason.
+ */
+async function backdateGenerated({ host, root }: Checkout, written: HeldWrite[], held: Held): Promise<void> {
+  const rehearsed = new Map(held.writes.map(({ path, to }) => [path, to.hash]));
+  const generated = written.filter(({ path, to, ignored }) => ignored && to.bytes && to.hash === rehearsed.get(path));
+  if (generated.length === 0) return;
+  const args = ['-0', 'touch', '-c', '-h', '-d', `@${(held.startedAt / 1000).toFixed(3)}`];
+  const process = await host.spawn({ program: 'xargs', args, cwd: root, stdin: true });
+  process.stdin?.on('error', () => {}).end(generated.map(({ path }) => `./${path}\0`).join(''));
+  await capture(process, AbortSignal.timeout(30_000));
+}
+
 export interface Applied {
   /** Absent if nothing that the history knows has changed. */
   entry?: Entry;
@@ -141,6 +160,8 @@ export async function applyRehearsal(
       ...refs.map(({ path, before, after }) => ({ path, from: { hash: before }, to: { hash: after } })),
     ];
     const entry = all.length > 0 ? await write(intent, all, writeGit) : void (await writeGit?.());
+    // The files are written by now, so this must not make the call look as if it had failed.
+    await backdateGenerated(checkout, writes, held).catch(() => {});
     const notes = [
       report,
       ...droppedRows.map((path) => `${path}: the user dropped its files.`),

@@ -24,9 +24,9 @@ const mostBytes = 256 * 2 ** 20;
 
 const typeOf = (side?: Side) => ({ 4: 'folder', 8: 'file', 10: 'symlink' })[(side?.mode ?? 0) >> 12];
 
-/** Only tools write to these, and none needs what is in them. */
+/** Only tools write to these, and none needs what is in them. Coverage data is not among them: a report reads it. */
 const cachePath =
-  /^(?:.*?\/)??(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.turbo|\.parcel-cache|\.nyc_output|\.gradle|\.next\/cache|node_modules\/\.(?:cache|vite|vite-temp|vitest|tmp)|\.eslintcache|\.stylelintcache|\.coverage|[^/]*\.tsbuildinfo)(?=\/|$)/s;
+  /^(?:.*?\/)??(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.turbo|\.parcel-cache|\.gradle|\.next\/cache|node_modules\/\.(?:cache|vite|vite-temp|vitest|tmp)|\.eslintcache|\.stylelintcache|[^/]*\.tsbuildinfo)(?=\/|$)/s;
 
 /** Whether it does nothing but fill caches. To remove a cache is a change like any other. */
 export function onlyFillsCaches(touched: Pick<Touched, 'path' | 'before' | 'after'>[]): boolean {

@@ -163,6 +163,25 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a rehearsed comm
     }
   });
 
+  test.each(['local', 'ssh'])('leaves what it built older than a source that was saved since (%s)', async (host) => {
+    const tenon = await startTenon({ files, settings, host });
+    const time = (path) => statSync(join(tenon.root, path)).mtimeMs;
+    const { answer } = await waiting(tenon, 'mkdir dist; cp a.txt "dist/a b"; echo more >> src/b.txt');
+    writeFiles(tenon.root, { 'a.txt': 'saved\n' });
+    await answer();
+    expect(time('dist/a b')).toBeLessThan(time('a.txt'));
+    expect(time('dist/a b')).toBeGreaterThan(time('.gitignore'));
+    expect(time('src/b.txt')).toBeGreaterThanOrEqual(time('a.txt'));
+    await tenon.client.request('changes/undo', { session: tenon.session });
+    expect([tenon.exists('dist'), tenon.read('a.txt')]).toEqual([false, 'saved\n']);
+  });
+
+  test('keeps coverage data for the command that reports on it', async () => {
+    const { run } = await startRehearsing({ files });
+    await run('echo 1 > .coverage; mkdir .nyc_output; echo 2 > .nyc_output/a.json');
+    expect(await run('cat .coverage .nyc_output/a.json')).toBe('1\n2\nExit code 0');
+  });
+
   test('can be approved after a restart, without running again, and so can an ordinary card in its place', async () => {
     for (const command of ['echo $RANDOM | tee c; mkdir dist; touch dist/{1..9}', 'cat .e* | tee c']) {
       const first = await startTenon({

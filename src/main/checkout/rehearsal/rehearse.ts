@@ -120,7 +120,8 @@ async function readHeld(
   if (!command.dryRun) requireFaithful(writes, byName);
   const changes = listedChanges(writes);
   const rows = { folded: foldedRows(writes), folders: folderRows(writes), git: git?.lines ?? [] };
-  return { changes, ...rows, stored: command.dryRun ? '' : storeWrites(checkout, writes, git?.data) };
+  const stored = command.dryRun ? '' : storeWrites(checkout, { writes, git: git?.data, startedAt });
+  return { changes, ...rows, stored };
 }
 
 interface Trial {
