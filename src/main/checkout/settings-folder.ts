@@ -11,6 +11,7 @@ import { findRepository } from './git/repository.ts';
 
 const folders = ['.tenon', '.agents', '.claude'];
 const looseFiles = ['.mcp.json', 'lsp.yaml', 'lsp.json'];
+export const claudeSettings = ['.claude/settings.json', '.claude/settings.local.json'];
 /** The files and folders at the top of a project that hold its settings. */
 export const settingsEntries = [...folders, ...looseFiles];
 
@@ -108,7 +109,9 @@ async function foldersAbove(host: Host, root: string): Promise<string[]> {
 }
 
 /** These start programs, so they count only as part of what the user has trusted. */
-const trustedOnly = [...looseFiles, '.claude/settings.json', '.claude/settings.local.json'];
+const trustedOnly = [...looseFiles, ...claudeSettings];
+
+export const isClaudesAbove = (name: string) => name.startsWith('../') && name.includes('/.claude/');
 
 /**
  * What a project's trust does not cover: the settings and rules of the folders above it, and those of its own that are
@@ -121,6 +124,7 @@ export function inheritedSettingsFolder(host: Host, root: string): SettingsFolde
 
   function textAt(name: string, { realPath, stat, bytes, error }: FileRead, link?: FileRead): string | undefined {
     const [own, leavesProject] = [name.startsWith('./'), !isInside(root, realPath)];
+    if (isClaudesAbove(name)) return bytes && textOf(bytes);
     if (!name.includes('/.tenon'))
       return bytes && leavesProject
         ? unreadText('is a link that leads out of the project, so it is not used')
@@ -136,6 +140,7 @@ export function inheritedSettingsFolder(host: Host, root: string): SettingsFolde
       starts ??= [...(await foldersAbove(host, root)), ...(isHome ? [] : ['./'])];
       const names = [
         ...starts.flatMap((start) => [`${start}.tenon`, ...restrictingFiles.map((name) => `${start}.tenon/${name}`)]),
+        ...starts.flatMap((start) => (start === './' ? [] : claudeSettings.map((name) => start + name))),
         ...(isHome ? [] : trustedOnly.map((name) => `./${name}`)),
       ];
       const reads = await host.read(
@@ -149,7 +154,10 @@ export function inheritedSettingsFolder(host: Host, root: string): SettingsFolde
           const [target, link] = reads.slice(2 * at);
           const text = target && textAt(name, target, link);
           if (text === undefined) return [];
-          const isLinked = name.startsWith('../') && !isInside(paths.join(root, name, '../..'), target?.realPath ?? '');
+          const isLinked =
+            name.startsWith('../') &&
+            !isClaudesAbove(name) &&
+            !isInside(paths.join(root, name, '../..'), target?.realPath ?? '');
           return [[(isLinked ? './' : '') + name.replace(/\/\.tenon$/, '$&/permissions.json'), text]];
         }),
       );

@@ -79,7 +79,7 @@ export class Config {
     return this.project?.files.files ?? new Map();
   }
 
-  /** The `.tenon/config.json` and `.tenon/permissions.json` of each folder above the project, and its own that are links out of it. */
+  /** The settings and rules of each folder above the project, and its own that are links out of it. */
   get inheritedFiles(): ReadonlyMap<string, string> {
     return this.project?.above.files ?? new Map();
   }

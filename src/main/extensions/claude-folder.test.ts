@@ -135,6 +135,16 @@ test('the first run offers to import servers and rules, and copies only what is 
   expect(Object.keys(saved('config.json').mcpServers)).toContain('skip');
 });
 
+test("a repository's deny rules hold in its subfolders", async () => {
+  const permissions = { deny: ['Read(./web/private/**)', 'Bash(rm:*)'] };
+  const files = { '.claude/settings.json': JSON.stringify({ permissions }), 'web/private/a': 'hush', 'web/b': 'b' };
+  const tenon = await startTenon({ location: `${makeProject(files, { commit: true })}/web` });
+  const statusOf = async (name, args) => (await tenon.tool(name, args)).status;
+  expect(await statusOf('read_file', { path: 'private/a' })).toBe('denied');
+  expect(await statusOf('run_command', { command: 'rm b' })).toBe('denied');
+  expect(await statusOf('write_file', { path: 'c', content: 'c' })).toBe('done');
+});
+
 test("a project's deny rules hold with no import and no trust, and its other rules do not", async () => {
   const permissions = {
     allow: ['Bash(mkdir:*)'],

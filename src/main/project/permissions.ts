@@ -4,6 +4,7 @@ import type { Grant } from '../../shared/proposal.ts';
 import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { reportProblems } from '../checkout/problems.ts';
+import { claudeSettings, isClaudesAbove } from '../checkout/settings-folder.ts';
 import { writeWhole } from '../config/folder.ts';
 import { isRecord, isUnread, parseJsonc } from '../config/jsonc.ts';
 import { packagePath } from '../config/paths.ts';
@@ -98,12 +99,11 @@ export class Permissions {
       this.parse('bundled', 'resources/permissions.json', this.bundled),
       this.parse('user', join(home, 'permissions.json'), userFiles.get('permissions.json')),
       settings(join(home, 'config.json'), userFiles.get('config.json')),
-      ...[...inheritedFiles].map(([path, text]) =>
-        path.endsWith('/permissions.json') ? this.inherited(path, text, session) : settings(path, text),
-      ),
-      ...['.claude/settings.json', '.claude/settings.local.json'].map((name) =>
-        this.claude(name, projectFiles.get(name)),
-      ),
+      ...[...inheritedFiles].map(([path, text]) => {
+        if (isClaudesAbove(path)) return this.claude(path, text);
+        return path.endsWith('/permissions.json') ? this.inherited(path, text, session) : settings(path, text);
+      }),
+      ...claudeSettings.map((name) => this.claude(name, projectFiles.get(name))),
       this.parse('project', '.tenon/permissions.json', projectFiles.get('.tenon/permissions.json')),
       settings('.tenon/config.json', projectFiles.get('.tenon/config.json')),
       this.granted(),
@@ -147,7 +147,7 @@ export class Permissions {
   private claude(name: string, text = ''): RulesFile {
     return this.cached(name, text, () => {
       const deny = JSON.stringify({ deny: claudeDenyList(name, text) });
-      const { rules } = parseRules(deny, 'claude', name, this.context());
+      const { rules } = parseRules(deny, 'claude', name, this.context(isClaudesAbove(name) ? name : undefined));
       return { name, rules: rules.filter(({ key }) => isKnownKey(key, [])), problems: [], broken: false };
     });
   }
@@ -164,15 +164,16 @@ export class Permissions {
   }
 
   private parse(layer: RuleLayer, name: string, text = ''): RulesFile {
-    return this.cached(name, text, () => {
-      const context = this.context();
-      const base = layer === 'inherited' ? posix.join(context.root, name, '../..') : undefined;
-      return parseRules(text, layer, name, { ...context, base });
-    });
+    return this.cached(name, text, () =>
+      parseRules(text, layer, name, this.context(layer === 'inherited' ? name : undefined)),
+    );
   }
 
-  private context() {
-    return { aliases, root: slashed(this.main.root), home: slashed(this.main.host.machine.home) };
+  /** The paths in an `inherited` file start at its own project. */
+  private context(inherited?: string) {
+    const root = slashed(this.main.root);
+    const base = inherited && posix.join(root, inherited, '../..');
+    return { aliases, root, base, home: slashed(this.main.host.machine.home) };
   }
 
   private cached(name: string, text: string, read: () => RulesFile): RulesFile {
