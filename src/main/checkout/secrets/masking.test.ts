@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
 import { call } from '../../../../e2e/support/model-server.ts';
-import { makeProject, writeFiles } from '../../../../e2e/support/project.ts';
+import { git, makeProject, writeFiles } from '../../../../e2e/support/project.ts';
 import { startTenon } from '../../../../e2e/support/tenon.ts';
 import { Masker } from './masker.ts';
 import { secretValues } from './values.ts';
@@ -125,6 +125,16 @@ describe('in a session', () => {
     expect((await call('read_file', { path: '.npmrc' })).text).toMatch(/exact=true.*value: .npmrc].*{TOKEN}/s);
     const { text } = await call('run_command', { ...show, network: true });
     expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 3]);
+  });
+
+  test("a password or a token in a git remote's address is masked", async () => {
+    const location = makeProject({ 'a.txt': 'a' }, { commit: true });
+    const token = 'k3'.repeat(20);
+    git(location, 'remote', 'add', 'one', `https://me:${key}@git.test/a`);
+    git(location, 'remote', 'add', 'two', `https://${token}@git.test/a`);
+    const { tool } = await startTenon({ location });
+    const { text } = await tool('read_file', { path: '.git/config' });
+    expect([text.includes(key), text.includes(token), text.match(/masked value/g).length]).toEqual([false, false, 2]);
   });
 
   test("the repository's .env above the project, and the logins that package managers need, are masked", async () => {

@@ -5,7 +5,7 @@ import { decode, isBinary } from '../files/encoding.ts';
 import { filesOf } from '../files/files.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { Masker, type Secret, shortestValue } from './masker.ts';
-import { envFilesAbove, userLogins } from './surroundings.ts';
+import { envFilesAbove, remoteLogins, userLogins } from './surroundings.ts';
 import { isRegistrySettings, secretValues } from './values.ts';
 
 /** Dependencies and build output. Their keys are other people's test data. */
@@ -38,6 +38,7 @@ class Secrets {
   ready(turn: AbortSignal): Promise<void> {
     if (this.turn === turn) return this.updating;
     this.turn = turn;
+    this.updating = Promise.allSettled([this.updating, this.addRemoteLogins()]).then(() => {});
     return this.update();
   }
 
@@ -83,6 +84,10 @@ class Secrets {
     const fresh = paths.filter((path) => (isSecretFile(path) || isRegistrySettings(path)) && !this.files.has(path));
     for (const path of fresh) this.files.set(path, undefined);
     return fresh.length > 0;
+  }
+
+  private async addRemoteLogins(): Promise<void> {
+    for (const login of await remoteLogins(this.checkout)) this.addValue(login, "a git remote's credential");
   }
 
   /** Finds what a command can read outside the project. */

@@ -30,6 +30,14 @@ export async function userLogins({ host }: Pick<Checkout, 'host'>): Promise<stri
   return [...inFiles, ...Object.values(env).flatMap(passwordsIn)];
 }
 
+/** The passwords and tokens in the addresses of the repository's remotes. */
+export async function remoteLogins({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<string[]> {
+  const repository = await findRepository(host, root);
+  const [config] = repository ? await host.read([{ path: `${repository.commonFolder}/config`, length: 2 ** 18 }]) : [];
+  const text = String(config?.bytes ?? '');
+  return [...passwordsIn(text), ...(text.match(/(?<=https?:\/\/)[\w-]{30,}(?=[:@])/g) ?? [])];
+}
+
 /** Where the project is one package of a repository, the `.env` files that its programs may load from above. */
 export async function envFilesAbove({ host, root }: Pick<Checkout, 'host' | 'root'>): Promise<string[]> {
   const { top = root } = (await findRepository(host, root)) ?? {};
