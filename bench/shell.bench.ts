@@ -1,7 +1,7 @@
 /**
  * What running a command costs. Needs bubblewrap.
  *
- * - Overhead: whole `run_command` calls of `true` through the engine, sandboxed and unsafe alternating, in a repository;
+ * - Overhead: whole `run_command` calls of `:`, with their checkpoints, through the engine, sandboxed and unsafe alternating, in a repository;
  *   medians of 60. The difference is the sandbox's.
  * - Stop: from the request to its answer, which comes once no process is left; the median of 7. Stubborn processes
  *   ignore SIGTERM and leave their process group.
@@ -32,8 +32,8 @@ const [sandboxed, unsafe] = [await open('sandboxed'), await open('unsafe')];
 async function overhead() {
   const [inside, outside]: [number[], number[]] = [[], []];
   for (let round = 0; round < 60; round++) {
-    inside.push(await timed(() => sandboxed.run('true')));
-    outside.push(await timed(() => unsafe.run('true')));
+    inside.push(await timed(() => sandboxed.run(':')));
+    outside.push(await timed(() => unsafe.run(':')));
   }
   const [confined, plain] = [median(inside), median(outside)];
   console.log(`A command: ${confined.toFixed(1)} ms sandboxed, ${plain.toFixed(1)} ms unsafe`);

@@ -135,7 +135,8 @@ export async function runAction(action: PreparedAction, call: Call): Promise<Out
   if (action.proposal.kind === 'command') await secretsOf(call.run.checkout).ready(call.run.signal);
   if (needNoCheckpoint.includes(actionOf(action.proposal))) return action.apply();
   call.run.signal.throwIfAborted();
-  return applyAction(withCurrentSecrets(action, call.run), call);
+  const masked = withCurrentSecrets(action, call.run);
+  return action.changesNothing ? masked.apply() : applyAction(masked, call);
 }
 
 /** The calls of one reply. Neighbours that change nothing run side by side; all others run alone, in the order given. */

@@ -46,6 +46,8 @@ export interface PreparedAction {
   proposal: Exclude<Proposal, ChangesProposal>;
   /** Runs only once the proposal is allowed. */
   apply(): Promise<Outcome>;
+  /** The sandbox keeps it from changing the project, so it needs no checkpoint. */
+  changesNothing?: boolean;
   rehearsable?: Rehearsable;
 }
 

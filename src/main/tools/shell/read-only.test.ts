@@ -27,6 +27,14 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a known read-onl
     expect(cards).toEqual([]);
   });
 
+  test('has the project read-only in Auto too, unless it asks what can be written', async () => {
+    const { run, root } = await start({ settings: { approval: 'auto' } });
+    const mounts = `grep -F ' ${root} ' /proc/self/mounts`;
+    expect(await run(mounts)).toMatch(/ ro,.*\nExit code 0$/);
+    expect(await run(`touch b.txt; ${mounts}`)).toMatch(/ rw,.*\nExit code 0$/);
+    expect(await run('test -w a.txt')).toBe('Exit code 0');
+  });
+
   test('takes a word that only looks like a protected file or an outside path as text', async () => {
     const { run, cards } = await start();
     for (const line of [

@@ -67,6 +67,14 @@ export async function restrictionFor(proposal: CommandProposal, context: Context
   return locked && { locked, git: Boolean(reading.git) };
 }
 
+/** Whether a command loses nothing if the project is read-only. Git may have to write, for its filters. */
+export async function needsNoWrites(proposal: CommandProposal): Promise<boolean> {
+  const asksIfWritable = /\s-w(?:ritable)?\b/.test(proposal.line);
+  if (!isConfined(proposal) || proposal.background || asksIfWritable) return false;
+  const reading = readingOf(await analyse(proposal.line));
+  return reading !== undefined && !reading.git;
+}
+
 /** Also locks the files that a rule keeps from being read, which a search or a link may reach. If it cannot, a search is refused. */
 export async function lockDeniedFiles(
   proposal: CommandProposal,

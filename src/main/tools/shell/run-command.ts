@@ -10,7 +10,7 @@ import { analyse } from '../../policy/command/analyse.ts';
 import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
-import { lockDeniedFiles, restrictionFor } from './read-only.ts';
+import { lockDeniedFiles, needsNoWrites, restrictionFor } from './read-only.ts';
 import { rehearsableOf } from './rehearsable.ts';
 
 const defaultSeconds = 120;
@@ -39,6 +39,7 @@ export const runCommand = defineTool({
       ...(readOnly && { readOnly: true }),
       ...(rehearse && !restriction && { dryRun: true }),
     };
+    const changesNothing = await needsNoWrites(plain);
     const seconds = limit ?? defaultSeconds;
     const outcomeOf = (result: CommandResult, notes: string[]) => {
       const all = [...notes, ...shellNotes(command, result, checkout.root), ...jobNotes(proposal, checkout)];
@@ -47,6 +48,7 @@ export const runCommand = defineTool({
     const rehearsal = { wanted: rehearse, timeoutMs: seconds * 1000, describe: outcomeOf };
     return {
       proposal,
+      changesNothing,
       rehearsable: restriction ? undefined : rehearsableOf(proposal, context, rehearsal),
       async apply() {
         if (proposal.background) {
@@ -57,7 +59,14 @@ export const runCommand = defineTool({
         }
         const onOutput = (text: string) => context.output(text);
         const start = () =>
-          shell.run(proposal, { signal, timeoutMs: seconds * 1000, onOutput, authorizeHost, restriction });
+          shell.run(proposal, {
+            signal,
+            timeoutMs: seconds * 1000,
+            onOutput,
+            authorizeHost,
+            restriction,
+            readOnly: changesNothing,
+          });
         const tests = settings.disable.includes('checks') ? undefined : testLineOf(command);
         const runs = tests && (await import('../../code/checks/model-runs.ts'));
         const result = await (runs ? runs.keepingCommand(checkout, session, tests, start) : start());
