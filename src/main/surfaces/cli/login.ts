@@ -10,11 +10,11 @@ export function loginCommand(provider: string, options: Options): Promise<number
     const { url } = await client.request('models/signIn', { name });
     // Asked before anything can end the sign-in, after which there is no result to ask for.
     const result = client.request('models/signInResult', {});
-    const stopListening = onInterrupt(() => void client.request('models/signInCancel', {}));
+    const stopListening = onInterrupt(() => void client.request('models/signInCancel', {}).catch(() => {}));
     say(`Open this page to sign in to ${vendor?.account}:\n\n${url}\n`);
     say('If the browser is on another computer, its last page will not load. Paste the address of that page here.');
     const lines = createInterface({ input: process.stdin });
-    lines.on('line', (address) => void client.request('models/signInPaste', { address }));
+    lines.on('line', (address) => void client.request('models/signInPaste', { address }).catch(() => {}));
     try {
       if (!(await result)) {
         say('The sign-in was not completed.');
