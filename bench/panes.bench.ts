@@ -47,7 +47,7 @@ await page.getByText('No changes').waitFor();
 const [plain, opened]: [number[], number[]] = [[], []];
 for (let round = 0; round <= 5; round++) {
   plain.push(await timed(() => git(root, 'status')));
-  await page.getByRole('tab', { name: 'Review' }).click();
+  await page.getByRole('tab', { name: 'Review', exact: true }).click();
   opened.push(
     await page.evaluate<number>(`(async () => {
       const started = performance.now();
@@ -62,7 +62,7 @@ const [status, pane] = [median(plain), median(opened.slice(1))];
 const target = `git status ${status.toFixed(0)}, so the target is under ${(1.5 * status + 100).toFixed(0)}`;
 console.log(`The Git pane opens in ${pane.toFixed(0)} ms, the first time in ${opened[0]?.toFixed(0)} (${target})`);
 
-await page.getByRole('tab', { name: 'Review' }).click();
+await page.getByRole('tab', { name: 'Review', exact: true }).click();
 const answered = page.locator('.picker[aria-busy="false"]');
 const listing = await timed(async () => {
   await page.keyboard.press('ControlOrMeta+P');

@@ -16,9 +16,10 @@ const shown = ({ page }: App, text: string | RegExp) =>
   expect(page.getByLabel('Conversation').getByText(text).last()).toBeVisible();
 
 /** Resolves once the engine has taken every request that the window made before. */
-async function stored({ page, button }: App) {
+async function stored({ page, button, message }: App) {
+  await expect(message).toBeVisible();
   await page.keyboard.press('ControlOrMeta+K');
-  await page.keyboard.type('tidy');
+  await page.getByRole('dialog').getByRole('combobox').fill('tidy');
   await expect(page.getByRole('option', { name: /Tidy up/ })).toHaveCount(2);
   await page.keyboard.press('Escape');
   await expect(button('Close')).toBeHidden();
