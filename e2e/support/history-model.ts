@@ -311,6 +311,16 @@ class World {
   }
 }
 
+const inLine = (path, line) => ({ how: 'line', path, lines: [line] });
+/** While a turn's command runs, the user saves a line that the turn has edited. Too rare for a short run to find. */
+const saveOverOwnLine = ['none', 'spare'].map((answer) => [
+  [
+    { kind: 'edit', by: 0, pick: 1, changes: [inLine('a', 3)] },
+    { kind: 'command', by: 0, changes: [inLine('d/x', 0)], meanwhile: { change: inLine('a', 3), isUser: true } },
+    { kind: 'undo', by: 0, pick: 0, answer },
+  ],
+]);
+
 /** Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills. */
 export async function checkHistoryLaws(numRuns: number, seed: number) {
   let [home, runs] = ['', 0];
@@ -324,5 +334,5 @@ export async function checkHistoryLaws(numRuns: number, seed: number) {
       rmSync(dirname(world.root), { recursive: true });
     }
   });
-  await fc.assert(property, { numRuns, seed, includeErrorInReport: true });
+  await fc.assert(property, { numRuns, seed, examples: saveOverOwnLine, includeErrorInReport: true });
 }

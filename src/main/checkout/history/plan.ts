@@ -60,7 +60,11 @@ function decide(unit: Unit, contents: Map<string, Content>, plan: Plan, checkout
   const isSure = (revision: Revision) => !revision.uncertain || isFolderRevision(revision);
   const onlySure = (revision: Revision) => unit.size === 1 && isSure(revision);
   const sure = isAllowed('uncertain') || [...unit.values()].flat().every(isSure) ? whole : attempt(true, onlySure);
-  const doubtful = whole.filter(({ content }, at) => !sameVersion(content, sure[at]?.content ?? nothing));
+  // An uncertain change to a line of the turn's own leaves the same content both ways, but only by being overwritten.
+  const doubtful = whole.filter(
+    ({ content, conflict }, at) =>
+      !sameVersion(content, sure[at]?.content ?? nothing) || (!conflict && sure[at]?.conflict),
+  );
   plan.uncertain.push(...doubtful.map(({ path }) => path));
   const isCutDown = doubtful.length > 0 && answer !== undefined;
   const outcomes = isCutDown ? sure : whole;
