@@ -312,14 +312,18 @@ class World {
 }
 
 const inLine = (path, line) => ({ how: 'line', path, lines: [line] });
-/** While a turn's command runs, the user saves a line that the turn has edited. Too rare for a short run to find. */
-const saveOverOwnLine = ['none', 'spare'].map((answer) => [
-  [
-    { kind: 'edit', by: 0, pick: 1, changes: [inLine('a', 3)] },
-    { kind: 'command', by: 0, changes: [inLine('d/x', 0)], meanwhile: { change: inLine('a', 3), isUser: true } },
-    { kind: 'undo', by: 0, pick: 0, answer },
-  ],
-]);
+/** While a turn's command runs, the user saves at a line that the turn has edited. Too rare for a short run to find. */
+const saveOverOwnLine = ['none', 'spare'].flatMap((answer) => {
+  const edit = (by) => ({ kind: 'edit', by, pick: 1, changes: [inLine('a', 3)] });
+  const save = (line) => ({
+    kind: 'command',
+    by: 0,
+    changes: [inLine('d/x', 0)],
+    meanwhile: { change: inLine('a', line), isUser: true },
+  });
+  const undo = (pick) => ({ kind: 'undo', by: 0, pick, answer });
+  return [[[edit(0), save(3), undo(0)]], [[edit(0), edit(1), save(2), undo(1)]]];
+});
 
 /** Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills. */
 export async function checkHistoryLaws(numRuns: number, seed: number) {

@@ -60,10 +60,9 @@ function decide(unit: Unit, contents: Map<string, Content>, plan: Plan, checkout
   const isSure = (revision: Revision) => !revision.uncertain || isFolderRevision(revision);
   const onlySure = (revision: Revision) => unit.size === 1 && isSure(revision);
   const sure = isAllowed('uncertain') || [...unit.values()].flat().every(isSure) ? whole : attempt(true, onlySure);
-  // An uncertain change to a line of the turn's own leaves the same content both ways, but only by being overwritten.
+  // An uncertain change at the turn's own lines can leave the same content both ways, but only by being overwritten.
   const doubtful = whole.filter(
-    ({ content, conflict }, at) =>
-      !sameVersion(content, sure[at]?.content ?? nothing) || (!conflict && sure[at]?.conflict),
+    ({ content }, at) => !sameVersion(content, sure[at]?.content ?? nothing) || (sure !== whole && sure[at]?.conflict),
   );
   plan.uncertain.push(...doubtful.map(({ path }) => path));
   const isCutDown = doubtful.length > 0 && answer !== undefined;
