@@ -9,19 +9,20 @@ extraMetadata:
   dependencies: null
 files:
   - out/{main,workers,preload,renderer}/**
+  - out/node_modules/**
   - resources/**
   - "!node_modules/electron/**"
   - "!node_modules/better-sqlite3/{deps,src,build/Release/{obj,obj.target,.deps}}/**"
-  - "!node_modules/{tree-sitter-bash,@ast-grep/lang-*}/src/**"
-  - "!node_modules/tree-sitter-bash/prebuilds/**"
+afterPack: scripts/prune.js
 asarUnpack:
   - resources/ssh/askpass.sh
-  # The built-in model's process is the user's own Node, which cannot read the archive.
+  # The built-in model's process starts outside the archive.
   - package.json
   - out/workers/**
-  - node_modules/{better-sqlite3,node-pty,playwright-core}/**
+  - out/node_modules/{node-pty,playwright-core,@ast-grep}/**
+  - node_modules/better-sqlite3/**
   - node_modules/@vscode/ripgrep-*/**
-  - node_modules/@ast-grep/{lang,napi}-*/**
+  - node_modules/@ast-grep/napi-*/**
   - node_modules/@napi-rs/keyring-*/**
 electronFuses:
   runAsNode: false

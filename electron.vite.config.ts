@@ -3,6 +3,7 @@ import { basename, resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type MainViteConfig } from 'electron-vite';
 import type { Rolldown } from 'vite';
+import copiedLibraries from './scripts/copied-libraries.json' with { type: 'json' };
 
 const workers = readdirSync('src/main', { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.worker.ts'))
@@ -18,7 +19,8 @@ const lazyBuiltins: Rolldown.Plugin = {
   renderChunk: (code) =>
     code.replace(
       /^import (?:\* as )?(\{.*\}|\S+) from ("node:[\w/]+");$/gm,
-      (_, names, id) => `const ${names.replaceAll(' as ', ': ')} = process.getBuiltinModule(${id});`,
+      // A library may import `node:process` under that very name.
+      (_, names, id) => `const ${names.replaceAll(' as ', ': ')} = globalThis.process.getBuiltinModule(${id});`,
     ),
 };
 
@@ -36,15 +38,18 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
   build: {
     outDir,
     target: 'node20',
-    // Loading zod file by file would cost more than Node's own start.
-    externalizeDeps: { exclude: ['zod'] },
+    externalizeDeps: { include: Object.keys(copiedLibraries) },
+    minify: true,
+    license: { fileName: 'licenses.md' },
     rolldownOptions: {
-      // An optional part of a library, which Tenon does not use.
-      external: ['zlib-sync'],
+      // Optional parts of libraries, which Tenon does not use.
+      external: ['zlib-sync', 'canvas'],
       plugins: [lazyBuiltins],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },
       ...options,
+      // Some libraries know a class by its name.
+      output: { keepNames: true, ...options.output },
     },
   },
 });
@@ -76,6 +81,9 @@ export default defineConfig(({ mode }) => {
     main,
     // A sandboxed preload must be CommonJS.
     preload: { build: { rolldownOptions: { output: { format: 'cjs' } } } },
-    renderer: { plugins: [react()], build: { target: 'chrome130', minify: true, chunkSizeWarningLimit: 5000 } },
+    renderer: {
+      plugins: [react()],
+      build: { target: 'chrome130', minify: true, license: { fileName: 'licenses.md' }, chunkSizeWarningLimit: 5000 },
+    },
   };
 });

@@ -7,7 +7,9 @@ import { packagePath } from '../src/main/config/paths.ts';
 import { createTenon } from '../src/main/surfaces/library/index.ts';
 import { bugFix } from './support/bug-fix.ts';
 import { call, startModelServer, textOf } from './support/model-server.ts';
+import { needs } from './support/needs.ts';
 import { makeProject, testEnv, writeFiles } from './support/project.ts';
+import { startTour } from './support/tour.ts';
 
 async function setUp(script, options = {}) {
   const model = await startModelServer(script);
@@ -35,11 +37,20 @@ function programWith(source) {
   };
   const { dependencies } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
   for (const name of [...Object.keys(dependencies), '@types/node']) if (name !== 'electron') link(name);
-  for (const path of ['package.json', 'out/main', 'out/workers', 'out/types', 'resources']) {
+  for (const path of ['package.json', 'bin', 'out/main', 'out/workers', 'out/node_modules', 'out/types', 'resources']) {
     cpSync(packagePath(path), join(root, 'node_modules/tenon', path), { recursive: true });
   }
   return root;
 }
+
+test.runIf(needs('bwrap'))('the build does a whole job with no library but its own dependencies', async () => {
+  const tenon = join(programWith(''), 'node_modules/tenon/bin/tenon.js');
+  const { cwd, env, expectDone } = await startTour();
+  const running = promisify(execFile)(process.execPath, [tenon, 'run', 'Fix it'], { cwd, env });
+  running.child.stdin.end();
+  expect((await running).stdout).toBe('Fixed.\n');
+  expectDone();
+});
 
 test('the example in the docs compiles strictly and runs', async () => {
   const root = programWith(/```ts\n(.*?)```/s.exec(readFileSync(packagePath('docs/library.md'), 'utf8'))[1]);

@@ -1,6 +1,6 @@
 // better-sqlite3's prebuilt binding needs Node-API 10. For an older runtime it is compiled here, once.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { inTemporaryClone } from './set-up.js';
@@ -21,5 +21,8 @@ if (needed && !existsSync(join(folder, 'build/Release/better_sqlite3.node'))) {
     console.error(`${stdout}${stderr}`.slice(-3000));
     console.error('SQLite could not be built. Install Python, make and a C++ compiler, or use Node 22.14 or later.');
     process.exit(1);
+  }
+  for (const leftover of ['obj', 'obj.target', 'sqlite3.a']) {
+    rmSync(join(folder, 'build/Release', leftover), { recursive: true, force: true });
   }
 }
