@@ -235,7 +235,7 @@ test("a server of one's own does not load the vendors' library", async () => {
     'hooks.mjs': `import { writeSync } from 'node:fs';
       export async function load(url, context, next) {
         const loaded = await next(url, context);
-        if (String(loaded.source).includes('pi-ai/dist')) writeSync(2, 'the library was loaded');
+        if (String(loaded.source).includes('AssistantMessageEventStream')) writeSync(2, 'the library was loaded');
         return loaded;
       }`,
     'watch.mjs': `(await import('node:module')).register('./hooks.mjs', import.meta.url);`,
