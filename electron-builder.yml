@@ -25,7 +25,8 @@ asarUnpack:
   - node_modules/@ast-grep/napi-*/**
   - node_modules/@napi-rs/keyring-*/**
 electronFuses:
-  runAsNode: false
+  # The built-in model and the browser's installer run on it, so that the app needs no Node.
+  runAsNode: true
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false
   enableCookieEncryption: true

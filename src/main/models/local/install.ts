@@ -1,72 +1,52 @@
-import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import { codeOf, messageOf } from '../../../shared/errors.ts';
+import { messageOf } from '../../../shared/errors.ts';
 import { formatSize } from '../../../shared/format.ts';
 import type { LocalPlan } from '../../../shared/protocol/models.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
 import type { Progress } from '../../../shared/status.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
-import { localProcesses } from '../../host/local/processes.ts';
+import { packagePath } from '../../config/paths.ts';
+import type { PinnedPackage } from '../../network/npm.ts';
 import { ModelError } from '../model.ts';
 import { localFile } from './catalogue.ts';
 import { bytesFetched, downloadModelFile, inspect } from './download.ts';
 
+/** That of node-llama-cpp in `resources/llama-packages.json`, which `scripts/pin-llama.js` writes. */
 const version = '3.22.3';
 /** On disk, as measured for Linux on x64, which has the most builds. */
-const runtimeBytes = 170e6;
-
-/** The builds for the CPU and for Metal or Vulkan. Left to itself npm would add CUDA's, which are far larger. */
-const builds: Record<string, string[]> = {
-  'darwin-arm64': ['mac-arm64-metal'],
-  'darwin-x64': ['mac-x64'],
-  'linux-arm64': ['linux-arm64'],
-  'linux-x64': ['linux-x64', 'linux-x64-vulkan'],
-  'win32-arm64': ['win-arm64'],
-  'win32-x64': ['win-x64', 'win-x64-vulkan'],
-};
+const runtimeBytes = 130e6;
 
 export function runtimeFolder(home: string): string {
   return join(home, 'runtimes', `node-llama-cpp-${version}`);
 }
 
-let login: Promise<Record<string, string>> | undefined;
-
-/** With the login PATH, where an app started from a launcher finds npm and Node. */
-export async function runtimeEnvironment({ env }: HomeAndEnv): Promise<NodeJS.ProcessEnv> {
-  login ??= localProcesses(env).environment();
-  return { ...env, PATH: (await login).PATH };
+/** node-llama-cpp, all that it depends on, and llama.cpp's builds for this computer. */
+async function runtimePackages(): Promise<PinnedPackage[]> {
+  const here = `${process.platform}-${process.arch}`;
+  const all: (PinnedPackage & { platform?: string })[] = JSON.parse(
+    await readFile(packagePath('resources', 'llama-packages.json'), 'utf8'),
+  );
+  if (!all.some(({ platform }) => platform === here))
+    throw new ModelError('rejected', `llama.cpp has no ready build for ${here}. Use a model server instead.`);
+  return all.filter(({ platform = here }) => platform === here);
 }
 
-async function installRuntime(config: HomeAndEnv, signal: AbortSignal): Promise<void> {
-  const platform = `${process.platform}-${process.arch}`;
-  const packages = builds[platform]?.map((build) => `@node-llama-cpp/${build}`);
-  if (!packages)
-    throw new ModelError('rejected', `llama.cpp has no ready build for ${platform}. Use a model server instead.`);
-  const folder = runtimeFolder(config.home);
+async function installRuntime({ home, env }: HomeAndEnv, signal: AbortSignal): Promise<void> {
+  const [packages, { installPackages }] = await Promise.all([runtimePackages(), import('../../network/npm.ts')]);
+  const folder = runtimeFolder(home);
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(`${folder}.`);
   try {
-    const dependencies = Object.fromEntries(['node-llama-cpp', ...packages].map((name) => [name, version]));
-    await writeFile(join(draft, 'package.json'), JSON.stringify({ private: true, dependencies }));
-    const flags = ['--omit=optional', '--omit=peer', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-    await promisify(execFile)('npm', ['install', '--prefix=.', ...flags], {
-      cwd: draft,
-      env: await runtimeEnvironment(config),
-      signal,
-      shell: process.platform === 'win32',
-    });
+    // That file is llama.cpp's source, which Tenon never compiles.
+    await installPackages(packages, draft, { env, signal, keep: (path) => !path.endsWith('/gitRelease.bundle') });
     await rename(draft, folder);
   } catch (error) {
     signal.throwIfAborted();
+    // Another Tenon was quicker.
     if (existsSync(folder)) return;
-    const cause =
-      codeOf(error) === 'ENOENT'
-        ? 'It needs Node.js with npm, which is not on the PATH.'
-        : messageOf(error).slice(0, 600);
-    throw new ModelError('rejected', `Cannot install llama.cpp's runtime: ${cause}`);
+    throw new ModelError('rejected', `Cannot install llama.cpp's runtime: ${messageOf(error)}`);
   } finally {
     await rm(draft, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -10,14 +10,7 @@ import { normaliseCalls } from '../wire/names.ts';
 import type { StoredReplay } from '../wire/wire.ts';
 import { withWrittenCalls } from '../wire/written-calls.ts';
 import { localFile } from './catalogue.ts';
-import {
-  installLocal,
-  isInstalled,
-  planLocal,
-  refuseUnlessAllowed,
-  runtimeEnvironment,
-  runtimeFolder,
-} from './install.ts';
+import { installLocal, isInstalled, planLocal, refuseUnlessAllowed, runtimeFolder } from './install.ts';
 import { runLocally } from './runtime.ts';
 
 const largestContext = 32_768;
@@ -57,7 +50,7 @@ export class LocalModel implements Model {
         threads,
       },
       generation: { ...conversation, id: path, effort, maxOutputTokens },
-      env: await runtimeEnvironment(config),
+      env: config.env,
       signal,
       listener,
       loaded: (window) => contextWindow || this.cache.learn({ window }),

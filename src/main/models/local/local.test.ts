@@ -1,10 +1,12 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { dirname } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { tempFolder } from '../../../../e2e/support/project.ts';
 import { converse } from '../../../../e2e/support/vendor-server.ts';
+import { packagePath } from '../../config/paths.ts';
 import { downloadedModels, localFile } from './catalogue.ts';
 import { historyOf } from './generate.ts';
 import { grammarSchema, withoutPlaceholders } from './grammar.ts';
@@ -118,6 +120,19 @@ describe('a download', () => {
     );
     expect(tokens.hub.size).toBe(0);
   });
+});
+
+test('the runtime is pinned whole, and nothing stays of an install that fails', async () => {
+  const packages = JSON.parse(readFileSync(packagePath('resources/llama-packages.json'), 'utf8'));
+  expect(packages.filter(({ integrity }) => !/^sha512-.{88}$/.test(integrity))).toEqual([]);
+  const home = tempFolder();
+  expect(runtimeFolder(home)).toContain(packages.find(({ name }) => name === 'node-llama-cpp').version);
+
+  const env = { HOME: home, npm_config_registry: await listen((_, response) => response.end('Other bytes')) };
+  await expect(installLocal('local', { home, env }, new AbortController().signal, () => {})).rejects.toThrow(
+    /^Cannot install llama.cpp's runtime: .* does not match its checksum/,
+  );
+  expect(readdirSync(dirname(runtimeFolder(home)))).toEqual([]);
 });
 
 test.each(['local:nothing.gguf', 'local:hf:a/b/../../../c.gguf'])('%s is no model', (model) => {

@@ -49,10 +49,10 @@ function workerFor({ loading, env }: LocalRequest) {
   const holds = JSON.stringify(loading);
   if (worker?.holds === holds && worker.child.connected) return worker;
   unload();
+  // Electron forks itself as Node. Its utility process would not do: node-llama-cpp forks too, to try each of its builds.
   const child = fork(unpackedPath(workerPath('llama')), {
-    // A packaged Electron refuses to act as Node. The npm that installed the runtime came with one.
-    execPath: process.versions.electron ? 'node' : process.execPath,
-    env,
+    // `fork` writes to the object in Electron.
+    env: { ...env },
     execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Browser, LaunchOptions } from 'playwright-core';
 import { messageOf } from '../../../shared/errors.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
+import { unpackedPath } from '../../config/paths.ts';
 import { localHost } from '../../host/local/index.ts';
 import { capture } from '../../host/processes.ts';
 
@@ -70,15 +71,17 @@ export function downloadAddress(env: NodeJS.ProcessEnv): URL {
 /** Has Playwright's own installer download its Chromium into Tenon's folder. */
 export async function downloadBrowser({ home, env }: HomeAndEnv, signal: AbortSignal): Promise<void> {
   const computer = localHost(env, home);
-  const [node] = process.versions.electron ? await computer.which(['node']) : [process.execPath];
-  if (!node) throw new Error('Downloading Chromium needs Node.js on the PATH. Install it, or Chrome.');
   const manifest = createRequire(import.meta.url).resolve('playwright-core/package.json');
-  const installer = join(dirname(manifest), 'cli.js').replace(/\.asar(?=[\\/])/, '.asar.unpacked');
+  const installer = unpackedPath(join(dirname(manifest), 'cli.js'));
   const installing = await computer.spawn({
-    program: node,
+    program: process.execPath,
     args: [installer, 'install', '--only-shell', 'chromium'],
     cwd: home,
-    env: { ...(await computer.environment()), PLAYWRIGHT_BROWSERS_PATH: downloadFolder(home) },
+    env: {
+      ...(await computer.environment()),
+      PLAYWRIGHT_BROWSERS_PATH: downloadFolder(home),
+      ELECTRON_RUN_AS_NODE: '1',
+    },
   });
   const { stdout, stderr } = await capture(installing, signal);
   signal.throwIfAborted();
