@@ -1,5 +1,5 @@
 import { autoRetry } from '@grammyjs/auto-retry';
-import { Bot, type Context, GrammyError, HttpError } from 'grammy';
+import { type ApiClientOptions, Bot, type Context, GrammyError, HttpError } from 'grammy';
 import { codeOf, messageOf, UsageError } from '../../../../shared/errors.ts';
 import { proxiedFetch, rootCause } from '../../../network/proxy.ts';
 import { download, type Inbox, type Messenger, type Sender, type SentFile } from '../messenger.ts';
@@ -77,7 +77,9 @@ function request(url: string, { method, headers, body, signal }: RequestInit): P
 
 /** Signs in, and fails at once if that cannot work. */
 export async function openTelegram(token: string, apiRoot = 'https://api.telegram.org'): Promise<Messenger> {
-  const bot = new Bot(token, { client: { apiRoot, timeoutSeconds: 60, fetch: request } });
+  // grammY asks for node-fetch's type, but only calls the function.
+  const fetch = request as unknown as ApiClientOptions['fetch'];
+  const bot = new Bot(token, { client: { apiRoot, timeoutSeconds: 60, fetch } });
   const { api } = bot;
   const [me, webhook] = await Promise.all([api.getMe(), api.getWebhookInfo()]).catch((error) => {
     throw explained(error);
