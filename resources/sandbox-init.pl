@@ -9,7 +9,8 @@
 use strict;
 
 my ($memory_limit, $process_limit, $proxy_port, $is_job, $one_pipe, @command) = @ARGV;
-my $token = delete $ENV{TENON_RELAY_TOKEN};
+my ($token, $git_settings) = delete @ENV{qw(TENON_RELAY_TOKEN TENON_GIT_SETTINGS)};
+my $joins_network = $token && $proxy_port;
 # Perl is started with no locale, which would take time to load.
 $ENV{LC_ALL} = delete $ENV{TENON_LC_ALL} or delete $ENV{LC_ALL};
 $$ == 1 or die "This must be the first process of a sandbox.\n";
@@ -85,39 +86,42 @@ sub serve {
 
 # By the machine field of an ELF header.
 my %architectures = (
-  62  => { audit => 0xC000003E, seccomp => 317, connect => 42,  getxattr => 191 },
-  183 => { audit => 0xC00000B7, seccomp => 277, connect => 203, getxattr => 8 },
+  62  => { audit => 0xC000003E, seccomp => 317, connect => 42,  getxattr => 191, rename => 82, renames => [82, 264, 316] },
+  183 => { audit => 0xC00000B7, seccomp => 277, connect => 203, getxattr => 8,   rename => -1, renames => [38, 276] },
 );
 
 # Holds each connect() to a port that nothing here listens on until Tenon has answered; see seccomp_unotify(2).
 # The call itself always goes on unchanged, and so is refused unless the port has been mirrored.
-sub intercept_connections {
+# With a copy of git's settings, each rename() is held too.
+sub intercept_calls {
   open my $program, '<:raw', '/proc/self/exe' or return;
   sysread $program, my $header, 20;
   my $calls = $architectures{ unpack 'x18 v', $header } or return;
   return if slurp('/proc/sys/kernel/osrelease') =~ /^(?:[34]\.|5\.[0-4]\.)/;
   my ($LOAD, $JUMP_IF_EQUAL, $RETURN, $NOTIFY, $ALLOW) = (0x20, 0x15, 0x06, 0x7fc00000, 0x7fff0000);
+  my @renames = $git_settings ? @{ $calls->{renames} } : ();
   my $filter = pack '(S C C L)*', (
-    $LOAD, 0, 0, 4,  $JUMP_IF_EQUAL, 0, 5, $calls->{audit},
-    $LOAD, 0, 0, 0,  $JUMP_IF_EQUAL, 0, 3, $calls->{connect},
+    $LOAD, 0, 0, 4,  $JUMP_IF_EQUAL, 0, 5 + @renames, $calls->{audit},
+    $LOAD, 0, 0, 0,  (map { ($JUMP_IF_EQUAL, 2 + @renames - $_, 0, $renames[$_]) } 0 .. $#renames),
+    $JUMP_IF_EQUAL, 0, 3, $joins_network ? $calls->{connect} : -1,
     $LOAD, 0, 0, 32, $JUMP_IF_EQUAL, 1, 0, $UNWATCHED_SIZE,
     $RETURN, 0, 0, $NOTIFY,
     $RETURN, 0, 0, $ALLOW,
   );
   my ($SET_FILTER, $SPEC_ALLOW, $NEW_LISTENER, $WAIT_KILLABLE) = (1, 4, 8, 32);
-  my $install = sub { syscall $calls->{seccomp}, $SET_FILTER, $SPEC_ALLOW | $NEW_LISTENER | $_[0], pack('S x6 P', 8, $filter) };
+  my $install = sub { syscall $calls->{seccomp}, $SET_FILTER, $SPEC_ALLOW | $NEW_LISTENER | $_[0], pack('S x6 P', 8 + @renames, $filter) };
   my $descriptor = $install->($WAIT_KILLABLE);
   $descriptor = $install->(0) if $descriptor < 0;
   return if $descriptor < 0;
 
   open my $listener, '+<&=', $descriptor or die "Cannot watch connections: $!\n";
-  watch $listener, sub { answer_connect($listener, $calls) };
+  watch $listener, sub { answer_call($listener, $calls) };
   return 1;
 }
 
 sub join_network {
   serve 'proxy', sub { }, bind_loopback($proxy_port);
-  return if intercept_connections();
+  return if intercept_calls();
   mirror($_, 'lasting') for split ' ', read_line(ask_tenon('ports'));
 }
 
@@ -154,7 +158,8 @@ for (@inherited) {
   if (open my $file, '<&=', $_) { close $file }
 }
 
-join_network() if $token && $proxy_port;
+if    ($joins_network) { join_network() }
+elsif ($git_settings)  { intercept_calls() }
 share_ports() if $token && $is_job;
 
 my $input;
@@ -300,14 +305,18 @@ sub port_wanted {
   return $protocol =~ /^(?:MP)?TCP/ ? $port : undef;
 }
 
-sub answer_connect {
+sub answer_call {
   my ($listener, $calls) = @_;
   my ($RECEIVE, $SEND, $CONTINUE) = (0xC0502100, 0xC0182101, 1);
   my $call = "\0" x 80;
   ioctl $listener, $RECEIVE, $call or return;
-  my ($id, @socket) = unpack 'a8 L x20 l x4 Q', $call;
-  my $resume = sub { ioctl $listener, $SEND, my $answer = pack('a8 x12 L', $id, $CONTINUE) };
-  my $port = port_wanted($calls, @socket);
+  my ($id, $pid, $number, @arguments) = unpack 'a8 L x4 l x12 Q2', $call;
+  my $answer = sub { ioctl $listener, $SEND, my $bytes = pack('a8 x12 L', $id, $_[0]) };
+  my $resume = sub { $answer->($CONTINUE) };
+  if ($number != $calls->{connect}) {
+    return replace_git_settings($pid, $arguments[$number != $calls->{rename}]) ? $answer->(0) : $resume->();
+  }
+  my $port = port_wanted($calls, $pid, $arguments[0] & 0xFFFFFFFF, $arguments[1]);
   mirror $port if $port && $mirrors{$port};
   my $tenon = $port && !$mirrors{$port} && bind_loopback($port) && ask_tenon("may $port") or return $resume->();
   watch $tenon, sub {
@@ -315,6 +324,23 @@ sub answer_connect {
     unwatch $tenon;
     $resume->();
   };
+}
+
+# ---- Git's settings (checkout/shell/sandbox/git-tracking.ts)
+
+# Git saves them by renaming a lock file, which cannot replace the mounted copy. So its text is written there instead.
+sub replace_git_settings {
+  my ($pid, $pointer) = @_;
+  open my $memory, '<:raw', "/proc/$pid/mem" or return;
+  sysseek $memory, $pointer, 0;
+  sysread $memory, my $bytes, 4096 or return;
+  my ($from, $lock) = (unpack('Z*', $bytes), "$git_settings.lock");
+  return if $from !~ m{/config\.lock\z} || !-f $lock;
+  $from = "/proc/$pid/cwd/$from" if $from !~ m{^/};
+  return if "@{[ (stat $from)[0, 1] ]}" ne "@{[ (stat $lock)[0, 1] ]}";
+  open my $copy, '>:raw', $git_settings or return;
+  print $copy slurp $lock;
+  return close($copy) && unlink $lock;
 }
 
 # ---- A job's own ports

@@ -15,6 +15,7 @@ import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
 import { decide } from '../policy/decide.ts';
 import { outsideReadRequirement } from '../policy/outside.ts';
+import { readDenialsOf } from '../policy/read-denials.ts';
 import type { RuleSet } from '../policy/rules.ts';
 import { contentKeys, isSearchable, restrictsAny } from '../policy/verdict.ts';
 import type { ToolContext } from '../tools/tool.ts';
@@ -100,6 +101,7 @@ export class Team {
         return isSearchable(path, call, rules, run.settings.mode);
       },
       limitsReading: () => restrictsAny(contentKeys, run.permissions.rules(), run.settings.mode),
+      readDenials: () => readDenialsOf(run.permissions.rules(), run.settings.mode, run.checkout),
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),

@@ -14,6 +14,7 @@ import { authorize, Denied } from '../pipeline/authorize.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
 import { runAction } from '../pipeline/pipeline.ts';
 import type { Approve, Call } from '../pipeline/run.ts';
+import { readDenialsOf } from '../policy/read-denials.ts';
 import { gateCall } from './history.ts';
 import type { CheckScope } from './scope.ts';
 
@@ -122,6 +123,7 @@ export class Programs {
         signal: run.signal,
         timeoutMs: Math.max(1, timeoutMs),
         authorizeHost,
+        readDenials: readDenialsOf(run.permissions.rules(), run.settings.mode, run.checkout),
       });
       return { text: '' };
     };

@@ -45,6 +45,9 @@ export function baseRequirement(
   };
 }
 
+/** A rule is matched against every file of a project. */
+const compiledGlobs = new Map<string, (path: string) => boolean>();
+
 /** A pattern without a slash goes by the file's name, and one that names a folder covers what is in it. */
 export function pathMatcher(inProject: string): Requirement['matches'] {
   return (pattern, policy, prefix) => {
@@ -52,9 +55,11 @@ export function pathMatcher(inProject: string): Requirement['matches'] {
     const glob = pattern.trim().replace(/^[.~]?\/+|\/$/g, '');
     const anywhere = pattern.includes('/') ? glob : `**/${glob}`;
     if (glob === path || glob === '*') return true;
-    return (
-      glob !== '' && picomatch.isMatch(path, [anywhere, `${anywhere}/**`], { dot: true, nocase: policy !== 'allow' })
-    );
+    if (glob === '') return false;
+    const [key, options] = [`${policy} ${anywhere}`, { dot: true, nocase: policy !== 'allow' }];
+    const matches = compiledGlobs.get(key) ?? picomatch([anywhere, `${anywhere}/**`], options);
+    compiledGlobs.set(key, matches);
+    return matches(path);
   };
 }
 

@@ -9,7 +9,7 @@ import type { FileChange } from '../changes/change.ts';
 import type { GitContext } from '../git/git.ts';
 import { isInRepository } from '../history/scan.ts';
 import type { FollowOptions } from '../shell/follow.ts';
-import { type CommandResult, shellOf } from '../shell/shell.ts';
+import { type CommandResult, type StartOptions, shellOf } from '../shell/shell.ts';
 import { storeWrites } from './apply.ts';
 import {
   foldedRows,
@@ -26,7 +26,10 @@ import { readGitData } from './git-data.ts';
 import { CannotRehearse, mostChanges, type Overlay, overlaysOf, type Report } from './overlay.ts';
 import { type Surroundings, surroundingsOf } from './surroundings.ts';
 
-export interface RehearseOptions extends GitContext, Pick<FollowOptions, 'timeoutMs' | 'onOutput'> {
+export interface RehearseOptions
+  extends GitContext,
+    Pick<FollowOptions, 'timeoutMs' | 'onOutput'>,
+    Pick<StartOptions, 'readDenials'> {
   /** The paths outside the project that the line names. */
   named: string[];
   /** The programs that it starts by name. */
@@ -53,16 +56,9 @@ const overlayLimits: [sign: RegExp, reason: string][] = [
   [/no space left on device|\bENOSPC\b/i, 'there is no room to hold back what it writes'],
 ];
 
-/** No sandbox lets git write its settings, as `git branch -d` tries to. So an ordinary run would do no better. */
-function failsOnlyOnGitSettings(output: string): boolean {
-  const lines = output.split('\n').filter((line) => /read-only|EROFS|busy|EBUSY|config file/i.test(line));
-  return lines.length > 0 && lines.every((line) => line.includes('config file'));
-}
-
 function requireUnhindered({ output, obstacles }: CommandResult): void {
   const reasons = obstacles.flatMap(({ cause, path }) => {
     if (cause === 'limit') return [];
-    if (cause === 'files' && failsOnlyOnGitSettings(output)) return [];
     if (cause === 'files') return 'it writes to a place that is read-only in a rehearsal';
     if (cause !== 'hidden') return 'it needs the network';
     return `it needs ${path ?? 'credentials or a service'}, which a rehearsal hides`;
@@ -131,7 +127,7 @@ interface Trial {
 }
 
 async function runOn(command: CommandProposal, trial: Trial, options: RehearseOptions): Promise<Rehearsed> {
-  const { checkout, timeoutMs, onOutput, named } = options;
+  const { checkout, timeoutMs, onOutput, named, readDenials } = options;
   const { overlay, surroundings } = trial;
   const { repository, readable, env, mounts } = surroundings;
   const connected = new AbortController();
@@ -140,7 +136,7 @@ async function runOn(command: CommandProposal, trial: Trial, options: RehearseOp
     connected.signal.throwIfAborted();
   };
   const result = await shellOf(checkout).run(command, {
-    ...{ timeoutMs, onOutput, authorizeHost, readable, env, python: true },
+    ...{ timeoutMs, onOutput, authorizeHost, readDenials, readable, env, python: true },
     signal: AbortSignal.any([options.signal, connected.signal]),
     restriction: { locked: [], git: Boolean(repository), overlay: { wrap: overlay.wrap, named } },
   });

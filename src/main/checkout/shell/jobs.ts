@@ -4,23 +4,21 @@ import type { CommandProposal } from '../../../shared/proposal.ts';
 import type { JobLink, JobSummary } from '../../../shared/protocol/shell.ts';
 import { Deadline } from '../../concurrency/timing.ts';
 import type { Exit } from '../../host/processes.ts';
-import type { AuthorizeHost } from '../../network/destination.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { drain } from './follow.ts';
 import { JobLinks, type JobPorts } from './job-links.ts';
 import { CommandOutput, HeadAndTail, plainText } from './output.ts';
-import { outputFileFor, type Started, sandboxNotes, shellOf } from './shell.ts';
+import { outputFileFor, type Started, type StartOptions, sandboxNotes, shellOf } from './shell.ts';
 
 const maxRunning = 16;
 const maxRemembered = 50;
 const serverLine = /\b(?:dev|start|serve|preview|vite)\b|server\b/;
 const printedAddress = /https?:\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)/g;
 
-export interface JobOptions {
+export interface JobOptions extends Pick<StartOptions, 'authorizeHost' | 'readDenials'> {
   session: string;
   signal: AbortSignal;
   timeoutMs?: number;
-  authorizeHost?: AuthorizeHost;
 }
 
 export class Job {
@@ -126,11 +124,11 @@ class Jobs {
   }
 
   /** Resolves once the job has had a moment to fail or to say where it listens. */
-  async start(proposal: CommandProposal, { session, signal, timeoutMs, authorizeHost }: JobOptions): Promise<Job> {
+  async start(proposal: CommandProposal, { session, signal, timeoutMs, ...access }: JobOptions): Promise<Job> {
     if (this.running().length >= maxRunning) {
       throw new Error(`${maxRunning} background jobs are running already. End one with job_kill first.`);
     }
-    const started = await shellOf(this.checkout).start(proposal, { authorizeHost }, true);
+    const started = await shellOf(this.checkout).start(proposal, access, true);
     const job = new Job(String(++this.started), session, proposal, started, this.checkout);
     this.remember(job);
     const stop = () => void job.kill();

@@ -55,17 +55,17 @@ export async function execute(
   checkout: Checkout,
   job: CheckJob,
   proposal: CommandProposal,
-  options: FollowOptions & Pick<StartOptions, 'authorizeHost'>,
+  options: FollowOptions & Pick<StartOptions, 'authorizeHost' | 'readDenials'>,
 ): Promise<JobResult> {
   const tally = new Tally(checkout.root, job.base ?? job.folder, job.wanted);
   const output = readOutput(job.read(tally), tally);
-  const { onOutput, authorizeHost } = options;
+  const { onOutput, authorizeHost, readDenials } = options;
   await job.setUp?.();
   try {
     const readOnly = proposal.purpose === 'lint' && !job.writes;
     const { process, afterExit, diagnose } = await shellOf(checkout).start(
       proposal,
-      { env: job.env, readable: job.readable, readOnly, authorizeHost },
+      { env: job.env, readable: job.readable, readOnly, authorizeHost, readDenials },
       false,
     );
     for (const stream of ['stdout', 'stderr'] as const) {

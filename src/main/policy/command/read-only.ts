@@ -129,3 +129,19 @@ export function readingOf({ parts, writes, reads, understood }: Analysis): Readi
   };
   return parts.every((part) => addPart(reading, part)) ? reading : undefined;
 }
+
+const gitManages =
+  /^(?:add|rm|mv|restore|reset|commit|switch|checkout|branch|tag|stash|merge|rebase|cherry-pick|revert|fetch|pull|push)$/;
+
+/** Whether each command in the line changes git's data, or only reads, without printing what is in a file. */
+export function onlyManagesGit(analysis: Analysis): boolean {
+  const printsNoFile = (part: CommandPart) => {
+    const reading = readingOf({ ...analysis, parts: [part], writes: [] });
+    const namesFile = reading?.operands.some(({ text }) => !/^(?:-|\+?\d+$)/.test(text));
+    if (reading) return reading.git !== 'content' && !(reading.readsFiles && (reading.searches || namesFile));
+    const [name, verb = '', ...args] = part.words.map(({ text }) => text);
+    const showsChanges = args.some((arg) => /^(?:show|-[pvi]+|--patch|--verbose|--interactive|-x|--exec.*)$/.test(arg));
+    return name === 'git' && gitManages.test(verb) && !showsChanges;
+  };
+  return analysis.understood && analysis.parts.every(printsNoFile);
+}

@@ -65,6 +65,7 @@ export async function prepareJobs(first: CheckJob, more: CheckJob[], context: To
   const options = {
     signal,
     authorizeHost,
+    readDenials: context.readDenials(),
     timeoutMs: seconds * 1000,
     onOutput: (text: string) => context.output(text),
   };

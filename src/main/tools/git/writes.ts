@@ -61,7 +61,7 @@ export const gitBranch = defineTool({
   prepare({ name, action = name ? 'create' : 'list', from }, context) {
     if (action === 'list') return listBranches(context);
     if (!name) throw new Error(`To ${action} a branch, give its name.`);
-    // Tracking is kept in .git/config, which the sandbox does not let git write.
+    // A branch for new work must not push to the one that it started from.
     const create = ['switch', '--create', name, ...(from ? ['--no-track', from] : [])];
     const args = { create, switch: ['switch', name], delete: ['branch', '--delete', name] }[action];
     return prepareCommand(context, args, action === 'delete' ? async () => `Deleted branch ${name}.` : undefined);

@@ -2,12 +2,13 @@ import type { CommandProposal } from '../../../shared/proposal.ts';
 import { isSecretFile } from '../../checkout/files/secret-files.ts';
 import { readGit } from '../../checkout/git/git.ts';
 import { findRepository } from '../../checkout/git/repository.ts';
+import type { ReadDenials } from '../../checkout/shell/sandbox/denied-files.ts';
 import { findSecretFiles, type Restriction } from '../../checkout/shell/sandbox/restricted.ts';
 import { isConfined } from '../../checkout/shell/shell.ts';
 import { isWithin } from '../../host/paths.ts';
 import { analyse } from '../../policy/command/analyse.ts';
 import { braceAlternatives, resolvePath } from '../../policy/command/paths.ts';
-import { type Reading, readingOf } from '../../policy/command/read-only.ts';
+import { onlyManagesGit, type Reading, readingOf } from '../../policy/command/read-only.ts';
 import type { ToolContext } from '../tool.ts';
 
 type Context = Pick<ToolContext, 'checkout' | 'settings' | 'signal'>;
@@ -73,6 +74,15 @@ export async function needsNoWrites(proposal: CommandProposal): Promise<boolean>
   if (!isConfined(proposal) || proposal.background || asksIfWritable) return false;
   const reading = readingOf(await analyse(proposal.line));
   return reading !== undefined && !reading.git;
+}
+
+/** Git would take a locked file for a changed one, so a line of git commands that print no file gets no locks. */
+export async function readDenialsFor(
+  { line }: CommandProposal,
+  context: ToolContext,
+): Promise<ReadDenials | undefined> {
+  const denials = context.readDenials();
+  return denials.denies && onlyManagesGit(await analyse(line)) ? { outside: denials.outside } : denials;
 }
 
 /** Also locks the files that a rule keeps from being read, which a search or a link may reach. If it cannot, a search is refused. */

@@ -66,7 +66,15 @@ export function rehearsableOf(
         namesIn(command.line, context),
       ]);
       const onOutput = (text: string) => context.output(text);
-      const rehearsed = await rehearse(command, { checkout, settings, signal, timeoutMs, onOutput, ...names });
+      const rehearsed = await rehearse(command, {
+        checkout,
+        settings,
+        signal,
+        timeoutMs,
+        onOutput,
+        readDenials: context.readDenials(),
+        ...names,
+      });
       if ('whyNot' in rehearsed) return rehearsed;
       const { result, held, usedTemporary } = rehearsed;
       const isCutOff = result.timedOut || signal.aborted;

@@ -10,7 +10,7 @@ import { analyse } from '../../policy/command/analyse.ts';
 import { readingOf } from '../../policy/command/read-only.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 import { describeJob } from './jobs.ts';
-import { lockDeniedFiles, needsNoWrites, restrictionFor } from './read-only.ts';
+import { lockDeniedFiles, needsNoWrites, readDenialsFor, restrictionFor } from './read-only.ts';
 import { rehearsableOf } from './rehearsable.ts';
 
 const defaultSeconds = 120;
@@ -51,9 +51,16 @@ export const runCommand = defineTool({
       changesNothing,
       rehearsable: restriction ? undefined : rehearsableOf(proposal, context, rehearsal),
       async apply() {
+        const readDenials = restriction ? undefined : await readDenialsFor(proposal, context);
         if (proposal.background) {
           const timeoutMs = limit && limit * 1000;
-          const job = await jobsOf(checkout).start(proposal, { session, signal, timeoutMs, authorizeHost });
+          const job = await jobsOf(checkout).start(proposal, {
+            session,
+            signal,
+            timeoutMs,
+            authorizeHost,
+            readDenials,
+          });
           signal.throwIfAborted();
           return describeJob(job, 'started');
         }
@@ -65,6 +72,7 @@ export const runCommand = defineTool({
             onOutput,
             authorizeHost,
             restriction,
+            readDenials,
             readOnly: changesNothing,
           });
         const tests = settings.disable.includes('checks') ? undefined : testLineOf(command);

@@ -5,7 +5,7 @@ const neededInEtc = ['alternatives', 'ld.so.cache', 'localtime', 'timezone', 'gi
 
 /** The arguments of `bwrap`, up to the program that it runs. `isInit` says that the program collects orphans itself. */
 export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
-  const { rules, temporary, network, relay, restricted, cwd } = layout;
+  const { rules, temporary, network, relay, gitSettings, restricted, cwd } = layout;
   const isTemporaryWritable = rules.some(({ path, access }) => path === temporary && access === 'write');
   const mounts = withAnchors(rules.filter((rule) => !isGoneWithTmp(rule, rules)));
   return [
@@ -18,9 +18,12 @@ export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
       : []),
     ...(relay ? ['--ro-bind', relay, '/dev/tenon/relay'] : []),
     ...mounts.flatMap(mount),
+    ...(gitSettings ? ['--bind', gitSettings.copy, gitSettings.path] : []),
     ...hiddenLinks(mounts),
     // Only now, because the mount points inside a hidden folder had to be made first.
-    ...mounts.flatMap(({ access, folder, path }) => (access === 'hidden' && folder ? ['--remount-ro', path] : [])),
+    ...mounts.flatMap(({ access, folder, path }) =>
+      folder && ['hidden', 'locked'].includes(access) ? ['--remount-ro', path] : [],
+    ),
     ...(restricted ? ['--remount-ro', '/etc'] : []),
     ...(isTemporaryWritable ? [] : ['--remount-ro', '/tmp']),
     ...['--chdir', cwd, '--'],
@@ -31,7 +34,7 @@ function mount({ path, access, folder }: PathRule): string[] {
   if (access === 'hidden' || access === 'scratch')
     return folder ? ['--tmpfs', path] : ['--dev-bind', '/dev/null', path];
   // A plain mount allows no devices.
-  if (access === 'locked') return ['--ro-bind', '/dev/null', path];
+  if (access === 'locked') return folder ? ['--perms', '0000', '--tmpfs', path] : ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
 }
 

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Host } from '../../../host/host.ts';
 import { isWithin } from '../../../host/paths.ts';
 import { type HostRequest, nameOfDestination } from '../../../network/destination.ts';
+import { isSecretFile } from '../../files/secret-files.ts';
 import type { Layout } from './layout.ts';
 
 /** Something that the sandbox kept a command from doing. */
@@ -51,6 +52,9 @@ const signs = {
   readOnly:
     /read-only file system|EROFS|device or resource busy|could not (?:lock|write) config|unable to create temporary object directory/i,
   notPermitted: /operation not permitted|EPERM|unable to create temporary object directory/i,
+  locked: /denied|not permitted|EACCES|resource busy|unsupported file type|only add regular files/i,
+  // A program that cannot open its `.env` usually goes on without it.
+  noVariable: /(?:missing|invalid) .*\benv|\benv.* (?:is not set|is required|not found)/i,
   folderNotMade: /ENOENT: no such file or directory, mkdir '(\/[^']+)'/,
   missing: /no such file|not found|does not (?:appear|exist)|ENOENT|cannot (?:access|open|find)|can't open/i,
 };
@@ -140,8 +144,14 @@ async function hiddenPaths(output: string, { layout, named = [] }: Circumstances
 
 function hiddenAdvice(output: string, layout: Layout, path: string | undefined): string | undefined {
   const locked = layout.rules.flatMap(({ access, path }) => (access === 'locked' ? posix.basename(path) : []));
-  const denied = locked.length > 0 ? output.split('\n').filter((line) => /denied|not permitted/i.test(line)) : [];
-  if (locked.some((name) => denied.some((line) => line.includes(name)))) {
+  const denied = locked.length > 0 ? output.split('\n').filter((line) => signs.locked.test(line)) : [];
+  const needed =
+    locked.find((name) => denied.some((line) => line.includes(name))) ??
+    (!layout.restricted && signs.noVariable.test(output) ? locked.find(isSecretFile) : undefined);
+  if (needed && !layout.restricted) {
+    return `A rule denies reading ${needed}, so no program in the sandbox can open it. Git works with it in a line that holds only git commands. If the rule is meant for the model alone, the user can change it to "ask".`;
+  }
+  if (needed) {
     return 'This ran with no approval, so the sandbox locked the files that may hold secrets or that a rule protects. To read one, name it: that asks the user, unless a rule denies it.';
   }
   if (path && layout.restricted)

@@ -8,7 +8,7 @@ export interface PathRule {
   path: string;
   /**
    * What is `hidden` looks empty. So does a `scratch` folder, but it takes new files and throws them away. A `locked`
-   * file fails to open, so nobody takes it for an empty one.
+   * file or folder fails to open, so nobody takes it for an empty one.
    */
   access: 'write' | 'read' | 'hidden' | 'scratch' | 'locked';
   folder: boolean;
@@ -27,6 +27,8 @@ export interface Layout {
   agent?: string;
   /** The socket through which the first process reaches Tenon. */
   relay?: string;
+  /** A writable copy that is shown in the place of git's settings. */
+  gitSettings?: { path: string; copy: string };
   /** Of `/etc`, it sees only what programs need in order to start. */
   restricted?: boolean;
   cwd: string;
@@ -50,7 +52,11 @@ const credentials = [
   ...['.pypirc', '.cargo/credentials', '.cargo/credentials.toml', '.gem/credentials', '.cache/huggingface/token'],
   ...['.local/share/keyrings', '.mozilla', '.config/google-chrome', '.config/chromium', '.config/Tenon'],
   ...['Library/Keychains', 'Library/Cookies', 'Library/Application Support/Google/Chrome'],
-  ...['.bash_history', '.zsh_history', '.Xauthority', '.tenon', '.claude', '.codex'],
+  ...['BraveSoftware', 'microsoft-edge', 'github-copilot', 'sops', 'containers/auth.json'].map(
+    (name) => `.config/${name}`,
+  ),
+  ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history', '.Xauthority'],
+  ...['.tenon', '.claude', '.claude.json', '.codex', '.gemini', '.local/share/opencode'],
 ];
 
 const credentialVariables = ['KUBECONFIG', 'CLOUDSDK_CONFIG', 'AZURE_CONFIG_DIR', 'AWS_CONFIG_FILE', 'GNUPGHOME'];

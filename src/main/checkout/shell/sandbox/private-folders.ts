@@ -24,9 +24,9 @@ export async function privateFolders(
 }
 
 /** Puts a file on the host that a sandbox sees only if a rule names it. Returns its real path. */
-export async function placeFile(host: Host, name: string, text: string): Promise<string> {
+export async function placeFile(host: Host, name: string, content: string | Buffer): Promise<string> {
   const path = posix.join(host.machine.tenonHome, 'sandbox', 'files', name);
-  const bytes = Buffer.from(text);
+  const bytes = Buffer.from(content);
   const isThere = async () => (await host.read([{ path }]))[0]?.bytes?.equals(bytes);
   const [present] = await host.read([{ path }]);
   if (!present?.bytes?.equals(bytes)) {

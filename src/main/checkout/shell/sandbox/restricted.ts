@@ -108,15 +108,16 @@ const search = { limitMs: 5000, maxFiles: 400 };
 export async function findSecretFiles(
   { host, root }: Pick<Checkout, 'host' | 'root'>,
   isProtected = isSecretFile,
+  maxFiles = search.maxFiles,
 ): Promise<string[] | undefined> {
   const signal = AbortSignal.timeout(search.limitMs);
   const found: string[] = [];
   const scope = { root, path: '.', skip: dependencyFolders, unfiltered: true, signal };
   try {
     for await (const paths of host.findFiles(scope))
-      found.push(...paths.filter((path) => isProtected(posix.normalize(path))));
+      for (const path of paths) if (isProtected(posix.normalize(path))) found.push(path);
   } catch {
     return undefined;
   }
-  return signal.aborted || found.length > search.maxFiles ? undefined : found.map((path) => posix.normalize(path));
+  return signal.aborted || found.length > maxFiles ? undefined : found.map((path) => posix.normalize(path));
 }

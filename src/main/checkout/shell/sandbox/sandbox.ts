@@ -11,8 +11,10 @@ import { settingsEntries } from '../../settings-folder.ts';
 import type { JobPorts } from '../job-links.ts';
 import { bubblewrapArguments } from './bubblewrap.ts';
 import { registryAccess } from './credentials.ts';
+import type { ReadDenials } from './denied-files.ts';
 import { diagnose, type Obstacle } from './diagnosis.ts';
 import { gitRules, watchGitControls } from './git-guard.ts';
+import { copyGitSettings, worksWithBranches } from './git-tracking.ts';
 import { homeRules, type Layout, resolveRules, rulesFor, serviceRules, toolchainRules } from './layout.ts';
 import { failedSandbox, noHosts, noSandbox } from './messages.ts';
 import { cacheScript, findPackageManagers, linkDownloads, prepareCache, proxyVariables } from './package-managers.ts';
@@ -26,6 +28,7 @@ export interface Confinement {
   /** The project can be read but not written. */
   readOnly?: boolean;
   restriction?: Restriction;
+  readDenials?: ReadDenials;
   /** More paths on the host. Everything but credentials and the host's `/tmp` is readable anyway. */
   readable?: string[];
   writable?: string[];
@@ -120,7 +123,8 @@ export class Sandbox {
     // A rehearsal gets the relay too, which refuses each connection and so tells that one was needed.
     const mayConnect = command && !onlyReads;
     const temporary = this.seatbelt ? undefined : onlyReads ? '/dev/shm' : '/tmp';
-    const [managers, registries, git, init, socket, afterExit] = await Promise.all([
+    const mayTrack = command && this.perl && !readOnly && !restriction && worksWithBranches(command.line);
+    const [managers, registries, git, init, socket, switchOffControls] = await Promise.all([
       userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
       mayConnect && !overlay ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
       onlyReads && restriction.git
@@ -136,15 +140,17 @@ export class Sandbox {
       ...(onlyReads ? [] : (managers?.toLink ?? [])).map((name) => this.linkOnce(name)),
     ]);
 
+    const gitSettings = mayTrack ? await copyGitSettings(this.checkout) : undefined;
     const hasRelay = mayConnect && (socket || (this.seatbelt && !host.remote));
     const connections = hasRelay ? this.relay.add({ ...command, asksForJobs: Boolean(overlay) }) : undefined;
     const port = !connections || network ? 0 : this.seatbelt ? await connections.listen() : proxyPort;
     const env = { ...plain.env, ...managers?.variables(cache), TMPDIR: temporary ?? layout.temporary };
     Object.assign(env, port > 0 && proxyVariables(port, env), registries?.env, git?.env, confinement.env);
+    if (gitSettings) Object.assign(env, { TENON_GIT_SETTINGS: gitSettings.path });
     const isOnePipe = Boolean(init && confinement.onePipe);
     const flags = [port, connections?.job ? 1 : 0, isOnePipe ? 1 : 0];
     const launch = init ? this.throughInit(init, { ...plain, env }, flags, connections?.token) : { ...plain, env };
-    const wrapped = await this.wrap(launch, { ...layout, relay: socket }, Boolean(init));
+    const wrapped = await this.wrap(launch, { ...layout, relay: socket, gitSettings }, Boolean(init));
     return {
       launch: overlay?.wrap(wrapped) ?? wrapped,
       isOnePipe,
@@ -152,7 +158,10 @@ export class Sandbox {
       ports: this.portsOf(connections?.job, network),
       // A short value would also be found in ordinary text.
       secrets: registries?.secrets.filter(({ length }) => length >= 8) ?? [],
-      afterExit,
+      async afterExit() {
+        const controls = await switchOffControls();
+        return !gitSettings || (await gitSettings.keepTracking()) ? controls : ['.git/config', ...controls];
+      },
       diagnose(output) {
         const reach = network ? 'whole' : connections ? 'hosts' : 'none';
         return diagnose(
@@ -213,13 +222,15 @@ export class Sandbox {
   /** `files` are Tenon's own, for this command. Of two rules for one path, the later wins. */
   private async layOut({ env, cwd }: PlainLaunch, confinement: Confinement, files: (string | undefined)[]) {
     const { host, root } = this.checkout;
-    const { network = false, readOnly, restriction, readable = [], writable = [] } = confinement;
-    const [{ temporary, cache }, git, sockets, restricted, chosen] = await Promise.all([
+    const { network = false, readOnly, restriction, readDenials, readable = [], writable = [] } = confinement;
+    const denies = readDenials?.denies;
+    const [{ temporary, cache }, git, sockets, restricted, chosen, denied = []] = await Promise.all([
       this.folders(),
       restriction?.git === false ? [] : gitRules(this.checkout, readOnly ? 'read' : 'write'),
       host.socketTable('unix'),
       restriction ? restrictedRules(host, env, restriction) : [],
       readOnly || restriction ? [] : this.chosenFolders(),
+      denies && import('./denied-files.ts').then(({ findDeniedPaths }) => findDeniedPaths(this.checkout, denies)),
     ]);
     const onlyReads = restriction && !restriction.overlay;
     const unresolved = [
@@ -232,6 +243,7 @@ export class Sandbox {
       ...rulesFor('write', root, chosen),
       ...rulesFor('read', root, chosen[0] ? [this.checkout.worktree?.mainRoot] : []),
       ...serviceRules(env, sockets).filter(({ path }) => ![root, temporary].some((ours) => isWithin(path, ours))),
+      ...rulesFor('hidden', root, readDenials?.outside ?? []),
       // In a project that is the home folder, these hold credentials and stay hidden.
       ...rulesFor('read', root, settingsEntries),
       ...homeRules(host.machine, env, network),
@@ -241,7 +253,7 @@ export class Sandbox {
       // Seatbelt can give it no temporary folder that is thrown away.
       ...rulesFor(onlyReads && !this.seatbelt ? 'read' : 'write', root, [temporary]),
       ...rulesFor(onlyReads ? 'read' : 'write', root, [cache, ...writable]),
-      ...rulesFor('locked', root, restriction?.locked ?? []),
+      ...rulesFor('locked', root, [...(restriction?.locked ?? []), ...denied]),
     ];
     const paths = [(network && env.SSH_AUTH_SOCK) || '/', ...unresolved.map(({ path }) => path)];
     const [agent, ...found] = await host.read(paths.map((path) => ({ path, length: 0 })));
