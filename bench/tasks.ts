@@ -5,7 +5,8 @@
 //
 // A task is a published package with one bug put in. The model is chosen as for Tenon itself: by flag, environment or
 // settings. It may read and run the test, but it is judged by a fresh copy. Of several attempts, the one that Tenon
-// ranks first is merged and judged, and the tokens are those of all.
+// ranks first is merged and judged, and the tokens are those of all. Each is also judged alone, which shows what one
+// attempt would have solved.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -96,12 +97,21 @@ function attempt(task: Task, project: string) {
   // A model that never answered has no score.
   if (!result || result.usage.output === 0) refuse(ran.stderr.trim() || result?.message);
   if (options.keep) writeFileSync(`${project}.md`, tenon(project, 'sessions', 'export', result.session).stdout);
-  if (options.attempts) {
+  const attempts: { worktree: string; added: number; removed: number }[] = result.attempts ?? [];
+  const alone = attempts.map(({ worktree }, index) => {
+    const copy = `${project}-attempt-${index + 1}`;
+    cpSync(worktree, copy, { recursive: true, filter: (path) => path !== join(worktree, '.git') });
+    return passes(task, copy);
+  });
+  if (attempts[0] && attempts[0].added + attempts[0].removed > 0) {
     const merged = tenon(project, 'merge', '--session', result.session);
     if (merged.status !== 0) refuse(merged.stderr.trim());
   }
-  return { solved: passes(task, project), tokens: result.usage.input + result.usage.output };
+  return { solved: passes(task, project), alone, tokens: result.usage.input + result.usage.output };
 }
+
+const share = (outcomes: boolean[]) => `${outcomes.filter(Boolean).length} of ${outcomes.length}`;
+const eachAlone = (outcomes: boolean[]) => (outcomes.length > 0 ? `; ${share(outcomes)} attempts solved it alone` : '');
 
 const tasks = chosenTasks();
 const runs = Number(options.runs);
@@ -112,9 +122,9 @@ if (!options.keep) process.once('exit', () => rmSync(scratch, { recursive: true,
 
 const results = Array.from({ length: runs }, (_, run) =>
   tasks.map((task) => {
-    const { solved, tokens } = attempt(task, join(scratch, `${task.id}-${run + 1}`));
-    console.log(`${task.id.padEnd(16)}${solved ? 'solved' : 'failed'}  ${tokens} tokens`);
-    return { heldOut: Boolean(task.heldOut), solved, tokens };
+    const { solved, alone, tokens } = attempt(task, join(scratch, `${task.id}-${run + 1}`));
+    console.log(`${task.id.padEnd(16)}${solved ? 'solved' : 'failed'}  ${tokens} tokens${eachAlone(alone)}`);
+    return { heldOut: Boolean(task.heldOut), solved, alone, tokens };
   }),
 ).flat();
 
@@ -125,5 +135,6 @@ for (const [name, set] of [
   const solved = set.filter((result) => result.solved).length;
   const tokens = set.reduce((total, result) => total + result.tokens, 0);
   const cost = solved > 0 ? `, ${Math.round(tokens / solved)} tokens for each one solved` : '';
-  if (set.length > 0) console.log(`${name}: ${solved} of ${set.length} solved${cost}`);
+  const alone = eachAlone(set.flatMap((result) => result.alone));
+  if (set.length > 0) console.log(`${name}: ${solved} of ${set.length} solved${cost}${alone}`);
 }
