@@ -9,6 +9,7 @@ import { fittedConversation } from './context/fit.ts';
 import { jsonTokens, textTokens, tokensOf } from './context/size.ts';
 import { requiredCalls } from './guide/progress.ts';
 import { sendAroundRefusals } from './refusals.ts';
+import { warmUpDuring } from './warm-up.ts';
 
 const batchInterval = 40;
 const overflowRetries = 5;
@@ -112,9 +113,10 @@ export async function nextReply(agent: Agent, system: string): Promise<Reply> {
     const entries = await fittedConversation(run, { window: windowNow(), fixed, refused: refusals > 0 });
     try {
       const whole = { system, tools, mustCall, messages: entries.map(({ message }) => message) };
-      const reply = await session.requests.watch(run, (signal, watcher) =>
+      const asking = session.requests.watch(run, (signal, watcher) =>
         sendAroundRefusals(whole, run, (request) => stream(model, { ...request, signal }, watcher, run)),
       );
+      const reply = await warmUpDuring(asking, run, tools);
       if (!reply) return nextReply(agent, system);
       const recorded = { ...reply, calls: withUniqueIds(reply.calls, run) };
       run.record({ type: 'reply', ...recorded, window: windowNow() });

@@ -103,17 +103,16 @@ export class Toolbox implements ToolAccess {
     const distinct = (await unlessAborted(toolsIn(groups, query), this.run.signal)).filter(
       ({ tool }) => !names.has(tool.name) && names.add(tool.name),
     );
-    return distinct.map((found) => ({ ...found, policy: this.policy(found) }));
-  }
-
-  private policy({ tool, group }: GroupedTool) {
     const { permissions, settings } = this.run;
     const situation = { approval: settings.approval, mode: settings.mode, rules: permissions.rules() };
-    const use = { tool: tool.name, group };
-    return strictest(
-      { policy: usualDecision(use, situation).policy },
-      { policy: botPolicy(this.bot, use, settings.mode) },
-    ).policy;
+    return distinct.map((found) => {
+      const use = { tool: found.tool.name, group: found.group };
+      const { policy } = strictest(
+        { policy: usualDecision(use, situation).policy },
+        { policy: botPolicy(this.bot, use, settings.mode) },
+      );
+      return { ...found, policy };
+    });
   }
 
   private async lookUp(name: string | undefined): Promise<GroupedTool | undefined> {

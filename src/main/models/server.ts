@@ -56,10 +56,12 @@ export function serverLabel({ baseUrl }: ModelServer): string {
   return new URL(baseUrl).host;
 }
 
+const presetOrigins = presets.map(({ baseUrl }) => URL.parse(baseUrl)?.origin);
+
 function vendorAt(url: URL): Preset | undefined {
   if (isAzure(url)) return presetNamed('azure');
   const origin = isLoopback(url) ? `http://127.0.0.1:${url.port}` : url.origin;
-  return presets.find(({ baseUrl, addresses }) => URL.parse(baseUrl)?.origin === origin || addresses?.test(url.href));
+  return presets.find(({ addresses }, index) => presetOrigins[index] === origin || addresses?.test(url.href));
 }
 
 /** A vendor's key goes to that vendor, or to the address that the environment pairs with it, and nowhere else. */

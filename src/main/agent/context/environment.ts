@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { readStatus } from '../../checkout/git/git.ts';
+import { type GitStatus, readStatus } from '../../checkout/git/git.ts';
 import { currentBranch } from '../../checkout/git/repository.ts';
 import { findInterpreter } from '../../checkout/shell/interpreter.ts';
 import { jobsOf } from '../../checkout/shell/jobs.ts';
@@ -72,25 +72,29 @@ async function topLevel({ checkout }: Run) {
   return { names, tests: testCommands(folder, String(makefile?.bytes ?? '')) };
 }
 
-async function describeShell({ checkout, settings }: Run): Promise<string> {
+/** `gitRan` shows that the sandbox starts, so the first request need not wait for a trial of it. */
+async function describeShell({ checkout, settings }: Run, gitRan = false): Promise<string> {
   if (settings.disable.includes('shell')) return 'Commands: none can be run';
   if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
-  const probing = settings.shell === 'unsafe' ? undefined : shellOf(checkout).sandbox.state();
+  const probing = settings.shell === 'unsafe' || gitRan ? undefined : shellOf(checkout).sandbox.state();
   const [{ kind }, sandbox] = await Promise.all([findInterpreter(checkout.host), probing?.catch(() => undefined)]);
-  if (sandbox?.available)
+  if (settings.shell !== 'unsafe' && (gitRan || sandbox?.available))
     return `Shell: ${kind}, in a sandbox that writes only to the project and /tmp, and asks the user about each new host`;
   return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
 }
 
-async function describeGit(branch: string | undefined, { checkout, settings, signal }: Run): Promise<string> {
-  if (!branch) return 'Git: not a repository';
-  const onBranch = `Git: branch ${quoted(branch)}`;
+async function statusInTime({ checkout, settings, signal }: Run): Promise<GitStatus | undefined> {
   // A repository's own settings can make `git status` start a program, which only the sandbox or trust allows.
   const onlyConfined = settings.shell !== 'unsafe' && settings.shell !== 'off';
-  if (!onlyConfined && !checkout.config.trusted) return onBranch;
+  if (!onlyConfined && !checkout.config.trusted) return undefined;
   const limit = AbortSignal.any([signal, AbortSignal.timeout(gitStatusMs)]);
   const reading = readStatus({ checkout, settings, signal: limit, onlyConfined });
-  const status = await unlessAborted(reading, limit).catch(() => undefined);
+  return unlessAborted(reading, limit).catch(() => undefined);
+}
+
+function describeGit(branch: string | undefined, status: GitStatus | undefined): string {
+  if (!branch) return 'Git: not a repository';
+  const onBranch = `Git: branch ${quoted(branch)}`;
   if (!status) return onBranch;
   const modified = [...status.staged, ...status.unstaged].map((line) => line.slice(2).replace(/^.* -> /, ''));
   const changed = [...new Set([...modified, ...status.untracked])];
@@ -123,12 +127,13 @@ export async function recordEnvironment(run: Run): Promise<void> {
       run.record({ type: 'environment', date, branch, shellMode, text: news.join(' '), place: 'update' });
     return;
   }
-  // Git and the sandbox are started first, so that the rest is done while they run.
+  // Git is started first, so that the rest is done while it runs.
+  const reading = findingBranch.then((found) => (found ? statusInTime(run) : undefined));
   const started = setImmediate();
-  const [branch, git, shell, { names, tests }, model] = await Promise.all([
+  const [branch, status, shell, { names, tests }, model] = await Promise.all([
     findingBranch,
-    findingBranch.then((found) => describeGit(found, run)),
-    describeShell(run),
+    reading,
+    reading.then((read) => describeShell(run, read !== undefined)),
     started.then(() => topLevel(run)),
     started
       .then(() => openModel(run.settings, run.checkout.config))
@@ -141,7 +146,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
     `Date: ${date}`,
     `System: ${systemNames[host.machine.platform] ?? host.machine.platform}`,
     shell,
-    git,
+    describeGit(branch, status),
     ...(run.checkout.worktree ? [worktreeLine] : []),
     `Files: ${listed(names, 700) || 'none'}`,
     ...(tests.length > 0 ? [`Tests: ${tests.map((line) => `\`${line}\``).join(', ')}`] : []),

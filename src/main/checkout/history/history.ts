@@ -50,6 +50,7 @@ export class History {
   private readonly jobs = new Set<Promise<unknown>>();
   private caughtUpAt = -Infinity;
   private isMarked = false;
+  private warming?: AbortController;
   /** The work for which the files were last scanned, and whether they have been since the lock was taken. */
   private scannedFor?: Intent;
   private isScanned = false;
@@ -91,6 +92,14 @@ export class History {
     return this.locked(() => this.record(this.running(), { signal }), signal);
   }
 
+  /** A checkpoint that leaves less for the next command's to do. Any other use of the history cuts it off. */
+  warmUp(signal: AbortSignal): Promise<void> {
+    const warming = new AbortController();
+    const checkpoint = this.checkpoint(AbortSignal.any([signal, warming.signal]));
+    this.warming = warming;
+    return checkpoint;
+  }
+
   /** Every path as the last scan saw it. With `scan`, what has changed since is recorded first. */
   versions({ scan, signal }: { scan: boolean; signal?: AbortSignal }): Promise<PathVersion[]> {
     return this.locked(async () => {
@@ -111,6 +120,8 @@ export class History {
   /** Call it before a command starts. Rejects if what the command changes could not be recorded. */
   watch({ onEntry, ...command }: Watched, signal?: AbortSignal): Promise<Watch> {
     const { recoveries } = this.checkout.blobs;
+    // The command needs all that a warm-up is reading.
+    this.warming = undefined;
     return this.locked(async () => {
       const [running, began] = [this.running(), performance.now()];
       const options = { named: command.reach?.paths, signal };
@@ -162,6 +173,7 @@ export class History {
   }
 
   private locked<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    this.warming?.abort();
     return this.inOrder(async () => {
       const lock = await waitForLock(join(this.checkout.dataFolder, 'history.lock'), signal);
       try {
@@ -274,6 +286,7 @@ export class History {
   }
 
   private async close(): Promise<void> {
+    this.warming?.abort();
     await Promise.all(this.jobs);
     await this.inOrder(async () => {
       if (this.isMarked && this.watched.size === 0) rmSync(inUseMarker(this.checkout), { force: true });

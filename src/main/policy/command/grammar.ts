@@ -7,16 +7,22 @@ import { ScriptReader } from './script-reader.ts';
 
 let loading: Promise<Parser> | undefined;
 
+/**
+ * Optimising the grammar's huge lexer would cost 60 MB and a second of CPU, to save microseconds a line. V8 accepts cached
+ * code only under the flags that it was made with, so they are put back after each use.
+ */
+function setOptimising(isOn: boolean): void {
+  for (const flag of ['wasm-tier-up', 'wasm-dynamic-tiering']) setFlagsFromString(`--${isOn ? '' : 'no-'}${flag}`);
+}
+
 async function load(): Promise<Parser> {
-  // Optimising the grammar's huge lexer would cost 60 MB and a second of CPU, to save microseconds a line.
-  setFlagsFromString('--no-wasm-tier-up');
-  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setOptimising(false);
   try {
     await Parser.init();
     const grammar = createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm');
     return new Parser().setLanguage(await Language.load(grammar));
   } finally {
-    setFlagsFromString('--wasm-dynamic-tiering');
+    setOptimising(true);
   }
 }
 
@@ -31,11 +37,13 @@ export async function parseBash(line: string): Promise<Script> {
 }
 
 function read(parser: Parser, line: string, inputs?: Map<string, Word>): Script {
+  setOptimising(false);
   const tree = parser.parse(line);
-  if (!tree) throw new Error('The shell grammar gave no result');
   try {
+    if (!tree) throw new Error('The shell grammar gave no result');
     return new ScriptReader(line, inputs).read(tree.rootNode);
   } finally {
-    tree.delete();
+    tree?.delete();
+    setOptimising(true);
   }
 }
