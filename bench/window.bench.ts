@@ -1,5 +1,6 @@
 /**
  * The desktop window beside an empty Electron one, on the same Electron. Linux only. Medians of 9, interleaved.
+ * `npx tsx bench/window.bench.ts start` measures the start alone.
  *
  * - Start: from the spawn to the first paint with the focus in the message box; for the empty window, its first paint.
  * - Memory: the proportional set size of all the app's processes, 3 s later. Idle: their CPU time in the next 3 s.
@@ -30,7 +31,11 @@ function timedApp(body: string, condition: string) {
   return makeProject({ 'package.json': JSON.stringify(manifest), 'main.js': main });
 }
 
-async function startOnce(folder: string, args: string[], env: NodeJS.ProcessEnv) {
+const onlyStart = process.argv[2] === 'start';
+/** Chromium stores a script's compiled code on its second run. */
+const warmUps = 2;
+
+async function startOnce(folder: string, args: string[], env: NodeJS.ProcessEnv, pause: number) {
   const started = performance.now();
   const child = spawn(programOf('desktop') as string, [...asRoot, '--disable-gpu', folder, ...args], { env });
   await once(child.stdout, 'data', { signal: AbortSignal.timeout(30_000) });
@@ -44,11 +49,10 @@ async function startOnce(folder: string, args: string[], env: NodeJS.ProcessEnv)
       const [user, system] = text.slice(text.lastIndexOf(')')).split(' ').slice(12, 14);
       return (Number(user) + Number(system)) * 10;
     });
-  await delay(3000);
-  const memory = total('smaps_rollup', (text) => Number(/^Pss: +(\d+)/m.exec(text)?.[1]) / 1024);
-  const before = cpu();
-  await delay(3000);
-  const idle = cpu() - before;
+  await delay(pause);
+  const memory = onlyStart ? 0 : total('smaps_rollup', (text) => Number(/^Pss: +(\d+)/m.exec(text)?.[1]) / 1024);
+  const before = onlyStart ? 0 : cpu();
+  const idle = onlyStart ? 0 : await delay(pause).then(() => cpu() - before);
   child.kill();
   await once(child, 'exit');
   return { start, memory, idle };
@@ -65,10 +69,13 @@ async function starts() {
   );
   const project = makeProject({ 'a.txt': 'one\n' }, { commit: true });
   const rounds = [];
-  for (let round = 0; round <= 9; round++)
-    rounds.push([await startOnce(empty, [], env), await startOnce(tenon, [project], env)] as const);
-  for (const [figure, unit] of Object.entries({ start: 'ms', memory: 'MiB', idle: 'ms of CPU in 3 s' })) {
-    const of = (side: 0 | 1) => median(rounds.slice(1).map((round) => round[side][figure as 'start']));
+  for (let round = 0; round < warmUps + 9; round++) {
+    const pause = onlyStart && round >= warmUps ? 0 : onlyStart ? 1500 : 3000;
+    rounds.push([await startOnce(empty, [], env, pause), await startOnce(tenon, [project], env, pause)] as const);
+  }
+  const units = { start: 'ms', ...(!onlyStart && { memory: 'MiB', idle: 'ms of CPU in 3 s' }) };
+  for (const [figure, unit] of Object.entries(units)) {
+    const of = (side: 0 | 1) => median(rounds.slice(warmUps).map((round) => round[side][figure as 'start']));
     const ratio = figure === 'idle' ? '' : `: ${(of(1) / of(0)).toFixed(2)} times`;
     console.log(`${figure}: ${of(1).toFixed(0)} ${unit}; empty ${of(0).toFixed(0)}${ratio}`);
   }
@@ -104,5 +111,5 @@ async function longSession() {
   for (const close of closers.reverse()) await close();
 }
 
-await longSession();
+if (!onlyStart) await longSession();
 await starts();

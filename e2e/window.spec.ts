@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { openSync, writeSync } from 'node:fs';
+import { openSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../src/main/config/paths.ts';
+import { Store } from '../src/main/store/store.ts';
 import { expect, programOf, test } from './support/app.ts';
 import { storeLongSession, streamForEver } from './support/long-session.ts';
 import { call } from './support/model-server.ts';
@@ -102,6 +103,18 @@ test('a second start hands its folder to the first, and the window keeps its pla
 
   const place = { x: 60, y: 70, width: 1000, height: 640 };
   await app.electron.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to), place);
-  const { electron } = await app.restart();
-  expect(await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds())).toEqual(place);
+  const boundsOf = ({ electron }) =>
+    electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
+  const again = await app.restart();
+  expect(await boundsOf(again)).toEqual(place);
+
+  // Release 0.1.0 kept the place in the database.
+  await again.close();
+  rmSync(join(app.env.TENON_HOME, 'desktop', 'window.json'));
+  const store = new Store(app.env.TENON_HOME);
+  store.remember('desktopWindow', { ...place, width: 900, maximized: false });
+  store.close();
+  const upgraded = await again.restart();
+  await expect(upgraded.message).toBeFocused();
+  expect(await boundsOf(upgraded)).toEqual({ ...place, width: 900 });
 });

@@ -5,12 +5,13 @@ import { messageOf } from '../shared/errors.ts';
 import { type Feature, installFeatures } from './app/features.ts';
 import { listenForShortcuts } from './app/shortcuts.ts';
 import { start } from './app/start.ts';
-import { App } from './frame/App.tsx';
+import { App, WarmUp } from './frame/App.tsx';
 import { EmptyState } from './ui/EmptyState.tsx';
 
 installFeatures(Object.values(import.meta.glob<Feature>('./*/feature.{ts,tsx}', { eager: true, import: 'default' })));
 
 const root = createRoot(document.getElementById('root') ?? document.body);
+root.render(<WarmUp />);
 
 start().then(
   () => {

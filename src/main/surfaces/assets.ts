@@ -13,19 +13,21 @@ const mediaTypes: Record<string, string> = {
 };
 
 /** A file of the built window, for the path of a parsed URL. Escapes are not decoded, so no path can leave the folder. */
-export async function readAsset(pathname: string) {
+export function findAsset(pathname: string) {
   const path = pathname === '/' ? '/index.html' : posix.normalize(pathname);
   const type = mediaTypes[extname(path)];
-  const body =
-    type && !path.includes('\\')
-      ? await readFile(packagePath('out', 'renderer', path)).catch(() => undefined)
-      : undefined;
-  if (!type || !body) return undefined;
+  if (!type || path.includes('\\')) return undefined;
   const headers = {
     'content-type': type,
     'content-security-policy': "frame-ancestors 'none'",
     'referrer-policy': 'no-referrer',
     'x-content-type-options': 'nosniff',
   };
-  return { body, headers };
+  return { path: packagePath('out', 'renderer', path), headers };
+}
+
+export async function readAsset(pathname: string) {
+  const asset = findAsset(pathname);
+  const body = asset && (await readFile(asset.path).catch(() => undefined));
+  return body && { body, headers: asset.headers };
 }

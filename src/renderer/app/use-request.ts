@@ -19,6 +19,14 @@ interface Answer<Data> {
   error?: string;
 }
 
+let painted: Promise<unknown> | undefined;
+
+/** The engine shares its thread with the keyboard, so what the first frame asks for waits until that frame is drawn. */
+function firstPaint() {
+  painted ??= new Promise((resolve) => requestIdleCallback(resolve, { timeout: 200 }));
+  return painted;
+}
+
 /** Asks now, when `params` change, and after each notification in `refreshOn`. Without `params` it waits. */
 export function useRequest<Name extends RequestName>(
   name: Name,
@@ -32,8 +40,8 @@ export function useRequest<Name extends RequestName>(
   const reload = useCallback(() => {
     const mine = ++latest.current;
     if (!asked) return;
-    void client
-      .request(name, JSON.parse(asked))
+    void firstPaint()
+      .then(() => client.request(name, JSON.parse(asked)))
       .then(
         (data) => ({ data }),
         (error) => ({ error: messageOf(error) }),

@@ -22,17 +22,13 @@ function Ring({ fraction }: { fraction: number }) {
   );
 }
 
-export function Meter() {
+/** A component of its own, so that its numbers are formatted only once the popover opens. */
+function Usage({ fraction }: { fraction?: number }) {
   const context = useSession(({ transcript }) => transcript.context);
   const { input, output, cached, cost } = useSession(({ transcript }) => transcript.usage);
   const { settings, origins } = useSettings();
   const { maxCost } = settings;
   const busy = useBusy();
-  const fraction = context.window ? Math.min(context.tokens / context.window, 1) : undefined;
-  const fullness =
-    fraction === undefined && context.tokens > 0
-      ? `${tokens(context.tokens)} tokens of`
-      : `${Math.round((fraction ?? 0) * 100)}%`;
   const figures = {
     'Input tokens': tokens(input),
     'From the cache': input > 0 ? `${Math.round((100 * cached) / input)}%` : '0%',
@@ -40,15 +36,8 @@ export function Meter() {
     Cost: cost === undefined ? 'Not known' : dollars(cost),
     'Spending cap': maxCost ? dollars(maxCost) : 'None',
   };
-
-  const trigger = (
-    <Button variant="ghost" size="small" tone={(fraction ?? 0) > nearlyFull ? 'warning' : undefined}>
-      <Ring fraction={fraction ?? 0} />
-      {fullness} context{cost ? ` · ${dollars(cost)}` : ''}
-    </Button>
-  );
   return (
-    <Popover trigger={trigger} label="Context and usage" align="end" className="stack meter">
+    <>
       {context.window ? (
         <ProgressBar
           label={`Context: ${tokens(context.tokens)} of ${tokens(context.window)} tokens`}
@@ -73,6 +62,27 @@ export function Meter() {
       <Button size="small" disabled={busy || context.tokens === 0} onClick={() => attempt(compact)}>
         Compact now
       </Button>
+    </>
+  );
+}
+
+export function Meter() {
+  const context = useSession(({ transcript }) => transcript.context);
+  const cost = useSession(({ transcript }) => transcript.usage.cost);
+  const fraction = context.window ? Math.min(context.tokens / context.window, 1) : undefined;
+  const fullness =
+    fraction === undefined && context.tokens > 0
+      ? `${tokens(context.tokens)} tokens of`
+      : `${Math.round((fraction ?? 0) * 100)}%`;
+  const trigger = (
+    <Button variant="ghost" size="small" tone={(fraction ?? 0) > nearlyFull ? 'warning' : undefined}>
+      <Ring fraction={fraction ?? 0} />
+      {fullness} context{cost ? ` · ${dollars(cost)}` : ''}
+    </Button>
+  );
+  return (
+    <Popover trigger={trigger} label="Context and usage" align="end" className="stack meter">
+      <Usage fraction={fraction} />
     </Popover>
   );
 }

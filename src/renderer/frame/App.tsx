@@ -1,8 +1,10 @@
 import { Tooltip } from 'radix-ui';
 import type { ReactNode } from 'react';
+import { moment } from '../../shared/format.ts';
 import { Boundary } from '../app/Boundary.tsx';
 import { contributed, type FullScreenView, Slots } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
+import { Sidebar } from '../sessions/Sidebar.tsx';
 import { useLayout } from '../state/layout.ts';
 import { useDialog } from '../ui/Dialog.tsx';
 import { Toasts } from './Toasts.tsx';
@@ -18,6 +20,18 @@ function ViewOr({ view, children }: { view: FullScreenView; children: ReactNode 
     <div className="screen">
       <Slots slots={[view]} />
     </div>
+  );
+}
+
+/** Laid out unseen while the engine starts. The first real frame then finds fonts, date formats and code ready. */
+export function WarmUp() {
+  return (
+    <Tooltip.Provider>
+      <div className="layer" inert>
+        <Sidebar />
+        <time>{moment(Date.now())}</time>
+      </div>
+    </Tooltip.Provider>
   );
 }
 

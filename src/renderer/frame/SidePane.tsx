@@ -49,6 +49,7 @@ export function SidePane() {
     remember('paneWidth', allowed);
   }
 
+  if (!open && visited.size === 1) return null;
   return (
     <Tabs.Root asChild value={open ?? ''} onValueChange={openPane} activationMode="manual">
       <aside className="side-pane" aria-label="Side pane" hidden={!open} style={{ width: `${width}%` }}>

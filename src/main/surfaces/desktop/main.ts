@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
-import { app, dialog, protocol } from 'electron';
+import { app, dialog, Menu, protocol } from 'electron';
 import { messageOf } from '../../../shared/errors.ts';
 import { isSshAddress } from '../../../shared/project.ts';
-import { connect } from '../../api/server.ts';
 import { tenonHome } from '../../config/paths.ts';
-import { createEngine, type Engine } from '../../engine/engine.ts';
-import { engineOptions, type Options, workspaceOf } from '../options.ts';
+import type { Options } from '../options.ts';
+import type { Backend } from './backend.ts';
+import { bridge } from './bridge.ts';
 import { installMenu } from './menu.ts';
-import { bringToFront, openWindow, scheme } from './window.ts';
+import { bringToFront, openWindow, scheme, servePage } from './window.ts';
 
 /** The `tenon` command hands over its parsed flags. Started any other way, the one argument is a folder. */
 function optionsFrom(argv: string[]): Options {
@@ -19,35 +19,37 @@ function optionsFrom(argv: string[]): Options {
   return { workspace: folder && (isSshAddress(folder) ? folder : resolve(folder)) };
 }
 
-function showFolder(engine: Engine, location: string) {
-  const client = connect(engine);
-  client
-    .request('workspaces/open', { location })
-    .then((workspace) => engine.notify('workspaces/opened', workspace))
-    .catch((error) => engine.notify('workspaces/notice', { level: 'error', text: messageOf(error) }))
-    .finally(client.close);
+/** It never resolves, so nothing goes on without an engine. */
+function fail(error: unknown): Promise<never> {
+  dialog.showErrorBox('Tenon could not start', messageOf(error));
+  app.exit(1);
+  return new Promise(() => {});
 }
 
 async function start(options: Options) {
-  const [engine] = await Promise.all([createEngine(engineOptions(options)), app.whenReady()]);
-  // The AppImage passes this switch where it would otherwise abort.
-  if (app.commandLine.hasSwitch('no-sandbox') && process.env.APPIMAGE && process.getuid?.() !== 0) {
-    const text =
-      "This system does not let an AppImage use Chromium's sandbox, so the window and Preview run without it. To have it, install Tenon with npm.";
-    engine.notices.push({ level: 'warning', text });
-  }
-  const window = openWindow(engine);
+  await app.whenReady();
+  let started: Promise<Backend> | undefined;
+  const backend = () => {
+    started ??= import('./backend.ts').then(({ startBackend }) => startBackend(options, window)).catch(fail);
+    return started;
+  };
+  // Loading the engine blocks this thread, on which the page depends until it has its files. Then both work at once.
+  servePage(backend);
+  const window = openWindow();
+  bridge(window, backend);
   installMenu(window);
 
-  app.on('second-instance', (_event, _argv, _folder, handed) => {
-    const { location } = handed as { location?: string };
+  app.on('second-instance', async (_event, _argv, _folder, handed) => {
+    const location = (handed as { location?: string }).location?.trim();
     bringToFront(window);
-    if (location) showFolder(engine, location);
+    if (location) (await backend()).showFolder(location);
   });
-  app.on('open-file', (_, path) => showFolder(engine, path));
+  app.on('open-file', async (_, path) => (await backend()).showFolder(path));
   app.once('will-quit', (event) => {
     event.preventDefault();
-    void engine.close().finally(() => app.exit());
+    void backend()
+      .then(({ engine }) => engine.close())
+      .finally(() => app.exit());
   });
   app.on('window-all-closed', () => app.quit());
 }
@@ -56,13 +58,9 @@ const options = optionsFrom(process.argv);
 // The single-instance lock lives in this folder, so there is one app for each `TENON_HOME`.
 app.setPath('userData', join(tenonHome(process.env), 'desktop'));
 protocol.registerSchemesAsPrivileged([{ scheme, privileges: { standard: true, secure: true, codeCache: true } }]);
+// Otherwise Electron builds a menu of its own first.
+Menu.setApplicationMenu(null);
 
-if (app.requestSingleInstanceLock({ location: workspaceOf(options) })) {
-  start(options).catch(async (error) => {
-    await app.whenReady();
-    dialog.showErrorBox('Tenon could not start', messageOf(error));
-    app.exit(1);
-  });
-} else {
-  app.exit();
-}
+if (app.requestSingleInstanceLock({ location: options.workspace ?? process.env.TENON_WORKSPACE }))
+  start(options).catch(fail);
+else app.exit();
