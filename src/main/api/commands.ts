@@ -104,6 +104,14 @@ const forward: Command = {
   },
 };
 
+/** A session's worktree is made for the command, which would otherwise work in the project's own folder. */
+async function rootFor(session: Session, command: string): Promise<string> {
+  const { worktree } = session;
+  if (worktree && !worktree.row.planned)
+    await (await import('../session/worktree-turn.ts')).requireWorktree(session, worktree, command);
+  return session.checkoutOnDisk.root;
+}
+
 async function commandsBySource({ extensions, main }: Pick<Project, 'extensions' | 'main'>) {
   await extensions.ready();
   const own = main.host.link ? [...builtIn, forward] : builtIn;
@@ -118,7 +126,9 @@ async function commandsOf(project: Pick<Project, 'extensions' | 'main'>): Promis
       (command): Command => ({
         ...command,
         async run(session, argument, audience) {
-          const { prompt: context, markdown } = await command.run(argument);
+          const { prompt: context, markdown } = await command.run(argument, () =>
+            rootFor(session, `${command.name} ${argument}`),
+          );
           if (context)
             await sendMessage(
               session,
@@ -140,9 +150,12 @@ export default subject(commandRequests, {
       hint,
     })),
 
-  'commands/expand': async ({ workspace, name, argument }, engine) => {
-    const { added } = await commandsBySource(await engine.project(workspace));
-    return added.find((each) => each.name.toLowerCase() === name.toLowerCase())?.run(argument) ?? null;
+  'commands/expand': async ({ workspace, session, name, argument }, engine) => {
+    const project = await engine.project(workspace);
+    const { added } = await commandsBySource(project);
+    const root = async () =>
+      session ? rootFor(await engine.session(session), `${name} ${argument}`) : project.main.root;
+    return added.find((each) => each.name.toLowerCase() === name.toLowerCase())?.run(argument, root) ?? null;
   },
 
   'commands/run': async ({ session: id, name, argument, audience }, engine) => {

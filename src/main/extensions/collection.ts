@@ -34,10 +34,10 @@ export const emptyCollection: Collection = {
 export async function readCollection(checkout: Checkout): Promise<Collection> {
   const problems: string[] = [];
   async function gather<Named extends { name: string }>(
-    read: (agentsFolder: AgentsFolder, problems: string[], root: string) => Promise<Named[]>,
+    read: (agentsFolder: AgentsFolder, problems: string[]) => Promise<Named[]>,
   ) {
     const found = agentsFoldersOf(checkout).map((agentsFolder) =>
-      read(agentsFolder, problems, checkout.root).catch((error) => {
+      read(agentsFolder, problems).catch((error) => {
         problems.push(`${agentsFolder.label}: ${messageOf(error)}`);
         return [];
       }),

@@ -47,7 +47,7 @@ export function expandedBody({ body }: MarkdownFile, { claude }: AgentsFolder, r
 }
 
 /** `commands/review.md` is `/review`, and `commands/git/sync.md` is `/git:sync`. */
-export async function readCommands(agentsFolder: AgentsFolder, problems: string[], root: string) {
+export async function readCommands(agentsFolder: AgentsFolder, problems: string[]) {
   const commands: TemplateCommand[] = [];
   for (const names of await markdownIn(agentsFolder, 'commands')) {
     const document = await readMarkdown(agentsFolder, ['commands', ...names].join('/'), problems);
@@ -62,9 +62,9 @@ export async function readCommands(agentsFolder: AgentsFolder, problems: string[
       name: names.join(':').slice(0, -3).replace(/\s+/g, '-').toLowerCase(),
       description: textField(document, 'description') || firstLineOf(document).slice(0, 80),
       hint: textField(document, 'argument-hint') || undefined,
-      run: async (argument) => ({
+      run: async (argument, root) => ({
         prompt: fillTemplate(
-          expandedBody(document, agentsFolder, root),
+          expandedBody(document, agentsFolder, await root()),
           argument,
           argumentNames(document, agentsFolder),
         ),

@@ -17,8 +17,8 @@ export interface HookedCall {
 }
 
 export interface ExtensionCommand extends SlashCommand {
-  /** `prompt` is sent to the model; `markdown` is shown to the user. */
-  run(argument: string): Promise<{ prompt?: string; markdown?: string }>;
+  /** `prompt` is sent to the model; `markdown` is shown to the user. `root` gives the session's folder, and may have to make it. */
+  run(argument: string, root: () => Promise<string>): Promise<{ prompt?: string; markdown?: string }>;
 }
 
 /** What MCP servers, plugins, skills and hooks add to a project. */

@@ -11,7 +11,8 @@ import { firstLineOf, flag, readMarkdown, textField } from './markdown.ts';
 export interface Skill {
   name: string;
   description: string;
-  body: string;
+  /** For a session that works in `root`. */
+  body(root: string): string;
   file: string;
   /** Only the user may start it, as a slash command. */
   userOnly: boolean;
@@ -26,7 +27,7 @@ export interface Skill {
 
 const descriptionCharacters = 1024;
 
-export async function readSkills(agentsFolder: AgentsFolder, problems: string[], root: string): Promise<Skill[]> {
+export async function readSkills(agentsFolder: AgentsFolder, problems: string[]): Promise<Skill[]> {
   const skills: Skill[] = [];
   for (const entry of await agentsFolder.list('skills')) {
     const folder = `skills/${entry}`;
@@ -41,11 +42,12 @@ export async function readSkills(agentsFolder: AgentsFolder, problems: string[],
       problems.push(`${file}: a skill needs a description in its front matter`);
       continue;
     }
-    const place = agentsFolder.personal ? agentsFolder.path : `${root}/${agentsFolder.path}`;
+    const place = (root: string) => (agentsFolder.personal ? agentsFolder.path : `${root}/${agentsFolder.path}`);
     skills.push({
       ...{ name, file, agentsFolder, folder },
       description: `${described} ${textField(document, 'when_to_use')}`.trim().slice(0, descriptionCharacters),
-      body: expandedBody(document, agentsFolder, root).replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => `${place}/${folder}`),
+      body: (root) =>
+        expandedBody(document, agentsFolder, root).replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => `${place(root)}/${folder}`),
       userOnly: flag(document, 'disable-model-invocation') === true,
       modelOnly: flag(document, 'user-invocable') === false,
       hint: textField(document, 'argument-hint') || undefined,
@@ -61,8 +63,8 @@ export function skillsPrompt(skills: Skill[]): string {
   return ['When a task matches one of these skills, first load it with the skill tool.', ...lines].join('\n');
 }
 
-function instructions({ name, body, agentsFolder, folder }: Skill): string {
-  return `${body}\n\n[This skill is in ${agentsFolder.label}/${folder}. Read a file that it names with skill {"name": "${name}", "file": "PATH"}.]`;
+function instructions({ name, body, agentsFolder, folder }: Skill, root: string): string {
+  return `${body(root)}\n\n[This skill is in ${agentsFolder.label}/${folder}. Read a file that it names with skill {"name": "${name}", "file": "PATH"}.]`;
 }
 
 export function skillCommand(skill: Skill): ExtensionCommand {
@@ -70,7 +72,9 @@ export function skillCommand(skill: Skill): ExtensionCommand {
     name: skill.name,
     description: skill.description,
     hint: skill.hint,
-    run: async (argument) => ({ prompt: fillTemplate(instructions(skill), argument, skill.argumentNames) }),
+    run: async (argument, root) => ({
+      prompt: fillTemplate(instructions(skill, await root()), argument, skill.argumentNames),
+    }),
   };
 }
 
@@ -114,7 +118,7 @@ export function skillTool(skills: () => Skill[]): Tool {
       if (!file) {
         return {
           proposal: { kind: 'read', activity: 'other', summary: `Loaded the skill ${skill.name}` },
-          apply: async () => ({ text: instructions(skill), pinned: true }),
+          apply: async () => ({ text: instructions(skill, checkout.root), pinned: true }),
         };
       }
       return readSkillFile(skill, file, checkout);

@@ -43,8 +43,8 @@ async function setUp(worktree: Worktree, call: Call): Promise<void> {
   if (worktree.row.copied) worktree.update({ setUp: true });
 }
 
-async function make(session: Session, worktree: Worktree, run: Run): Promise<void> {
-  const request = session.queue.ready[0]?.text ?? session.log.store.sessions.get(session.id).title;
+/** The branch is named after `request`. */
+async function make(worktree: Worktree, run: Run, request: string): Promise<void> {
   if (worktree.row.state !== 'present') run.busy({ text: 'Making the worktree' });
   const before = await worktree.ensure(request, run.signal).finally(() => run.busy());
   if (!before) return;
@@ -58,6 +58,15 @@ async function make(session: Session, worktree: Worktree, run: Run): Promise<voi
   run.record({ type: 'note', title: 'New worktree', text: `${fact}, so changes that were not merged are not in it.` });
 }
 
+/** For work outside a turn. Resolves once the worktree is on disk, with its ignored files. */
+export async function requireWorktree(session: Session, worktree: Worktree, request: string): Promise<void> {
+  if (session.status === 'idle' && !(await worktree.exists()))
+    await session.exclusive((run) => make(worktree, run, request));
+  // A turn that has just begun may still be making it.
+  else await worktree.locked(async () => {});
+  await worktree.copied();
+}
+
 /** Does a turn's `work` in the session's worktree. The model is asked while that is still being prepared. */
 export async function inWorktree<Result>(
   session: Session,
@@ -65,7 +74,7 @@ export async function inWorktree<Result>(
   { run, audience }: { run: Run; audience: Audience },
   work: () => Promise<Result>,
 ): Promise<Result> {
-  await make(session, worktree, run);
+  await make(worktree, run, session.queue.ready[0]?.text ?? session.log.store.sessions.get(session.id).title);
   const approve = audience.approvals ? session.cards.approve : undefined;
   const call: Call = { run, id: 'set-up', tool: 'run_command', group: 'shell', origin: 'preapproved', approve };
   const isDue = !worktree.row.setUp && run.settings.mode === 'build';

@@ -35,9 +35,13 @@ export function callSubject(events: SessionEvent[], { call }: EventOf<'result'>,
 }
 
 /** The text that a prompt such as `/review a.ts` stands for, if it names a command of the user's or of a plugin. */
-export async function expandCommand(client: Client, workspace: string, text: string): Promise<string | undefined> {
+export async function expandCommand(
+  client: Client,
+  place: Pick<Params<'commands/expand'>, 'workspace' | 'session'>,
+  text: string,
+): Promise<string | undefined> {
   const command = commandIn(text);
-  const expanded = command && (await client.request('commands/expand', { workspace, ...command }));
+  const expanded = command && (await client.request('commands/expand', { ...place, ...command }));
   if (!expanded) return undefined;
   if (expanded.prompt) return expanded.prompt;
   throw new UsageError(`/${command.name} has nothing to send to the model. ${expanded.markdown ?? ''}`.trim());

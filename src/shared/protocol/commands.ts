@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { audience, inSession, inWorkspace, method } from './method.ts';
+import { audience, inCheckout, inSession, inWorkspace, method } from './method.ts';
 
 export interface SlashCommand {
   name: string;
@@ -12,7 +12,7 @@ export const commandRequests = {
   /** The engine's commands. A surface adds those that only it can carry out, such as `/new`. */
   'commands/list': method(inWorkspace).returns<SlashCommand[]>(),
   /** Runs a command of the user's or of a plugin, and gives its prompt without sending it. `null` for any other name. */
-  'commands/expand': method({ ...inWorkspace, name: z.string(), argument: z.string().default('') }).returns<{
+  'commands/expand': method({ ...inCheckout, name: z.string(), argument: z.string().default('') }).returns<{
     prompt?: string;
     markdown?: string;
   } | null>(),

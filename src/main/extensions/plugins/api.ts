@@ -42,7 +42,7 @@ export interface PluginResult {
 }
 
 export interface PluginContext {
-  /** The project's folder. For an SSH project, that is a path on the other machine. */
+  /** The project's folder, or the session's worktree. For an SSH project, that is a path on the other machine. */
   root: string;
   /** Aborts on Stop, and when the time is up. */
   signal: AbortSignal;

@@ -51,8 +51,10 @@ export class LoadedPlugin {
       this.tools = manifest.tools.map((tool) => this.toolOf(tool, thread));
       this.commands = manifest.commands.map((command) => ({
         ...command,
-        run: async (argument) => {
-          const answer = await thread.call(`command ${command.name}`, [argument], seconds.command).catch(this.fail);
+        run: async (argument, root) => {
+          const answer = await thread
+            .call(`command ${command.name}`, [argument], seconds.command, undefined, await root())
+            .catch(this.fail);
           return commandAnswer.safeParse(answer).data ?? this.fail('A command returns { prompt } or { markdown }.');
         },
       }));

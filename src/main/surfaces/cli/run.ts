@@ -40,8 +40,8 @@ async function readPrompt(words: string[]): Promise<{ text: string; attachments:
 }
 
 /** A command that cannot be expanded would reach the model as text, and the script would never learn of it. */
-async function commandText(client: Client, workspace: string, text: string): Promise<string | undefined> {
-  const [command, expanded] = [commandIn(text), await expandCommand(client, workspace, text)];
+async function commandText(client: Client, workspace: string, session: string, text: string) {
+  const [command, expanded] = [commandIn(text), await expandCommand(client, { workspace, session }, text)];
   if (!command || expanded) return expanded;
   const commands = await client.request('commands/list', { workspace });
   if (isSentence(command, commands)) return undefined;
@@ -76,10 +76,14 @@ export async function runPrompt(words: string[], options: RunOptions): Promise<n
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options);
     const [{ text, attachments }, images] = await reading;
-    const context = await commandText(client, workspace, text);
     const resumed = await resumedSession(client, workspace, options);
     if (!attempts?.every(Boolean)) await requireModel(client, workspace, resumed);
     const session = resumed ?? (await createWithFlags(client, workspace, options, attempts));
+    const context = await commandText(client, workspace, session, text).catch(async (error) => {
+      // It would be the one that --continue takes.
+      if (!resumed) await client.request('sessions/delete', { session });
+      throw error;
+    });
     const interrupt = new AbortController();
     onInterrupt(() => interrupt.abort());
     reportProgress(client);

@@ -67,7 +67,7 @@ async function runPrompts({ client, workspace, session }: Trial, prompts: string
   await requireModel(client, workspace);
   const events: SessionEvent[] = [];
   for (const text of prompts) {
-    const prompt = { text, context: await expandCommand(client, workspace, text), audience };
+    const prompt = { text, context: await expandCommand(client, { workspace }, text), audience };
     const { status, message } = await runTurn(client, session, prompt, signal, (event) => events.push(event));
     if (status !== 'done') return { events, unfinished: message ?? 'Stopped.' };
   }

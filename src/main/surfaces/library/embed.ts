@@ -86,7 +86,7 @@ class Embedded {
     for (const tool of this.tools) session.addedTools.set(tool.name, tool);
     try {
       await keepFlags(client, { workspace, session: session.id }, this.engine.user.launch.flags, false);
-      const context = await expandCommand(client, workspace, prompt);
+      const context = await expandCommand(client, { workspace, session: session.id }, prompt);
       return await runWithHandlers(client, session.id, { text: prompt, context }, handlers, signal);
     } finally {
       for (const { name } of this.tools) session.addedTools.delete(name);
