@@ -3,12 +3,11 @@
  * runs in this process, and memory is its heap and buffers after a collection.
  *
  * - First request: from choosing a worktree to the model's first request, in an engine that has made none.
- * - Eight at once: node_modules is cut to a tenth first. Each edits a file and runs a command. Meanwhile
- *   the session list is asked for every 20 ms.
+ * - Eight at once, which takes 4 GB of disk. Each edits a file and runs a command. Meanwhile the session list is
+ *   asked for every 20 ms.
  */
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -73,7 +72,6 @@ await client.request('changes/undo', { workspace });
 const [{ id: worktree = '' } = {}] = await client.request('worktrees/list', {});
 show('Removal', await timed(() => client.request('worktrees/remove', { worktree, discard: true })), 'ms');
 
-for (let at = 50; at < 500; at++) rmSync(`${root}/node_modules/p${at}`, { recursive: true });
 const before = { kept: memory(), resident: process.memoryUsage.rss() };
 let peak = before.resident;
 const watching = setInterval(() => (peak = Math.max(peak, process.memoryUsage.rss())), 100);

@@ -62,6 +62,9 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 
 const sliceMs = 8;
 
+/** One run goes on in each turn of the event loop. Otherwise an answer would wait for a slice of every run. */
+let lastInLine = Promise.resolve();
+
 /**
  * For long runs of small synchronous steps, which are several times quicker than asynchronous ones.
  * Await the returned function between steps: it gives the event loop a turn every few milliseconds.
@@ -69,7 +72,8 @@ const sliceMs = 8;
 export function pace(): () => Promise<void> | undefined {
   let due = performance.now() + sliceMs;
   const rest = async () => {
-    await setImmediate();
+    lastInLine = lastInLine.then(() => setImmediate());
+    await lastInLine;
     due = performance.now() + sliceMs;
   };
   return () => (performance.now() < due ? undefined : rest());

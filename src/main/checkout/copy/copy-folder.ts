@@ -3,7 +3,7 @@ import { count, formatSize } from '../../../shared/format.ts';
 import type { FileEntry } from '../../host/files.ts';
 import type { Host } from '../../host/host.ts';
 import { isWithin } from '../../host/paths.ts';
-import { foldersAbove, isBelow } from '../history/paths.ts';
+import { foldersAbove, isBelow, parentOf } from '../history/paths.ts';
 import { relocate } from './relocate.ts';
 import { transferOn } from './transfer.ts';
 
@@ -14,7 +14,7 @@ export type CopyRecord = Map<string, string>;
 
 export interface CopyOptions {
   signal: AbortSignal;
-  /** Only these files and folders, relative to both sides. The rest of the destination is left alone. */
+  /** Only these files and folders, relative to both sides. The rest of the destination is left alone, and there is no record. */
   only?: string[];
   /** What an earlier copy to this place returned. Files that have not changed on either side are not copied again. */
   record?: CopyRecord;
@@ -40,7 +40,8 @@ function refuseIfHuge(entries: FileEntry[]): void {
 /** Copies files and links into places that are free, and makes the folders. What is in a folder is not implied. */
 export async function copyEntries(host: Host, from: string, to: string, entries: FileEntry[], signal: AbortSignal) {
   refuseIfHuge(entries);
-  const folders = entries.flatMap(({ path, kind }) => [...foldersAbove(path), ...(kind === 'folder' ? [path] : [])]);
+  const innermost = new Set(entries.map(({ path, kind }) => (kind === 'folder' ? path : parentOf(path))));
+  const folders = [...innermost].flatMap((path) => (path ? [path, ...foldersAbove(path)] : []));
   await host.arrangeFolders({
     remove: [],
     make: ['.', ...new Set(folders)].sort().map((path) => posix.join(to, path)),
@@ -69,7 +70,7 @@ export async function copyFolder(host: Host, from: string, to: string, options: 
     return new Map(entries.filter(isChosen).map((entry) => [entry.path, entry]));
   };
 
-  const [originals, existing] = await Promise.all([list(from, own), list(to)]);
+  const [originals, existing] = await Promise.all([list(from, only ? [...own, '.git'] : own), list(to)]);
   refuseIfHuge([...originals.values()]);
   for (const [path, entry] of originals) if (isLeftOut(entry) || own.includes(path)) originals.delete(path);
   const stamps = (path: string, copy?: FileEntry) => `${stampOf(originals.get(path))} ${stampOf(copy)}`;
@@ -89,6 +90,7 @@ export async function copyFolder(host: Host, from: string, to: string, options: 
   await copyEntries(host, from, to, missing, signal);
   const environments = [...originals.keys()].filter((path) => posix.basename(path) === 'pyvenv.cfg');
   await relocate(host, from, to, files, environments.map(posix.dirname));
+  if (only) return new Map();
 
   const copies = [...(await list(to)).values()].filter(({ kind }) => kind !== 'folder');
   return new Map(copies.map((copy) => [copy.path, stamps(copy.path, copy)]));
