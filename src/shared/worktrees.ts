@@ -40,9 +40,13 @@ export interface MergeProposal {
   files: MergeFile[];
   /** The changes that cannot be merged, each with its reason. */
   leftOut: string[];
+  /** The files in which the worktree has lost the user's uncommitted changes, as by `git checkout`. The project keeps them. */
+  spared: string[];
   /** The entry in the project's history of the latest merge that still stands. */
   lastMerge?: string;
 }
+
+export const sparedTitle = 'Your uncommitted changes to these stay, although the worktree no longer has them:';
 
 /** Stands in the place of a card's id in the key of a merge's stored review. */
 export const mergeReview = 'merge';

@@ -48,7 +48,10 @@ export default subject(changeRequests, {
     return isBinary(bytes) ? asBinary(bytes) : { text: new TextFile(bytes).text };
   },
 
-  'changes/revert': async ({ session, turn, ...wanted }, engine) => revert(await engine.session(session), turn, wanted),
+  'changes/revert': async ({ session: id, turn, ...wanted }, engine) => {
+    const session = await engine.session(id);
+    return revert(session, turn, wanted).finally(() => session.worktree?.refresh());
+  },
 
   'changes/undo': async (params, engine) => {
     const scope = await findScope(params, engine);
@@ -60,5 +63,8 @@ export default subject(changeRequests, {
     return redo(scope, params).finally(() => recountUnmerged(scope.checkout, engine));
   },
 
-  'changes/rewind': async ({ session, to, ...choice }, engine) => rewind(await engine.session(session), to, choice),
+  'changes/rewind': async ({ session: id, to, ...choice }, engine) => {
+    const session = await engine.session(id);
+    return rewind(session, to, choice).finally(() => session.worktree?.refresh());
+  },
 });

@@ -1,4 +1,14 @@
-import { chmodSync, existsSync, readdirSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { makeRepository, writeScript } from '../../../e2e/support/git.ts';
@@ -22,6 +32,7 @@ describe('a worktree', () => {
     });
     symlinkSync(join(root, 'lib'), join(root, 'node_modules/own'));
     rmSync(join(root, 'old.txt'));
+    for (const folder of ['uploads/small', 'lib/empty']) mkdirSync(join(root, folder), { recursive: true });
     const before = git(root, 'status', '--porcelain');
     const script = [
       call('run_command', { command: 'cat node_modules/dep/index.js; echo changed > node_modules/dep/index.js' }),
@@ -36,6 +47,7 @@ describe('a worktree', () => {
     expect(tree.path.startsWith(root)).toBe(false);
     expect(git(tree.path, 'branch', '--show-current')).toBe(`tenon-${tree.id}/fix-the-cafe-s-menu\n`);
     expect(['a.txt', 'new file.txt', '.env'].map(tree.read)).toEqual(['edited\r\n', 'new', 'KEY=1']);
+    expect(['uploads/small', 'lib/empty'].map(tree.exists)).toEqual([true, true]);
     expect(tree.read('.venv/lib/site-packages/app.pth')).toBe(`${tree.path}/src\n`);
     expect([git(tree.path, 'status', '--porcelain'), git(root, 'status', '--porcelain')]).toEqual([before, before]);
     tree.write({ 'lib/index.js': 'worktree' });
@@ -118,6 +130,23 @@ describe('a worktree', () => {
     expect(readlinkSync(folder)).toBe(tree.path);
     await tree.remove();
     expect(existsSync(folder)).toBe(false);
+  });
+
+  test("is the folder of a plugin's command and of a skill, also before its first turn", async () => {
+    const plugin = `import { readFileSync } from 'node:fs';
+      const run = (_, { root }) => ({ markdown: root + readFileSync(root + '/node_modules/a') });
+      export default { commands: [{ name: 'where', description: '', run }] };`;
+    const skill = `Run \${CLAUDE_SKILL_DIR}/x in \${CLAUDE_PROJECT_DIR}.`;
+    const location = makeRepository({ '.agents/plugins/where.mjs': plugin, '.claude/skills/own/SKILL.md': skill });
+    writeFiles(location, { 'node_modules/a': '!' });
+    const tenon = await startTenon({ location, trust: true, host: 'local' });
+    const { client, session, workspace } = tenon;
+    await client.request('worktrees/choose', { session, worktree: true });
+    const { path, tool } = await inWorktree(tenon, session);
+    expect(await client.request('commands/run', { session, name: 'where' })).toEqual({ markdown: `${path}!` });
+    const expected = `Run ${path}/.claude/skills/own/x in ${path}.`;
+    expect((await client.request('commands/expand', { workspace, session, name: 'own' })).prompt).toContain(expected);
+    expect((await tool('skill', { name: 'own' })).text).toContain(expected);
   });
 
   test('copies many files with their modes and times', async () => {
@@ -250,6 +279,24 @@ describe('clean-up', () => {
       'two\n',
     ]);
     expect((await tree.summary()).worktree.branch).toBe(`${branch}-2`);
+  });
+
+  test('puts the commits of a detached HEAD on a branch, also if the folder was deleted by hand', async () => {
+    const tenon = await startWithWorktree({ files });
+    const [first, second] = [tenon.tree, await addWorktree(tenon)];
+    const commit = ({ path }, message) => git(path, 'commit', '--allow-empty', '-m', message);
+    commit(second, 'On its branch');
+    for (const tree of [first, second]) {
+      git(tree.path, 'checkout', '--detach', 'main');
+      commit(tree, `Detached in ${tree.id}`);
+    }
+    rmSync(second.path, { recursive: true });
+    const subjects = async ({ remove }) =>
+      (await remove()).text
+        .match(/tenon-[\w/-]+/g)
+        .map((name) => git(tenon.root, 'log', '-1', '--format=%s', name).trim());
+    expect(await subjects(first)).toEqual([`Detached in ${first.id}`]);
+    expect(await subjects(second)).toEqual(['On its branch', `Detached in ${second.id}`]);
   });
 
   test('of one that its repository has forgotten leaves its files until the user discards them', async () => {

@@ -16,11 +16,13 @@ import {
   commitOf,
   fillIndex,
   forgetWorktree,
+  keepDetachedCommits,
   nameBranch,
   repairWorktree,
 } from '../checkout/worktree/branch.ts';
 import { copySources, markCopied, readIgnoredList } from '../checkout/worktree/files.ts';
 import { type MergePlan, planMerge } from '../checkout/worktree/merge.ts';
+import { noteUncommitted } from '../checkout/worktree/uncommitted.ts';
 import { isWithin } from '../host/paths.ts';
 import { waitForLock } from '../store/file-lock.ts';
 import { foldersOf, type WorktreePlace, type WorktreeRow, type WorktreeTable } from '../store/worktrees.ts';
@@ -125,7 +127,7 @@ export class Worktree {
       this.update({ branch, start: commit });
       try {
         await addWorktree(main, top, branch, commit);
-        await copySources(main, from, row, signal, () => fillIndex(main, top));
+        await copySources(main, from, row, signal, () => fillIndex(main, top).then(() => noteUncommitted(main, row)));
       } catch (error) {
         await this.clear().catch(() => {});
         throw new Error(`The worktree could not be made. ${messageOf(error)}`);
@@ -135,17 +137,21 @@ export class Worktree {
     }, signal);
   }
 
-  /** Deletes its folder, whatever is in it. Its branch stays if that has commits of its own. Call it under the lock. */
-  async clear(): Promise<void> {
+  /** Deletes its folder, whatever is in it, and returns the branches that have its commits. Call it under the lock. */
+  async clear(): Promise<string[]> {
     const { row, project, checkout } = this;
     const state = row.state === 'new' ? 'new' : 'removed';
-    if (state === 'new' && !row.branch) return this.close();
+    if (state === 'new' && !row.branch) return this.close().then(() => []);
+    const { top } = foldersOf(row);
+    const detached = row.branch && (await keepDetachedCommits(project.main, top, row.branch));
     this.update({ state, copied: false, setUp: false, unmerged: 0, merges: [] });
     await this.close();
     await transferOn(project.main.host).remove(row.place.parent, [this.id], new AbortController().signal);
     await scratchCopiesOf(checkout).remove();
-    const stays = row.branch && (await forgetWorktree(project.main, foldersOf(row).top, row.branch, row.start));
-    if (!stays) this.update({ branch: undefined });
+    const stays = row.branch && (await forgetWorktree(project.main, top, row.branch, row.start));
+    const branches = [...new Set([stays && row.branch, detached])].flatMap((name) => name || []);
+    this.update({ branch: branches[0] });
+    return branches;
   }
 
   /** For one that has no folder and no session any more. */
@@ -153,6 +159,7 @@ export class Worktree {
     const { dataFolder } = this.checkout;
     await this.close();
     this.table.delete(this.id);
+    worktreesOf(this.project.main).delete(this.id);
     await rm(dataFolder, { recursive: true, force: true });
   }
 

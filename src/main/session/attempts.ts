@@ -1,9 +1,12 @@
+import type { FileDiff } from '../../shared/changes.ts';
 import { isWrite, type SessionEvent } from '../../shared/events.ts';
 import { lastAnswer, latestTurn, usageOf } from '../../shared/turns.ts';
 import { type Attempt, ranked } from '../../shared/worktrees.ts';
 import { describeChange } from '../checkout/changes/diff.ts';
+import { sameVersion } from '../checkout/history/versions.ts';
 import { changedFiles } from '../checkout/worktree/files.ts';
-import { changeBetween } from '../checkout/worktree/merge.ts';
+import { asFile, changeBetween } from '../checkout/worktree/merge.ts';
+import { readUncommitted } from '../checkout/worktree/uncommitted.ts';
 import type { Worktree } from '../project/worktree.ts';
 import { worktreeSummary } from '../store/worktrees.ts';
 import type { Session } from './session.ts';
@@ -47,9 +50,21 @@ function timeOf(events: readonly SessionEvent[]): number {
   return total;
 }
 
+async function diffsOf({ row, project, checkout }: Worktree): Promise<FileDiff[]> {
+  const changed = await changedFiles(project.main, row);
+  const withoutLostWork = await readUncommitted(checkout, row, changed);
+  return checkout.blobs.together(() =>
+    changed.flatMap(({ path, start, now }) => {
+      if (!start || !now) return [];
+      const from = withoutLostWork({ path, start: asFile(start), now: asFile(now) }, asFile(start));
+      return sameVersion(from, asFile(now)) ? [] : describeChange(changeBetween(path, from, now), [], checkout.blobs);
+    }),
+  );
+}
+
 async function attemptOf(session: Session, worktree: Worktree): Promise<Attempt> {
-  const { events, project } = session;
-  const changed = (await worktree.exists()) ? await changedFiles(project.main, worktree.row) : [];
+  const { events } = session;
+  const files = (await worktree.exists()) ? await diffsOf(worktree) : [];
   const own = events.filter(({ thread }) => !thread);
   const { row } = worktree;
   return {
@@ -61,9 +76,7 @@ async function attemptOf(session: Session, worktree: Worktree): Promise<Attempt>
     end: latestTurn(events).find((event) => event.type === 'turn_ended'),
     text: lastAnswer(own),
     ...checksOf(events),
-    files: changed.flatMap(({ path, start, now }) =>
-      start && now ? describeChange(changeBetween(path, start, now), [], project.main.blobs) : [],
-    ),
+    files,
     usage: usageOf(events),
     milliseconds: timeOf(events),
   };

@@ -1,6 +1,7 @@
 import { chmodSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { makeRepository } from '../../../e2e/support/git.ts';
 import { call } from '../../../e2e/support/model-server.ts';
 import { git, writeFiles } from '../../../e2e/support/project.ts';
 import { numbered, startWithWorktree } from '../../../e2e/support/worktrees.ts';
@@ -158,4 +159,100 @@ test('a merge waits for a running session, and keeps to the rules that deny an e
   await client.request('sessions/stop', { session: fork.id });
   await expect(tree.merge()).rejects.toThrow('Nothing was merged');
   expect(read('a.txt')).toBe(numbered());
+});
+
+describe("the user's uncommitted work", () => {
+  const committed = { ...files, 'b.txt': numbered(), 'gone.txt': 'gone', 'run.sh': 'run' };
+  const uncommitted = { 'a.txt': numbered({ 6: 'mine' }), 'b.txt': numbered({ 3: 'mine' }), 'drafts/new.txt': 'mine' };
+
+  test('stays when git discards it in the worktree, and the merge says so', async () => {
+    const location = makeRepository(committed);
+    rmSync(join(location, 'gone.txt'));
+    chmodSync(join(location, 'run.sh'), 0o755);
+    const { tree, root, read, exists } = await startWithWorktree({ location, uncommitted });
+    expect(await tree.run('git reset --hard && git clean -fd && sed -i 7cmodel a.txt')).toContain('Exit code 0');
+    expect((await tree.summary()).worktree.unmerged).toBe(1);
+
+    const { text, files } = await tree.merge();
+    expect([files, text]).toEqual([['a.txt'], expect.stringMatching(/Your uncommitted.*b\.txt.*new\.txt.*gone.*run/s)]);
+    expect(['a.txt', 'b.txt', 'drafts/new.txt'].map(read)).toEqual([
+      numbered({ 6: 'mine', 7: 'model' }),
+      numbered({ 3: 'mine' }),
+      'mine',
+    ]);
+    expect([exists('gone.txt'), statSync(join(root, 'run.sh')).mode & 0o777]).toEqual([false, 0o755]);
+    expect([(await tree.merge()).files, (await tree.remove()).done]).toEqual([[], true]);
+  });
+
+  test('stays after a stash in a terminal, with CRLF in the folder, and also after an earlier merge', async () => {
+    const crlf = (text) => text.replaceAll('\n', '\r\n');
+    const start = { 'a.txt': numbered(), '.gitattributes': '*.txt eol=crlf\n' };
+    const mine = { 'a.txt': crlf(numbered({ 6: 'mine' })), 'new.md': 'mine' };
+    const { tree, read } = await startWithWorktree({ files: start, uncommitted: mine });
+    git(tree.path, 'stash', '--include-untracked');
+    expect((await tree.proposal()).spared).toEqual(['a.txt', 'new.md']);
+    git(tree.path, 'stash', 'pop');
+    tree.write({ 'a.txt': crlf(numbered({ 6: 'mine, improved' })), 'new.md': 'improved' });
+    expect((await tree.merge()).files).toEqual(['a.txt', 'new.md']);
+
+    git(tree.path, 'stash', '--include-untracked');
+    tree.write({ 'a.txt': crlf(numbered({ 1: 'model' })) });
+    await tree.merge();
+    expect([read('a.txt'), read('new.md')]).toEqual([crlf(numbered({ 1: 'model', 6: 'mine, improved' })), 'improved']);
+  });
+
+  test('is a conflict where the model rewrites those lines after discarding them', async () => {
+    const { tree, read, client } = await startWithWorktree({ files: committed, uncommitted, script: ['No.'] });
+    await tree.run('git checkout -- a.txt');
+    await tree.run('sed -i 6cmodel a.txt; git restore b.txt; sed -i 3cmodel b.txt');
+    expect((await tree.merge()).conflicts).toEqual(['a.txt', 'b.txt']);
+    await client.request('worktrees/resolve', { session: tree.session });
+    await expect.poll(async () => (await tree.summary()).status).toBe('idle');
+    tree.write({ 'a.txt': numbered({ 6: 'both' }), 'b.txt': numbered({ 3: 'both' }) });
+    expect([(await tree.merge()).done, read('a.txt')]).toEqual([true, numbered({ 6: 'both' })]);
+  });
+
+  test('goes where the model edits, moves or deletes it by name', async () => {
+    const { tree, read, exists, client } = await startWithWorktree({
+      files: committed,
+      uncommitted: { ...uncommitted, 'old.txt': 'old' },
+    });
+    await tree.run('rm -r drafts; mv old* newer.txt');
+    await tree.tool('read_file', { path: 'a.txt' });
+    await tree.tool('edit_file', { path: 'a.txt', old_string: 'mine', new_string: '6' });
+    for (const name of ['changes/undo', 'changes/redo']) await client.request(name, { session: tree.session });
+    expect((await tree.proposal()).spared).toEqual([]);
+    await tree.merge();
+    expect([read('a.txt'), exists('drafts'), exists('old.txt'), read('newer.txt')]).toEqual([
+      numbered(),
+      false,
+      false,
+      'old',
+    ]);
+  });
+});
+
+test('a rewind acts in the worktree, and the next merge takes back what was merged of it', async () => {
+  const write = (path) => [call('write_file', { path, content: path }), 'Written.'];
+  const script = [...write('one'), ...write('two'), call('delete_file', { path: 'a.txt' }), 'Deleted.'];
+  const { tree, client, exists } = await startWithWorktree({ files, script });
+  const { session } = tree;
+  const rewind = async (text) => {
+    const { events } = await client.request('sessions/open', { session });
+    return client.request('changes/rewind', { session, to: events.find((event) => event.text === text).seq });
+  };
+  for (const text of ['First', 'Second']) await tree.turn(text);
+  await tree.merge();
+
+  expect((await rewind('Second')).done).toBe(true);
+  expect([tree.exists('one'), tree.exists('two'), exists('two')]).toEqual([true, false, true]);
+  expect((await tree.summary()).worktree.unmerged).toBe(1);
+  await tree.merge();
+  expect([exists('one'), exists('two')]).toEqual([true, false]);
+
+  await tree.turn('Third');
+  await tree.remove({ discard: true });
+  await expect(client.request('changes/undo', { session })).rejects.toThrow('has been removed');
+  expect(await rewind('First')).toMatchObject({ done: true, files: [] });
+  expect([tree.exists(), exists('one'), exists('a.txt')]).toEqual([false, true, true]);
 });

@@ -8,7 +8,13 @@ import { count } from '../../shared/format.ts';
 import { fewOf } from '../../shared/history.ts';
 import { draftOf, retype } from '../../shared/hunks.ts';
 import type { Audience } from '../../shared/session.ts';
-import { type MergeFile, type MergeProposal, type MergeResult, mergeReview } from '../../shared/worktrees.ts';
+import {
+  type MergeFile,
+  type MergeProposal,
+  type MergeResult,
+  mergeReview,
+  sparedTitle,
+} from '../../shared/worktrees.ts';
 import { textsOf } from '../checkout/changes/diff.ts';
 import { mergeTexts } from '../checkout/changes/merge.ts';
 import { changedIgnoredFiles } from '../checkout/worktree/files.ts';
@@ -80,6 +86,7 @@ async function propose(session: Session, plan: MergePlan) {
     ),
     files,
     leftOut: leftOut.map(({ path, reason }) => `${path} (${reason})`),
+    spared: plan.spared,
     lastMerge: plan.row.merges.findLast((merge) => merge.entry && plan.merged.has(merge))?.entry,
   };
   return { proposal, review: reviewOf(session, files) };
@@ -135,6 +142,7 @@ export function merge(session: Session, version?: string): Promise<MergeResult> 
       const text = [
         ...(entry ? listed(`${outcome}, uncommitted:`, paths) : ['There is nothing to merge.']),
         ...listed('Left in the worktree:', [...dropped, ...leftOut]),
+        ...listed(sparedTitle, plan.spared),
       ].join('\n');
       return { done: true, entry, files: paths, conflicts: [], leftOut, text };
     }),

@@ -46,6 +46,13 @@ async function revisionsOf({ checkout, store }: Scope): Promise<Revisions> {
 const nothingTo = (direction: Direction, { session }: Scope) =>
   new Error(`There is nothing to ${direction} in this ${session ? 'session' : 'project'}.`);
 
+function requireFiles({ session }: Scope): void {
+  if (session?.worktree?.row.state === 'removed')
+    throw new UsageError(
+      "This session's worktree has been removed. A merge from it is undone in the project's history.",
+    );
+}
+
 const sessionOf = async (scope: Scope, { source }: Group) =>
   scope.session ?? (source && scope.findSession(source.session));
 
@@ -76,6 +83,7 @@ function recordWrites(direction: Direction, run: Run | undefined, turn: number, 
 
 export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restoration> {
   const { checkout } = scope;
+  requireFiles(scope);
   const known = await revisionsOf(scope);
   const turns = scope.session ? turnsIn(scope.session, known, scope.turn) : turnsOf(known);
   const turn = turns.findLast((group) => awaitsUndo(group) && (scope.turn !== undefined || !isPassed(group, known)));
@@ -118,6 +126,7 @@ export async function redo(scope: Scope, choice: RestoreChoice): Promise<Restora
   const turn = scope.turn === undefined ? undone && turns.findLast((each) => tookBack(undone, each)) : turns[0];
   const subject = undone ?? (turn && stateOf(turn).canRedo ? turn : undefined);
   if (!subject) throw scope.turn === undefined ? nothingTo('redo', scope) : new UsageError('That turn is not undone.');
+  requireFiles(scope);
   const session = await sessionOf(scope, subject);
   return held(session, async (run) => {
     const isTurnUndo = subject.source && (subject === turn || kindOf(subject) === 'undo');
@@ -153,7 +162,7 @@ export function rewind(session: Session, to: number, choice: RestoreChoice): Pro
     await completeHistory(run.checkout, session.log.store);
     const turn = run.events.findLast(({ seq, type }) => seq < to && type === 'turn_started')?.seq ?? 0;
     const select = (known: Revisions): Selection => {
-      const turns = turnsIn(session, known);
+      const turns = session.worktree?.row.state === 'removed' ? [] : turnsIn(session, known);
       const isLater = ({ source }: Pick<Intent, 'source'>) =>
         (source?.turn ?? 0) >= turn && (source?.message ?? 0) >= to;
       const revisions = revisionsIn(turns, known).filter(({ entries }) => entries.some(isLater));

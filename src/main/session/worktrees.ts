@@ -72,12 +72,11 @@ export async function removeWorktree(
       await commitToBranch(project.main, foldersOf(row).top, row.branch, message);
       worktree.update({ start: undefined });
     }
-    await worktree.clear();
-    const { branch } = worktree.row;
+    const branches = (await worktree.clear()).join(' and the branch ');
     return {
       done: true,
       lost,
-      text: `The worktree is removed.${branch ? ` Its commits are on the branch ${branch}.` : ''}`,
+      text: `The worktree is removed.${branches && ` Its commits are on the branch ${branches}.`}`,
     };
   });
   if (result.done && !sessions.inWorktree(worktree.id)[0]) await worktree.forget();

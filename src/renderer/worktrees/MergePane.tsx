@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import { count } from '../../shared/format.ts';
 import { fewOf } from '../../shared/history.ts';
 import type { Finding } from '../../shared/views.ts';
-import { type MergeFile, type MergeProposal, mergeReview } from '../../shared/worktrees.ts';
+import { type MergeFile, type MergeProposal, mergeReview, sparedTitle } from '../../shared/worktrees.ts';
 import { client } from '../app/client.ts';
 import { useRequest } from '../app/use-request.ts';
 import { dropFile, keepFile, markResolved, useReview } from '../review/drafts.ts';
@@ -130,7 +130,7 @@ function Merge({ workspace, session }: { workspace: string; session: string }) {
   }
   if (!proposal) return <div className="grow" aria-busy />;
 
-  const { version, files, leftOut, lastMerge: entry } = proposal;
+  const { version, files, leftOut, spared, lastMerge: entry } = proposal;
   const merge = () =>
     draftsSaved()
       .then(() => client.request('worktrees/merge', { session, version }))
@@ -153,6 +153,7 @@ function Merge({ workspace, session }: { workspace: string; session: string }) {
       <div className="pane-notices">
         {entry && files[0] && <Callout action={undo}>Earlier work of this worktree is in the project.</Callout>}
         {leftOut[0] && <Callout>{`These stay in the worktree: ${fewOf(leftOut, 5).join(', ')}`}</Callout>}
+        {spared[0] && <Callout>{`${sparedTitle} ${fewOf(spared, 5).join(', ')}`}</Callout>}
       </div>
       {files[0] ? (
         <Review {...{ session, proposal, merge }} />

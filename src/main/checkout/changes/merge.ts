@@ -44,7 +44,7 @@ function rewritten(lines: string[], some: Rewrite[]): string {
 }
 
 /** Changes to neighbouring lines do not collide. */
-function mergeTextHunks(base: string, target: string, current: string): HunkMerge<string> {
+export function mergeTextHunks(base: string, target: string, current: string): HunkMerge<string> {
   const lines = splitLines(base);
   const [wanted, later] = [rewrites(lines, target), rewrites(lines, current)];
   const outcomes: HunkMerge<string>['outcomes'] = wanted.map(() => 'applied');

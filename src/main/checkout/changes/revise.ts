@@ -21,8 +21,9 @@ export function revise(changes: FileChange[], revisions: Revisions = {}): Revise
       texts.set(path, null).set(movedFrom, null);
     }
   }
+  const earlier = new Map<string | undefined, Buffer | null>(changes.map(({ path, before }) => [path, before]));
   const results = changes.map((change) => {
-    const source = change.before ?? changes.find(({ path }) => path === change.movedFrom)?.before ?? null;
+    const source = change.before ?? earlier.get(change.movedFrom) ?? null;
     return reviseFile(change, source, texts.get(change.path));
   });
   if (results.every(({ change }, index) => change === changes[index])) return { changes: changes };

@@ -28,9 +28,9 @@ export async function nameBranch(main: Place, worktree: string, request: string)
 }
 
 /** Git fails when it meets another worktree that is half added or half removed. */
-async function changeWorktrees(main: Checkout, args: string[]): Promise<void> {
+async function changeWorktrees(main: Checkout, args: string[]): Promise<string> {
   const lock = await waitForLock(join(main.dataFolder, 'worktrees.lock'));
-  await plainGit(main, ['worktree', ...args]).finally(() => lock.close());
+  return plainGit(main, ['worktree', ...args]).finally(() => lock.close());
 }
 
 /** Adds a worktree that has no files yet. */
@@ -52,6 +52,20 @@ export async function repairWorktree(main: Checkout, top: string): Promise<void>
   throw new Error(`The repository no longer knows the worktree ${top}. Copy what you need from there, then remove it.`);
 }
 
+/** Puts the commits that only a worktree's detached HEAD has on a branch: its own if that leads there. Returns the name. */
+export async function keepDetachedCommits(main: Checkout, top: string, branch: string): Promise<string | undefined> {
+  // The repository may be gone.
+  const listed = await changeWorktrees(main, ['list', '--porcelain']).catch(() => '');
+  const head = /^HEAD (\w+)\ndetached/.exec(listed.split(`worktree ${top}\n`)[1] ?? '')?.[1];
+  const hasMore = async (commit: string, than: string) =>
+    (await plainGit(main, ['rev-list', '-1', commit, '--not', than])) !== '';
+  if (!head || !(await hasMore(head, '--glob=refs/*'))) return undefined;
+  const tip = await commitOf(main, `refs/heads/${branch}`);
+  const name = tip && (await hasMore(tip, head)) ? `${branch}-${head.slice(0, 7)}` : branch;
+  await plainGit(main, ['update-ref', `refs/heads/${name}`, head]);
+  return name;
+}
+
 /**
  * Has git forget a worktree whose folder is gone. Its branch is deleted only if it is still at `start`, and so has no
  * commit of its own. Says whether the branch stays.
@@ -68,7 +82,7 @@ export async function forgetWorktree(main: Checkout, top: string, branch: string
 }
 
 /** Runs a verb that reads the worktree's files, and so would start the filters of a project that is not trusted. */
-async function withFiles(main: Checkout, top: string, args: string[], input?: string): Promise<string> {
+export async function gitWithFiles(main: Checkout, top: string, args: string[], input?: string): Promise<string> {
   const place = { host: main.host, root: top };
   const settings = main.config.trusted ? [] : await withoutOwnFilters(place, await findGit(main));
   return plainGit(place, args, { settings, input, signal: AbortSignal.timeout(600_000) });
@@ -76,7 +90,7 @@ async function withFiles(main: Checkout, top: string, args: string[], input?: st
 
 /** The index gets the commit's files, so what the user had not committed is uncommitted here too. */
 export async function fillIndex(main: Checkout, top: string): Promise<void> {
-  await withFiles(main, top, ['reset', '--quiet']);
+  await gitWithFiles(main, top, ['reset', '--quiet']);
 }
 
 /** The files that a commit of everything would have. A protected file goes in only if it is tracked already. */
@@ -91,10 +105,10 @@ export async function commitToBranch(main: Checkout, top: string, branch: string
   const git = async (...args: string[]) => (await plainGit(place, args)).trim();
   const tracked = new Set(await listWith(place, ['--cached']));
   const added = (await committableFiles(place)).filter((path) => !tracked.has(path));
-  await withFiles(main, top, ['add', '--update']);
-  await withFiles(main, top, ['update-index', '--add', '-z', '--stdin'], added.map((path) => `${path}\0`).join(''));
+  await gitWithFiles(main, top, ['add', '--update']);
+  await gitWithFiles(main, top, ['update-index', '--add', '-z', '--stdin'], added.map((path) => `${path}\0`).join(''));
   const [tree, head, tip] = await Promise.all([
-    withFiles(main, top, ['write-tree']).then((printed) => printed.trim()),
+    gitWithFiles(main, top, ['write-tree']).then((printed) => printed.trim()),
     commitOf(place, 'HEAD'),
     commitOf(place, `refs/heads/${branch}`),
   ]);

@@ -9,7 +9,7 @@ import { relocate } from '../copy/relocate.ts';
 import { filesOf } from '../files/files.ts';
 import { plainGit } from '../git/plain-git.ts';
 import { type Content, readContents } from '../history/contents.ts';
-import { foldersAbove, isBelow } from '../history/paths.ts';
+import { foldersAbove, isBelow, nameOf } from '../history/paths.ts';
 import { isBuildFile, isBuildFolder } from '../history/scan.ts';
 import { sameVersion } from '../history/versions.ts';
 
@@ -68,6 +68,15 @@ async function entriesAt(checkout: Checkout, root: string, paths: Iterable<strin
   return reads.flatMap(({ path, stat }) => (stat && stat.kind !== 'other' ? { ...stat, path } : []));
 }
 
+/** The folders that are not ignored. Git lists none, so an empty one would be missed. */
+async function plainFolders({ host }: Checkout, root: string, ignored: FileEntry[]): Promise<FileEntry[]> {
+  const paths = [otherWorktrees, ...ignored.flatMap(({ path, kind }) => (kind === 'folder' ? path : []))];
+  const names = new Set(['.git', ...dependencies.map((name) => name.slice(0, -1))]);
+  const skip = new Set([...names, ...paths.flatMap((path) => (names.has(nameOf(path)) ? [] : `/${path}`))]);
+  const entries = await host.scan(root, { skip: [...skip] });
+  return entries.filter(({ path, kind }) => kind === 'folder' && !skip.has(nameOf(path)) && !skip.has(`/${path}`));
+}
+
 /** A copy of the files that the worktree started from. Git could not hold them byte for byte, nor a submodule's. */
 const baseFolderOf = (row: Located) => `${foldersOf(row).data}/base`;
 
@@ -123,7 +132,10 @@ export async function copySources(
   const { own, top, root } = foldersOf(row);
   const { tracked, untracked, ...listed } = await listPaths({ host, root: from });
   const ignored = await ignoredEntries(main, from, listed.ignored);
-  const sources = await entriesAt(main, from, [...tracked, ...untracked]);
+  const [sources, folders] = await Promise.all([
+    entriesAt(main, from, [...tracked, ...untracked]),
+    plainFolders(main, from, ignored),
+  ]);
   const small = ignored
     .filter(({ kind, size }) => kind !== 'folder' && size <= early.bytes)
     .sort((one, other) => one.path.length - other.path.length)
@@ -131,7 +143,7 @@ export async function copySources(
 
   // Only the user may enter it, as the original's folders may be private too.
   await host.arrangeFolders({ remove: [], make: [root], modes: [{ path: own, mode: 0o700 }] });
-  await copyEntries(host, from, top, [...sources, ...small], signal);
+  await copyEntries(host, from, top, [...folders, ...sources, ...small], signal);
   await relocate(host, from, top, [...sources, ...small], []);
   // From the worktree, so that the two agree even if the user saves a file meanwhile.
   const both = [copyEntries(host, top, baseFolderOf(row), sources, signal), meanwhile()];

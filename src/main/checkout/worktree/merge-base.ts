@@ -22,11 +22,13 @@ export class MergeBases {
     private readonly row: WorktreeRow,
     private readonly checkouts: Sides<Checkout>,
   ) {
+    const revisions: Partial<Sides<Revisions>> = {};
     for (const merge of row.merges) {
       const { entry, into, files } = merge;
       if (!entry) continue;
-      const entries = historyOf(checkouts[into]).entries();
-      const known = new Revisions(entries.filter(({ id }) => id >= entry));
+      const history = historyOf(checkouts[into]);
+      const known = revisions[into] ?? new Revisions(history.entries().filter(({ id }) => id >= entry));
+      revisions[into] = known;
       const written = Object.keys(files).flatMap((path) => known.find(entry, path) ?? []);
       const isWhole = written.length > 0 && !written.some(isInPlace);
       const paths = written.filter(({ left, after }) => !sameVersion(left, after)).map(({ path }) => path);

@@ -9,16 +9,16 @@ import type { FileChange } from '../changes/change.ts';
 import { describeChange, textsOf } from '../changes/diff.ts';
 import { revise } from '../changes/revise.ts';
 import type { Checkout } from '../checkout.ts';
-import { isBinary } from '../files/encoding.ts';
 import { TextFile } from '../files/text-file.ts';
 import { type Content, contentOf, isLarge, nothing, readContents } from '../history/contents.ts';
 import { historyOf } from '../history/history.ts';
 import { foldersAbove } from '../history/paths.ts';
 import { step } from '../history/step.ts';
-import { kindOf, sameVersion } from '../history/versions.ts';
+import { sameVersion } from '../history/versions.ts';
 import type { PendingWrite } from '../history/write.ts';
 import { changedFiles } from './files.ts';
 import { MergeBases, type NewBase, type Sides, withMerge } from './merge-base.ts';
+import { isText, readUncommitted } from './uncommitted.ts';
 
 /** A file that the worktree has changed since its merge base. */
 export interface PlannedFile extends Sides<Content> {
@@ -39,6 +39,8 @@ export interface MergePlan {
   /** Those whose change the project has already. */
   same: PlannedFile[];
   leftOut: { path: string; reason: string }[];
+  /** The files in which the worktree has lost uncommitted changes of the user's. The merge leaves those in place. */
+  spared: string[];
   /** The earlier merges of which something is still in the project. */
   merged: Set<MergeRecord>;
 }
@@ -46,7 +48,7 @@ export interface MergePlan {
 const markers = { ours: '<<<<<<< project', middle: '=======', theirs: '>>>>>>> worktree' };
 const unresolved = 'It still has conflict markers.';
 
-const asFile = (content: Content) => (content.hash === folderHash ? nothing : content);
+export const asFile = (content: Content) => (content.hash === folderHash ? nothing : content);
 
 export function changeBetween(path: string, from: Content, to: Content): FileChange {
   const [before, after] = [asFile(from), asFile(to)];
@@ -58,8 +60,6 @@ export function changeBetween(path: string, from: Content, to: Content): FileCha
     afterMode: after.mode,
   };
 }
-
-const isText = (content: Content) => kindOf(content) === 'file' && content.bytes && !isBinary(content.bytes);
 
 function hasMarkers(content: Content): boolean {
   const lines = isText(content) ? textsOf(null, content.bytes ?? null)[1].split('\n') : [];
@@ -87,8 +87,7 @@ function merged(base: Content, ours: Content, theirs: Content, { blobs }: Checko
 }
 
 /** Whether a folder of the project holds nothing but files that the merge deletes. */
-async function isEmptied({ host, root }: Checkout, folder: string, files: PlannedFile[]): Promise<boolean> {
-  const deleted = new Set(files.flatMap(({ path, result }) => (result.hash ? [] : path)));
+async function isEmptied({ host, root }: Checkout, folder: string, deleted: Set<string>): Promise<boolean> {
   const entries = await host.scan(`${root}/${folder}`);
   return entries.every(({ path, kind }) => kind === 'folder' || deleted.has(`${folder}/${path}`));
 }
@@ -100,8 +99,11 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
   const changed = await changedFiles(main, row, bases.paths);
   const isOutside = (path: string) => isWithin(path, '..');
   const inside = changed.flatMap(({ path }) => (isOutside(path) ? [] : path));
-  const current = await readContents(main, inside, new Set());
-  const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], merged: new Set() };
+  const [current, withoutLostWork] = await Promise.all([
+    readContents(main, inside, new Set()),
+    readUncommitted(checkouts.worktree, row, changed),
+  ]);
+  const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], spared: [], merged: new Set() };
   const yieldIfDue = pace();
 
   for (const { path, start, now: worktree } of changed) {
@@ -120,16 +122,21 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
       plan.leftOut.push({ path, reason: 'too large' });
       continue;
     }
-    const file = { path, base, standing, project, worktree, ...merged(base, asFile(project), asFile(worktree), main) };
+    const sides = { path, start: asFile(start), now: asFile(worktree) };
+    const common = withoutLostWork(sides, base, standing.at(-1)?.entry);
+    if (!sameVersion(common, base) && !sameVersion(project, worktree)) plan.spared.push(path);
+    if (sameVersion(common, sides.now)) continue;
+    const file = { path, base, standing, project, worktree, ...merged(common, asFile(project), sides.now, main) };
     plan[sameVersion(file.result, asFile(project)) ? 'same' : 'files'].push(file);
   }
 
-  for (const file of plan.files.filter(({ project }) => project.hash === folderHash)) {
-    if (await isEmptied(main, file.path, plan.files)) continue;
-    plan.files = plan.files.filter((other) => other !== file);
-    plan.leftOut.push({ path: file.path, reason: 'a folder is in its place' });
+  const deleted = new Set(plan.files.flatMap(({ path, result }) => (result.hash ? [] : path)));
+  const files: PlannedFile[] = [];
+  for (const file of plan.files) {
+    if (file.project.hash !== folderHash || (await isEmptied(main, file.path, deleted))) files.push(file);
+    else plan.leftOut.push({ path: file.path, reason: 'a folder is in its place' });
   }
-  return plan;
+  return { ...plan, files };
 }
 
 const collisionsOf = ([ours, theirs]: [string, string]) => lineEdits(splitLines(ours), splitLines(theirs));
@@ -182,15 +189,14 @@ export async function writeMerge(plan: MergePlan, title: string, revisions: Revi
   const history = historyOf(checkouts.project);
   const entry = all[0] && (await history.exclusively((write) => write({ kind: 'merge', title }, all)));
 
-  const isReplaced = (path: string, { hash }: Content) =>
-    writes.some((one) => one.path === path && one.to.hash !== hash);
+  const replaced = new Set(writes.flatMap(({ path, from, to }) => (from.hash === to.hash ? [] : path)));
   const bases = [...files, ...plan.same].map(({ path, base, project, worktree, standing }): NewBase => {
     return {
       path,
       standing,
       from: base,
       to: asFile(worktree),
-      ...(isReplaced(path, project) && { replaced: project.hash }),
+      ...(replaced.has(path) && { replaced: project.hash }),
     };
   });
   const merges = await withMerge(checkouts.project, row, { into: 'project', entry: entry?.id }, bases);

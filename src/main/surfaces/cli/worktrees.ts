@@ -2,7 +2,6 @@ import { UsageError } from '../../../shared/errors.ts';
 import { count, formatSize } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SessionSummary } from '../../../shared/session.ts';
-import type { WorktreeListing } from '../../../shared/worktrees.ts';
 import type { Options } from '../options.ts';
 import { connectToProject, outputOf, sessionNamed, withClient } from './connect.ts';
 import { exitCodes, oneLine, print, say } from './print.ts';
@@ -53,13 +52,13 @@ export async function mergeCommand(options: Options): Promise<number> {
 
 type WorktreeOptions = Options & { discard?: boolean };
 
-async function list(client: Client, worktrees: WorktreeListing[], options: Options): Promise<number> {
+async function list(client: Client, workspace: string, options: Options): Promise<number> {
+  const listed = () => client.request('worktrees/list', { workspace });
+  for (const { session } of await listed())
+    if (session) await client.request('worktrees/refresh', { session: session.id });
   const rows = [];
-  for (const worktree of worktrees) {
-    if (worktree.session) await client.request('worktrees/refresh', { session: worktree.session.id });
-    const [now = worktree] = (await client.request('worktrees/list', {})).filter(({ id }) => id === worktree.id);
-    rows.push({ ...now, bytes: await client.request('worktrees/size', { worktree: worktree.id }) });
-  }
+  for (const worktree of await listed())
+    rows.push({ ...worktree, bytes: await client.request('worktrees/size', { worktree: worktree.id }) });
   const lines = rows.flatMap(({ id, session, branch, path, unmerged, bytes }) => [
     `${id}  ${session ? `${oneLine(session.title)} (session ${session.id})` : 'Its session has been deleted'}`,
     `    ${[branch, count(unmerged, 'unmerged file'), bytes ? formatSize(bytes) : 'folder deleted', path].join(' · ')}`,
@@ -80,7 +79,7 @@ export async function worktreesCommand([name = 'list', id]: string[], options: W
   const asJson = outputOf(options).endsWith('json');
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options, 'history');
-    if (verb === 'list') return list(client, await client.request('worktrees/list', { workspace }), options);
+    if (verb === 'list') return list(client, workspace, options);
     const worktree =
       id?.trim().toLowerCase() ?? (options.session && (await sessionNamed(client, options.session)).worktree?.id);
     if (!worktree) throw new UsageError('Give the id of a worktree. "tenon worktrees" lists them.');
