@@ -12,7 +12,7 @@ locate() {
   return 1
 }
 
-# launch FOLDER PATH PROGRAM ARGUMENT…, with the caller's `set_environment`.
+# launch FOLDER PATH PROGRAM ARGUMENT…, with the caller's `set_environment` and `still_absent`.
 # The exit is marked on both streams, because a stray child may keep them open long after.
 launch() {
   cd "$1" 2>/dev/null || { mark no-folder && return; }
@@ -24,6 +24,6 @@ launch() {
   mark started
   (unset OLDPWD; set_environment; exec "$@" 2>&3 3>&-)
   code=$?
-  mark "exit $code"
+  if still_absent; then mark "exit $code absent"; else mark "exit $code"; fi
   mark "exit $code" >&3
 }

@@ -76,3 +76,25 @@ scan() (
     list "$level" "$@" | head -n $((limit * 2))
   fi
 )
+
+# scan_changes SINCE FILES BYTES SCAN_ARGUMENT… gives the listing, its latest change time, and then the name and content
+# of each file that has changed since. If those are more than FILES or BYTES, it gives none of them.
+scan_changes() {
+  since=$1 most_files=$2 most_bytes=$3
+  shift 3
+  { changed=$(scan "$@" | awk -F '|' -v since="$since" -v files="$most_files" -v bytes="$most_bytes" '
+    { print | "cat >&3" }
+    $4 "" > latest && $4 ~ /^[0-9][-0-9:.+ ]*$/ { latest = $4 "" }
+    since != "" && $4 "" >= since "" && NF == 5 && $1 ~ /^8...$/ && $5 ~ /^\.\/.*\/\/$/ && files >= 0 {
+      files--; bytes -= $2; names = names "\n" $5
+    }
+    END { close("cat >&3"); print latest (files >= 0 && bytes >= 0 ? names : "") }'); } 3>&1
+  mark
+  printf '%s\n' "$changed" | {
+    read -r latest && mark "$latest"
+    while IFS= read -r name; do
+      printf %s "${name%//}" && mark
+      content "$1/${name%//}" 0 $((most_bytes + 1)) </dev/null
+    done
+  }
+}

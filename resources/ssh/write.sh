@@ -19,6 +19,15 @@ reach() { eval "state$number=\$1 in_place$number=\$in_place"; }
 
 refuse() { echo "$1" >&2 && return 1; }
 
+# no_link_above PATH
+no_link_above() {
+  above=${1%/*}
+  while [ -n "$above" ]; do
+    [ ! -L "$above" ] || refuse CHANGED || return
+    above=${above%/*}
+  done
+}
+
 make_folder() {
   [ -e "${1:-/}" ] || [ -L "$1" ] && return
   make_folder "${1%/*}" || return

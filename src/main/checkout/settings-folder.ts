@@ -61,8 +61,12 @@ export function projectSettingsFolder(host: Host, root: string): SettingsFolder 
 
   return {
     async read() {
-      const entries = (await Promise.all(own.map(entriesIn))).flat();
-      const found = await readAll([...looseFiles.map((path) => ({ kind: 'file', path })), ...entries]);
+      const [loose, ...listed] = await Promise.all([
+        readAll(looseFiles.map((path) => ({ kind: 'file', path }))),
+        ...own.map(entriesIn),
+      ]);
+      const entries = listed.flat();
+      const found = [...loose, ...(await readAll(entries))];
       // Projects that serve several assistants link `.claude/skills`, or each skill, to another folder.
       const links = found.filter(
         ({ path, stat }) => stat?.kind === 'folder' && /^\.claude\/(skills|commands|agents)(\/[^/]+)?$/.test(path),

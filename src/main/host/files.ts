@@ -33,6 +33,8 @@ export interface FileRead {
 export interface FileEntry extends Stat {
   /** Relative to the scanned folder, with forward slashes. */
   path: string;
+  /** Its content, if that came with the scan. */
+  bytes?: Buffer;
 }
 
 export interface ScanOptions {
@@ -43,6 +45,8 @@ export interface ScanOptions {
   skip?: string[];
   /** The last result for the same folder. A host may use it to do less; the result is the same without it. */
   previous?: FileEntry[];
+  /** The files that have changed since `previous` will be read next, so a remote host brings a few small ones along. */
+  withChanged?: boolean;
 }
 
 /** A write never follows a symlink at `path`. It treats the link as a file whose bytes are its target. */
@@ -66,8 +70,11 @@ export interface HostFiles {
   read(requests: ReadRequest[]): Promise<FileRead[]>;
   /** Never follows a symlink. A folder comes before its entries; one that is missing has none. */
   scan(folder: string, options?: ScanOptions): Promise<FileEntry[]>;
-  /** All or nothing; rejects with a `WriteError`. Makes the folders that are missing, and returns them. */
-  write(writes: Write[]): Promise<string[]>;
+  /**
+   * All or nothing; rejects with a `WriteError`. Makes the folders that are missing, and returns them.
+   * With `root`, that folder must still be there, and a file with a symlink on the way to it counts as `CHANGED`.
+   */
+  write(writes: Write[], root?: string): Promise<string[]>;
   /** Removes those of `remove` that are empty, in order, then makes `make`, then sets `modes`. What cannot be done is left. */
   arrangeFolders(folders: FolderChanges): Promise<void>;
   /** Moves files of any size, in order, and keeps their times. Makes the folders that are missing, and replaces nothing. */

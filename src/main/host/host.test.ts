@@ -155,6 +155,45 @@ describe.each(hosts)('a host: $name', ({ open }) => {
       expect(await paths({}, join(root, 'gone'))).toEqual([]);
     });
 
+    it('scans what has changed, and brings no content that differs from the file', async () => {
+      const root = makeProject({ old: 'old' });
+      const previous = await host.scan(root, { withChanged: true });
+      for (const name of ['plain', ...oddNames]) fs.writeFileSync(join(root, name), `${name}\0\xff\n`);
+      const entries = await host.scan(root, { withChanged: true, previous });
+      expect(entries).toMatchObject(await host.scan(root));
+      for (const { path, bytes } of entries) if (bytes) expect(bytes).toEqual(fs.readFileSync(join(root, path)));
+      expect(entries.find(({ path }) => path === 'plain')?.bytes !== undefined).toBe(host.remote);
+    });
+
+    it('writes nothing behind a link or in a root that is gone', async () => {
+      const [root, elsewhere] = [makeProject(), makeProject()];
+      fs.symlinkSync(elsewhere, join(root, 'link'));
+      const write = (path: string, within: string) =>
+        host.write([{ path: join(root, path), bytes: Buffer.from('new'), expected: null }], within);
+      await expect(write('link/a/b', root)).rejects.toMatchObject({ code: 'CHANGED', path: join(root, 'link/a/b') });
+      const gone = join(root, 'gone');
+      await expect(write('gone/a', gone)).rejects.toMatchObject({ code: 'ENOENT', path: gone });
+      expect([fs.readdirSync(root), fs.readdirSync(elsewhere)]).toEqual([['link'], []]);
+    });
+
+    it('reads ahead, but never gives an answer from before the run or before a change', async () => {
+      const root = makeProject({ a: 'one' });
+      const path = join(root, 'a');
+      const look = async () => `${(await host.read([{ path }]))[0]?.bytes} ${(await host.scan(root)).length}`;
+      const ahead = host.readAhead();
+      expect(await ahead.run(look)).toBe('one 1');
+      fs.writeFileSync(path, 'two');
+      expect(await ahead.run(look)).toBe('two 1');
+      ahead.send();
+      await host.write([{ path, bytes: Buffer.from('three'), expected: hash('two') }]);
+      const seen = await ahead.run(async () => {
+        const first = await look();
+        await (await host.spawn({ program: 'sh', args: ['-c', 'printf four | tee a >b'], cwd: root })).exited;
+        return [first, await look()];
+      });
+      expect(seen).toEqual(['three 1', 'four 2']);
+    });
+
     it('writes all or nothing, and leaves nothing behind', async () => {
       const root = makeProject({ a: '1', b: '2', c: '3' });
       const at = (name: string) => join(root, name);
@@ -292,6 +331,17 @@ describe.each(hosts)('a host: $name', ({ open }) => {
       expect((await run('read x; echo "$x/$MY_TOKEN/$PLAIN/$LC_ALL"')).stdout).toBe(
         `//seen/${process.env.LC_ALL ?? ''}\n`,
       );
+    });
+
+    it('takes its input with the launch, and says that paths are still absent only if they are', async () => {
+      const cwd = makeProject();
+      const input = "-é %s \\n 'x'\0\n\n".repeat(5000);
+      const cat = await host.spawn({ program: 'cat', args: [], cwd, input });
+      expect((await capture(cat, AbortSignal.timeout(30_000))).stdout).toBe(input);
+      const run = async (line: string) =>
+        (await host.spawn({ program: 'sh', args: ['-c', line], cwd, absent: [join(cwd, 'a'), join(cwd, 'b')] })).exited;
+      expect(await run('exit 3')).toEqual({ code: 3, ...(host.remote && { stillAbsent: true }) });
+      expect(await run('ln -s nowhere b')).toEqual({ code: 0 });
     });
 
     it('carries a large binary stream both ways', async () => {

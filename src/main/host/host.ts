@@ -21,10 +21,18 @@ export interface HostLink {
   health(): Promise<Health[]>;
 }
 
+/** For work that reads much the same each time. A remote host asks for all of that at once, and afresh for each run. */
+export interface ReadAhead {
+  /** Asks now, for a run that is about to begin. */
+  send(): void;
+  run<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
 /** This computer or one behind SSH: its files and processes. Paths are absolute, and each call costs one round trip. */
 export interface Host extends HostFiles, HostProcesses, HostSearch {
   readonly machine: Machine;
   readonly remote: boolean;
   readonly link?: HostLink;
+  readAhead(): ReadAhead;
   close(): Promise<void>;
 }

@@ -9,6 +9,10 @@ export interface ProcessLaunch {
   env?: Record<string, string>;
   /** Without this, stdin is at end-of-file. */
   stdin?: boolean;
+  /** All of its input. It goes with the launch, which saves the round trip that `stdin` would take. */
+  input?: string;
+  /** Paths at which nothing is. A remote host looks at them again as the program ends, for `stillAbsent`. */
+  absent?: string[];
   /** Ending it kills its descendants at once. So it gets no SIGTERM, which gives them time to clean up. */
   supervisor?: boolean;
 }
@@ -16,6 +20,8 @@ export interface ProcessLaunch {
 export interface Exit {
   code: number | null;
   signal?: string;
+  /** Nothing has appeared at the launch's `absent` paths. Without this, that is not known. */
+  stillAbsent?: true;
 }
 
 export interface Process {

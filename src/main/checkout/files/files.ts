@@ -66,8 +66,8 @@ export class Files {
   }
 
   /** Refuses a path that leaves the project by `..`, as an absolute path or through a symlink. */
-  resolve(path: string): Promise<ProjectFile> {
-    return this.find(path, { length: 0 });
+  resolve(path: string, length = 0): Promise<ProjectFile> {
+    return this.find(path, { length });
   }
 
   async read(path: string, range: Range): Promise<ProjectFile> {
@@ -121,26 +121,26 @@ export class Files {
 
   /** All or nothing, and only if each file still has its `before`. Returns the folders that it made. */
   async write(changes: FileChange[]): Promise<string[]> {
-    const paths = changes.map(({ path }) => path);
+    const { host, root } = this.checkout;
+    const stray = changes.find(({ path }) => this.relative(this.absolute(path)) !== path);
+    if (stray) throw new OutsideProject(stray.path);
     await this.refuseUnsaved(changes);
     try {
       // Since the change was approved, the project may have gone, or a folder on the way become a symlink.
-      const [project, ...places] = await this.readMany(['.', ...paths], { length: 0, keepLink: true });
-      if (!project?.stat) throw new Error('The project folder is no longer there. Nothing was changed.');
-      const moved = places.findIndex((file, index) => file.path !== paths[index]);
-      if (moved >= 0) throw new WriteError(this.absolute(paths[moved] ?? ''), 'CHANGED');
-      const made = await this.checkout.host.write(
+      const made = await host.write(
         changes.map(({ path, before, after, afterMode }) => ({
           path: this.absolute(path),
           bytes: after,
           expected: hashOrNull(before),
           mode: afterMode,
         })),
+        root,
       );
       for (const listener of this.listeners) listener(changes);
       return made.flatMap((folder) => this.relative(folder) ?? []);
     } catch (error) {
       if (!(error instanceof WriteError)) throw error;
+      if (error.path === root) throw new Error('The project folder is no longer there. Nothing was changed.');
       const cause = causes[error.code] ?? error.code;
       throw new Error(`Cannot write ${this.relative(error.path)}: ${cause}. Nothing was changed.`);
     }

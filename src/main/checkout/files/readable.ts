@@ -34,8 +34,8 @@ function dependencyFolders(env: Record<string, string>): (string | undefined)[] 
   ];
 }
 
-async function inProject(checkout: Checkout, path: string): Promise<Readable> {
-  return { checkout, file: await filesOf(checkout).resolve(path), inProject: true, nameOf: (inner) => inner };
+async function inProject(checkout: Checkout, path: string, length = 0): Promise<Readable> {
+  return { checkout, file: await filesOf(checkout).resolve(path, length), inProject: true, nameOf: (inner) => inner };
 }
 
 async function findOutside(checkout: Checkout, path: string): Promise<Readable> {
@@ -91,11 +91,11 @@ async function findOutside(checkout: Checkout, path: string): Promise<Readable> 
   };
 }
 
-/** Finds a path for reading. One outside the project is judged by where its symlinks lead. */
-export async function findReadable(checkout: Checkout, path: string): Promise<Readable> {
+/** Finds a path for reading, with up to `length` bytes if it is the project's. One outside is judged by where its symlinks lead. */
+export async function findReadable(checkout: Checkout, path: string, length = 0): Promise<Readable> {
   const saved = savedOutputsOf(checkout).find(path);
   if (saved) return { ...(await inProject(saved.checkout, saved.path)), inProject: false };
-  return inProject(checkout, path).catch((error) => {
+  return inProject(checkout, path, length).catch((error) => {
     if (!(error instanceof OutsideProject) || checkout.host.machine.platform === 'win32') throw error;
     return findOutside(checkout, error.path);
   });

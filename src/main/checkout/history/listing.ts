@@ -140,10 +140,17 @@ export class Lister {
   }
 
   private async look(closed: Closed, single: string[], versions: Versions): Promise<Seen> {
-    const scanned = await listEntries(this.checkout, closed, this.previous, this.caps);
+    const readSingly = () => {
+      const paths = [...new Set([...this.hidden, ...single])].filter((path) => isHidden(path, closed));
+      return filesOf(this.checkout).inPlace(paths, 0);
+    };
+    const { size } = closed;
+    const [scanned, early] = await Promise.all([
+      listEntries(this.checkout, closed, this.previous, this.caps),
+      readSingly(),
+    ]);
     this.previous = scanned;
-    const paths = [...new Set([...this.hidden, ...single])].filter((path) => isHidden(path, closed));
-    const reads = await filesOf(this.checkout).inPlace(paths, 0);
+    const reads = closed.size === size ? early : await readSingly();
     const extra = reads.flatMap(({ path, stat }) => (stat && stat.kind !== 'folder' ? { ...stat, path } : []));
     return compare(extra.length > 0 ? scanned.concat(extra) : scanned, versions);
   }

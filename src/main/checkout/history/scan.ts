@@ -72,7 +72,7 @@ export async function listEntries(
 ): Promise<FileEntry[]> {
   for (let tries = 0; tries < 4; tries++) {
     const skip = [...repositories, ...caches, ...[...closed.keys()].map((path) => `/${path}`)];
-    const entries = await host.scan(root, { skip, limit: caps.entries, previous });
+    const entries = await host.scan(root, { skip, limit: caps.entries, previous, withChanged: true });
     if (entries.length < caps.entries) return entries;
     const known = closed.size;
     const folders = entries.filter(({ kind }) => kind === 'folder');

@@ -79,7 +79,7 @@ export class Snapshot {
     const next = this.classify(listing, versions);
     const [refs] = await Promise.all([
       this.refsAt(listing.refsStamp, old),
-      this.store([...next.values()], listing.newest, signal),
+      this.store([...next.values()], listing, signal),
       removeStagedFiles(this.checkout, abandonedStagedFiles(listing.touched, listing.newest)),
     ]);
     const state = { ...listing.scope, complete: true, refs, refsStamp: listing.refsStamp };
@@ -200,7 +200,7 @@ export class Snapshot {
     return next;
   }
 
-  private async store(next: PathVersion[], newest: number, signal?: AbortSignal): Promise<void> {
+  private async store(next: PathVersion[], { newest, touched }: Listing, signal?: AbortSignal): Promise<void> {
     const { checkout, caps } = this;
     const versions = this.loaded?.versions ?? new Map<string, PathVersion>();
     const files = next.filter(({ kind, gap }) => kind !== 'folder' && !gap);
@@ -231,7 +231,8 @@ export class Snapshot {
       spend(known, -1);
       (same?.gap === 'late' ? backlog : fresh).push(file);
     }
-    await storeFiles(checkout, fresh, budget);
+    const brought = new Map(touched.filter(({ bytes }) => bytes).map((entry) => [entry.path, entry]));
+    await storeFiles(checkout, fresh, budget, brought);
     await storeFiles(checkout, backlog, { ...budget, ms: caps.backlogMs });
   }
 }

@@ -15,8 +15,16 @@ export interface Budget {
   signal?: AbortSignal;
 }
 
-/** Gives each file its `hash`, and a `gap` if it is not stored. Ignored files come last, and the smallest first. */
-export async function storeFiles(checkout: Checkout, files: PathVersion[], budget: Budget): Promise<void> {
+/**
+ * Gives each file its `hash`, and a `gap` if it is not stored. Ignored files come last, and the smallest first.
+ * `brought` has the contents that came with the scan.
+ */
+export async function storeFiles(
+  checkout: Checkout,
+  files: PathVersion[],
+  budget: Budget,
+  brought = new Map<string, { bytes?: Buffer }>(),
+): Promise<void> {
   const { host, root, blobs } = checkout;
   const deadline = performance.now() + budget.ms;
   const batches: PathVersion[][] = [];
@@ -38,7 +46,9 @@ export async function storeFiles(checkout: Checkout, files: PathVersion[], budge
   for (const some of batches) {
     if (performance.now() > deadline || budget.signal?.aborted) break;
     const length = Math.max(...some.map(budget.largest)) + 1;
-    const reads = await host.read(some.map(({ path }) => ({ path: `${root}/${path}`, length, keepLink: true })));
+    const reads = some.every(({ path }) => brought.has(path))
+      ? some.map(({ path }) => brought.get(path))
+      : await host.read(some.map(({ path }) => ({ path: `${root}/${path}`, length, keepLink: true })));
     blobs.together(() => {
       for (const [index, file] of some.entries()) {
         const bytes = reads[index]?.bytes;

@@ -45,7 +45,10 @@ class Secrets {
   /** Reads the files again. In a large project only the top is listed, unless `everywhere` is set. It never rejects. */
   update({ everywhere = false } = {}): Promise<void> {
     const found = Promise.all([this.findFiles(everywhere), everywhere && this.lookAround().catch(() => {})]);
-    const updated = found.then(() => this.readFiles());
+    const known = this.filesToRead();
+    const updated = Promise.all([found, this.readFiles(known)]).then(() =>
+      this.readFiles(this.filesToRead().filter((path) => !known.includes(path))),
+    );
     // A host that does not answer gives no output to mask either.
     this.updating = Promise.allSettled([this.updating, updated]).then(() => {});
     return this.updating;
@@ -101,11 +104,19 @@ class Secrets {
 
   private async findFiles(everywhere: boolean): Promise<void> {
     const { host, root } = this.checkout;
-    const entries = await host.scan(root, { skip, limit: quickScanEntries, previous: this.entries });
+    const [entries] = await Promise.all([
+      host.scan(root, { skip, limit: quickScanEntries, previous: this.entries }),
+      everywhere && this.searchIfLarge(),
+    ]);
     this.entries = entries;
     this.addFiles(entries.flatMap(({ kind, path }) => (kind === 'folder' ? [] : path)));
-    const isDue = everywhere && performance.now() - this.searchedAt > fullSearch.everyMs;
-    if (entries.length < quickScanEntries || !isDue) return;
+    if (everywhere) await this.searchIfLarge();
+  }
+
+  private async searchIfLarge(): Promise<void> {
+    const { host, root } = this.checkout;
+    const isDue = performance.now() - this.searchedAt > fullSearch.everyMs;
+    if ((this.entries?.length ?? 0) < quickScanEntries || !isDue) return;
     this.searchedAt = performance.now();
     const signal = AbortSignal.timeout(fullSearch.limitMs);
     try {
@@ -116,11 +127,14 @@ class Secrets {
     }
   }
 
-  private async readFiles(): Promise<void> {
-    if (this.files.size === 0) return;
-    const { host, root } = this.checkout;
+  private filesToRead(): string[] {
     const rank = (path: string) => path.split('/').length + (/env[^/]*$/i.test(path) ? 0 : 100);
-    const paths = [...this.files.keys()].sort((a, b) => rank(a) - rank(b)).slice(0, most.files);
+    return [...this.files.keys()].sort((a, b) => rank(a) - rank(b)).slice(0, most.files);
+  }
+
+  private async readFiles(paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const { host, root } = this.checkout;
     const reads = await host.read(paths.map((path) => ({ path: posix.join(root, path), length: most.bytes })));
     for (const [index, path] of paths.entries()) {
       const bytes = reads[index]?.bytes;

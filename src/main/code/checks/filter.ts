@@ -20,9 +20,8 @@ export async function runFilter(
 ): Promise<Captured | { problem: string }> {
   const missing = { problem: `${program} is not installed` };
   try {
-    const launch = { program, args, stdin: true, readOnly: true, orUnconfined: true };
+    const launch = { program, args, input: text, readOnly: true, orUnconfined: true };
     const process = await shellOf(checkout).spawn({ ...options, ...launch });
-    process.stdin?.on('error', () => {}).end(text);
     const result = await capture(process, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]));
     if (result.code === null) return { problem: `${program} did not finish` };
     return result.code === 127 || /^(bwrap|sandbox-exec): execvp/.test(result.stderr) ? missing : result;

@@ -76,7 +76,7 @@ async function startProcess(launch: ProcessLaunch, owner: string): Promise<Proce
   const child = spawn(program, args, {
     cwd: launch.cwd,
     env,
-    stdio: [launch.stdin ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    stdio: [launch.stdin || launch.input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
     detached: !windows,
     windowsHide: true,
     windowsVerbatimArguments: verbatim,
@@ -87,6 +87,7 @@ async function startProcess(launch: ProcessLaunch, owner: string): Promise<Proce
   const tree = new ProcessTree(pid, mark, launch.supervisor);
   // A program that stops reading is noticed by its exit, not by a broken pipe.
   stdin?.on('error', () => {});
+  if (launch.input) stdin?.end(launch.input);
   const exited = new Promise<Exit>((resolve) =>
     child.once('exit', (code, signal) => {
       tree.leaderExited();

@@ -6,7 +6,7 @@ import { codeOf } from '../../../shared/errors.ts';
 import { pace } from '../../concurrency/timing.ts';
 import { hashOrNull } from '../../store/hash.ts';
 import { abandonedAfterMs, isLinkMode, stagedNameOf, type Write, WriteError } from '../files.ts';
-import { readOne, statsOf } from './read.ts';
+import { read, readOne, statsOf } from './read.ts';
 
 const flush = promisify(fs.fdatasync);
 
@@ -18,7 +18,8 @@ interface Staged extends Write {
 }
 
 /** Stages every file, checks every hash, and only then swaps them in, with nothing awaited in between. */
-export async function write(writes: Write[]): Promise<string[]> {
+export async function write(writes: Write[], root?: string): Promise<string[]> {
+  if (root) await refuseMoved(writes, root);
   const made: string[] = [];
   const locked: Staged[] = [];
   const yieldIfDue = pace();
@@ -38,6 +39,13 @@ export async function write(writes: Write[]): Promise<string[]> {
     for (const folder of made.reverse()) if (fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
     throw failure(current, error);
   }
+}
+
+async function refuseMoved(writes: Write[], root: string): Promise<void> {
+  if (!statsOf(root)) throw new WriteError(root, 'ENOENT');
+  const places = await read(writes.map(({ path }) => ({ path, length: 0, keepLink: true })));
+  const moved = writes.find(({ path }, at) => places[at]?.realPath !== path);
+  if (moved) throw new WriteError(moved.path, 'CHANGED');
 }
 
 function failure(path: string, error: unknown): WriteError {

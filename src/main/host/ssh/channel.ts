@@ -38,6 +38,9 @@ function splitAtMarks(stream: Readable, token: string, listener: MarkListener): 
   stream.on('end', () => release(held.length));
 }
 
+/** The shell reads up to the closing brace before it runs anything, so a script that is cut off does nothing. */
+const quietly = (script: string) => `{ :\n${script}\n} </dev/null 2>/dev/null`;
+
 const timeoutSeconds = 30;
 const ignoreOutput: MarkListener = { data() {}, mark() {} };
 
@@ -46,19 +49,30 @@ export interface ShellChannel {
   readonly child: ChildProcessWithoutNullStreams;
   /** The shell's process id there. */
   readonly leader: string;
+  /** What its first script printed. */
+  readonly greeting: string;
   readonly closed: Promise<void>;
   stdout: MarkListener;
   stderr: MarkListener;
   stop(): void;
 }
 
-/** Resolves once the shell has answered on both streams. What a banner or a profile prints before that is dropped. */
-export function openChannel(client: SshClient, role: Role, shell: string, signal: AbortSignal): Promise<ShellChannel> {
+/**
+ * Resolves once the shell has answered on both streams. What a banner or a profile prints before that is dropped.
+ * `first` costs no round trip of its own. It is sent before the host key has been judged, so it must hold nothing private.
+ */
+export function openChannel(
+  client: SshClient,
+  role: Role,
+  shell: string,
+  signal: AbortSignal,
+  first = '',
+): Promise<ShellChannel> {
   signal.throwIfAborted();
   const token = randomBytes(12).toString('hex');
   const { child, stop } = client.start(client.arguments(role, ['-T'], `exec ${shell}`), token);
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
-  const channel = { child, stop, closed, leader: '', stdout: ignoreOutput, stderr: ignoreOutput };
+  const channel = { child, stop, closed, leader: '', greeting: '', stdout: ignoreOutput, stderr: ignoreOutput };
   const prompts = client.prompts();
   signal.addEventListener('abort', stop);
   void closed.then(() => signal.removeEventListener('abort', stop));
@@ -98,7 +112,17 @@ export function openChannel(client: SshClient, role: Role, shell: string, signal
       resolve(channel);
     }
 
-    channel.stdout = { ...ignoreOutput, mark: (text) => onReady('stdout', text) };
+    let greeting: Buffer[] | undefined;
+    channel.stdout = {
+      data: (bytes) => void greeting?.push(bytes),
+      mark(text) {
+        if (greeting) {
+          channel.greeting = Buffer.concat(greeting).toString();
+          onReady('stdout', text);
+        }
+        greeting = [];
+      },
+    };
     channel.stderr = {
       data(bytes) {
         if (question === undefined) printed = (printed + bytes).slice(-20_000);
@@ -123,7 +147,7 @@ export function openChannel(client: SshClient, role: Role, shell: string, signal
     });
     void closed.then(() => fail());
     wait();
-    child.stdin.write(`${markFunction(token)}; mark $$; mark $$ >&2\n`);
+    child.stdin.write(`${markFunction(token)}; mark; ${quietly(first)}; mark $$; mark $$ >&2\n`);
   });
 }
 
@@ -160,12 +184,11 @@ export class RemoteShell {
     });
   }
 
-  /** The shell reads up to the closing brace before it runs anything, so a script that is cut off does nothing. */
   run(script: string): Promise<OutputField[]> {
     return new Promise((resolve, reject) => {
       if (this.lost) return reject(this.lost);
       this.waiting.push({ resolve, reject });
-      this.channel.child.stdin.write(`{ :\n${script}\n} </dev/null 2>/dev/null; mark done\n`);
+      this.channel.child.stdin.write(`${quietly(script)}; mark done\n`);
     });
   }
 }

@@ -13,6 +13,11 @@ const spareShells = 2;
 const closeTimeoutMs = 6000;
 const tools = 'awk cat chmod cut find grep head ln mkdir mv readlink rm sed stat tail tr xargs';
 
+/** The system, the tools that are missing and each variable, with a NUL between them. */
+const describeMachine = `uname -s; printf '\\000'
+for tool in ${tools}; do command -v $tool >/dev/null || echo $tool; done; printf '\\000'
+env -0 || env | tr '\\n' '\\000'`;
+
 /** A shell that waits to become one program. `variable` is in its environment, and so in that of all it starts. */
 export interface Launcher {
   channel: ShellChannel;
@@ -30,7 +35,9 @@ export class SshConnection {
   private launched = 0;
   /** Ends processes, and so never waits behind a large read. When its input ends, it ends them all. */
   control!: RemoteShell;
+  /** Reads and writes. Its session takes three round trips to open. Until then `control` reads, and writes wait. */
   files!: RemoteShell;
+  writer!: Promise<RemoteShell>;
   machine!: Machine;
   env!: Record<string, string>;
 
@@ -43,17 +50,18 @@ export class SshConnection {
   /** `earlier` is the prefix of a connection that dropped. The other side may not have noticed yet. */
   async open(earlier?: string): Promise<void> {
     try {
-      this.control = await this.shell('master');
       const library = [script('read'), script('write'), script('programs'), script('end')].join('\n');
       const setUp = `export LC_ALL=C; abandoned_after=${abandonedAfterMs / 1000}; cd /\n${library}`;
       const guard = `trap 'end_tree ${this.prefix} 2>/dev/null' EXIT; trap exit HUP PIPE TERM`;
+      const first = [describeMachine, setUp, guard, earlier ? `end_tree ${earlier}` : ''].join('\n');
+      const { shell, greeting } = await this.shell('master', first);
+      this.readMachine(greeting);
+      [this.control, this.files] = [shell, shell];
+      this.writer = this.shell('any', setUp).then(
+        (own) => (this.files = own.shell),
+        () => shell,
+      );
       this.openSpares();
-      [this.files] = await Promise.all([
-        this.shell('any'),
-        this.readMachine(),
-        this.control.run(`${setUp}\n${guard}\n${earlier ? `end_tree ${earlier}` : ''}`),
-      ]);
-      this.files.run(setUp).catch(() => {});
     } catch (error) {
       this.drop();
       throw error;
@@ -79,22 +87,20 @@ export class SshConnection {
     this.client.close();
   }
 
-  private async shell(role: Role): Promise<RemoteShell> {
-    const channel = await openChannel(this.client, role, '/bin/sh', this.ending.signal);
+  private async shell(role: Role, first: string) {
+    const channel = await openChannel(this.client, role, '/bin/sh', this.ending.signal, first);
     void channel.closed.then(() => this.drop());
-    return new RemoteShell(channel, this.client.name);
+    return { shell: new RemoteShell(channel, this.client.name), greeting: channel.greeting };
   }
 
-  private async readMachine(): Promise<void> {
-    const fields = await this.control.run(`uname -s; mark; env -0 || env | tr '\\n' '\\000'; mark
-      for tool in ${tools}; do command -v $tool >/dev/null || echo $tool; done`);
-    const [system = '', variables = '', missing = ''] = fields.map(({ bytes }) => bytes.toString().trim());
-    if (missing) throw new ConnectError(`${this.client.name} lacks ${missing.replaceAll('\n', ', ')}.`, true);
-    const pairs = variables.split('\0').map((pair) => /^([^=]+)=(.*)$/s.exec(pair)?.slice(1) ?? []);
+  private readMachine(description: string): void {
+    const [system = '', missing = '', ...variables] = description.split('\0');
+    if (missing) throw new ConnectError(`${this.client.name} lacks ${missing.trim().replaceAll('\n', ', ')}.`, true);
+    const pairs = variables.map((pair) => /^([^=]+)=(.*)$/s.exec(pair)?.slice(1) ?? []);
     this.env = Object.fromEntries(pairs.filter(([name]) => name && !/^(?:_|SHLVL|PWD|OLDPWD)$/.test(name)));
     const home = this.env.HOME ?? '/';
     const tenonHome = posix.resolve(home, this.env.TENON_HOME?.trim() || '.tenon');
-    this.machine = { platform: system.toLowerCase() as NodeJS.Platform, home, tenonHome };
+    this.machine = { platform: system.trim().toLowerCase() as NodeJS.Platform, home, tenonHome };
   }
 
   private openSpares(): void {

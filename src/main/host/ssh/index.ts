@@ -8,6 +8,7 @@ import { SshLink } from './link.ts';
 import { sshProcesses } from './processes.ts';
 import type { Ask } from './prompts.ts';
 import { read, scan } from './read.ts';
+import { withReadAhead } from './read-ahead.ts';
 import { findRipgrep, sshSearch } from './search.ts';
 import { arrangeFolders, move, write } from './write.ts';
 
@@ -34,11 +35,11 @@ function share(destination: SshDestination, env: NodeJS.ProcessEnv, contact: Con
   const forwards = new Forwards(link, changed);
   const status = () => ({ ...link.state, host: link.name, forwards: forwards.list() });
   const processes = sshProcesses(link);
-  const services: Shared['services'] = {
+  const services = withReadAhead({
     remote: true,
     read: (requests) => read(link, requests),
     scan: (folder, options) => scan(link, folder, options),
-    write: (writes) => write(link, writes),
+    write: (writes, root) => write(link, writes, root),
     arrangeFolders: (folders) => arrangeFolders(link, folders),
     move: (moves) => move(link, moves),
     ...processes,
@@ -50,7 +51,7 @@ function share(destination: SshDestination, env: NodeJS.ProcessEnv, contact: Con
       stopForwarding: (port) => forwards.close([port]),
       health: () => health(link, processes),
     },
-  };
+  });
   return { link, forwards, services, holders: 0 };
 }
 

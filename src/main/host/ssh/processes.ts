@@ -7,7 +7,7 @@ import { withoutSecrets } from '../processes.ts';
 import type { Launcher, SshConnection } from './connection.ts';
 import { LinkLost } from './failures.ts';
 import { perConnection, type SshLink } from './link.ts';
-import { octal, quote, script, words } from './script.ts';
+import { octal, printing, quote, script, words } from './script.ts';
 import { connectTo, shareSocket } from './sockets.ts';
 
 /** sshd hands this to the user's own shell, which may be fish or csh. They all read these quotes alike. */
@@ -46,11 +46,16 @@ export function sshProcesses(link: SshLink): HostProcesses {
 }
 
 /** The variables are set by the shell itself, because arguments can be seen by every user of that machine. */
-function launchScript({ program, args, cwd, env = {}, stdin }: ProcessLaunch): string {
+function launchScript({ program, args, cwd, env = {}, stdin, input, absent }: ProcessLaunch): string {
   const variables = Object.entries(env).filter(([name]) => /^[a-z_]\w*$/i.test(name));
   const setting = variables.map(([name, value]) => `command export ${name}=${quote(value)}\n`).join('');
-  const launch = `launch ${words([cwd, env.PATH ?? '', program, ...args])}${stdin ? '' : ' </dev/null'}`;
-  return `${script('programs')}\nset_environment() { :\n${setting}}\n{ ${launch}; exit; }\n`;
+  const launch = `launch ${words([cwd, env.PATH ?? '', program, ...args])}`;
+  const fed = input
+    ? `{ ${printing(Buffer.from(input))}; } 2>/dev/null | ${launch}`
+    : `${launch}${stdin ? '' : ' </dev/null'}`;
+  const tests = absent?.map((path) => ` && [ ! -e ${quote(path)} ] && [ ! -L ${quote(path)} ]`);
+  const functions = `set_environment() { :\n${setting}}\nstill_absent() { ${tests ? `:${tests.join('')}` : '! :'}; }`;
+  return `${script('programs')}\n${functions}\n{ ${fed}; exit; }\n`;
 }
 
 /** A program on the other machine, in a session of its own. */
@@ -72,9 +77,9 @@ class RemoteProcess {
     const stdout = this.pipe('stdout');
     const stderr = this.pipe('stderr');
     this.started = Promise.race([stdout.first, channel.closed.then(() => undefined)]);
-    const reported = Promise.all([stdout.exit, stderr.exit]).then(([code]) => code);
-    this.exited = Promise.race([reported, channel.closed]).then((code) =>
-      code === undefined ? this.vanished() : this.exitOf(code),
+    const reported = Promise.all([stdout.exit, stderr.exit]).then(([report]) => report);
+    this.exited = Promise.race([reported, channel.closed]).then((report) =>
+      report === undefined ? this.vanished() : this.exitOf(report),
     );
     void Promise.all([this.exited, channel.closed]).then(() => {
       this.stdout.end();
@@ -104,22 +109,24 @@ class RemoteProcess {
   private pipe(name: 'stdout' | 'stderr') {
     const { channel } = this.launcher;
     const [source, sink] = [channel.child[name] as Readable, this[name]];
-    const hear: { first?(text: string): void; exit?(code: number): void } = {};
+    const hear: { first?(text: string): void; exit?(report: string): void } = {};
     channel[name] = {
       data: (bytes) => {
         if (!sink.destroyed && !sink.write(bytes) && !this.ending) source.pause();
       },
-      mark: (text) => (text.startsWith('exit ') ? hear.exit?.(Number(text.slice(5))) : hear.first?.(text)),
+      mark: (text) => (text.startsWith('exit ') ? hear.exit?.(text.slice(5)) : hear.first?.(text)),
     };
     for (const event of ['drain', 'close']) sink.on(event, () => source.resume());
     return {
       first: new Promise<string>((resolve) => Object.assign(hear, { first: resolve })),
-      exit: new Promise<number>((resolve) => Object.assign(hear, { exit: resolve })),
+      exit: new Promise<string>((resolve) => Object.assign(hear, { exit: resolve })),
     };
   }
 
   /** A shell reports a signal as a code past 128, which a program may also choose itself. */
-  private exitOf(code: number): Exit {
+  private exitOf(report: string): Exit {
+    const code = Number.parseInt(report, 10);
+    if (!this.ending && report.endsWith('absent')) return { code, stillAbsent: true };
     const signal = (['SIGTERM', 'SIGKILL'] as const).find((name) => constants.signals[name] === code - 128);
     return this.ending && signal ? { code: null, signal } : { code };
   }

@@ -93,17 +93,32 @@ async function readBatch(link: SshLink, requests: ReadRequest[], mayShare = requ
   return reads;
 }
 
+/** How much a scan brings along of the files that have changed. */
+const mostChanged = { files: '24', bytes: String(2 ** 19) };
+
+/** The latest change time in a scan's result, as the other machine writes it. */
+const latestChanges = new WeakMap<FileEntry[], string>();
+
 export async function scan(link: SshLink, folder: string, options: ScanOptions = {}): Promise<FileEntry[]> {
-  const { depth = deepest, limit = Infinity, skip = [] } = options;
+  const { depth = deepest, limit = Infinity, skip = [], previous, withChanged } = options;
   const bounds = [String(Math.min(depth, deepest)), Number.isFinite(limit) ? String(limit) : ''];
-  const [listing] = await link.query(`scan ${words([folder, ...bounds, ...anyFolder(skip)])}`);
+  const since = (previous && latestChanges.get(previous)) ?? '';
+  const call = withChanged ? `scan_changes ${words([since, mostChanged.files, mostChanged.bytes])}` : 'scan';
+  const [listing, latest, ...changed] = await link.query(`${call} ${words([folder, ...bounds, ...anyFolder(skip)])}`);
+  const entries = parseEntries(listing);
+  for (let at = 0; at + 1 < changed.length; at += 2) {
+    const [entry, content] = [entries.get(String(changed[at]?.bytes).slice('./'.length)), changed[at + 1]];
+    if (entry && !content?.note && content?.bytes.length === entry.size) entry.bytes = content.bytes;
+  }
   const levels: FileEntry[][] = [];
-  for (const entry of parseEntries(listing).values()) {
+  for (const entry of entries.values()) {
     // A name that is not UTF-8 could not be asked for again.
     if (entry.path.includes('\uFFFD')) continue;
     const level = entry.path.split('/').length;
     levels[level] ??= [];
     levels[level].push(entry);
   }
-  return levels.flatMap((level) => level.sort((a, b) => (a.path < b.path ? -1 : 1))).slice(0, limit);
+  const result = levels.flatMap((level) => level.sort((a, b) => (a.path < b.path ? -1 : 1))).slice(0, limit);
+  if (latest) latestChanges.set(result, latest.note);
+  return result;
 }

@@ -43,11 +43,14 @@ function stepsOf({ path, bytes, expected, mode }: Write, number: number) {
   return { ...common, stage, swap: `swap_file ${permissions}` };
 }
 
-function writeScript(writes: Write[]): string {
+function writeScript(writes: Write[], root?: string): string {
   const files = writes.map(stepsOf);
   type Steps = (typeof files)[number];
   const each = (step: (file: Steps) => string) => files.map((file) => `${file.choose} && ${step(file)}`);
   const attempt = [
+    ...(root
+      ? [`number=root && { [ -e ${quote(root)} ] || refuse ENOENT; }`, ...each(() => 'no_link_above "$path"')]
+      : []),
     ...each(({ stage }) => stage),
     ...each(({ verify }) => verify),
     // The last swap has no later one that could fail.
@@ -62,17 +65,22 @@ function writeScript(writes: Write[]): string {
     fi )`;
 }
 
-export async function write(link: SshLink, unordered: Write[]): Promise<string[]> {
+const writerOf = async (link: SshLink) => (await link.connection()).writer;
+
+export async function write(link: SshLink, unordered: Write[], root?: string): Promise<string[]> {
   if (unordered.length === 0) return [];
   // One order for all writers, so that two of them never wait for each other.
   const writes = unordered.toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  const { files } = await link.connection();
-  const fields = await files.run(writeScript(writes)).catch((error) => afterDrop(link, writes, error));
+  const files = await writerOf(link);
+  const fields = await files.run(writeScript(writes, root)).catch((error) => afterDrop(link, writes, error));
   const made = fields.flatMap(({ bytes, note }) => (note === 'made' ? bytes.toString() : []));
   const failure = fields.find(({ note }) => note.startsWith('failed'));
   if (!failure) return made;
   if (made.length > 0) await arrangeFolders(link, { remove: made.reverse(), make: [] });
-  throw new WriteError(writes[Number(failure.note.split(' ')[1])]?.path ?? '', codeIn(failure.bytes.toString()));
+  throw new WriteError(
+    writes[Number(failure.note.split(' ')[1])]?.path ?? root ?? '',
+    codeIn(failure.bytes.toString()),
+  );
 }
 
 /** A write is never sent twice. If only its reply was lost, it has worked, and must be recorded so that it can be undone. */
@@ -92,11 +100,11 @@ export async function arrangeFolders(link: SshLink, { remove, make, modes = [] }
     ...make.map((one) => `mkdir -p ${quote(one)}`),
     ...modes.map(({ path, mode }) => `chmod ${(mode & 0o7777).toString(8)} ${quote(path)}`),
   ];
-  await (await link.connection()).files.run(steps.join('\n'));
+  await (await writerOf(link)).run(steps.join('\n'));
 }
 
 export async function move(link: SshLink, moves: { from: string; to: string }[]) {
-  const { files } = await link.connection();
+  const files = await writerOf(link);
   for (const { from, to } of moves) {
     const isFree = `{ [ ! -e ${quote(to)} ] && [ ! -L ${quote(to)} ] || refuse EEXIST; }`;
     const steps = `${isFree} && mkdir -p ${quote(posix.dirname(to))} && mv ${words([from, to])}`;

@@ -20,6 +20,8 @@ import { fingerprint, sha256 } from '../../store/hash.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const hugeFileHead = 2 ** 20;
+/** A remote file up to this size comes with its path's lookup. It is used unless the call has had to wait, as for a card. */
+const early = { bytes: 2 ** 18, freshMs: 100 };
 
 export const readFile = defineTool({
   name: 'read_file',
@@ -34,7 +36,9 @@ export const readFile = defineTool({
     byte_limit: z.number().int().min(0).optional(),
   }),
   async prepare(args, { checkout, signal }) {
-    const { file: found, inProject, outside, ...place } = await findReadable(checkout, args.path);
+    const earlyBytes = checkout.host.remote ? early.bytes : 0;
+    const { file: found, inProject, outside, ...place } = await findReadable(checkout, args.path, earlyBytes);
+    const foundAt = performance.now();
     const files = filesOf(place.checkout);
     const [path, stat] = [place.nameOf(found.path), found.stat];
     if (!stat) throw new Error(`${path} does not exist. Find it with glob or list_files.`);
@@ -54,7 +58,9 @@ export const readFile = defineTool({
       proposal: { kind: 'read', activity: 'read', summary: `Read ${path}`, paths: [path], outside },
       async apply() {
         const length = stat.size > limits.editableFileBytes ? hugeFileHead : limits.editableFileBytes;
-        const read = await files.read(found.path, { length });
+        const isRead =
+          stat.size > 0 && found.bytes?.length === stat.size && performance.now() - foundAt < early.freshMs;
+        const read = isRead ? found : await files.read(found.path, { length });
         if (!read.stat || !read.bytes || read.path !== found.path) throw new Error(`${path} is no longer there.`);
         const file = { path: found.path, size: read.stat.size, head: read.bytes };
         const whole = inProject && file.head.length === file.size;
