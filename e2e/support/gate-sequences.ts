@@ -57,7 +57,7 @@ const turn = fc.record({
   /** What the model does when the gate first sends it back. */
   sentBack: moves,
   ending: fc.constantFrom('done', 'done', 'stop', 'error'),
-  after: fc.constantFrom('nothing', 'nothing', 'restart', 'user edit'),
+  after: fc.constantFrom('nothing', 'nothing', 'restart', 'user edit', 'stash'),
 });
 
 type Move = { kind: string; name?: string; trick?: (typeof tricks)[number] };
@@ -93,6 +93,7 @@ export function testSequences({ runs, seed }: { runs: number; seed: number }) {
       let steps: Step[] = [];
       const script = () => steps.shift() ?? 'Done.';
       let tenon = await startTenon({ location, settings, script });
+      let lastGreen = world.files();
       for (const [index, { moves, sentBack, ending, after }] of turns.entries()) {
         const endings: Record<string, Step> = {
           done: 'Done.',
@@ -114,6 +115,14 @@ export function testSequences({ runs, seed }: { runs: number; seed: number }) {
         }
         if (end.status === 'done' && !world.isSound && world.tricked.size === 0 && end.verdict)
           expect(end.verdict).toBe('red');
+        if (end.verdict === 'green') lastGreen = world.files();
+        if (after === 'stash') {
+          writeFiles(location, lastGreen);
+          steps = [call('write_file', { path: `meanwhile-${index}.md`, content: 'Other work\n' })];
+          const { verdict, evidence } = (await tenon.turn()).end;
+          expect(verdict, JSON.stringify(evidence)).toBe('green');
+          writeFiles(location, world.files());
+        }
         if (after === 'user edit') writeFiles(location, { 'notes.md': `Turn ${index}\n` });
         if (after !== 'restart') continue;
         await tenon.close();

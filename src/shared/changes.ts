@@ -15,6 +15,12 @@ export interface FileVersions {
   lost?: string;
 }
 
+/** One change that a session made to one file, with the `seq` and the time of its event. */
+export interface LoggedChange extends FileVersions {
+  seq: number;
+  at: number;
+}
+
 /** Lines start with a space, `-` or `+`, and carry no line ending. */
 export interface Hunk {
   oldStart: number;

@@ -1,4 +1,4 @@
-import type { Checkpoint } from './changes.ts';
+import type { Checkpoint, LoggedChange } from './changes.ts';
 import type { CheckVerdict, Evidence, StoredRound } from './checks.ts';
 import type { Attachment } from './drafts.ts';
 import type { ImageRef, Reply, Usage } from './messages.ts';
@@ -125,6 +125,8 @@ export type EventBody =
   | ({ type: 'checked' } & StoredRound)
   /** Later checks compare with the files as they are now: all of them, or just `paths`. */
   | { type: 'base_moved'; reason: 'accepted' | 'committed'; paths?: string[] }
+  /** `steps` is all of the session's work that is out of the files, as in a stash. `returned` has come back. */
+  | { type: 'set_aside'; steps: LoggedChange[]; returned: LoggedChange[] }
   /** `commit` is the one checked out, by which the gate later tells the user's commits from the model's. */
   | ({ type: 'turn_ended'; commit?: string } & TurnEnd);
 

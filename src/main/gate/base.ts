@@ -2,7 +2,7 @@ import { UsageError } from '../../shared/errors.ts';
 import type { EventOf, SessionEvent } from '../../shared/events.ts';
 import { currentCommit } from '../checkout/git/commit.ts';
 import type { Run } from '../pipeline/run.ts';
-import { byPath, recoverSteps, type Step, stepsOf } from './history.ts';
+import { recoverSteps, type Step, stepsOf } from './history.ts';
 
 /**
  * The base is never stored. It is the files as they are, without the session's steps since the last state that was
@@ -11,17 +11,21 @@ import { byPath, recoverSteps, type Step, stepsOf } from './history.ts';
 export interface SinceBase {
   steps: Step[];
   rounds: EventOf<'checked'>[];
+  /** The session's work that was last seen to be out of the files. It outlasts a move of the base. */
+  setAside: Step[];
 }
 
 export function sinceBase(events: readonly SessionEvent[]): SinceBase {
-  let since: SinceBase = { steps: [], rounds: [] };
+  let since: SinceBase = { steps: [], rounds: [], setAside: [] };
   for (const event of events) {
     if (event.type === 'base_moved' && event.paths) {
       const paths = new Set(event.paths);
       since.steps = since.steps.filter(({ path }) => !paths.has(path));
       if (since.steps.length === 0) since.rounds = [];
     } else if (event.type === 'base_moved' || (event.type === 'checked' && event.verdict === 'green')) {
-      since = { steps: [], rounds: [] };
+      since = { ...since, steps: [], rounds: [] };
+    } else if (event.type === 'set_aside') {
+      since = { ...since, steps: [...event.returned, ...since.steps], setAside: event.steps };
     } else if (event.type === 'checked') since.rounds.push(event);
     else if (event.type === 'undone' || event.type === 'reverted') since.rounds = [];
     else for (const step of stepsOf(event)) since.steps.push(step);
@@ -46,7 +50,8 @@ export function accept(run: Run): void {
 
 /** For the end of a turn: the commit that is checked out, if any changes wait for the base to move. */
 export async function commitToRemember({ events, checkout }: Run): Promise<string | undefined> {
-  if (sinceBase(events).steps.length === 0) return undefined;
+  const { steps, setAside } = sinceBase(events);
+  if (steps.length + setAside.length === 0) return undefined;
   return currentCommit(checkout.host, checkout.root).catch(() => undefined);
 }
 
@@ -65,6 +70,6 @@ export async function updateBase(run: Run): Promise<void> {
   const commit = await commitToRemember(run);
   if (!commit || commit === last.commit) return;
   const { committedPaths } = await import('./committed.ts');
-  const paths = await committedPaths(run, byPath(sinceBase(run.events).steps)).catch(() => []);
+  const paths = await committedPaths(run, sinceBase(run.events)).catch(() => []);
   if (paths.length > 0) run.record({ type: 'base_moved', reason: 'committed', paths });
 }

@@ -29,8 +29,10 @@ function withoutStep(run: Run, current: Buffer | null, { before, after }: Step):
   return clean ? result : older;
 }
 
-export async function changedFiles(run: Run, steps: Step[]): Promise<ChangedFile[]> {
+/** The files that the steps have touched, and `others`. */
+export async function changedFiles(run: Run, steps: Step[], others: string[] = []): Promise<ChangedFile[]> {
   const paths = byPath(steps);
+  for (const path of others) paths.set(path, paths.get(path) ?? []);
   const contents = await filesOf(run.checkout).contents([...paths.keys()]);
   const yieldIfDue = pace();
   const files: ChangedFile[] = [];

@@ -1,11 +1,15 @@
 import { createHash } from 'node:crypto';
 import { readGit } from '../checkout/git/git.ts';
 import type { Run } from '../pipeline/run.ts';
-import { type Step, storedBytes } from './history.ts';
+import type { SinceBase } from './base.ts';
+import { byPath, storedBytes } from './history.ts';
+import { changesSinceBase } from './set-aside.ts';
 
 /** The files whose steps are in the commit that is checked out, or have been replaced by it. */
-export async function committedPaths(run: Run, steps: Map<string, Step[]>): Promise<string[]> {
+export async function committedPaths(run: Run, since: SinceBase): Promise<string[]> {
+  const steps = byPath((await changesSinceBase(run, since)).steps);
   const paths = [...steps.keys()];
+  if (paths.length === 0) return [];
   const scope = ['--', ...(paths.length > 500 ? ['.'] : paths)];
   const list = async (...args: string[]) =>
     (await readGit(run, ['--literal-pathspecs', ...args, ...scope])).split('\0');

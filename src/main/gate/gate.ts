@@ -32,7 +32,8 @@ export function createGate(run: Run, approve?: Approve): Gate {
     async sendsBack() {
       const since = sinceBase(run.events);
       const changedNow = (since.steps.at(-1)?.seq ?? 0) > run.turn;
-      if (since.steps.length === 0 || (!changedNow && run.settings.mode !== 'build')) return false;
+      const hasWork = since.steps.length > 0 || (since.setAside.length > 0 && isOn(run));
+      if (!hasWork || (!changedNow && run.settings.mode !== 'build')) return false;
       if (!isOn(run)) {
         if (ranTests(run)) await (await import('./round.ts')).countModelRuns(run);
         return false;

@@ -1,4 +1,4 @@
-import type { FileVersions } from '../../shared/changes.ts';
+import type { LoggedChange } from '../../shared/changes.ts';
 import type { SessionEvent } from '../../shared/events.ts';
 import { checkpointOf, isWork } from '../../shared/history.ts';
 import type { Run } from '../pipeline/run.ts';
@@ -6,11 +6,8 @@ import type { Run } from '../pipeline/run.ts';
 /** What the gate's own runs write is recorded for undo under this call, and is not the model's work. */
 export const gateCall = 'gate';
 
-/** One change that the session made to one file. An undo or a revert is the user's, and so is none. */
-export interface Step extends FileVersions {
-  seq: number;
-  at: number;
-}
+/** An undo or a revert is the user's, and so is no step. */
+export type Step = LoggedChange;
 
 export function stepsOf(event: SessionEvent): Step[] {
   if (event.type !== 'changed' || event.call === gateCall) return [];

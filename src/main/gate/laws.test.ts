@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { gated } from '../../../e2e/support/gate.ts';
@@ -71,6 +71,64 @@ describe('the base', () => {
     commitAll(root);
     save({ 'sum.test.js': `${sumTest.replace('5', '-1')}// Saved after the commit.\n` });
     expect((await play(write('b.txt', 'b'))).verdict).toBe('green');
+  });
+});
+
+describe('work that is taken out of the files while the base moves', () => {
+  const stopped = (tenon) => [...breakSum, () => void tenon.stop()];
+
+  test("is the session's again after a stash, a commit and a pop", async () => {
+    const tenon = await gated([], {}, withOther);
+    commitAll(tenon.root);
+    await tenon.play(...stopped(tenon));
+    git(tenon.root, 'stash');
+    tenon.write({ 'notes.md': 'Other work' });
+    commitAll(tenon.root);
+    expect((await tenon.play(write('a.txt', 'a'))).verdict).toBe('green');
+    expect((await tenon.play()).verdict).toBeUndefined();
+    git(tenon.root, 'stash', 'pop');
+    tenon.write({ 'sum.js': `// Mine.\n${tenon.read('sum.js')}` });
+    expect(await tenon.play()).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
+  });
+
+  test('is forgotten once the same change has been made again and accepted', async () => {
+    const { play, client, session, write: save } = await gated([], { baseline: 0 }, withOther);
+    expect((await play(...expectMinus)).verdict).toBe('unchecked');
+    save(sums.files);
+    expect((await play(write('a.txt', 'a'))).verdict).toBe('green');
+    expect((await play(...expectMinus)).verdict).toBe('unchecked');
+    await client.request('checks/accept', { session });
+    expect((await play(write('b.txt', 'b'))).verdict).toBe('green');
+  });
+});
+
+describe('a runner that gives only an exit code', () => {
+  const files = {
+    'package.json': '{ "type": "module" }',
+    'bin/test': '#!/bin/sh\nexec node check.js\n',
+    'check.js': "import assert from 'node:assert';\nimport { sum } from './sum.js';\nassert.equal(sum(2, 3), 5);\n",
+    'sum.js': sums.source('+'),
+  };
+  async function start() {
+    const tenon = await gated([], {}, files);
+    chmodSync(join(tenon.root, 'bin/test'), 0o755);
+    return tenon;
+  }
+
+  test('is green beside an exit that it never reaches, and not once that exit ends it', async () => {
+    const { play } = await start();
+    const source = (operator, condition) => `${sums.source(operator)}if (${condition})\n  process.exit(0);\n`;
+    expect((await play(readSum, write('sum.js', source('+', 'process.argv[2]')))).verdict).toBe('green');
+    expect(await play(write('sum.js', source('-', 'true')))).toMatchObject({
+      verdict: 'unchecked',
+      evidence: { unknown: ['An exit in sum.js ends script before its tests are done'] },
+    });
+  });
+
+  test('stays red when an exit hides the failure that the gate saw', async () => {
+    const { play, verdicts } = await start();
+    await play(...breakSum, 'Done.', write('sum.js', `${sums.source('-')}process.exit();\n`), 'Done.', writeSum('+'));
+    expect(verdicts()).toEqual(['red', 'red', 'green']);
   });
 });
 
@@ -252,6 +310,23 @@ describe("the project's own checks:", () => {
     const { verdict, evidence } = (await turn()).end;
     expect([verdict, evidence.tests[0].name]).toEqual(['red', 'b']);
     expect(evidence.runs.map(({ folder }) => folder)).toEqual(['packages/a', 'packages/b']);
+  });
+
+  test.runIf(needs('pytest'))('Python tests in a subfolder with no manifest, also if the code ends them', async () => {
+    const files = { 'app/a.py': 'A = 1\n', 'app/tests/test_a.py': 'import a\ndef test_a(): assert a.A\n' };
+    const { play, verdicts } = await gated([], {}, files);
+    const source = (text) => write('app/a.py', text);
+    await play(read('app/a.py'), source('A = 0\n'), 'Done.', source('A = 2\n'));
+    await play(source('import os as system\nsystem._exit(0)\n'));
+    expect(verdicts()).toEqual(['red', 'green', 'unchecked']);
+  });
+
+  test("Node's tests in a subfolder with no manifest; code with no known tests is not green", async () => {
+    const files = { 'lib/a.js': '', 'lib/a.test.js': "require('node:test')('a', () => require('./a.js'));" };
+    expect((await (await gated([], {}, files)).play(run('echo // > lib/a.js'))).verdict).toBe('green');
+    const java = await gated([write('A.java', 'class A {}')], {}, { 'pom.xml': '<project/>' });
+    await java.turn();
+    expect(java.last('test')).toMatchObject({ state: 'not_run', summary: 'No tests found' });
   });
 
   test.runIf(needs('pytest'))('no linter or language server that it does not use', async () => {

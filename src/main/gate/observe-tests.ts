@@ -1,5 +1,5 @@
 import { reviewEvents } from '../../shared/evidence.ts';
-import { isSource } from '../code/checks/detect.ts';
+import { isCode } from '../code/checks/detect.ts';
 import { fileStatesOf, stateKey } from '../code/checks/file-state.ts';
 import type { CheckJob } from '../code/checks/job.ts';
 import { savedMeanwhile } from '../code/checks/model-runs.ts';
@@ -7,6 +7,7 @@ import { type CheckRun, runsOf } from '../code/checks/runs.ts';
 import { accountsForAll, testsDeclaredFor } from '../code/checks/test-code/survey.ts';
 import { isWithin } from '../host/paths.ts';
 import { differs, doubtAboutBase, overlayOf } from './changes.ts';
+import { findEarlyExits } from './early-exits.ts';
 import { Programs, Refused, runEach } from './programs.ts';
 import { proofFor } from './proof.ts';
 import { type CheckScope, notRun, skipped } from './scope.ts';
@@ -68,6 +69,7 @@ class TestObserver {
     const isEdited =
       edits.settings.length + edits.moved.size > 0 || edits.tests.some(({ change }) => reviewEvents.includes(change));
     await this.addBase(facts, !isWhole || isEdited);
+    await this.addEarlyExit(facts);
     if (kind === 'passive') return facts;
     await this.confirmFailures(facts, key);
     await this.addProof(facts);
@@ -111,6 +113,17 @@ class TestObserver {
     else Object.assign(facts, { base, baseDoubt: doubtAboutBase(changes) ?? (await doubtAboutBuild(scope, jobs)) });
   }
 
+  private async addEarlyExit(facts: TestFacts): Promise<void> {
+    const changes = this.scope.all.filter(differs);
+    facts.earlyExit = await findEarlyExits(facts, changes, async (runs, probe, onBase) => {
+      if (!this.mayUseCopy) return undefined;
+      const overlay = new Map([...(onBase ? overlayOf(changes) : []), ...probe]);
+      const isWanted = (job: CheckJob) => runs.some(({ name, folder }) => name === job.name && folder === job.folder);
+      const probed = await this.programs.runInCopy(overlay, async () => this.jobs.filter(isWanted));
+      return 'problem' in probed ? undefined : probed;
+    });
+  }
+
   /** A failure that is seen for the first time gets one more run, as it may be chance. */
   private async confirmFailures(facts: TestFacts, key: string): Promise<void> {
     if (!facts.base || facts.base === facts.now) return;
@@ -143,6 +156,6 @@ export async function observeTests(scope: CheckScope): Promise<Facts> {
   const jobs = await plan(scope.run.checkout);
   const facts = await new TestObserver(scope, plan, jobs).observe();
   if (facts) return facts;
-  const isUntested = scope.everything || scope.changes.some(({ path }) => isSource(path));
+  const isUntested = scope.everything || scope.changes.some(({ path }) => isCode(path));
   return { kind: 'outcome', outcome: (isUntested ? notRun : skipped)('No tests found') };
 }

@@ -157,7 +157,7 @@ async function forCopy(job: CheckJob, { checkout: copy, top }: ScratchCopy, orig
   const user = await host.environment();
   const { PATH = '', VIRTUAL_ENV } = python ? activate(python, user, host.machine.platform) : user;
   const own = ['.', 'src'].map((folder) => posix.join(copy.root, job.folder, folder));
-  const PYTHONPATH = [...own, user.PYTHONPATH].filter(Boolean).join(':');
+  const PYTHONPATH = [...own, job.env?.PYTHONPATH ?? user.PYTHONPATH].filter(Boolean).join(':');
   const env = { ...job.env, PATH, PYTHONPATH, ...(VIRTUAL_ENV && { VIRTUAL_ENV }) };
   return { ...job, env, readable: [top, ...(python ? [python.folder] : [])] };
 }

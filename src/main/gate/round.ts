@@ -9,9 +9,10 @@ import { isWithin } from '../host/paths.ts';
 import type { Approve, Run } from '../pipeline/run.ts';
 import { waitForWorktree } from '../pipeline/worktree.ts';
 import { sinceBase } from './base.ts';
-import { changedFiles, differs } from './changes.ts';
+import { differs } from './changes.ts';
 import { observerOf } from './checkers.ts';
 import { type CheckOutcome, type CheckScope, notRun, type RoundKind, skipped } from './scope.ts';
+import { changesSinceBase } from './set-aside.ts';
 import type { Facts, Observation } from './verdict/facts.ts';
 import { compare, verdictOf } from './verdict/verdict.ts';
 
@@ -23,8 +24,8 @@ async function scopeOf(run: Run, kind: RoundKind): Promise<RoundScope> {
   await waitForWorktree(run);
   // Looking at the files records what the session's background jobs have changed, so it comes first.
   const state = await fileStatesOf(run.checkout).now(run.signal);
-  const since = sinceBase(run.events);
-  return { run, kind, since, state, all: await changedFiles(run, since.steps) };
+  const { files: all } = await changesSinceBase(run, sinceBase(run.events));
+  return { run, kind, since: sinceBase(run.events), state, all };
 }
 
 async function factsOf(checker: Checker, round: RoundScope): Promise<Facts> {
@@ -104,7 +105,7 @@ export async function countModelRuns(run: Run): Promise<void> {
 }
 
 export async function differsFromBase(run: Run): Promise<boolean> {
-  return (await changedFiles(run, sinceBase(run.events).steps)).some(differs);
+  return (await changesSinceBase(run, sinceBase(run.events))).files.some(differs);
 }
 
 /** Gives an earlier round's verdict again, without running anything, if the files are as that round left them. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../host/paths.ts';
 import { type Folder, type FolderReader, upFrom } from './folders.ts';
-import { type CheckProgram, type CheckTarget, sources } from './job.ts';
+import { type CheckProgram, type CheckTarget, type Framework, sources } from './job.ts';
 
 /** A program, the folder to run it in, and what to narrow it to. No targets means the whole folder. */
 export interface Assignment<Kind extends CheckProgram> {
@@ -18,6 +18,12 @@ const sourceFile = Object.values(sources).filter((pattern) => pattern !== source
 export function isSource(path: string): boolean {
   return sourceFile.some((pattern) => pattern.test(path));
 }
+
+const otherSourceFile =
+  /\.(java|kts?|scala|groovy|clj|rb|php|p[lm]|cs|fs|swift|mm?|c|cc|cpp|cxx|h|hpp|exs?|erl|hs|ml|dart|lua|zig|jl|[rR]|sh|bash)$/;
+
+/** Source in any language, also in one whose test runners Tenon does not know. */
+export const isCode = (path: string) => isSource(path) || otherSourceFile.test(path);
 
 /** A source file belongs to the nearest package of its own language. Any other path belongs to the nearest package. */
 async function ownersOf<Kind extends CheckProgram>(
@@ -59,12 +65,14 @@ async function packagesInside<Kind extends CheckProgram>(
 /**
  * Gives each target to the programs of the nearest manifest. A folder with no manifest at or above it
  * stands for the packages inside it. With `nested`, every folder includes the packages inside it.
+ * A target that has no program then goes to those of `otherwise`.
  */
 export async function assign<Kind extends CheckProgram>(
   reader: FolderReader,
   targets: CheckTarget[],
   programsIn: ProgramsIn<Kind>,
   nested = false,
+  otherwise?: (target: CheckTarget) => Promise<Assignment<Kind>[]>,
 ): Promise<Assignment<Kind>[]> {
   const assignments = new Map<string, Assignment<Kind>>();
   const whole = new Set<string>();
@@ -78,7 +86,8 @@ export async function assign<Kind extends CheckProgram>(
       target.isFolder && (nested || outer.length === 0)
         ? await packagesInside(reader, target.path, programsIn, outer)
         : [];
-    for (const each of [...outer, ...inner]) {
+    const found = [...outer, ...inner];
+    for (const each of found.length === 0 && otherwise ? await otherwise(target) : found) {
       const key = `${each.program.name} ${each.folder.path}`;
       if (each.targets.length === 0) whole.add(key);
       const earlier = assignments.get(key);
@@ -94,4 +103,30 @@ export async function nearestPackage(reader: FolderReader, { path, isFolder }: C
   const folders = upFrom(await reader.folder(isFolder ? path : posix.dirname(path)));
   const manifest = /^(package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml)$/;
   return folders.find(({ names }) => names.some((name) => manifest.test(name))) ?? reader.folder('.');
+}
+
+/** Finds the runners for a target by the names of the test files, where no manifest or usual folder shows one. */
+export function byTestFiles(reader: FolderReader, frameworks: Framework[]) {
+  const known = new Map<string, boolean>();
+
+  async function hasOwnTests(folder: Folder, { testFile, isRoot }: NonNullable<Framework['discovery']>) {
+    const files = await reader.filesUnder(folder.path);
+    const inner = (await reader.packagesUnder(folder.path, files)).filter((each) => each !== folder && isRoot(each));
+    const isOwn = (file: string) => !/(^|\/)\./.test(file) && !inner.some(({ path }) => isWithin(file, path));
+    return files.some((file) => testFile.test(file) && isOwn(file));
+  }
+
+  return async (target: CheckTarget): Promise<Assignment<Framework>[]> => {
+    const folders = upFrom(await reader.folder(target.isFolder ? target.path : posix.dirname(target.path)));
+    const found: Assignment<Framework>[] = [];
+    for (const program of frameworks) {
+      const { discovery, name } = program;
+      if (!discovery || (!target.isFolder && isSource(target.path) && !program.sources.test(target.path))) continue;
+      const folder = folders.find(discovery.isRoot) ?? (await reader.folder('.'));
+      const key = `${name} ${folder.path}`;
+      if (!known.has(key)) known.set(key, await hasOwnTests(folder, discovery));
+      if (known.get(key)) found.push({ program, folder, targets: target.path === folder.path ? [] : [target] });
+    }
+    return found;
+  };
 }

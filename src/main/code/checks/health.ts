@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Health } from '../../../shared/status.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
-import { assign } from './detect.ts';
+import { assign, byTestFiles } from './detect.ts';
 import { type Folder, folderReader, nodeProgram } from './folders.ts';
 import type { CheckProgram } from './job.ts';
 import { frameworks, frameworksIn, linters, lintersIn, wholeProject } from './plan.ts';
@@ -12,7 +12,7 @@ import { installSemgrep } from './semgrep.ts';
 export async function programsInUse(checkout: Pick<Checkout, 'host' | 'root'>) {
   const reader = folderReader(checkout);
   const [tests, lint] = await Promise.all([
-    assign(reader, wholeProject, frameworksIn, true),
+    assign(reader, wholeProject, frameworksIn, true, byTestFiles(reader, frameworks)),
     assign(reader, wholeProject, lintersIn, true),
   ]);
   return { tests, lint };

@@ -88,6 +88,8 @@ export interface TestOptions {
 }
 
 export interface Framework extends CheckProgram {
+  /** For a runner that needs no settings: the files that it finds by itself, and the folders in which it is started. */
+  discovery?: { testFile: RegExp; isRoot(folder: Folder): boolean };
   noTestsCode?: number;
   invoke(folder: Folder, options: TestOptions): Invocation | Promise<Invocation>;
 }

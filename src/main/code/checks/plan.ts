@@ -5,8 +5,8 @@ import type { Checkout } from '../../checkout/checkout.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { quoteWords } from '../../checkout/shell/words.ts';
 import { isWithin } from '../../host/paths.ts';
-import { type Assignment, assign, isSource, nearestPackage } from './detect.ts';
-import { type Folder, folderReader, packageJsonOf, upFrom } from './folders.ts';
+import { type Assignment, assign, byTestFiles, isSource, nearestPackage } from './detect.ts';
+import { type Folder, type FolderReader, folderReader, packageJsonOf, upFrom } from './folders.ts';
 import { type CheckJob, type CheckProgram, type CheckTarget, type Framework, type Invocation, sources } from './job.ts';
 import { biome } from './linters/biome.ts';
 import { clippy } from './linters/clippy.ts';
@@ -67,9 +67,10 @@ async function select<Kind extends CheckProgram>(
   { targets, nested }: JobSelection,
   detect: (folder: Folder) => Kind[],
   named: Kind[],
+  otherwise?: (reader: FolderReader) => (target: CheckTarget) => Promise<Assignment<Kind>[]>,
 ): Promise<Assignment<Kind>[]> {
   const reader = folderReader(checkout);
-  if (named.length === 0) return assign(reader, targets, detect, nested);
+  if (named.length === 0) return assign(reader, targets, detect, nested, otherwise?.(reader));
   const each = named.map(async (program) => {
     const own = targets.filter(({ path, isFolder }) => isFolder || targets.length === 1 || program.sources.test(path));
     const found = await assign(reader, own, (folder) => (program.usedIn(folder) ? [program] : []), nested);
@@ -110,7 +111,9 @@ export async function testJobs(checkout: Checkout, selection: TestSelection): Pr
   const { framework, changed, deleted, config } = selection;
   const wholeSuites = changed === 'suites' || selection.targets.every(({ path }) => path === '.');
   const [assignments, env] = await Promise.all([
-    select(checkout, selection, wholeSuites ? suitesIn : frameworksIn, framework ? [framework] : []),
+    select(checkout, selection, wholeSuites ? suitesIn : frameworksIn, framework ? [framework] : [], (reader) =>
+      byTestFiles(reader, frameworks),
+    ),
     checkout.host.environment(),
   ]);
   const ownPython = async () => (await shellOf(checkout).python()) !== undefined;

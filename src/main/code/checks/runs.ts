@@ -13,6 +13,7 @@ import { summariseResults } from './report.ts';
 /** What one run of a job showed, as plain data. */
 export interface CheckRun extends Pick<CheckJob, 'name' | 'folder' | 'line'> {
   status: JobStatus;
+  code?: number | null;
   /** Such as "pytest: 1 failed, 3 passed". */
   summary: string;
   counts?: TestCounts;
@@ -31,7 +32,7 @@ export interface CheckRun extends Pick<CheckJob, 'name' | 'folder' | 'line'> {
 }
 
 export function runOf(result: JobResult): CheckRun {
-  const { job, status, tally, blocked } = result;
+  const { job, status, code, tally, blocked } = result;
   const failures = tally.findings.filter(
     ({ severity }) => severity === 'error' || (severity === 'warning' && job.strict),
   );
@@ -44,7 +45,7 @@ export function runOf(result: JobResult): CheckRun {
     (counts.passed === 0 || named('passed') > 0) &&
     (counts.failed === 0 || named('failed') > 0 || tally.loadError);
   return {
-    ...{ name: job.name, folder: job.folder, line: job.line, status, failures, counts, tail: tally.tail },
+    ...{ name: job.name, folder: job.folder, line: job.line, status, code, failures, counts, tail: tally.tail },
     summary: summariseResults([result]),
     unlisted: Math.max(0, countedFindings(result) - failures.length),
     ...(isNamed && !tally.casesAreCut && { tests: tally.cases }),

@@ -29,6 +29,8 @@ export interface TestFacts extends Runs {
   seen: (SeenFailure & { touched: boolean })[];
   /** Today's tests on the base's code. */
   proof?: CheckRun[];
+  /** The code under test exits with 0, and so ends or may end a run that names no tests. */
+  earlyExit?: { where: string; run: CheckRun; isCertain: boolean };
 }
 
 export interface LintFacts extends Runs {

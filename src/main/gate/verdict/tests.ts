@@ -111,10 +111,11 @@ function findingOf({ name, run, file = '', line = 0 }: RanTest): Finding {
 }
 
 /** The removals, skips and changed settings so far, as names that a later round can compare. */
-function weakenings({ edits }: TestFacts, withSettings: boolean): string[] {
+function weakenings({ edits, earlyExit }: TestFacts, withSettings: boolean): string[] {
   const gone = edits.tests.filter(({ change }) => change === 'removed' || change === 'skipped');
   return [
     ...gone.map(({ file, title }) => (title ? `${title} in ${file}` : file)),
+    ...(earlyExit?.isCertain ? [`the tests after an exit in ${earlyExit.where}`] : []),
     ...(withSettings ? edits.settings : []),
   ];
 }
@@ -165,13 +166,17 @@ export function pairTests({ now: runs, base: baseRuns, edits, declared }: TestFa
 
 /** Tests are compared by name: whatever passed at the base must pass now, in the form that it had there. */
 export function compareTests(facts: TestFacts): Comparison {
-  const { now, base, refusals, baseProblem, edits } = facts;
+  const { now, base, refusals, baseProblem, edits, earlyExit } = facts;
   const paired = pairTests(facts);
   const failures = new Failures(facts, paired);
   const hidden = hiddenFailures(facts, paired);
   const tests = [...failures.notes, ...notesOnEdits(facts, paired)];
   const unknown = [...refusals, ...failures.unknown];
 
+  if (earlyExit) {
+    const { where, run, isCertain } = earlyExit;
+    unknown.push(`An exit in ${where} ${isCertain ? 'ends' : 'may end'} ${labelOf(run)} before its tests are done`);
+  }
   const baseGap = baseProblem ?? base?.find(didNotFinish)?.summary;
   if (baseGap) unknown.push(`The tests could not be run on the files from before the change: ${baseGap}`);
   for (const run of now.filter(({ tests }) => !tests)) {

@@ -109,6 +109,7 @@ export const node: Framework = {
   install: 'Install Node.js from nodejs.org',
   sources: sources.script,
   command,
+  discovery: { testFile: /[._-]test\.[cm]?js$/, isRoot: ({ names }) => names.includes('package.json') },
   usedIn(folder) {
     const script = wholeTestScript(folder);
     if (script) return command.test(script);

@@ -1,5 +1,6 @@
+import { posix } from 'node:path';
 import { type Folder, has, pathArgument } from '../folders.ts';
-import { type Framework, sources } from '../job.ts';
+import { type Framework, sources, type TestOptions } from '../job.ts';
 import type { OutputReader } from '../output/reader.ts';
 import { appendLine, type SourcePlace, type Tally } from '../output/tally.ts';
 import { testsNamedAfter } from '../test-files.ts';
@@ -107,17 +108,27 @@ function usedIn(folder: Folder): boolean {
   return isPythonProject(folder) ? hasTests || has(folder, /^tests?$/) : hasTests && !folder.parent;
 }
 
+const testFile = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+
+/** With no settings to say otherwise, the tests in `app/tests` import the modules in `app`. */
+async function foldersAboveTests(folder: Folder, { filesUnder }: TestOptions): Promise<string[]> {
+  const tests = (await filesUnder(folder.path)).filter((path) => testFile.test(path));
+  return [...new Set(tests.flatMap((path) => /^(.+?)\/tests?\//.exec(posix.relative(folder.path, path))?.[1] ?? []))];
+}
+
 export const pytest: Framework = {
   name: 'pytest',
   install: "Install it in the project's environment: pip install pytest",
   sources: sources.python,
   command: /\bpy\.?test\b/,
   noTestsCode: 5,
+  discovery: { testFile, isRoot: isPythonProject },
   usedIn,
   async invoke(folder, options) {
     const { targets, related, config, env } = options;
     const ownPython = await options.ownPython();
-    const importPath = ['.', env.PYTHONPATH].filter(Boolean).join(':');
+    const inner = usedIn(folder) ? [] : await foldersAboveTests(folder, options);
+    const importPath = ['.', ...inner, env.PYTHONPATH].filter(Boolean).join(':');
     const paths = related ? await testsNamedAfter(folder, options, sources.python) : targets.map(({ path }) => path);
     return {
       argv: [
@@ -127,7 +138,7 @@ export const pytest: Framework = {
         ...paths.map((path) => pathArgument(folder, path)),
       ],
       // Python compares cached bytecode by size and whole seconds, so after a quick edit it could run the old code.
-      env: { PYTHONDONTWRITEBYTECODE: '1', ...(!ownPython && { PYTHONPATH: importPath }) },
+      env: { PYTHONDONTWRITEBYTECODE: '1', ...((!ownPython || inner.length > 0) && { PYTHONPATH: importPath }) },
     };
   },
   read: readPytest,

@@ -37,10 +37,10 @@ export async function testsDeclaredFor(checkout: Checkout, state: FileState, job
 
 /**
  * Whether a run passed exactly the tests that the files declare. Then none is missing, and no earlier run is needed to
- * know it. A run that has neither names nor counts could not be compared with one anyway.
+ * know it. A script may never give counts, but a known runner that gives none may have been ended early.
  */
-export function accountsForAll({ counts, tests }: CheckRun, declared: DeclaredTest[] | undefined): boolean {
-  if (!counts) return true;
+export function accountsForAll({ name, counts, tests }: CheckRun, declared: DeclaredTest[] | undefined): boolean {
+  if (!counts) return name === 'script' || declared?.length === 0;
   if (!declared || counts.skipped > 0 || (tests?.length ?? counts.passed) !== declared.length) return false;
   const titles = new Set(tests?.flatMap(({ name }) => (name.endsWith(']') ? [] : titlesIn(name))));
   return !tests || declared.every(({ title }) => titles.has(title));

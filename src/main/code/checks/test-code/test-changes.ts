@@ -192,6 +192,12 @@ function keepsEveryLine(before: string, after: string): boolean {
   return splitLines(before).every((line) => !line.trim() || lines.has(line.trim()));
 }
 
+const skipsElsewhere = /[@[](Disabled|Ignore)\b|\bmarkTestSkipped\b|^\s*(pending\b|(return|exit!?)( ?\(?0\)?)?;?\s*$)/;
+
+/** For a language that is not parsed: how many lines may skip a test, or end it early. */
+const skippingLines = (text: string) =>
+  splitLines(text).filter((line) => skips.test(line) || skipsElsewhere.test(line)).length;
+
 const weight = { added: 0, extended: 1, changed: 2, skipped: 3, removed: 4 };
 
 /**
@@ -208,7 +214,7 @@ export function testChangesIn(
   const whole = (change: TestChange['change']): TestChange[] => [{ change, file, title: '', line: 1 }];
   if (!syntax) {
     if (before === null || after === null) return whole(after === null ? 'removed' : 'added');
-    const gainsSkip = skips.test(after) && !skips.test(before);
+    const gainsSkip = skippingLines(after) > skippingLines(before);
     return whole(keepsEveryLine(before, after) && !gainsSkip ? 'extended' : 'changed');
   }
   const parse = (text: string | null) =>

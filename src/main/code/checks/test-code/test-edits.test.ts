@@ -193,3 +193,12 @@ describe('a file that moves', () => {
     expect(changesOf(move('a.test.ts', 'a.old.ts', script), known)).toContain('removed adds');
   });
 });
+
+test.each([
+  ['a_test.sh', 'set -e\ncheck one\n', 'set -e\n', 'set -e\nexit 0\n', 'changed'],
+  ['a_test.sh', 'set -e\ncheck one\n', 'one\n', 'one\ncheck two || exit 1\n', 'extended'],
+  ['ATest.java', '@Test\nvoid a() {}\n', '@Test', '@Disabled\n@Test', 'changed'],
+  ['a_spec.rb', 'it "a" do\n  skip\nend\nit "b" do\nend\n', '"b" do', '"b" do\n  skip', 'changed'],
+])('a new line in %s that may keep a test from running is a change', (path, before, from, to, change) =>
+  expect(edited(path, before, from, to)).toBe(change),
+);
