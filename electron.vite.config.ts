@@ -24,6 +24,19 @@ const lazyBuiltins: Rolldown.Plugin = {
     ),
 };
 
+/** Gives Discord's library a socket that uses the user's proxy. */
+const discordProxy: Rolldown.Plugin = {
+  name: 'discord-proxy',
+  transform: {
+    filter: { id: /@discordjs[\\/]ws[\\/]/ },
+    handler: (code) =>
+      code.replace(
+        'require("ws")',
+        () => `require(${JSON.stringify(resolve('src/main/surfaces/gateway/discord/proxied-socket.ts'))})`,
+      ),
+  },
+};
+
 const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteConfig => ({
   resolve: {
     // jsonc-parser's default entry is a UMD file that cannot be bundled.
@@ -44,7 +57,7 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     rolldownOptions: {
       // Optional parts of libraries, which Tenon does not use.
       external: ['zlib-sync', 'canvas'],
-      plugins: [lazyBuiltins],
+      plugins: [lazyBuiltins, discordProxy],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },
       ...options,

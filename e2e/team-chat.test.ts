@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { HostProxy } from '../src/main/network/host-proxy.ts';
 import { runCli } from './support/cli.ts';
 import { startDiscord } from './support/discord.ts';
 import { png } from './support/documents.ts';
@@ -110,4 +111,15 @@ test('a Discord bot that may not read messages is told which switch to turn on',
   const env = testEnv({ ...discord.env, TENON_BASE_URL: discord.env.TENON_DISCORD_API, TENON_MODEL: 'unused' });
   const ended = await runCli(['gateway', '--allow', '7'], { cwd: makeProject(), env });
   expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining('Switch on Message Content Intent') });
+});
+
+test("Discord's event connection goes through the user's proxy", async () => {
+  const [model, service] = await Promise.all([startModelServer(), startDiscord(null, { socketHost: 'events.test' })]);
+  const lookup = async () => [{ address: '127.0.0.1', family: 4 }];
+  const proxy = new HostProxy({ env: {}, authorize: async () => {}, lookup });
+  onTestFinished(() => [model, proxy].forEach((each) => void each.close()));
+  const address = `127.0.0.1:${await proxy.listen()}`;
+  const env = testEnv({ ...model.env, ...service.env, http_proxy: address, no_proxy: 'other.test' });
+  startGateway(['--allow', service.users.listed], { cwd: makeProject(), env });
+  await soon(service.connected).toBe(true);
 });

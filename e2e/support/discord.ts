@@ -22,7 +22,7 @@ export function discordObjection(message) {
 }
 
 /** A stand-in for Discord's HTTP API and gateway on loopback, with one channel. */
-export async function startDiscord(picture, { contentIntent = true } = {}) {
+export async function startDiscord(picture, { contentIntent = true, socketHost = '127.0.0.1' } = {}) {
   const [messages, refused, hints, threads] = [[], [], [], new Set()];
   let lastId = 1000;
   let limit = { after: Infinity, until: 0 };
@@ -42,7 +42,11 @@ export async function startDiscord(picture, { contentIntent = true } = {}) {
   const starts = { total: 1000, remaining: 1000, reset_after: 0, max_concurrency: 1 };
   const routes = {
     'GET /users/@me': () => ({ id: bot, username: 'tenon' }),
-    'GET /gateway/bot': () => ({ url: socket.url, shards: 1, session_start_limit: starts }),
+    'GET /gateway/bot': () => ({
+      url: socket.url.replace('127.0.0.1', socketHost),
+      shards: 1,
+      session_start_limit: starts,
+    }),
     'GET /channels/ID': ([id]) => ({ id, type: id === channel ? 0 : 11 }),
     'POST /channels/ID/typing': () => ({}),
     'POST /channels/ID/messages/ID/threads': ([, id]) => threads.add(id) && { id },
