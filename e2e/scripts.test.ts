@@ -63,6 +63,8 @@ test('a reply is corrected until it matches the output schema, or the run fails'
   expect(await sh(run)).toMatchObject({ code: 1, stdout: expect.stringMatching(/"failed".*is not JSON/) });
   for (const source of ['gone.json', '{"type": "text"}'])
     expect(() => loadOutputSchema(source)).toThrow('needs a JSON');
+  const { read } = loadOutputSchema('{"format": "date"}');
+  expect([read('"2026-02-28"').problem, read('"soon"').problem]).toEqual([undefined, expect.stringContaining('date')]);
 });
 
 test('a cut or empty reply is completed, and one that stays so is a failure', async () => {

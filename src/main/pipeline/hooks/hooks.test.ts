@@ -206,13 +206,16 @@ describe('around a turn', () => {
     const tenon = await withHooks((log) => ({
       Stop: [on(undefined, `${log}; ${prints({ decision: 'block', reason: 'Add a test.' })}`)],
     }));
-    expect((await tenon.turn()).end).toMatchObject({ status: 'done', steps: 9 });
+    expect((await tenon.turn()).end).toMatchObject({
+      status: 'failed',
+      steps: 9,
+      message: expect.stringContaining('still objects: Add a test.'),
+    });
     expect(textOf(tenon.model.requests[1].messages.at(-1))).toContain('Add a test.');
     expect(tenon.logged().slice(0, 2)).toMatchObject([
       { stop_hook_active: false, last_assistant_message: 'Done.' },
       { stop_hook_active: true },
     ]);
-    expect(notices(tenon)).toEqual([expect.stringContaining('still objects')]);
   });
 
   test("a sub-agent's end has hooks of its own, and nothing waits for one that is async", async () => {

@@ -42,7 +42,10 @@ export async function promptHooks(prompt: string, caller: HookCaller): Promise<{
 
 const mostSendBacks = 8;
 
-/** The hooks for when an agent has no more to do. The function says whether they have sent it back to work. */
+/**
+ * The hooks for when an agent has no more to do. The function says whether they have sent it back to work. It throws
+ * if they keep objecting, as the work is then not done.
+ */
 export function stopHooks(caller: HookCaller): () => Promise<boolean> {
   const { run } = caller;
   const { thread, bot = 'general-purpose' } = run.speaker;
@@ -63,9 +66,8 @@ export function stopHooks(caller: HookCaller): () => Promise<boolean> {
     const reason = [said(answers, 'block'), said(answers, 'context')].join('\n').trim();
     if (!reason) return false;
     if (++sentBack > mostSendBacks) {
-      const text = `A hook has sent the model back ${mostSendBacks} times, and still objects: ${reason}`;
-      run.record({ type: 'notice', level: 'warning', text });
-      return false;
+      if (!said(answers, 'block')) return false;
+      throw new Error(`A hook has sent the model back ${mostSendBacks} times, and still objects: ${reason}`);
     }
     run.record({
       type: 'note',

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import formats from 'ajv-formats';
 import type { Attachment } from '../../../shared/drafts.ts';
 import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { PromptResult } from '../../../shared/events.ts';
@@ -30,7 +31,7 @@ export function loadOutputSchema(source: string): OutputSchema {
   try {
     const { $schema = '', ...schema } = JSON.parse(/^\s*\{/.test(source) ? source : decode(readFileSync(source)));
     const ajv = new (/draft-0/.test($schema) ? Ajv : Ajv2020)({ strict: false, allErrors: true, logger: false });
-    const validate = ajv.compile(schema);
+    const validate = formats.default(ajv).compile(schema);
     return {
       instruction: { label: demand, text: JSON.stringify(schema) },
       read(reply) {
