@@ -21,7 +21,7 @@ export const mcpStateNames: Record<McpState, string> = {
 export interface McpServerStatus {
   name: string;
   /** The file that configures it. */
-  source: 'config.json' | '.tenon/config.json' | '.mcp.json' | 'the editor';
+  source: 'config.json' | 'project-servers.json' | '.tenon/config.json' | '.mcp.json' | 'the editor';
   /** Its command line or URL as written, with variables not filled in. */
   address: string;
   /** The variable or header that takes its saved key. */
@@ -77,7 +77,8 @@ export interface Importable {
   /** A server's command line or URL, or a rule's policy. */
   detail: string;
   from: string;
-  to: 'user' | 'project';
+  /** `private` is the user's own, for this project alone. */
+  to: 'user' | 'project' | 'private';
   /** Why it cannot be imported. */
   problem?: string;
 }

@@ -4,6 +4,7 @@ import { listInstructions } from '../agent/context/instructions.ts';
 import type { Engine } from '../engine/engine.ts';
 import { importItems, listImportable } from '../extensions/import.ts';
 import { removeServer, saveServer, switchServer } from '../extensions/mcp/editing.ts';
+import { privateServers, updatePrivateServers } from '../extensions/mcp/private-servers.ts';
 import { subject } from './subject.ts';
 
 async function serverOf({ workspace, server }: { workspace: string; server: string }, engine: Pick<Engine, 'project'>) {
@@ -40,7 +41,7 @@ export default subject(extensionRequests, {
     const open = (['user', 'project'] as const).filter((layer) => !remembered[keys[layer]]);
     const items = await listImportable(checkout, open);
     // Claude Code's file can be large, so it is not read again at every start.
-    if (!items.some(({ to, problem }) => to === 'user' && !problem)) engine.store.remember(keys.user, true);
+    if (!items.some(({ to, problem }) => to !== 'project' && !problem)) engine.store.remember(keys.user, true);
     return items.some(({ problem }) => !problem) ? items : [];
   },
   async 'extensions/import'({ workspace, ids }, engine) {
@@ -60,7 +61,11 @@ export default subject(extensionRequests, {
     // A new key alone leaves the entry as it was, so nothing else would start the server again.
     if (form.key) void (await serverOf({ workspace: form.workspace, server: form.name }, engine)).restart();
   },
-  'extensions/remove': ({ name }, engine) => removeServer(name, ownServer(name, engine), engine.config),
+  async 'extensions/remove'({ name, workspace }, engine) {
+    const place = workspace && (await engine.checkout(workspace));
+    if (place && Object.hasOwn(privateServers(place), name)) await updatePrivateServers(place, { [name]: null });
+    else await removeServer(name, ownServer(name, engine), engine.config);
+  },
   'extensions/enable': async (params, engine) =>
     switchServer((await serverOf(params, engine)).entry, params.enabled, await engine.checkout(params.workspace)),
   'extensions/restart': async (params, engine) => (await serverOf(params, engine)).restart(),

@@ -52,9 +52,9 @@ export function userFolder({ env }: Config, name: '.agents' | '.claude'): Agents
   };
 }
 
-export function projectFolder({ projectFiles, trusted }: Config, name: '.agents' | '.claude'): AgentsFolder {
+export function projectFolder({ projectFiles, trusted }: Config, name: string): AgentsFolder {
   return {
-    ...{ claude: name === '.claude', personal: false, trusted, label: name, path: name },
+    ...{ claude: name.endsWith('.claude'), personal: false, trusted, label: name, path: name },
     async list(folder) {
       const prefix = `${name}/${folder}/`;
       const inside = [...projectFiles.keys()].filter((file) => file.startsWith(prefix));
@@ -64,11 +64,17 @@ export function projectFolder({ projectFiles, trusted }: Config, name: '.agents'
   };
 }
 
+/** The project's own `.claude` folder, then those above it in its repository, nearest first. */
+export function claudeFoldersOf(config: Config): AgentsFolder[] {
+  const above = [...config.projectFiles.keys()].flatMap((path) => /^(?:\.\.\/)+\.claude/.exec(path)?.[0] ?? []);
+  return [...new Set(['.claude', ...above])].map((name) => projectFolder(config, name));
+}
+
 /** In order of precedence: of two things with one name, the first is used. */
 export function agentsFoldersOf({ config, host, root }: Checkout): AgentsFolder[] {
   const user = [userFolder(config, '.agents'), userFolder(config, '.claude')];
   if (!host.remote && root === assistantFolders(config.env).home) return user;
-  const project = [projectFolder(config, '.agents'), projectFolder(config, '.claude')];
+  const project = [projectFolder(config, '.agents'), ...claudeFoldersOf(config)];
   return config.trusted ? [...project, ...user] : [...user, ...project];
 }
 

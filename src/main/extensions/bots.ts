@@ -13,7 +13,7 @@ import { packagePath } from '../config/paths.ts';
 import { check, describeIssue } from '../config/schema-check.ts';
 import { keyOf } from '../policy/rule-syntax.ts';
 import { aliases } from '../tools/aliases.ts';
-import { type AgentsFolder, projectFolder, userFolder } from './agents-folder.ts';
+import { type AgentsFolder, claudeFoldersOf, userFolder } from './agents-folder.ts';
 import { readClaudeAgents } from './claude-agents.ts';
 import { parseFrontMatter } from './markdown.ts';
 
@@ -88,7 +88,7 @@ export async function loadBots(config: Config) {
     ...filesIn(packagePath('resources', 'bots'), 'bundled'),
     ...(await agents(userFolder(config, '.claude'))),
     ...filesIn(join(config.home, 'bots'), 'user'),
-    ...(await agents(projectFolder(config, '.claude'))),
+    ...(await Promise.all(claudeFoldersOf(config).reverse().map(agents))).flat(),
     ...inProject.map(([path, text]): BotFile => ({ path, text, source: 'project' })),
   ];
   const bots = new Map<string, Bot>();

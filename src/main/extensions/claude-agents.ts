@@ -39,6 +39,10 @@ function toolsOf(document: MarkdownFile): Bot['tools'] {
   if (listField(document, 'tools').length === 0) for (const tool of usualTools) give(tool, 'allow');
   set('tools', 'allow');
   set('disallowedTools', 'deny');
+  // Its own hooks do not run here, so the user judges the calls that they were meant to guard.
+  if (JSON.stringify(document.fields).includes('PreToolUse')) {
+    for (const [tool, { build }] of Object.entries(tools)) if (build === 'allow') give(tool, 'ask');
+  }
   if (textField(document, 'permissionMode') === 'plan') {
     for (const tool of ['edit', 'edit_file', 'apply_patch', 'write_file', 'delete_file', 'shell']) give(tool, 'deny');
   }

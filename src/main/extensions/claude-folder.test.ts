@@ -186,3 +186,72 @@ test('an import switches on no server or tool that was switched off', async () =
     notes: { command: 'notes', disabled: true },
   });
 });
+
+test("the user's own restrictions hold with no import, and a file that breaks loosens nothing", async () => {
+  const permissions = { allow: ['Bash(mkdir:*)'], ask: ['Bash(touch:*)'], deny: ['Read(private/**)'] };
+  const settings = JSON.stringify({ permissions });
+  const HOME = makeProject({ '.claude/settings.json': settings });
+  const tenon = await startTenon({ env: { HOME }, files: { 'private/a.txt': 'hush' } });
+  const { client, workspace } = tenon;
+  const policyOf = async (command) =>
+    (await client.request('permissions/try', { workspace, mode: 'build', command })).policy;
+  expect((await tenon.tool('read_file', { path: 'private/a.txt' })).status).toBe('denied');
+  expect([await policyOf('touch a'), await policyOf('rm a')]).toEqual(['ask', 'allow']);
+  writeFiles(HOME, { '.claude/settings.json': settings.slice(0, -1) });
+  expect(await policyOf('rm a')).toBe('ask');
+});
+
+test("a repository's hooks, skills and commands work in its subfolders, and trust covers them", async () => {
+  const hooks = { PreToolUse: [{ matcher: 'Write', hooks: [{ command: 'sh .claude/guard.sh' }] }] };
+  const top = makeProject(
+    {
+      '.claude/settings.json': JSON.stringify({ hooks }),
+      '.claude/guard.sh': 'cat "$CLAUDE_PROJECT_DIR/why.txt" >&2; exit 2',
+      '.claude/skills/pdf/SKILL.md': 'Fill forms',
+      '.claude/skills/pdf/forms.md': 'About forms',
+      '.claude/commands/fix.md': 'Fix it.',
+      ...{ 'why.txt': 'Frozen', 'apps/web/a.txt': 'a' },
+    },
+    { commit: true },
+  );
+  symlinkSync('../../../why.txt', join(top, '.claude/skills/pdf/link.md'));
+  const tenon = await startCalls({ location: `${top}/apps/web`, settings: { approval: 'auto' }, approve: () => false });
+  const write = (path) => tenon.call('write_file', { path, content: '' });
+  expect((await write('b.txt')).status).toBe('done');
+  await tenon.trust(true);
+  expect((await write('c.txt')).text).toContain('A hook blocked this call: Frozen');
+  expect((await tenon.status()).commands).toMatchObject([{ name: 'fix', file: '../../.claude/commands/fix.md' }]);
+  writeFiles(top, { '.claude/guard.sh': 'exit 2' });
+  expect((await write('d.txt')).status).toBe('done');
+  expect(await tenon.client.request('workspaces/trust', { workspace: tenon.workspace })).toMatchObject({
+    changed: ['../../.claude/guard.sh'],
+  });
+});
+
+test('a server that Claude Code has for one project is imported for that project alone', async () => {
+  const HOME = makeProject();
+  const tenon = await startCalls({ env: { HOME } });
+  const { client, workspace } = tenon;
+  const db = (command) => ({ mcpServers: { db: { command, disabled: true } } });
+  writeFiles(HOME, { '.claude.json': JSON.stringify({ ...db('any-db'), projects: { [tenon.root]: db('shop-db') } }) });
+  await tenon.command('import', 'all');
+  const other = (await client.request('workspaces/open', { location: makeProject() })).id;
+  const addresses = async (workspace) =>
+    (await client.request('extensions/status', { workspace })).servers.map(({ address }) => address);
+  expect([await addresses(workspace), await addresses(other)]).toEqual([['shop-db'], ['any-db']]);
+  expect([await tenon.command('import'), tenon.exists('.tenon')]).toEqual([
+    expect.stringContaining('nothing more'),
+    false,
+  ]);
+  await client.request('extensions/remove', { name: 'db', workspace });
+  expect(await addresses(workspace)).toEqual(['any-db']);
+});
+
+test('an agent whose own hook guards its calls asks for each', async () => {
+  const guard =
+    'hooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - type: command\n          command: ./check.sh';
+  const HOME = makeProject({ '.claude/agents/db.md': `---\nname: db\ntools: Bash\n${guard}\n---\nOnly read.` });
+  const tenon = await startTenon({ env: { HOME }, script: [call('run_command', { command: 'touch a' })] });
+  await tenon.turn('@db go', { approvals: false, questions: 'none' });
+  expect(tenon.results()).toMatchObject([{ status: 'denied' }]);
+});

@@ -12,8 +12,11 @@ import { parseRules } from '../policy/rules-file.ts';
 import { aliases } from '../tools/aliases.ts';
 import { assistantFolders, readIfThere, userFolder } from './agents-folder.ts';
 import { addressOf } from './mcp/entries.ts';
+import { privateServers, updatePrivateServers } from './mcp/private-servers.ts';
 import { plain } from './report.ts';
 
+type Project = Pick<Checkout, 'id' | 'config' | 'root'>;
+type Layer = 'user' | 'project';
 type Found = Importable & { server?: McpServerSettings };
 
 const entriesOf = (value: unknown) => Object.entries(isRecord(value) ? value : {});
@@ -58,14 +61,14 @@ function serversIn(servers: unknown, from: string, schema: z.ZodType<McpServerSe
   });
 }
 
-const rulesText = (config: Config, to: Importable['to']) =>
+const rulesText = (config: Config, to: Layer) =>
   (to === 'user' ? config.userFiles.get('permissions.json') : config.projectFiles.get('.tenon/permissions.json')) ?? '';
 
-const bothLayers: Importable['to'][] = ['user', 'project'];
+const bothLayers: Layer[] = ['user', 'project'];
 const policies: Policy[] = ['deny', 'ask', 'allow'];
 
 /** Those that the rules file which they would go to does not have yet. */
-function rulesIn({ permissions }: Patch, from: string, to: Importable['to'], config: Config): Found[] {
+function rulesIn({ permissions }: Patch, from: string, to: Layer, config: Config): Found[] {
   const { rules } = parseRules(rulesText(config, to), to, '', { aliases });
   return policies.flatMap((policy) => {
     const list = isRecord(permissions) ? permissions[policy] : undefined;
@@ -88,7 +91,8 @@ function rulesIn({ permissions }: Patch, from: string, to: Importable['to'], con
 }
 
 /** The MCP servers and permission rules of Claude Code, Cursor and Codex that Tenon does not have yet. */
-async function find({ config, root }: Pick<Checkout, 'config' | 'root'>, layers = bothLayers): Promise<Found[]> {
+async function find(project: Project, layers = bothLayers): Promise<Found[]> {
+  const { config, root } = project;
   const { home, codex } = assistantFolders(config.env);
   const claude = userFolder(config, '.claude');
   const shown = (path: string) => (path.startsWith(home) ? `~${path.slice(home.length)}` : path);
@@ -108,7 +112,11 @@ async function find({ config, root }: Pick<Checkout, 'config' | 'root'>, layers 
     own(join(config.env.CLAUDE_CONFIG_DIR || home, '.claude.json'), ({ mcpServers, projects }, file) => {
       const here = isRecord(projects) ? projects[root] : undefined;
       const off = [isRecord(here) && here.disabledMcpServers].flat();
-      return [...serversIn(isRecord(here) && here.mcpServers, file), ...serversIn(mcpServers, file)].map((one) =>
+      const known = privateServers(project);
+      const forThisProject = serversIn(isRecord(here) && here.mcpServers, `${file}, for this project`)
+        .filter(({ name }) => !Object.hasOwn(known, name))
+        .map((one): Found => ({ ...one, id: `private:${one.id}`, to: 'private' }));
+      return [...forThisProject, ...serversIn(mcpServers, file)].map((one) =>
         one.server && off.includes(one.name) ? { ...one, server: { ...one.server, disabled: true } } : one,
       );
     }),
@@ -119,24 +127,25 @@ async function find({ config, root }: Pick<Checkout, 'config' | 'root'>, layers 
       from(path, Promise.resolve(config.projectFiles.get(path)), (values) => rulesIn(values, path, 'project', config)),
     ),
   ]);
-  const isNew = ({ kind, name }: Found) => kind !== 'server' || !Object.hasOwn(config.settings.mcpServers, name);
+  const isNew = ({ kind, name, to }: Found) =>
+    kind !== 'server' || to === 'private' || !Object.hasOwn(config.settings.mcpServers, name);
   return found.flat().filter((one, at, all) => isNew(one) && all.findIndex(({ id }) => id === one.id) === at);
 }
 
 /** A server's variables and headers may hold keys, so they stay in the engine. */
-export async function listImportable(
-  checkout: Pick<Checkout, 'config' | 'root'>,
-  layers = bothLayers,
-): Promise<Importable[]> {
+export async function listImportable(checkout: Project, layers = bothLayers): Promise<Importable[]> {
   return (await find(checkout, layers)).map(({ server: _, ...item }) => item);
 }
 
 /** Copies the chosen items. A project's rules go to its own file, where they loosen nothing until it is trusted. */
-export async function importItems(checkout: Pick<Checkout, 'config' | 'root'>, ids: string[]): Promise<void> {
+export async function importItems(checkout: Project, ids: string[]): Promise<void> {
   const { config } = checkout;
   const chosen = (await find(checkout)).filter(({ id, problem }) => ids.includes(id) && !problem);
-  const servers = chosen.flatMap(({ name, server }) => (server ? [[name, server]] : []));
-  if (servers.length > 0) await config.update('user', { mcpServers: Object.fromEntries(servers) });
+  const serversFor = (place: Importable['to']) =>
+    chosen.flatMap(({ name, server, to }) => (server && to === place ? [[name, server]] : []));
+  const [everywhere, here] = [serversFor('user'), serversFor('private')];
+  if (everywhere[0]) await config.update('user', { mcpServers: Object.fromEntries(everywhere) });
+  if (here[0]) await updatePrivateServers(checkout, Object.fromEntries(here));
   for (const layer of bothLayers) {
     const rules = chosen.filter(({ kind, to }) => kind === 'rule' && to === layer);
     if (rules.length === 0) continue;
@@ -150,7 +159,7 @@ export async function importItems(checkout: Pick<Checkout, 'config' | 'root'>, i
 }
 
 /** `/import` lists what there is, and `/import all`, `servers` or `rules` copies it. Returns Markdown. */
-export async function importCommand(checkout: Pick<Checkout, 'config' | 'root'>, argument: string): Promise<string> {
+export async function importCommand(checkout: Project, argument: string): Promise<string> {
   const choice = argument.trim().toLowerCase();
   if (!['', 'all', 'servers', 'rules'].includes(choice))
     throw new UsageError('Type /import, or /import all, servers or rules.');

@@ -16,7 +16,7 @@ import { skillCommand, skillsPrompt, skillTool } from './skills.ts';
 /** Changes when the project's `.agents` or `.claude` folder has to be read again. */
 function folderVersion({ config }: Checkout): string {
   const files = [...config.projectFiles].filter(([path]) =>
-    /^\.(agents|claude)\/(plugins|skills|commands|agents)\//.test(path),
+    /^(\.\.\/)*\.(agents|claude)\/(plugins|skills|commands|agents)\//.test(path),
   );
   return files.length > 0 ? JSON.stringify([config.trusted, files]) : '';
 }

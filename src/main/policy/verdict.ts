@@ -28,7 +28,7 @@ const sources: Record<RuleLayer, string> = {
   bundled: "Tenon's own permissions",
   user: 'your permissions.json',
   inherited: 'a permissions.json outside the project',
-  claude: "the project's settings in .claude",
+  claude: "Claude Code's settings in .claude",
   project: '.tenon/permissions.json',
   granted: 'what was allowed for this project',
   session: 'what was allowed for this session',

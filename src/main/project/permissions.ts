@@ -1,13 +1,16 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { messageOf } from '../../shared/errors.ts';
 import type { Grant } from '../../shared/proposal.ts';
 import type { Rule, RuleLayer } from '../../shared/protocol/permissions.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { decode } from '../checkout/files/encoding.ts';
 import { reportProblems } from '../checkout/problems.ts';
 import { claudeSettings, isClaudesAbove } from '../checkout/settings-folder.ts';
 import { writeWhole } from '../config/folder.ts';
 import { isRecord, isUnread, parseJsonc } from '../config/jsonc.ts';
 import { packagePath } from '../config/paths.ts';
+import { assistantFolders } from '../extensions/agents-folder.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { SessionPermissions } from '../pipeline/run.ts';
 import { combine, isKnownKey, layered, type RuleSet, type RulesFile, untilFixed } from '../policy/rules.ts';
@@ -36,13 +39,18 @@ function misplacedRules(name: string, text: string): RulesFile {
   }
 }
 
-function claudeDenyList(name: string, text: string): unknown {
+/** The `deny` and `ask` lists in a settings file of Claude Code, as the text of a rules file. */
+function claudeRestrictions(name: string, text: string): string {
+  const { permissions } = /"(deny|ask)"/.test(text) ? parseJsonc(text, name) : {};
+  return JSON.stringify(isRecord(permissions) ? { deny: permissions.deny, ask: permissions.ask } : {});
+}
+
+function textIfReadable(path: string): string {
   try {
-    const { permissions } = parseJsonc(text, name);
-    return isRecord(permissions) ? permissions.deny : undefined;
+    return statSync(path, { throwIfNoEntry: false }) ? decode(readFileSync(path)) : '';
   } catch {
-    // The import reports a file that does not parse.
-    return undefined;
+    // The extensions report a file that cannot be read.
+    return '';
   }
 }
 
@@ -93,7 +101,8 @@ export class Permissions {
 
   /** In the order of their layers. */
   files(session?: SessionRules): RulesFile[] {
-    const { userFiles, projectFiles, inheritedFiles, home } = this.main.config;
+    const { userFiles, projectFiles, inheritedFiles, home, env } = this.main.config;
+    const ownClaudeFile = join(assistantFolders(env).claude, 'settings.json');
     const settings = (name: string, text = '') => this.cached(name, text, () => misplacedRules(name, text));
     return [
       this.parse('bundled', 'resources/permissions.json', this.bundled),
@@ -103,6 +112,7 @@ export class Permissions {
         if (isClaudesAbove(path)) return this.claude(path, text);
         return path.endsWith('/permissions.json') ? this.inherited(path, text, session) : settings(path, text);
       }),
+      this.claude(ownClaudeFile, textIfReadable(ownClaudeFile)),
       ...claudeSettings.map((name) => this.claude(name, projectFiles.get(name))),
       this.parse('project', '.tenon/permissions.json', projectFiles.get('.tenon/permissions.json')),
       settings('.tenon/config.json', projectFiles.get('.tenon/config.json')),
@@ -143,12 +153,16 @@ export class Permissions {
     return { name, rules: file.rules.filter(({ key }) => isKnownKey(key, added)), problems: [problem], broken };
   }
 
-  /** What a project forbids Claude Code holds with no import. Rules for tools that Tenon lacks are left out. */
+  /** What the user or a project has restricted in Claude Code holds with no import. Rules for tools that Tenon lacks are left out. */
   private claude(name: string, text = ''): RulesFile {
     return this.cached(name, text, () => {
-      const deny = JSON.stringify({ deny: claudeDenyList(name, text) });
-      const { rules } = parseRules(deny, 'claude', name, this.context(isClaudesAbove(name) ? name : undefined));
-      return { name, rules: rules.filter(({ key }) => isKnownKey(key, [])), problems: [], broken: false };
+      try {
+        const context = this.context(isClaudesAbove(name) ? name : undefined);
+        const { rules } = parseRules(claudeRestrictions(name, text), 'claude', name, context);
+        return { name, rules: rules.filter(({ key }) => isKnownKey(key, [])), problems: [], broken: false };
+      } catch (error) {
+        return { name, rules: [], problems: [`${messageOf(error)}. ${untilFixed}`], broken: true };
+      }
     });
   }
 

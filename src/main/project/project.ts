@@ -5,7 +5,8 @@ import { isSshAddress } from '../../shared/project.ts';
 import type { Notify } from '../../shared/protocol/index.ts';
 import type { Checkout, WorktreeFacts } from '../checkout/checkout.ts';
 import { completeAfterKill } from '../checkout/history/after-kill.ts';
-import { inheritedSettingsFolder, projectSettingsFolder } from '../checkout/settings-folder.ts';
+import { trustedSettingsFolder } from '../checkout/repository-settings.ts';
+import { inheritedSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { UserLayers } from '../config/user.ts';
@@ -63,7 +64,7 @@ export class Project {
     const { id, root, host } = location;
     const config = await Config.open(shared.user, {
       id,
-      folder: projectSettingsFolder(host, root),
+      folder: trustedSettingsFolder(host, root),
       above: inheritedSettingsFolder(host, root),
     });
     config.onChange(() => shared.notify('settings/changed', { workspace: id }));

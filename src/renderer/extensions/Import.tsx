@@ -13,6 +13,7 @@ import './extensions.css';
 
 const destinations = {
   user: 'Will be copied to your settings, for all projects.',
+  private: 'Will be copied to your settings, for this project only.',
   project: 'Will be copied to .tenon/permissions.json.',
 };
 

@@ -20,6 +20,11 @@ const tones: Partial<Record<McpState, Tone>> = {
   failed: 'danger',
 };
 
+const ownSources: Partial<Record<McpServerStatus['source'], string>> = {
+  'config.json': 'All projects',
+  'project-servers.json': 'This project',
+};
+
 interface ServerProps {
   workspace: string;
   server: McpServerStatus;
@@ -33,7 +38,7 @@ export function ServerRow({ workspace, server }: ServerProps) {
         label={
           <>
             {name} <Chip tone={tones[state]}>{mcpStateNames[state]}</Chip>
-            <Chip>{source === 'config.json' ? 'All projects' : source}</Chip>
+            <Chip>{ownSources[source] ?? source}</Chip>
           </>
         }
         description={
@@ -64,13 +69,13 @@ export function ServerRow({ workspace, server }: ServerProps) {
   );
 }
 
-function confirmRemove(name: string) {
+function confirmRemove(name: string, workspace: string) {
   showDialog(
     <FormDialog
       title={`Remove ${name}?`}
       verb="Remove server"
       danger
-      submit={() => client.request('extensions/remove', { name })}
+      submit={() => client.request('extensions/remove', { name, workspace })}
     >
       <p className="muted">Its entry and its key are deleted. To keep them, switch the server off instead.</p>
     </FormDialog>,
@@ -104,10 +109,10 @@ function Controls({ workspace, server: status }: ServerProps) {
         />
       )}
       {source === 'config.json' && (
-        <>
-          <IconButton icon={Pencil} label="Edit" onClick={() => showDialog(<ServerDialog server={status} />)} />
-          <IconButton icon={Trash2} label="Remove" onClick={() => confirmRemove(name)} />
-        </>
+        <IconButton icon={Pencil} label="Edit" onClick={() => showDialog(<ServerDialog server={status} />)} />
+      )}
+      {source in ownSources && (
+        <IconButton icon={Trash2} label="Remove" onClick={() => confirmRemove(name, workspace)} />
       )}
       <Switch
         label={`Use ${name}`}

@@ -20,7 +20,7 @@ export const layerWords: Record<RuleLayer, string> = {
   bundled: 'Built in',
   user: 'Your rules',
   inherited: 'Rules from outside this project',
-  claude: 'This project’s settings in .claude',
+  claude: 'Claude Code’s settings in .claude',
   project: 'This project’s rules',
   granted: 'Always allowed in this project',
   session: 'Always allowed in this session',

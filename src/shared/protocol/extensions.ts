@@ -34,8 +34,8 @@ export const extensionRequests = {
   'extensions/add': method(form),
   /** Changes one of the user's servers. Without `key`, its saved key stays. */
   'extensions/edit': method({ ...form, ...inWorkspace }),
-  /** Takes a server out of the user's settings, with its key. */
-  'extensions/remove': method({ name: z.string() }),
+  /** Takes a server out of the user's settings, with its key. With `workspace`, one that is for that project alone. */
+  'extensions/remove': method({ name: z.string(), workspace: z.string().optional() }),
   /** Switches one of the user's servers on or off everywhere, or one of the project's in that project. */
   'extensions/enable': method({ ...ofServer, enabled: z.boolean() }),
   /** Answers once the server has connected or failed. */

@@ -6,7 +6,7 @@ import { inWorkspace, method } from './method.ts';
 export type Policy = Verdict['policy'];
 
 /**
- * Lowest first. `inherited` is from a folder above the project, and `claude` the deny rules in its `.claude/`.
+ * Lowest first. `inherited` is from a folder above the project, and `claude` the restrictions in a `.claude/`.
  * Both can only restrict. `granted` and `session` hold
  * what "always allow" on a card has added.
  */

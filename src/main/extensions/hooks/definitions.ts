@@ -6,7 +6,8 @@ import type { Settings } from '../../../shared/settings/index.ts';
 import type { Config } from '../../config/config.ts';
 import { isRecord, parseJsonc } from '../../config/jsonc.ts';
 
-export type Hook = HookStatus & Omit<HookSettings, 'command'> & { env: Record<string, string> };
+/** `folder` is where it runs, relative to the project: that folder, or the one above it whose settings name the hook. */
+export type Hook = HookStatus & Omit<HookSettings, 'command'> & { env: Record<string, string>; folder: string };
 
 interface HookSource {
   file: string;
@@ -14,6 +15,8 @@ interface HookSource {
   sandboxed: boolean;
   values: Record<string, unknown>;
 }
+
+const hookFile = /^(\.\.\/)*(\.tenon\/config|\.claude\/settings(\.local)?)\.json$/;
 
 /** Claude Code takes a matcher of only these characters as a list of names, and any other as a regular expression. */
 const listOfNames = /^[\w\s,|-]*$/;
@@ -47,6 +50,7 @@ function oneHookEach(group: unknown): unknown[] {
 function hooksIn({ file, sandboxed, values }: HookSource, problems: string[]): Hook[] {
   const variables = Object.entries(isRecord(values.env) ? values.env : {});
   const env = Object.fromEntries(variables.map(([name, value]) => [name, String(value)]));
+  const folder = /^(\.\.\/)*/.exec(file)?.[0] || '.';
   if (values.hooks !== undefined && !isRecord(values.hooks)) problems.push(`${file}: hooks must be listed by event.`);
   return Object.entries(isRecord(values.hooks) ? values.hooks : {}).flatMap(([event, groups]) =>
     [groups]
@@ -61,7 +65,7 @@ function hooksIn({ file, sandboxed, values }: HookSource, problems: string[]): H
           );
         return (group?.hooks ?? []).map((hook): Hook => {
           const problem = whyUnsupported(event, group?.matcher, hook);
-          const about = { event, matcher: group?.matcher, file, sandboxed, env, problem };
+          const about = { event, matcher: group?.matcher, file, sandboxed, env, folder, problem };
           return { ...hook, ...about, command: hook.command ?? '', state: problem ? 'unsupported' : 'on' };
         });
       }),
@@ -90,7 +94,7 @@ export function readHooks(config: Config, claudeSettings: { file: string; text?:
   }
   const isLaunched = ([event]: [string, unknown]) => config.view().origins[`hooks.${event}`] === 'launch';
   const launched = Object.fromEntries(Object.entries(config.settings.hooks).filter(isLaunched));
-  const projectFiles = ['.tenon/config.json', '.claude/settings.json', '.claude/settings.local.json'];
+  const projectFiles = [...config.projectFiles.keys()].filter((path) => hookFile.test(path));
   const sources: HookSource[] = [
     ...source(join(config.home, 'config.json'), config.userFiles.get('config.json')),
     ...source(claudeSettings.file, claudeSettings.text),
@@ -105,7 +109,15 @@ export function readHooks(config: Config, claudeSettings: { file: string; text?:
   for (const hook of sources.flatMap((one) => hooksIn(one, problems))) {
     const waits = projectFiles.includes(hook.file) && !isTrusted(hook.file, config);
     const state = hook.state !== 'on' ? hook.state : isOff(hook) ? 'off' : waits ? 'untrusted' : 'on';
-    const identity = JSON.stringify([hook.event, hook.matcher, hook.type, hook.command, hook.args, hook.if]);
+    const identity = JSON.stringify([
+      hook.event,
+      hook.matcher,
+      hook.type,
+      hook.command,
+      hook.args,
+      hook.if,
+      hook.folder,
+    ]);
     if (!hooks.has(identity)) hooks.set(identity, { ...hook, state });
   }
   // Claude Code's files have events that mean nothing here. In Tenon's own, an unknown event is a slip.

@@ -9,6 +9,7 @@ import { findInterpreter, lineArguments } from '../../checkout/shell/interpreter
 import { HeadAndTail } from '../../checkout/shell/output.ts';
 import { shellOf } from '../../checkout/shell/shell.ts';
 import { isRecord } from '../../config/jsonc.ts';
+import { pathsOf } from '../../host/paths.ts';
 import type { Process } from '../../host/processes.ts';
 import type { AuthorizeHost } from '../../network/destination.ts';
 import type { Hook } from './definitions.ts';
@@ -94,7 +95,8 @@ interface Surroundings {
 }
 
 async function start(hook: Hook, { checkout, settings, authorizeHost }: Surroundings): Promise<Process> {
-  const { host, root, config } = checkout;
+  const { host, config } = checkout;
+  const root = pathsOf(host.machine.platform).resolve(checkout.root, hook.folder);
   const interpreter = await findInterpreter(host);
   const [program = '', ...args] = hook.args
     ? [hook.command, ...hook.args].map((word) => word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => root))

@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import { UsageError } from '../../../shared/errors.ts';
 import { type McpServerSettings, mcpServerSchema } from '../../../shared/settings/extensions.ts';
-import type { Checkout } from '../../checkout/checkout.ts';
 import type { Config } from '../../config/config.ts';
 import { isRecord, type Patch, parseJsonc } from '../../config/jsonc.ts';
 import { deleteKey, savedKey, saveKey } from '../../config/secrets.ts';
 import { cleanKey } from '../../models/server.ts';
 import { entryFor, keyMarkOf, type ServerEntry, savedKeyOf } from './entries.ts';
-
-type Place = Pick<Checkout, 'id' | 'config'>;
+import { type Place, privateServersFile, updatePrivateServers } from './private-servers.ts';
 
 /** The servers of each project's own that the user has switched off. It is in the user's folder, not the project's. */
 const switchesFile = 'mcp-off.json';
@@ -60,6 +58,7 @@ export async function switchServer({ name, source }: ServerEntry, on: boolean, p
   if (on) await unlist(name, place.config);
   if (source === 'config.json')
     return place.config.update('user', { mcpServers: { [name]: { disabled: on ? null : true } } });
+  if (source === privateServersFile) return updatePrivateServers(place, { [name]: { disabled: on ? null : true } });
   const others = switchesOf(place).filter((server) => server.name !== name);
   await saveSwitches(place, on ? others : [...others, { name, source }]);
 }

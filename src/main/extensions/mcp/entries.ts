@@ -2,11 +2,12 @@ import { messageOf, UsageError } from '../../../shared/errors.ts';
 import type { McpServerStatus } from '../../../shared/extensions.ts';
 import { type McpServerSettings, mcpServerSchema } from '../../../shared/settings/extensions.ts';
 import { quoteWords, splitWords } from '../../checkout/shell/words.ts';
-import type { Config, HomeAndEnv } from '../../config/config.ts';
+import type { HomeAndEnv } from '../../config/config.ts';
 import { isRecord, parseJsonc } from '../../config/jsonc.ts';
 import { checkLeniently, describeIssue } from '../../config/schema-check.ts';
 import { savedKey } from '../../config/secrets.ts';
 import { shortHash } from '../../store/hash.ts';
+import { type Place, privateServers, privateServersFile } from './private-servers.ts';
 
 /** A configured server. */
 export interface ServerEntry {
@@ -22,46 +23,56 @@ export function identityOf({ name, settings: { command, args = [], env = {}, cwd
   return `${name}#${shortHash(JSON.stringify([command, args, Object.entries(env).sort(), cwd, url]), 12)}`;
 }
 
-/** Of two servers with one name, the editor's is used, or else that in Tenon's own settings. A faulty entry affects no other. */
+export const isUsersOwn = (source: ServerEntry['source']) => source === 'config.json' || source === privateServersFile;
+
+/**
+ * Of two servers with one name, the editor's is used, then the user's for this project, then that in Tenon's own
+ * settings. A faulty entry affects no other.
+ */
 export function readEntries(
-  config: Config,
+  place: Place,
   switchedOff: string[],
   provided: Record<string, McpServerSettings>,
 ): { entries: ServerEntry[]; problems: string[] } {
+  const { config } = place;
   const { mcpServers, mcpDisabled } = config.settings;
   const entries = new Map<string, ServerEntry>();
   const problems: string[] = [];
   const add = (name: string, source: ServerEntry['source'], settings: McpServerSettings) => {
-    const off =
-      settings.disabled || mcpDisabled.includes(name) || (source !== 'config.json' && switchedOff.includes(name));
-    const waits = source !== 'config.json' && source !== 'the editor' && !config.trusted;
+    const off = settings.disabled || mcpDisabled.includes(name) || (!isUsersOwn(source) && switchedOff.includes(name));
+    const waits = !isUsersOwn(source) && source !== 'the editor' && !config.trusted;
     if (entries.has(name)) return;
     entries.set(name, { name, source, settings, held: off ? 'disabled' : waits ? 'untrusted' : undefined });
   };
 
+  function addFile(source: ServerEntry['source'], read: () => Record<string, unknown>) {
+    try {
+      for (const [name, value] of Object.entries(read())) {
+        const { value: entry, issues } = checkLeniently(mcpServerSchema, value);
+        if (issues[0]) problems.push(`${source}, server ${name}: ${describeIssue(issues[0])}`);
+        else add(name, source, mcpServerSchema.parse(entry));
+      }
+    } catch (error) {
+      problems.push(messageOf(error));
+    }
+  }
+
   for (const [name, settings] of Object.entries(provided)) add(name, 'the editor', settings);
+  addFile(privateServersFile, () => privateServers(place));
   for (const [name, settings] of Object.entries(mcpServers)) {
     const { origins } = config.view();
     const inProject = ['command', 'url'].some((key) => origins[`mcpServers.${name}.${key}`] === 'project');
     add(name, inProject ? '.tenon/config.json' : 'config.json', settings);
   }
-  for (const [name, value] of serversIn(config.projectFiles.get('.mcp.json') ?? '', problems)) {
-    const { value: entry, issues } = checkLeniently(mcpServerSchema, value);
-    if (issues[0]) problems.push(`.mcp.json, server ${name}: ${describeIssue(issues[0])}`);
-    else add(name, '.mcp.json', mcpServerSchema.parse(entry));
-  }
+  addFile('.mcp.json', () => serversIn(config.projectFiles.get('.mcp.json') ?? ''));
   return { entries: [...entries.values()], problems };
 }
 
-function serversIn(text: string, problems: string[]): [string, unknown][] {
-  try {
-    const file = parseJsonc(text, '.mcp.json');
-    if (isRecord(file.mcpServers)) return Object.entries(file.mcpServers);
-    if (Object.keys(file).length > 0) problems.push('.mcp.json: the servers must be in an object named "mcpServers"');
-  } catch (error) {
-    problems.push(messageOf(error));
-  }
-  return [];
+function serversIn(text: string): Record<string, unknown> {
+  const file = parseJsonc(text, '.mcp.json');
+  if (isRecord(file.mcpServers)) return file.mcpServers;
+  if (Object.keys(file).length === 0) return {};
+  throw new UsageError('.mcp.json: the servers must be in an object named "mcpServers"');
 }
 
 /** The command line or the URL, with variables not filled in. */

@@ -7,7 +7,7 @@ import { unlessAborted } from '../../concurrency/timing.ts';
 import { announcerOf } from '../announce.ts';
 import { Log } from '../log.ts';
 import type { CallContext, McpConnection } from './connection.ts';
-import { addressOf, type ServerEntry, savedKeyOf } from './entries.ts';
+import { addressOf, isUsersOwn, type ServerEntry, savedKeyOf } from './entries.ts';
 import { prefixOf } from './tools.ts';
 
 /** One configured server through its life: connections come and go, and its state and log stay. */
@@ -77,7 +77,7 @@ export class McpServer {
       source,
       address: addressOf(settings),
       keyField: savedKeyOf(settings)?.field,
-      offInItsFile: source !== 'config.json' && settings.disabled,
+      offInItsFile: !isUsersOwn(source) && settings.disabled,
       state: this.state,
       problem: this.problem,
       signedIn: this.connection?.signedIn ?? false,

@@ -34,7 +34,7 @@ export function createMcpServers(checkout: Checkout) {
   }
 
   function follow(): void {
-    const next = readEntries(checkout.config, switchedOff(checkout), provided);
+    const next = readEntries(checkout, switchedOff(checkout), provided);
     reportProblems(checkout, 'MCP settings', next.problems);
     problems = next.problems;
     const before = servers;
