@@ -42,12 +42,19 @@ export async function send(url: URL, request: HttpRequest): Promise<HttpResponse
     return { status: response.statusCode, headers: response.headers, body: response.body };
   }
 
-  // An `import` would read every export, and so load Node's own undici behind `WebSocket`.
+  signal.throwIfAborted();
   const transport = process.getBuiltinModule(url.protocol === 'https:' ? 'node:https' : 'node:http');
   return new Promise((resolve, reject) => {
-    const outgoing = transport.request(url, { method, headers, signal }, (response) =>
+    const outgoing = transport.request(url, { method, headers }, (response) =>
       resolve({ status: response.statusCode ?? 0, headers: response.headers, body: response }),
     );
+    // With Node's own `signal` option, an abort just as the response ends is an uncaught error of the socket.
+    const abort = () => {
+      reject(signal.reason);
+      outgoing.destroy();
+    };
+    signal.addEventListener('abort', abort);
+    outgoing.once('close', () => signal.removeEventListener('abort', abort));
     if (request.background) outgoing.on('socket', (socket) => socket.unref());
     outgoing.on('error', reject).end(body);
   });

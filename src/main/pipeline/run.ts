@@ -47,11 +47,14 @@ export interface Run {
   record(event: EventBody): SessionEvent;
   /** Says what the run is busy with; called with nothing when that is over. */
   busy(activity?: Activity): void;
-  /** One request to the session's model, in a fresh context and without tools. */
+  /** One request to the session's model, in a fresh context and without tools. `isEnough` ends the reply early. */
   askModel(
     system: string,
     prompt: string,
-    options?: { signal?: AbortSignal } & Pick<Settings, 'maxOutputTokens' | 'reasoningEffort'>,
+    options?: { signal?: AbortSignal; isEnough?(text: string): boolean } & Pick<
+      Settings,
+      'maxOutputTokens' | 'reasoningEffort'
+    >,
   ): Promise<string>;
 }
 

@@ -5,13 +5,12 @@ import type { Activity, LiveState, SessionStatus, SessionSummary } from '../../s
 import type { Settings, SettingsView } from '../../shared/settings/index.ts';
 import { usageOf } from '../../shared/turns.ts';
 import type { AgentSession } from '../agent/agent.ts';
+import { askModel } from '../agent/ask-model.ts';
 import { ModelRequests } from '../agent/requests.ts';
 import type { Checkout } from '../checkout/checkout.ts';
-import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { writeDebugLog } from '../config/debug-log.ts';
 import type { Patch } from '../config/jsonc.ts';
-import { openModel } from '../models/open.ts';
 import { maskEvent, maskerFor } from '../pipeline/masking.ts';
 import { Closing, type Run, type SessionPermissions } from '../pipeline/run.ts';
 import type { Project } from '../project/project.ts';
@@ -225,20 +224,11 @@ export class Session implements AgentSession {
         this.activity = activity;
         this.changed();
       },
-      async askModel(system, prompt, options = {}) {
-        await secretsOf(run.checkout).ready(signal);
-        const text = maskerFor(run).text(prompt);
-        const { signal: limit = signal, ...overrides } = options;
-        const request = { system, messages: [{ role: 'user' as const, text }], tools: [], session: session.id };
-        const reply = await session.requests.watch(run, async (stop, listener) => {
-          if (!model) session.checkDestination();
-          const opened = await openModel({ ...run.settings, ...overrides }, project.config);
-          return opened.complete({ ...request, signal: AbortSignal.any([stop, limit]) }, listener);
-        });
-        if (!reply) return run.askModel(system, text, options);
-        run.record({ type: 'spent', usage: reply.usage });
-        return reply.text;
-      },
+      askModel: (...asked) =>
+        askModel(
+          { run, requests: session.requests, beforeRequest: () => model || session.checkDestination() },
+          ...asked,
+        ),
     };
     return run;
   }

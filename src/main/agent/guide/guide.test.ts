@@ -90,6 +90,15 @@ describe('a local model', () => {
     expect(tenon.refused).toEqual([]);
   });
 
+  test('that is small is not waited for once it has written a correction', async () => {
+    const text = [`${guess('a - b')}\nshould be\n`, guess('a + b'), '\nThis is because'];
+    const tenon = await start(3e9, [{ text, hold: true }]);
+    const { end } = await tenon.turn('Fix add.');
+    expect(end.status).toBe('done');
+    expect(end.usage.output).toBeGreaterThan(0);
+    expect(tenon.read('index.js')).toBe(source.replace('a - b', 'a + b'));
+  });
+
   test('that is small has a wrong edit taken back, and is asked again', async () => {
     const tenon = await start(3e9, [guess('a * b'), `It subtracts.\n${guess('a + b')}`]);
     expect((await tenon.turn('Fix add.')).end.status).toBe('done');

@@ -187,13 +187,22 @@ class GuidedFix {
       ...(this.failure ? [`This test fails: ${this.failure}`] : []),
     ];
     run.busy({ text: `Looking at lines ${from + 1} to ${to} of ${file.path}` });
-    // A model that thinks first would use up its short reply on that.
+    const rewriteIn = (text: string) =>
+      [...text.matchAll(/```.*\n([\s\S]*?)```/g)]
+        .map(([, block = '']) => block)
+        .find((block) => correctionsIn(block, passage).length > 0);
     const answer = await run
-      .askModel(prompt(asking), question.join('\n'), { maxOutputTokens: most.replyTokens, reasoningEffort: 'none' })
+      .askModel(prompt(asking), question.join('\n'), {
+        maxOutputTokens: most.replyTokens,
+        // A model that thinks first would use up its short reply on that.
+        reasoningEffort: 'none',
+        // A small model goes on to explain, which takes several times as long as the code.
+        isEnough: (text) => rewriteIn(text) !== undefined,
+      })
       .finally(() => run.busy());
-    const blocks = [...answer.matchAll(/```.*\n([\s\S]*?)(?:```|$(?![\s\S]))/g)].map(([, block = '']) => block);
     const reason = asking === 'fix' ? '' : (answer.split(/```|\n\n/, 1)[0]?.trim() ?? '');
-    return { reason, rewrite: blocks.findLast((block) => correctionsIn(block, passage).length > 0) ?? '' };
+    // The last block may have been cut off before its end.
+    return { reason, rewrite: rewriteIn(`${answer}\n\`\`\``) ?? '' };
   }
 
   private async read(path: string): Promise<FileLines | undefined> {
