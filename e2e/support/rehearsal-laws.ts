@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
@@ -28,6 +28,7 @@ const forms: ((path: string, other: string, text: string) => string)[] = [
   (path) => `chmod 700 ${path}`,
   (path) => `chmod +x ${path}`,
   (path) => `touch ${path}`,
+  (path) => `touch -d @1000000000 ${path}`,
   (path) => `sed -i s/one/uno/ ${path}`,
   (path) => `mkdir -p ${path} && (cd ${path} && for n in 1 2 3 4 5 6 7; do echo $n > $n; done)`,
 ];
@@ -39,6 +40,7 @@ function reset(root: string) {
   for (const entry of readdirSync(root)) rmSync(join(root, entry), { recursive: true });
   const files = { a: 'one\n', b: 'two\n', 'd/a': 'one\n', 'd/e/b': 'three\n', 'e/a': '', 'out/a': 'built\n' };
   writeFiles(root, { ...files, bin: Buffer.from([0, 1, 255]), '.gitignore': 'out\n' });
+  for (const name of [...Object.keys(files), 'bin', '.gitignore']) utimesSync(join(root, name), 1.1e9, 1.1e9);
   chmodSync(join(root, 'b'), 0o755);
   symlinkSync('d', join(root, 'l'));
 }
@@ -47,6 +49,12 @@ function reset(root: string) {
 function whole(root: string) {
   const { stdout } = spawnSync('find', ['.', '-type', 'd', '-printf', '%p %m\\n'], { cwd: root, encoding: 'utf8' });
   return { ...treeOf(root), '.': stdout.split('\n').sort().join() };
+}
+
+/** The files that are older than any test, with their times. */
+function oldFiles(root: string) {
+  const args = ['.', '-type', 'f', '!', '-newermt', '@1200000000', '-printf', '%p %Ts\\n'];
+  return spawnSync('find', args, { cwd: root, encoding: 'utf8' }).stdout.split('\n').sort();
 }
 
 /** Denying a random script leaves the tree as it was. Approving gives the tree that running it gives, and undo the first. */
@@ -66,8 +74,9 @@ export async function checkRehearsalLaws(numRuns: number, seed: number) {
     await run(line);
     expect(whole(root)).toEqual(before);
     approves = true;
+    if (!hasChanges) reset(root);
     expect(await run(line)).toMatch(new RegExp(`^Exit code ${status}\\b`));
-    expect(whole(root)).toEqual(after);
+    expect([whole(root), oldFiles(root)]).toEqual([after, oldFiles(direct)]);
     expect(cards.map(({ proposal, reason }) => (proposal.kind === 'changes' ? '' : reason))).toEqual(
       hasChanges ? ['', ''] : [],
     );

@@ -1,6 +1,5 @@
 import type { Revisions } from '../../../shared/changes.ts';
 import { type Entry, fewOf, folderHash, type Intent, type PathChange } from '../../../shared/history.ts';
-import { capture } from '../../host/processes.ts';
 import type { FileChange } from '../changes/change.ts';
 import { mergeFiles } from '../changes/merge.ts';
 import { revise } from '../changes/revise.ts';
@@ -13,11 +12,13 @@ import { kindOf, sameContent, sameVersion } from '../history/versions.ts';
 import { changeOf, type PendingWrite } from '../history/write.ts';
 import { type HeldWrite, isListed, listedChanges } from './changes.ts';
 import { type GitData, loadBlob, prepareGitWrite } from './git-data.ts';
+import { type FileTime, ofUnchangedFiles, setTimes } from './times.ts';
 
 /** All that a rehearsal would write, by hash. It outlasts the overlay, and a restart. */
 interface Stored {
   writes: (PathChange & Pick<HeldWrite, 'foldedIn'>)[];
   git?: GitData;
+  times: FileTime[];
   /** By the host's clock. */
   startedAt: number;
 }
@@ -34,13 +35,13 @@ export function storeWrites({ blobs }: Checkout, { writes, ...rest }: Held): str
 }
 
 function load(checkout: Checkout, hash: string): Held {
-  const { writes, git, startedAt }: Stored = JSON.parse(String(loadBlob(checkout, hash, 'these files')));
+  const { writes, ...others }: Stored = JSON.parse(String(loadBlob(checkout, hash, 'these files')));
   const loaded = writes.map(({ before, after, beforeMode, afterMode, ...rest }) => {
     const side = (hash: string | null, mode?: number): Content =>
       hash && hash !== folderHash ? { hash, mode, bytes: loadBlob(checkout, hash, rest.path) } : { hash, mode };
     return { ...rest, from: side(before, beforeMode), to: side(after, afterMode) };
   });
-  return { writes: loaded, git, startedAt };
+  return { writes: loaded, ...others };
 }
 
 const isFolder = ({ hash }: Content) => hash === folderHash;
@@ -109,14 +110,13 @@ function isRecordedRef(path: string, { worktree }: Checkout): boolean {
  * Build tools compare times. With the time of the approval, their output would look newer than a source that was saved
  * while the card waited, and would not be built again. Sources keep the time of the approval, for the same reason.
  */
-async function backdateGenerated({ host, root }: Checkout, written: HeldWrite[], held: Held): Promise<void> {
-  const rehearsed = new Map(held.writes.map(({ path, to }) => [path, to.hash]));
-  const generated = written.filter(({ path, to, ignored }) => ignored && to.bytes && to.hash === rehearsed.get(path));
-  if (generated.length === 0) return;
-  const args = ['-0', 'touch', '-c', '-h', '-d', `@${(held.startedAt / 1000).toFixed(3)}`];
-  const process = await host.spawn({ program: 'xargs', args, cwd: root, stdin: true });
-  process.stdin?.on('error', () => {}).end(generated.map(({ path }) => `./${path}\0`).join(''));
-  await capture(process, AbortSignal.timeout(30_000));
+function timesOfWritten(written: HeldWrite[], { writes, times, startedAt }: Held): FileTime[] {
+  const rehearsed = new Map(writes.map(({ path, to }) => [path, to.hash]));
+  const given = new Map(times.map(({ path, mtimeMs }) => [path, mtimeMs]));
+  return written.flatMap(({ path, to, ignored }) => {
+    const mtimeMs = given.get(path) ?? (ignored ? startedAt : undefined);
+    return mtimeMs !== undefined && to.bytes && to.hash === rehearsed.get(path) ? { path, mtimeMs } : [];
+  });
 }
 
 export interface Applied {
@@ -159,9 +159,12 @@ export async function applyRehearsal(
       ...writes.map(({ foldedIn, ...pending }) => pending),
       ...refs.map(({ path, before, after }) => ({ path, from: { hash: before }, to: { hash: after } })),
     ];
+    const rehearsed = new Set(held.writes.map(({ path }) => path));
+    const onlyTouched = revised ? [] : held.times.filter(({ path }) => !rehearsed.has(path));
+    const times = [...timesOfWritten(writes, held), ...(await ofUnchangedFiles(checkout, onlyTouched, held.startedAt))];
     const entry = all.length > 0 ? await write(intent, all, writeGit) : void (await writeGit?.());
     // The files are written by now, so this must not make the call look as if it had failed.
-    await backdateGenerated(checkout, writes, held).catch(() => {});
+    await setTimes(checkout, times).catch(() => {});
     const notes = [
       report,
       ...droppedRows.map((path) => `${path}: the user dropped its files.`),

@@ -28,6 +28,8 @@ const typeOf = (side?: Side) => ({ 4: 'folder', 8: 'file', 10: 'symlink' })[(sid
 const cachePath =
   /^(?:.*?\/)??(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.hypothesis|\.turbo|\.parcel-cache|\.gradle|\.next\/cache|node_modules\/\.(?:cache|vite|vite-temp|vitest|tmp)|\.eslintcache|\.stylelintcache|[^/]*\.tsbuildinfo)(?=\/|$)/s;
 
+export const isInCache = (path: string) => cachePath.test(path);
+
 /** Whether it does nothing but fill caches. To remove a cache is a change like any other. */
 export function onlyFillsCaches(touched: Pick<Touched, 'path' | 'before' | 'after'>[]): boolean {
   const caches = touched.flatMap(({ path }) => cachePath.exec(path) ?? []);

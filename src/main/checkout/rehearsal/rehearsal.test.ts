@@ -176,6 +176,22 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a rehearsed comm
     expect([tenon.exists('dist'), tenon.read('a.txt')]).toEqual([false, 'saved\n']);
   });
 
+  test.each(['local', 'ssh'])(
+    'sets the times that the command sets, but not on a file saved since (%s)',
+    async (host) => {
+      const tenon = await startTenon({ files, settings, host });
+      const times = (...paths) => paths.map((path) => statSync(join(tenon.root, path)).mtimeMs / 1000);
+      expect((await tenon.tool('run_command', { command: 'touch -d @1000 a.txt' })).text).toBe('Exit code 0');
+      await tenon.tool('run_command', { command: 'touch a.txt', rehearse: true });
+      await (await waiting(tenon, 'touch a.txt c')).answer({ approved: false });
+      const { answer } = await waiting(tenon, `cp -p a.txt "it's"; touch -d @2000 .gitignore src/b.txt`);
+      writeFiles(tenon.root, { 'src/b.txt': 'saved\n' });
+      await answer();
+      expect(times('a.txt', "it's", '.gitignore')).toEqual([1000, 1000, 2000]);
+      expect(times('src/b.txt')[0]).toBeGreaterThan(2000);
+    },
+  );
+
   test('keeps coverage data for the command that reports on it', async () => {
     const { run } = await startRehearsing({ files });
     await run('echo 1 > .coverage; mkdir .nyc_output; echo 2 > .nyc_output/a.json');

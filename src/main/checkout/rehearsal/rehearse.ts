@@ -15,6 +15,7 @@ import {
   foldedRows,
   folderRows,
   foldGenerated,
+  isInCache,
   listedChanges,
   onlyFillsCaches,
   readWrites,
@@ -25,6 +26,7 @@ import {
 import { readGitData } from './git-data.ts';
 import { CannotRehearse, mostChanges, type Overlay, overlaysOf, type Report } from './overlay.ts';
 import { type Surroundings, surroundingsOf } from './surroundings.ts';
+import { readTimes, setTimes } from './times.ts';
 
 export interface RehearseOptions
   extends GitContext,
@@ -109,14 +111,18 @@ async function readHeld(
     : overlay.upperOf(common);
   const git = repository && (await readGitData(context, repository, { touched: gitTouched, upper, startedAt }));
   const hasChanges = !isIdle(changed.map(({ path }) => path));
-  if (!hasChanges && !git) return undefined;
+  const timed = new Map([...byName].filter(([path]) => !command.dryRun && !isInCache(path)));
+  const written = new Set(changed.map(({ path }) => path));
+  const times = timed.size > 0 ? await readTimes(checkout, timed, { written, startedAt }) : [];
+  // A time alone leaves nothing to review, and nothing to undo.
+  if (!hasChanges && !git) return void (await setTimes(checkout, times));
   if (hasChanges && !isRepeat) await requireStillFolders(context, { ...report, touched });
 
   const writes = hasChanges ? withMoves(await foldGenerated(checkout, changed)) : [];
   if (!command.dryRun) requireFaithful(writes, byName);
   const changes = listedChanges(writes);
   const rows = { folded: foldedRows(writes), folders: folderRows(writes), git: git?.lines ?? [] };
-  const stored = command.dryRun ? '' : storeWrites(checkout, { writes, git: git?.data, startedAt });
+  const stored = command.dryRun ? '' : storeWrites(checkout, { writes, git: git?.data, times, startedAt });
   return { changes, ...rows, stored };
 }
 
