@@ -11,6 +11,7 @@ import type { Config } from '../config/config.ts';
 import { authorize } from '../pipeline/authorize.ts';
 import { stopHooks } from '../pipeline/hooks/turn-hooks.ts';
 import { hostAuthorizer } from '../pipeline/hosts.ts';
+import { readyMasker } from '../pipeline/masking.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Call, Run } from '../pipeline/run.ts';
 import { decide } from '../policy/decide.ts';
@@ -102,6 +103,7 @@ export class Team {
       },
       limitsReading: () => restrictsAny(contentKeys, run.permissions.rules(), run.settings.mode),
       readDenials: () => readDenialsOf(run.permissions.rules(), run.settings.mode, run.checkout),
+      masker: () => readyMasker(run),
       tools: agent.toolbox,
       output: (text) => session.print(id, text),
       propose: async (proposal) => void (await authorize(proposal, call)),

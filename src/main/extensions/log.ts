@@ -6,6 +6,8 @@ const lineCharacters = 1000;
 /** The last lines that a server or a plugin wrote. */
 export class Log {
   private text: string[] = [''];
+  /** Applied when the lines are read, since a value may come in two pieces. */
+  mask = (line: string) => line;
 
   constructor(private readonly changed: () => void) {}
 
@@ -24,6 +26,6 @@ export class Log {
   readonly warn = (...parts: unknown[]) => this.add(parts.join(' '));
 
   lines(): string[] {
-    return this.text.map((line) => stripVTControlCharacters(line).trimEnd()).filter(Boolean);
+    return this.text.map((line) => this.mask(stripVTControlCharacters(line)).trimEnd()).filter(Boolean);
   }
 }

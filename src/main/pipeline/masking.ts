@@ -22,18 +22,24 @@ export function maskerFor(run: Reader, approved: string[] = []): Masker {
   return secrets.masker((file) => approved.includes(file) || isAllowed(file));
 }
 
+/** As `maskerFor`, once the protected files have been read in this turn. */
+export async function readyMasker(run: Run): Promise<Masker> {
+  await secretsOf(run.checkout).ready(run.signal);
+  return maskerFor(run);
+}
+
 /** The protected files that the user let this one call show, by approving its card. */
 export async function approvedSecretFiles({ proposal }: PreparedAction, call: Call): Promise<string[]> {
-  if (secretsOf(call.run.checkout).isEmpty) return [];
+  if (!secretsOf(call.run.checkout).hasFiles) return [];
   const verdict = await verdictFor(proposal, call, call.run);
   return (verdict.policy === 'ask' && verdict.secretFiles) || [];
 }
 
-/** Masks what Tenon adds to a session by itself. Results are masked by the pipeline; what the user types is their own. */
+/** Masks the user's messages, and what Tenon adds to a session by itself. Results are masked by the pipeline. */
 export function maskEvent<Event extends EventBody>(event: Event, run: Reader): Event {
   if (event.type === 'user') {
-    const { context, attachments } = event;
-    return context ? { ...event, ...maskerFor(run).data({ context, attachments }) } : event;
+    const { text, context, attachments } = event;
+    return { ...event, ...maskerFor(run).data(context ? { text, context, attachments } : { text }) };
   }
   return ['note', 'notice', 'checked', 'job_ended'].includes(event.type) ? maskerFor(run).data(event) : event;
 }

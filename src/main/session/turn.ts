@@ -11,11 +11,11 @@ import { expandMentions } from '../agent/context/mentions.ts';
 import { runLoop } from '../agent/loop.ts';
 import { addressee, Team } from '../agent/team.ts';
 import type { Checkout } from '../checkout/checkout.ts';
-import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { updateBase } from '../gate/base.ts';
 import { checksAtEnd, createGate } from '../gate/gate.ts';
 import { ModelError } from '../models/model.ts';
 import { promptHooks, sessionStartHooks, stopHooks } from '../pipeline/hooks/turn-hooks.ts';
+import { readyMasker } from '../pipeline/masking.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import { Closing, type Run } from '../pipeline/run.ts';
 import { runsLater, runsLaterNotice } from './runs-later.ts';
@@ -90,6 +90,9 @@ function attachedTexts({ context, attachments = [] }: QueuedMessage): string[] {
   return [...(context ? [context] : []), ...attachments.map(({ label, text }) => `${label}:\n${text}`)];
 }
 
+const maskedMessage =
+  'Your message holds a secret value, so the model got a mask that names it. Programs still load the real one from its file.';
+
 /** Moves the waiting messages into the log, and says whether there were any. `blocked` is why hooks kept some back. */
 async function deliver(session: Session, agent: Agent): Promise<{ delivered: boolean; blocked: string[] }> {
   const { run } = agent;
@@ -105,7 +108,7 @@ async function deliver(session: Session, agent: Agent): Promise<{ delivered: boo
       continue;
     }
     const mentions = await expandMentions(message, agent);
-    if (mentions.texts[0] ?? attachedTexts(message)[0]) await secretsOf(run.checkout).ready(run.signal);
+    const masked = (await readyMasker(run)).text(message.text);
     // The user may have edited or removed it meanwhile.
     const { id, text, attachments } = message;
     const [next] = session.queue.ready;
@@ -115,9 +118,10 @@ async function deliver(session: Session, agent: Agent): Promise<{ delivered: boo
     const paths = mentions.paths[0] ? mentions.paths : undefined;
     session.log.store.together(() => {
       session.queue.edit(id, null);
-      run.record({ type: 'user', text, context, attachments, mentions: paths, images, ...mentions.files });
+      run.record({ type: 'user', text: masked, context, attachments, mentions: paths, images, ...mentions.files });
     });
-    for (const text of mentions.problems) run.record({ type: 'notice', level: 'warning', text });
+    const warnings = [...mentions.problems, ...(masked === text ? [] : [maskedMessage])];
+    for (const text of warnings) run.record({ type: 'notice', level: 'warning', text });
     if (hooked.context) run.record({ type: 'note', title: 'A hook added context', text: hooked.context });
     delivered = true;
   }
@@ -134,7 +138,7 @@ async function converse(session: Session, run: Run, audience: Audience): Promise
   const addressed = await Promise.all(opening.map((text) => addressee(text, session.checkout)));
   const agent = new Team(session, run, audience).lead(addressed.find(Boolean));
   // The environment waits for git, and the tools are made ready meanwhile.
-  await Promise.all([recordEnvironment(run), setImmediate().then(() => agent.toolbox.advertised())]);
+  await Promise.all([recordEnvironment(run), readyMasker(run), setImmediate().then(() => agent.toolbox.advertised())]);
   await sessionStartHooks(session, agent);
   const { delivered, blocked } = await deliver(session, agent);
   if (!delivered && blocked[0]) return { status: 'failed', message: blocked.join('\n') };

@@ -10,6 +10,7 @@ import type { ResultView } from '../../shared/views.ts';
 import type { FileChange } from '../checkout/changes/change.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
+import type { Masker } from '../checkout/secrets/masker.ts';
 import type { ReadDenials } from '../checkout/shell/sandbox/denied-files.ts';
 import type { Image, ToolSpec } from '../models/model.ts';
 import type { AuthorizeHost } from '../network/destination.ts';
@@ -79,6 +80,8 @@ export interface ToolContext {
   /** Whether any rule could make `searchable` false. */
   limitsReading(): boolean;
   readDenials(): ReadDenials;
+  /** For what the pipeline cannot mask, such as a picture. */
+  masker(): Promise<Masker>;
   readonly tools: ToolAccess;
   /** Streams text to the call's card. */
   output(text: string): void;

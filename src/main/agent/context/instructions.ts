@@ -2,9 +2,8 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { InstructionStatus } from '../../../shared/extensions.ts';
 import { latestTurn } from '../../../shared/turns.ts';
-import { secretsOf } from '../../checkout/secrets/secrets.ts';
 import { isWithin } from '../../host/paths.ts';
-import { maskerFor } from '../../pipeline/masking.ts';
+import { readyMasker } from '../../pipeline/masking.ts';
 import type { Run } from '../../pipeline/run.ts';
 import { threadEvents } from './conversation.ts';
 import { goesWithEveryRequest, type Instruction, InstructionSet } from './instruction-set.ts';
@@ -53,17 +52,14 @@ export async function instructionsFor(run: Run) {
   }
 
   const loaded = set.all.filter(isLoaded);
-  // An import can be any file, so it is masked as a read of it would be.
-  if (loaded.some(({ importedBy }) => importedBy)) await secretsOf(checkout).ready(run.signal);
+  const masker = await readyMasker(run);
   const described = loaded.flatMap(({ file, condition }) =>
     condition.kind === 'description' ? `- ${file}: ${condition.description}` : [],
   );
   return {
     /** For the system prompt. */
     sections: [
-      ...loaded
-        .filter(goesWithEveryRequest)
-        .map((one) => `${headingOf(one)}:\n\n${one.importedBy ? maskerFor(run).text(one.text) : one.text}`),
+      ...loaded.filter(goesWithEveryRequest).map((one) => `${headingOf(one)}:\n\n${masker.text(one.text)}`),
       ...(described[0]
         ? [`When a task matches one of these rules, first read its file.\n${described.join('\n')}`]
         : []),

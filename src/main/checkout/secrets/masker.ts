@@ -67,14 +67,23 @@ export class Masker {
     }
   }
 
-  text(text: string): string {
-    if (this.secrets.length === 0) return text;
+  private rangesIn(text: string): Range[] {
+    if (this.secrets.length === 0) return [];
     const present = new Set<Secret>();
     for (let at = 0; at + shortestValue <= text.length; at++) {
       const candidates = this.ends.get(keyAt(text, at));
       if (candidates) for (const { end, secret } of candidates) if (text.startsWith(end, at)) present.add(secret);
     }
-    const ranges = [...present].flatMap((secret) => rangesOf(secret, text));
+    return [...present].flatMap((secret) => rangesOf(secret, text));
+  }
+
+  /** The parts of a text that would be masked. */
+  find(text: string): string[] {
+    return this.rangesIn(text).map(({ from, to }) => text.slice(from, to));
+  }
+
+  text(text: string): string {
+    const ranges = this.rangesIn(text);
     let [masked, done] = ['', 0];
     for (const { from, to, label } of ranges.sort((a, b) => a.from - b.from || b.to - a.to)) {
       if (from >= done) masked += `${text.slice(done, from)}[masked value: ${label}]`;

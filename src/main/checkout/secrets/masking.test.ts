@@ -32,6 +32,24 @@ describe('which values are secret', () => {
     ['MODEL=claude-3-5-sonnet-20241022\nBUCKET=shop-uploads-production-eu-west-1\nMAX_TOKENS=100000', []],
   ])('%s', (text, values) => expect(found(text)).toEqual(values));
 
+  test.each([
+    [
+      '.bundle/config',
+      `BUNDLE_GEMS__SHOP__TEST: "me:${key}"\r\nBUNDLE_BUILD__PG: "--with-pg=/opt/pg16"`,
+      [`me:${key}`, key],
+    ],
+    ['.bundle/config', `BUNDLE_HTTPS://GEMS__SHOP__TEST/A/: "${key}:x-oauth-basic"`, [`${key}:x-oauth-basic`, key]],
+    ['auth.json', `{"github-oauth": {"github.com": "${key}"}}`, [key]],
+    ['auth.json', `{"http-basic": {"a.test": {"username": "ada@example.org", "password": "${key}"}}}`, [key]],
+    ['locales/de/auth.json', '{"password": "Passwortänderung"}', []],
+    [
+      'NuGet.Config',
+      `<add key="ClearTextPassword" value="${key}" /><add key="Password" value="%FEED_PASSWORD%" />`,
+      [key],
+    ],
+    ['.mcp.json', `{"headers": {"Authorization": "Bearer ${key}"}, "env": {"API_KEY": "\${SHOP_API_KEY}"}}`, [key]],
+  ])('%s: %s', (path, text, values) => expect(found(text, path)).toEqual(values));
+
   test("a private key's lines are, also in a variable, and a certificate's are not", () => {
     const lines = [
       'MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj',
@@ -150,6 +168,40 @@ describe('in a session', () => {
     const { text } = await tool('run_command', { command });
     expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 5]);
     expect(text).toMatch(/TOKEN in \.\.\/\.env.*company-releases/s);
+  });
+
+  test("Bundler's and Composer's logins, and the keys that the user's shell sets, are masked", async () => {
+    const homeFiles = {
+      '.bundle/config': `---\nBUNDLE_GEMS__SHOP__TEST: "me:a${key}"\n`,
+      '.config/composer/auth.json': `\uFEFF{"bearer": {"php.test": "b${key}"}}`,
+      '.zshrc': `export SHOP_API_KEY="c${key}"\nexport OTHER_TOKEN=$(pass show other/token)\nexport PATH=/opt/Zx81mQ4vB7nK2pL9wE5rT3yU`,
+      '.config/fish/config.fish': `set -gx SHOP_TOKEN d${key}\n`,
+      sourced: `export LATE_TOKEN=e${key}\n`,
+    };
+    const env = { HOME: makeProject(homeFiles), LATE_TOKEN: `e${key}`, BUNDLE_GEMS__OTHER__TEST: `f${key}` };
+    const { tool } = await startTenon({ env });
+    const command = `cd; cat ${Object.keys(homeFiles).join(' ')}; echo $BUNDLE_GEMS__OTHER__TEST`;
+    const { text } = await tool('run_command', { command });
+    expect([text.includes(key), text.match(/masked value/g).length]).toEqual([false, 6]);
+    expect(text).toContain('SHOP_API_KEY in ~/.zshrc');
+  });
+
+  test("a typed message, the instructions and an MCP server's log are masked, and the user is told", async () => {
+    const own = 'Zx81mQ4vB7nK2pL9wE5rT3yU';
+    const loud = { command: 'sh', args: ['-c', 'cat .env >&2; echo $SHOP_TOKEN >&2'], env: { SHOP_TOKEN: own } };
+    const tenon = await startCalls({
+      files: { ...files, 'AGENTS.md': `Test with ${key}.` },
+      settings: { mcpServers: { loud } },
+      script: ['Ok.'],
+    });
+    const log = async () => (await tenon.status()).servers[0].log.join('\n');
+    await tenon.turn(`Is ${key} wrong?`);
+    await expect.poll(log).toContain('SHOP_TOKEN of an MCP server');
+    const sent = JSON.stringify(tenon.model.requests);
+    expect([sent.includes(`Test with ${mask}.`), sent.includes(`Is ${mask} wrong?`)]).toEqual([true, true]);
+    expect(tenon.events.find(({ type }) => type === 'notice').text).toMatch(/^Your message holds a secret value/);
+    const { title } = tenon.engine.store.sessions.get(tenon.session);
+    expect([sent, JSON.stringify(tenon.events), title, await log()].join()).not.toMatch(new RegExp(`${key}|${own}`));
   });
 
   test('a card shows the file to that one call, and a rule to all', async () => {

@@ -34,6 +34,10 @@ class Secrets {
     return this.values.size === 0;
   }
 
+  get hasFiles(): boolean {
+    return this.files.size > 0;
+  }
+
   /** Resolves once the files have been read during this turn, which is known by its signal. */
   ready(turn: AbortSignal): Promise<void> {
     if (this.turn === turn) return this.updating;
@@ -98,7 +102,7 @@ class Secrets {
     if (performance.now() - this.lookedAroundAt < fullSearch.everyMs) return;
     const [logins, files] = await Promise.all([userLogins(this.checkout), envFilesAbove(this.checkout)]);
     this.lookedAroundAt = performance.now();
-    for (const login of logins) this.addValue(login, "a registry's credential");
+    for (const { value, label } of logins) this.addValue(value, label);
     this.addFiles(files);
   }
 

@@ -2,32 +2,48 @@ import { posix } from 'node:path';
 import type { Checkout } from '../checkout.ts';
 import { decode } from '../files/encoding.ts';
 import { findRepository } from '../git/repository.ts';
-import { passwordsIn, registryLogins } from './values.ts';
+import type { Secret } from './masker.ts';
+import { passwordsIn, registryLogins, secretVariables, variablesIn } from './values.ts';
 
-/** Package managers need these in the sandbox, so they cannot be hidden. */
-const registrySettings = [
-  ...[
-    '.npmrc',
-    '.yarnrc.yml',
-    '.config/pnpm/rc',
-    '.m2/settings.xml',
-    '.gradle/gradle.properties',
-    '.cargo/config.toml',
-  ],
-  ...['.pip/pip.conf', '.config/pip/pip.conf', '.config/uv/uv.toml', '.config/pypoetry/auth.toml', '.config/go/env'],
+/** Package managers and other tools need these in the sandbox, so they cannot be hidden. */
+const toolSettings = [
+  ...['.npmrc', '.yarnrc.yml', '.config/pnpm/rc', '.bunfig.toml', '.cargo/config.toml', '.config/go/env'],
+  ...['.m2/settings.xml', '.gradle/gradle.properties', '.sbt/.credentials', '.ivy2/.credentials'],
+  ...['.pip/pip.conf', '.config/pip/pip.conf', '.config/uv/uv.toml', '.config/pypoetry/auth.toml', '.condarc'],
+  ...['.bundle/config', '.gemrc', '.composer/auth.json', '.config/composer/auth.json', '.nuget/NuGet/NuGet.Config'],
+  ...['.gitconfig', '.config/git/config', '.terraformrc', '.sentryclirc', '.databrickscfg', '.cursor/mcp.json'],
+  ...['.fly/config.yml', '.pulumi/credentials.json', '.config/netlify/config.json', '.config/stripe/config.toml'],
   ...['pip/pip.conf', 'pypoetry/auth.toml'].map((name) => `Library/Application Support/${name}`),
   '/etc/pip.conf',
 ];
 
-/** The logins for registries and proxies that a command finds in the user's settings and variables. */
-export async function userLogins({ host }: Pick<Checkout, 'host'>): Promise<string[]> {
+const shellSettings = [
+  ...['.profile', '.bash_profile', '.bashrc', '.zshenv', '.zprofile', '.zshrc'],
+  ...['.config/fish/config.fish', '.env', '.envrc'],
+];
+
+/** The logins and keys that a command can find in the user's settings. Those in variables were set in some file too. */
+export async function userLogins({ host, config }: Pick<Checkout, 'host' | 'config'>): Promise<Secret[]> {
   const env = await host.environment();
-  const names = [...registrySettings, env.npm_config_userconfig, env.NPM_CONFIG_USERCONFIG, env.PIP_CONFIG_FILE];
+  const chosen = [
+    ...[env.npm_config_userconfig, env.NPM_CONFIG_USERCONFIG, env.PIP_CONFIG_FILE, env.BUNDLE_USER_CONFIG],
+    env.COMPOSER_HOME && `${env.COMPOSER_HOME}/auth.json`,
+  ];
+  const names = [...shellSettings, ...toolSettings, ...chosen.flatMap((name) => name || [])];
   const files = await host.read(
-    names.flatMap((name) => (name ? { path: posix.resolve(host.machine.home, name), length: 2 ** 18 } : [])),
+    names.map((name) => ({ path: posix.resolve(host.machine.home, name), length: 2 ** 18 })),
   );
-  const inFiles = files.flatMap(({ bytes }) => (bytes ? registryLogins(decode(bytes)) : []));
-  return [...inFiles, ...Object.values(env).flatMap(passwordsIn)];
+  const inFiles = names.flatMap((name, at) => {
+    const bytes = files[at]?.bytes;
+    if (!bytes) return [];
+    const values = shellSettings.includes(name)
+      ? variablesIn(decode(bytes)).flatMap(secretVariables)
+      : registryLogins(name, decode(bytes)).map((value) => ({ value, name: undefined }));
+    const path = posix.isAbsolute(name) ? name : `~/${name}`;
+    return values.map(({ value, name = 'a login' }) => ({ value, label: `${name} in ${path}` }));
+  });
+  const variables = secretVariables({ ...(!host.remote && config.env), ...env });
+  return [...inFiles, ...variables.map(({ value, name }) => ({ value, label: `the variable ${name}` }))];
 }
 
 /** The passwords and tokens in the addresses of the repository's remotes. */

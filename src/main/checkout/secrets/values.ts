@@ -1,4 +1,6 @@
 import { unescape as decodeEscapes } from 'node:querystring';
+import { parseJson } from '../../../shared/json.ts';
+import { isRecord } from '../../config/jsonc.ts';
 
 /** A value from a protected file that must not be shown. `name` is its variable, where it has one. */
 export interface SecretValue {
@@ -9,7 +11,7 @@ export interface SecretValue {
 const secretName = /secret|token|passw|passphrase|credential|salt|(?:key|pass|pwd|pat|auth|dsn)s?(?:$|[_.-])/i;
 /** Such a variable describes a secret, and does not hold one. */
 const describingName =
-  /[_.-](?:ur[li]|path|file|dir|name|user|email|type|kind|mode|alg(?:orithm)?|header|prefix|storage|domain|host|issuer|audience|provider)$/i;
+  /[_.-](?:ur[li]|path|file|dir|name|user|email|type|kind|mode|alg(?:orithm)?|header|prefix|storage|domain|host|issuer|audience|provider)$|^GIT_CONFIG_KEY_/i;
 const placeholder = /^(?:<.*>|\$\{?\w+\}?|x+|\*+)$|^(?:your|insert|replace|change)[_ -]|^changeme/i;
 const pathOrAddress = /^(?:\.{0,2}|~)\/[\w.-]+(?:\/[a-z\d_.-]+)+$|^\.{1,2}\/|^[a-z][\w+.-]*:\/\//;
 
@@ -17,7 +19,8 @@ const assignment = /^[\s#;]*(?:export\s+)?([\w.-]+)\s*[=:]\s*(.*)$/;
 const quoted = /^(["'`])((?:\\.|(?!\1).)*)\1/;
 const addressLogin = /:\/\/([^\s/:@]*):([^\s/]+)@/g;
 const passwordOption = /(?:^|[\s;?&])(?:password|pwd)[= ]([^\s;&"']+)/gi;
-const registryLogin = /(?:_auth|AuthIdent|token|password|passphrase|secret)["']?[ \t]*[=:>][ \t]*["']?([^\s"'<]+)/gi;
+const registryLogin =
+  /(?:_auth|AuthIdent|authorization|token|password|passphrase|secret|api[_-]?key)["']?(?: +value)?[ \t]*[=:>][ \t]*["']?(?:(?:bearer|basic) )?([^\s"'<]+)/gi;
 const certificate = /-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----[^-]*-----END [A-Z ]*-----/g;
 
 /** A short or plain word, such as `postgres`, would be masked wherever else it occurs. */
@@ -51,32 +54,85 @@ export function passwordsIn(text: string): string[] {
   return [...inAddresses, ...inOptions.filter(isDistinctive)];
 }
 
+const unquoted = (text: string) => quoted.exec(text)?.[2] ?? text.replace(/\s+#.*/, '').trim();
+const namesSecret = (name: string) =>
+  (secretName.test(name) || /^authorization$/i.test(name)) && !describingName.test(name);
+
 function secretsInLine(line: string): SecretValue[] {
   const [, name, rest] = assignment.exec(line) ?? [];
   // The last line of a key ends in `=`, and a line of `.git-credentials` starts with `https:`.
   if (!name || !rest || /^(?:=|\/\/)/.test(rest)) {
     return [...passwordsIn(line), ...randomParts(line)].map((value) => ({ value }));
   }
-  const value = quoted.exec(rest)?.[2] ?? rest.replace(/\s+#.*/, '').trim();
-  const isNamedSecret = secretName.test(name) && !describingName.test(name) && !pathOrAddress.test(value);
+  const value = unquoted(rest);
+  const isNamedSecret = namesSecret(name) && !pathOrAddress.test(value);
   const whole = isNamedSecret && isDistinctive(value) && !value.includes('-----BEGIN') ? [value] : [];
   return [...whole, ...passwordsIn(value), ...randomParts(value)].map((part) => ({ value: part, name }));
 }
 
-/** Such a file is read and committed as any other, but may hold a registry's token. */
-export function isRegistrySettings(path: string): boolean {
-  return /(?:^|\/)\.(?:npmrc|yarnrc\.yml)$/.test(path);
+/** The values of the variables that are named like secrets. One that a command or another variable fills in is none. */
+export function secretVariables(variables: Record<string, string | undefined>): SecretValue[] {
+  return Object.entries(variables).flatMap(([name, value = '']) => {
+    if (bundlerHost.test(name)) return bundlerLogin(value).map((part) => ({ value: part, name }));
+    const isSecret = namesSecret(name) && !/^\$|\$[({]|`/.test(value) && !/^(?:[/~]|[a-z]:\\)/i.test(value);
+    // As in `Bearer TOKEN`.
+    const parts = isSecret ? secretsInLine(`${name}=${value.replace(/^(?:bearer|basic|token) /i, '')}`) : [];
+    return [...parts, ...passwordsIn(value).map((part) => ({ value: part, name }))];
+  });
 }
 
-export function registryLogins(text: string): string[] {
+/** What a shell's start-up file sets, in bash's form or in fish's. */
+export function variablesIn(script: string): Record<string, string>[] {
+  const settings = script.matchAll(/^[ \t#]*(?:(?:export +)?(\w+)=|set +(?:-\w+ +)+(\w+) +)(.*)$/gm);
+  return [...settings].map(([, bash, fish = '', rest = '']) => ({ [bash ?? fish]: unquoted(rest) }));
+}
+
+/** Such a file is read and committed as any other, but may hold the login of a registry or a service. */
+export function isRegistrySettings(path: string): boolean {
+  return /(?:^|\/)(?:\.npmrc|\.yarnrc\.yml|\.bundle\/config|auth\.json|nuget\.config|bunfig\.toml|gradle\.properties|pip\.conf|\.?mcp\.json|\.claude\/settings\.local\.json)$/i.test(
+    path,
+  );
+}
+
+/** Bundler names a login after its host: `BUNDLE_GEMS__EXAMPLE__ORG`. Its other names with `__` are settings. */
+const bundlerHost = /^BUNDLE_(?!(?:BUILD|MIRROR|LOCAL|GEM|OVERRIDE)__)\S*__/;
+
+/** It is a token, `user:password` or `token:x-oauth-basic`. */
+function bundlerLogin(login: string): string[] {
+  const [first = '', password] = login.split(/:(.*)/);
+  const parts =
+    password === undefined ? [] : password === 'x-oauth-basic' ? [first] : [password, ...randomParts(first)];
+  return [login, ...parts].filter(isDistinctive);
+}
+
+const composerSection = /^(?:http-basic|bearer|(?:github|gitlab|bitbucket|forgejo)-(?:oauth|token))$/;
+
+/** Composer files a token under its host. Only its sections count, as translations are often called `auth.json` too. */
+function composerLogins(text: string): string[] {
+  const loginsIn = (part: unknown): string[] => {
+    if (typeof part === 'string') return [part];
+    const entries = isRecord(part) ? Object.entries(part) : [];
+    return entries.flatMap(([name, inner]) => (name === 'username' ? randomParts(String(inner)) : loginsIn(inner)));
+  };
+  const file = parseJson(text);
+  const sections = isRecord(file)
+    ? Object.keys(file).flatMap((name) => (composerSection.test(name) ? file[name] : []))
+    : [];
+  return sections.flatMap(loginsIn).filter(isDistinctive);
+}
+
+/** The logins in the settings of a package manager or another tool. */
+export function registryLogins(path: string, text: string): string[] {
+  if (path.endsWith('auth.json')) return composerLogins(text);
   const tokens = [...text.matchAll(registryLogin)].map(([, token = '']) => token);
-  const written = tokens.filter((token) => !token.includes('${') && isDistinctive(token));
-  return [...written, ...passwordsIn(text)];
+  const written = tokens.filter((token) => !/\$\{|^%\w+%$/.test(token) && isDistinctive(token));
+  const hosts = [...text.matchAll(/^(BUNDLE_\S+): (.*)/gm)].filter(([, name = '']) => bundlerHost.test(name));
+  return [...written, ...hosts.flatMap(([, , login = '']) => bundlerLogin(unquoted(login))), ...passwordsIn(text)];
 }
 
 /** The long, secret-like values in the text of a protected file: keys, tokens and passwords, but not `PORT=3000`. */
 export function secretValues(path: string, text: string): SecretValue[] {
-  if (isRegistrySettings(path)) return registryLogins(text).map((value) => ({ value }));
+  if (isRegistrySettings(path)) return registryLogins(path, text).map((value) => ({ value }));
   const lines = text.replace(certificate, '').split(/\r\n?|\n/);
   if (!path.endsWith('.pgpass')) return lines.flatMap((line) => secretsInLine(line.trim()));
   const passwords = lines.map((line) => line.split(':').slice(4).join(':').trim());

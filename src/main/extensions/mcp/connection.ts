@@ -12,6 +12,8 @@ import { version } from '../../../../package.json';
 import { messageOf } from '../../../shared/errors.ts';
 import type { McpServerSettings } from '../../../shared/settings/extensions.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
+import { secretsOf } from '../../checkout/secrets/secrets.ts';
+import { secretVariables } from '../../checkout/secrets/values.ts';
 import { Deadline } from '../../concurrency/timing.ts';
 import { isRecord } from '../../config/jsonc.ts';
 import { rootCause } from '../../network/proxy.ts';
@@ -135,11 +137,13 @@ export class McpConnection {
   }
 
   private async handshake(): Promise<void> {
-    const link = await openTransport(
-      await filledIn(this.settings, this.checkout.config),
-      this.checkout,
-      this.listener.log,
-    );
+    const secrets = secretsOf(this.checkout);
+    const [settings] = await Promise.all([filledIn(this.settings, this.checkout.config), secrets.update()]);
+    // A server may repeat its key in its log or in an error.
+    for (const { value, name } of secretVariables({ ...settings.env, ...settings.headers }))
+      secrets.addValue(value, `${name} of an MCP server`);
+    this.listener.log.mask = (line) => secrets.masker().text(line);
+    const link = await openTransport(settings, this.checkout, this.listener.log);
     if (this.over) return;
     this.link = link;
     await this.client.connect(link.transport, { timeout: noTimeout });

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Browser, BrowserContext, Page, Request } from 'playwright-core';
 import { messageOf } from '../../../shared/errors.ts';
 import { authorityOf, type Destination, destinationOf } from '../destination.ts';
+import { elementsShowing } from './covered.ts';
 
 const usualSize = { width: 1280, height: 800 };
 const elementMs = 5000;
@@ -150,8 +151,10 @@ export class Tab {
     return this.page.setViewportSize({ width, height });
   }
 
-  screenshot(): Promise<Buffer> {
-    return this.page.screenshot({ timeout: 0 });
+  /** Each element that shows what `findSecrets` finds is covered. */
+  async screenshot(findSecrets: (text: string) => string[]): Promise<{ png: Buffer; isCovered: boolean }> {
+    const mask = await elementsShowing(this.page, findSecrets);
+    return { png: await this.page.screenshot({ timeout: 0, mask }), isCovered: mask.length > 0 };
   }
 
   close(): Promise<void> {

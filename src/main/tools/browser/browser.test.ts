@@ -31,6 +31,24 @@ async function withJob(files, options = {}) {
 const rules = ({ env }, all) => writeFiles(env.TENON_HOME, { 'permissions.json': JSON.stringify(all) });
 
 describe.runIf(needs('chromium', 'bwrap'))('the browser', () => {
+  test('takes the same picture of a page whichever secret value it shows', async () => {
+    const keys = ['Zx81mQ4vB7nK2pL9wE5rT3yU', 'Aa27cD5eF8gH3jK6mN9pQ1sW'];
+    const page = (key, title = 'Keys') => `<style>p, input { width: 300px }</style><h1>${title}</h1>
+      <p><b>${key.slice(0, 9)}</b>${key.slice(9)}</p><input id="field"><div id="host"></div>
+      <iframe srcdoc="<p>${key}</p>"></iframe>
+      <script>field.value = '${key}'; host.attachShadow({ mode: 'open' }).innerHTML = '<p>${key}</p>'</script>`;
+    const pages = { 'a.html': page(keys[0]), 'b.html': page(keys[1]), 'c.html': page(keys[0], 'Other') };
+    const { call, url } = await withJob({ ...pages, '.env': `A_KEY=${keys[0]}\nB_KEY=${keys[1]}\n` });
+    const pictures = [];
+    for (const name of Object.keys(pages)) {
+      await call('page_open', { url: url + name });
+      const { text, images } = await call('page_screenshot', { width: 400, height: 400 });
+      expect(text).toContain('A pink box covers');
+      pictures.push(images[0].hash);
+    }
+    expect([pictures[1] === pictures[0], pictures[2] === pictures[0]]).toEqual([true, false]);
+  });
+
   test("drives a job's page with no card, and reports each error once", async () => {
     const tenon = await withJob({ 'index.html': form, 'other.html': '<h1>Other</h1>' });
     const { text, url } = tenon;

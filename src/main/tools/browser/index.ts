@@ -84,10 +84,14 @@ const pageScreenshot = defineTool({
   schema: z.object({ width: pixels, height: pixels }),
   prepare(size, context) {
     const { page, url } = openPage(context);
-    const picture = async (tab: Tab) => ({
-      text: '',
-      images: [{ mediaType: 'image/png', base64: (await tab.screenshot()).toString('base64') }],
-    });
+    const picture = async (tab: Tab) => {
+      const masker = await context.masker();
+      const { png, isCovered } = await tab.screenshot((text) => masker.find(text));
+      const text = isCovered
+        ? 'A pink box covers each element that shows a secret value. The page itself has none.'
+        : '';
+      return { text, images: [{ mediaType: 'image/png', base64: png.toString('base64') }] };
+    };
     return {
       proposal: proposalFor(url, `Take a screenshot of ${url.host}`),
       apply: () => page.run(context, (tab) => tab.resize(size), picture),
