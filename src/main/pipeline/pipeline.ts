@@ -10,6 +10,7 @@ import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
+import { shellOf } from '../checkout/shell/shell.ts';
 import { type ActionKind, actionOf } from '../policy/table.ts';
 import type { Outcome, Prepared, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
@@ -135,6 +136,7 @@ export async function runAction(action: PreparedAction, call: Call): Promise<Out
   if (action.proposal.kind === 'command') await secretsOf(call.run.checkout).ready(call.run.signal);
   if (needNoCheckpoint.includes(actionOf(action.proposal))) return action.apply();
   call.run.signal.throwIfAborted();
+  if (action.proposal.kind === 'command') shellOf(call.run.checkout).sandbox.lookups.send();
   const masked = withCurrentSecrets(action, call.run);
   return action.changesNothing ? masked.apply() : applyAction(masked, call);
 }

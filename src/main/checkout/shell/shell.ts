@@ -39,7 +39,7 @@ export interface CommandResult extends Followed {
   note?: string;
 }
 
-export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program' | 'args' | 'stdin'> {
+export interface SpawnOptions extends Confinement, Pick<ProcessLaunch, 'program' | 'args' | 'stdin' | 'input'> {
   cwd?: string;
   /** Puts the project's Python environment on the PATH. */
   python?: boolean;
@@ -115,13 +115,13 @@ class Shell {
       (proposal.shell === 'off'
         ? plainProgram(proposal.line)
         : [interpreter.program, ...lineArguments(interpreter, proposal.line)]);
-    const { env, readable } = await this.environment({ python: !restriction, ...options });
-    const plain = { program, args, cwd: posix.join(root, proposal.folder), env };
     const command = { line, background, authorizeHost };
     const readOnly = options.readOnly || proposal.readOnly;
-    const confined = isConfined(proposal)
-      ? await this.sandbox.confine(plain, { ...options, network, readOnly, readable, command, onePipe })
-      : undefined;
+    const { plain, confined } = await this.prepare(
+      { program, args, cwd: posix.join(root, proposal.folder) },
+      { python: !restriction, ...options, network, readOnly, command, onePipe },
+      isConfined(proposal),
+    );
     const { launch = plain, connections, secrets = [] } = confined ?? {};
     for (const secret of secrets) secretsOf(this.checkout).addValue(secret, "a registry's credential");
     const process = await host
@@ -139,7 +139,7 @@ class Shell {
     return {
       process: { ...process, exited, contained, onWait: (listener) => connections?.onWait(listener) },
       ports: confined?.ports,
-      afterExit: async () => switchedOffNote((await confined?.afterExit()) ?? []),
+      afterExit: async () => switchedOffNote((await confined?.afterExit(await exited.catch(() => undefined))) ?? []),
       diagnose: async (output) => (await confined?.diagnose(output)) ?? [],
     };
   }
@@ -147,11 +147,10 @@ class Shell {
   /** Starts a program that needs no approval of its own, confined as the settings say. */
   async spawn(options: SpawnOptions): Promise<Started['process']> {
     const { host, root, config } = this.checkout;
-    const { program, args, stdin, cwd = root, settings = config.settings } = options;
-    const { env, readable } = await this.environment(options);
-    const launch = { program, args, stdin, cwd, env };
-    if (options.onlyConfined || (await this.confines(settings))) {
-      const confined = await this.sandbox.confine(launch, { ...options, readable });
+    const { program, args, stdin, input, cwd = root, settings = config.settings } = options;
+    const confines = options.onlyConfined || (await this.confines(settings));
+    const { plain, confined } = await this.prepare({ program, args, stdin, input, cwd }, options, confines);
+    if (confined) {
       const { connections } = confined;
       const process = await host.spawn(confined.launch).catch((error) => {
         connections?.close();
@@ -166,7 +165,7 @@ class Shell {
     }
     const state = settings.shell || options.orUnconfined ? undefined : await this.sandbox.state();
     if (state?.available === false) throw new Error(explainUnavailable(state));
-    return host.spawn(launch);
+    return host.spawn(plain);
   }
 
   /** Whether programs run in the sandbox. Rejects if the settings require it and it cannot start. */
@@ -181,6 +180,15 @@ class Shell {
 
   async python(): Promise<PythonEnvironment | undefined> {
     return this.checkout.config.settings.detectPython ? this.pythons.find() : undefined;
+  }
+
+  /** Gives a launch its environment and, if it `confines`, its sandbox. */
+  private prepare(launch: ProcessLaunch, options: Confinement & { python?: boolean }, confines: boolean) {
+    return this.sandbox.lookups.run(async () => {
+      const { env, readable } = await this.environment(options);
+      const plain = { ...launch, env };
+      return { plain, confined: confines ? await this.sandbox.confine(plain, { ...options, readable }) : undefined };
+    });
   }
 
   private async environment(options: Pick<SpawnOptions, 'python' | 'env' | 'readable' | 'restriction'>) {

@@ -5,6 +5,7 @@ import { sha256 } from '../../../store/hash.ts';
 import { branchFolderOf, type Checkout } from '../../checkout.ts';
 import { findRepository, type Repository } from '../../git/repository.ts';
 import { rulesFor, type UnresolvedRule } from './layout.ts';
+import { makeFolders } from './private-folders.ts';
 
 /** Git's control files: what it later runs outside the sandbox, or reads to learn what to run. */
 const controls = ['config', 'config.worktree', 'hooks', 'commondir', 'gitdir'];
@@ -19,7 +20,7 @@ const sharedParts = [
 async function worktreeRules(host: Host, { gitFolder, commonFolder }: Repository, id: string) {
   const own = ['refs', 'logs/refs'].map((folder) => posix.join(commonFolder, folder, 'heads', branchFolderOf(id)));
   // Git removes them when it packs its refs.
-  await host.arrangeFolders({ remove: [], make: own });
+  await makeFolders(host, own);
   return [
     // Git locks `packed-refs` whenever it deletes a ref, even one of its own such as `CHERRY_PICK_HEAD`.
     ...rulesFor(host.machine.platform === 'linux' ? 'scratch' : 'read', commonFolder, ['.']),
@@ -65,14 +66,18 @@ function withoutUnsafeSettings(text: string): string {
 }
 
 /**
- * What does not exist cannot be made read-only, and neither can a symlink. The function that this returns
- * switches off the git controls that have appeared since, and names them. Nothing is deleted.
+ * What does not exist cannot be made read-only, and neither can a symlink. `switchOffNew` switches off the git
+ * controls that have appeared since, and names them. Nothing is deleted. It has no work while `absent` stay so.
  */
-export async function watchGitControls(host: Host, root: string): Promise<() => Promise<string[]>> {
+export async function watchGitControls(host: Host, root: string) {
   const look = (names: string[]) => host.read(names.map((name) => ({ path: `${root}/${name}`, keepLink: true })));
   const before = await look(watchedControls);
+  const hasLink = before.some(({ stat }) => stat?.kind === 'symlink');
+  const absent = hasLink
+    ? undefined
+    : watchedControls.flatMap((name, at) => (before[at]?.stat ? [] : `${root}/${name}`));
 
-  return async () => {
+  async function switchOffNew(): Promise<string[]> {
     const after = await look(watchedControls);
     const found = watchedControls.flatMap((name, at) =>
       isNew(before[at], after[at]) ? { name, file: after[at] } : [],
@@ -90,7 +95,8 @@ export async function watchGitControls(host: Host, root: string): Promise<() => 
       .filter(({ writes }) => writes.length > 0);
     if (changes.length > 0) await host.write(changes.flatMap(({ writes }) => writes));
     return changes.map(({ name }) => name);
-  };
+  }
+  return { absent, switchOffNew };
 }
 
 function isNew(before: FileRead | undefined, after: FileRead | undefined): boolean {

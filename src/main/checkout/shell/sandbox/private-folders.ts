@@ -16,11 +16,16 @@ export async function privateFolders(
   const { host, root, original = root, worktree } = checkout;
   const folder = posix.join(host.machine.tenonHome, 'sandbox', shortHash(worktree?.mainRoot ?? original, 12));
   const paths = [posix.join(worktree?.data ?? folder, 'tmp'), posix.join(folder, 'cache')];
+  const [temporary = '', cache = ''] = await makeFolders(host, paths);
+  return { temporary, cache };
+}
+
+/** Makes those that are missing, and returns the real path of each. It looks first, as a look can be made ahead. */
+export async function makeFolders(host: Host, paths: string[]): Promise<string[]> {
   const found = await host.read(paths.map((path) => ({ path, length: 0 })));
   const missing = paths.filter((_, index) => !found[index]?.stat);
   if (missing.length > 0) await host.arrangeFolders({ remove: [], make: missing });
-  const [temporary = '', cache = ''] = found.map(({ realPath }) => realPath);
-  return { temporary, cache };
+  return found.map(({ realPath }) => realPath);
 }
 
 /** Puts a file on the host that a sandbox sees only if a rule names it. Returns its real path. */

@@ -3,8 +3,9 @@ import { posix } from 'node:path';
 import type { SandboxState } from '../../../../shared/protocol/shell.ts';
 import { Memo } from '../../../concurrency/memo.ts';
 import { expandTilde, packagePath } from '../../../config/paths.ts';
+import type { ReadAhead } from '../../../host/host.ts';
 import { isWithin } from '../../../host/paths.ts';
-import { capture, type ProcessLaunch } from '../../../host/processes.ts';
+import { capture, type Exit, type ProcessLaunch } from '../../../host/processes.ts';
 import { shortHash } from '../../../store/hash.ts';
 import type { Checkout } from '../../checkout.ts';
 import { settingsEntries } from '../../settings-folder.ts';
@@ -18,7 +19,7 @@ import { copyGitSettings, worksWithBranches } from './git-tracking.ts';
 import { homeRules, type Layout, resolveRules, rulesFor, serviceRules, toolchainRules } from './layout.ts';
 import { failedSandbox, noHosts, noSandbox } from './messages.ts';
 import { cacheScript, findPackageManagers, linkDownloads, prepareCache, proxyVariables } from './package-managers.ts';
-import { type PrivateFolders, placeFile, privateFolders } from './private-folders.ts';
+import { makeFolders, type PrivateFolders, placeFile, privateFolders } from './private-folders.ts';
 import { type ConnectionOptions, type Connections, Relay } from './relay.ts';
 import { type Restriction, restrictedGit, restrictedRules } from './restricted.ts';
 
@@ -53,7 +54,7 @@ export interface Confined {
   /** The credentials that it was given. */
   secrets: string[];
   /** To be called once the program has ended. Returns the git controls that it made and that were switched off. */
-  afterExit(): Promise<string[]>;
+  afterExit(exit?: Exit): Promise<string[]>;
   diagnose(output: string): Promise<Obstacle[]>;
 }
 
@@ -75,6 +76,8 @@ let initScript: { name: string; text: string } | undefined;
 
 /** Turns a launch into one that bubblewrap or Seatbelt confines to a project. */
 export class Sandbox {
+  /** For all that is looked up before a launch. */
+  readonly lookups: ReadAhead;
   private readonly installed = new Memo(() => this.findPrograms());
   private readonly probed = new Memo(() => this.probe());
   private readonly linked = new Map<string, Promise<unknown>>();
@@ -87,6 +90,7 @@ export class Sandbox {
   constructor(private readonly checkout: Checkout) {
     this.seatbelt = checkout.host.machine.platform === 'darwin';
     this.relay = new Relay(checkout);
+    this.lookups = checkout.host.readAhead();
   }
 
   folders(): Promise<PrivateFolders> {
@@ -124,7 +128,7 @@ export class Sandbox {
     const mayConnect = command && !onlyReads;
     const temporary = this.seatbelt ? undefined : onlyReads ? '/dev/shm' : '/tmp';
     const mayTrack = command && this.perl && !readOnly && !restriction && worksWithBranches(command.line);
-    const [managers, registries, git, init, socket, switchOffControls] = await Promise.all([
+    const [managers, registries, git, init, socket, guard] = await Promise.all([
       userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
       mayConnect && !overlay ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
       onlyReads && restriction.git
@@ -132,7 +136,7 @@ export class Sandbox {
         : undefined,
       command && this.placeInit(),
       mayConnect && this.perl ? this.relay.socket() : undefined,
-      readOnly || overlay ? async () => [] : watchGitControls(host, root),
+      readOnly || overlay ? undefined : watchGitControls(host, root),
     ]);
     const files = [init, git?.file, ...(registries?.files ?? [])];
     const [{ layout, cache }] = await Promise.all([
@@ -152,14 +156,15 @@ export class Sandbox {
     const launch = init ? this.throughInit(init, { ...plain, env }, flags, connections?.token) : { ...plain, env };
     const wrapped = await this.wrap(launch, { ...layout, relay: socket, gitSettings }, Boolean(init));
     return {
-      launch: overlay?.wrap(wrapped) ?? wrapped,
+      // Only with our first process is every other one gone by the time that the sandbox ends.
+      launch: overlay?.wrap(wrapped) ?? { ...wrapped, absent: init ? guard?.absent : undefined },
       isOnePipe,
       connections,
       ports: this.portsOf(connections?.job, network),
       // A short value would also be found in ordinary text.
       secrets: registries?.secrets.filter(({ length }) => length >= 8) ?? [],
-      async afterExit() {
-        const controls = await switchOffControls();
+      async afterExit(exit) {
+        const controls = guard && !exit?.stillAbsent ? await guard.switchOffNew() : [];
         return !gitSettings || (await gitSettings.keepTracking()) ? controls : ['.git/config', ...controls];
       },
       diagnose(output) {
@@ -275,7 +280,7 @@ export class Sandbox {
         expandTilde(folder.replace(/^\$\{?HOME\b\}?/, '~'), () => host.machine.home),
       ),
     );
-    if (folders.length > 0) await host.arrangeFolders({ remove: [], make: folders });
+    await makeFolders(host, folders);
     return folders;
   }
 
@@ -290,7 +295,7 @@ export class Sandbox {
     const { host, root } = this.checkout;
     const [{ cache }, env] = await Promise.all([this.folders(), host.environment()]);
     const plain = { program: '/bin/sh', args: ['-c', cacheScript(script), 'sh', cache, root], cwd: root, env };
-    const { launch } = await this.confine(plain, { userCaches: true, readOnly: true });
+    const { launch } = await this.lookups.run(() => this.confine(plain, { userCaches: true, readOnly: true }));
     return capture(await host.spawn(launch), AbortSignal.timeout(limitMs));
   }
 
