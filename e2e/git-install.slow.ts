@@ -2,8 +2,10 @@ import { test } from 'vitest';
 import { expectToWork, install } from './support/install.ts';
 import { available, electronPath, needs } from './support/needs.ts';
 
-const canRun = needs('node24') && available('Electron and a display', electronPath() !== undefined);
+const canRun = needs('node24', 'bwrap') && available('Electron and a display', electronPath() !== undefined);
 
-test.runIf(canRun)('a global install from git works on Node 24', { timeout: 480_000 }, async () => {
-  await expectToWork(await install('git', 'node24'));
-});
+test.runIf(canRun).for(['node24', 'node'])(
+  'a user who is not root installs a git URL with %s, and it works',
+  { timeout: 1_200_000 },
+  async (node) => await expectToWork(await install('git', node)),
+);

@@ -2,12 +2,10 @@ import { test } from 'vitest';
 import { expectToWork, install } from './support/install.ts';
 import { available, electronPath, needs } from './support/needs.ts';
 
-const canRun = needs('node24') && available('Electron and a display', electronPath() !== undefined);
+const canRun = needs('node24', 'bwrap') && available('Electron and a display', electronPath() !== undefined);
 
-test.runIf(canRun).for([
-  ['tarball', 'node24'],
-  ['git', 'node'],
-  ['tarball', 'node'],
-])('an install from %s works on %s', { timeout: 1_200_000 }, async ([from, node]) => {
-  await expectToWork(await install(from, node));
-});
+test.runIf(canRun).for(['node24', 'node'])(
+  'a user who is not root installs the tarball with %s, and it works',
+  { timeout: 1_200_000 },
+  async (node) => await expectToWork(await install('tarball', node)),
+);

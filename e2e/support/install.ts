@@ -1,19 +1,51 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readFileSync, realpathSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished } from 'vitest';
 import { packagePath } from '../../src/main/config/paths.ts';
 import { openSqlite } from '../../src/main/store/sqlite.ts';
-import { call, startModelServer } from './model-server.ts';
-import { findProgram } from './needs.ts';
-import { git, makeProject, tempFolder, testEnv, writeFiles } from './project.ts';
+import { electronPath, findProgram } from './needs.ts';
+import { git, tempFolder, testEnv, writeFiles } from './project.ts';
+import { startTour } from './tour.ts';
 
-const run = promisify(execFile);
+const output = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: 'utf8' }).trim();
 
-/** The PATH on which `node` is the program `name`, such as `node24`. */
-const pathWith = (name: string) => dirname(realpathSync(findProgram(name) as string)) + delimiter + process.env.PATH;
+/** Tests that run as root install and run Tenon as `nobody`. */
+const user =
+  process.getuid?.() === 0
+    ? { uid: Number(output('id', '-u', 'nobody')), gid: Number(output('id', '-g', 'nobody')) }
+    : undefined;
+
+/** Gives that user every temporary folder that the test has made. */
+function handOver() {
+  if (user) output('chown', '-hR', `${user.uid}:${user.gid}`, join(tempFolder(), '../..'));
+}
+
+/** A folder in root's home is out of that user's reach, so they get a copy. */
+function reachable(folder: string) {
+  if (!user || !folder.startsWith(`${process.env.HOME}/`)) return folder;
+  const copy = tempFolder();
+  output('cp', '-a', `${folder}/.`, copy);
+  return copy;
+}
+
+function run(program: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
+  const running = promisify(execFile)(program, args, { ...options, ...user });
+  running.child.stdin?.end();
+  return running.then(({ stdout }) => stdout);
+}
+
+/** What a new home folder needs to reach the registry that this computer uses. */
+export function registrySettings(): NodeJS.ProcessEnv {
+  const setting = (name: string) => output('npm', 'config', 'get', name).replace(/^(null|undefined)$/, '') || undefined;
+  return {
+    npm_config_registry: setting('registry'),
+    npm_config_nodedir: setting('nodedir'),
+    npm_config_cafile: setting('cafile') ?? process.env.NODE_EXTRA_CA_CERTS,
+  };
+}
 
 /** A repository with Tenon's files as they are now, and nothing installed or built. */
 export function bareCopy() {
@@ -27,47 +59,63 @@ export function bareCopy() {
   return copy;
 }
 
-/** Installs Tenon globally, under a prefix of its own. */
+/** Packs the build that is there. An install from git builds and packs a bare clone. */
+function tarball() {
+  const folder = tempFolder();
+  output('npm', 'pack', packagePath(), '--ignore-scripts', '--silent', '--pack-destination', folder);
+  return join(folder, readdirSync(folder)[0] as string);
+}
+
+let npmCache: string | undefined;
+
+/** Installs Tenon globally, under a prefix of its own, with the Node that `node` names, such as `node24`. */
 export async function install(from: 'tarball' | 'git', node: string) {
-  const PATH = pathWith(node);
-  const ownNpm = Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name));
-  const env = { ...Object.fromEntries(ownNpm), PATH, npm_config_prefer_offline: 'true' };
-  const npm = (args: string[], cwd: string) => run('npm', [...args, '--loglevel', 'error'], { cwd, env });
-  const [copy, prefix] = [bareCopy(), tempFolder('prefix')];
-  const packed = async () => join(copy, (await npm(['pack'], copy)).stdout.trim().split('\n').at(-1) as string);
-  const source = from === 'git' ? `git+file://${copy}` : await packed();
-  await npm(['install', '--global', '--prefix', prefix, source], prefix);
-  return { prefix, PATH, folder: join(prefix, 'lib/node_modules/tenon') };
+  const nodeFolder = reachable(join(realpathSync(findProgram(node) as string), '../..'));
+  const PATH = join(nodeFolder, 'bin') + delimiter + process.env.PATH;
+  const source = from === 'git' ? `git+file://${bareCopy()}` : tarball();
+  const prefix = tempFolder('prefix');
+  npmCache ??= tempFolder('cache');
+  const env = {
+    ...Object.fromEntries(Object.entries(testEnv({ PATH })).filter(([name]) => !/^npm_/i.test(name))),
+    ...registrySettings(),
+    npm_config_cache: npmCache,
+    // Node 20 compiles SQLite, and optimising takes most of that time.
+    CFLAGS: '-O0',
+  };
+  handOver();
+  const flags = ['--global', '--prefix', prefix, '--prefer-offline', '--no-audit', '--loglevel', 'error'];
+  await run('npm', ['install', ...flags, source], { cwd: prefix, env });
+
+  const folder = join(prefix, 'lib/node_modules/tenon');
+  const megabytes = Number.parseInt(output('du', '-sm', folder), 10);
+  const version = (await run('node', ['--version'], { cwd: prefix, env })).trim();
+  process.stderr.write(`Installed from ${from} on Node ${version}: ${megabytes} MiB, without Electron's binary.\n`);
+  expect(megabytes).toBeLessThan(100);
+  return { prefix, PATH, folder };
 }
 
 /** Uses an installed Tenon in each of its four ways, from outside its repository. */
 export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<typeof install>>) {
-  const model = await startModelServer([
-    call('grep', { pattern: 'one' }),
-    call('read_file', { path: 'a.txt' }),
-    call('edit_file', { path: 'a.txt', old_string: 'one', new_string: 'two' }),
-    call('run_command', { command: 'cat a.txt' }),
-    'Fixed.',
-    'From the library.',
-  ]);
-  onTestFinished(model.close);
-  const cwd = makeProject({ 'a.txt': 'one\n' });
-  const env = testEnv({ ...model.env, PATH });
+  const { cwd, env, model, expectDone } = await startTour({ PATH }, 'node');
   const tenon = join(prefix, 'bin/tenon');
-
-  expect((await run(tenon, ['run', 'Fix it', '--approval', 'auto'], { cwd, env })).stdout).toBe('Fixed.\n');
-  expect(model.results()).toEqual(['a.txt', 'one', 'a.txt', 'two'].map((text) => expect.stringContaining(text)));
-  expect(readFileSync(join(cwd, 'a.txt'), 'utf8')).toBe('two\n');
-
   const program = `import { createTenon } from 'tenon';
     const tenon = await createTenon();
     console.log((await tenon.run('Hello')).text);
     await tenon.close();`;
   writeFiles(prefix, { 'lib/program.mjs': program });
-  expect((await run('node', [join(prefix, 'lib/program.mjs')], { cwd, env })).stdout).toBe('From the library.\n');
+  const electronFolder = reachable(dirname(electronPath() as string));
+  const desktopEnv = testEnv({ PATH, ELECTRON_OVERRIDE_DIST_PATH: electronFolder, XAUTHORITY: join(prefix, 'screen') });
+  if (process.env.XAUTHORITY) cpSync(process.env.XAUTHORITY, join(prefix, 'screen'));
+  handOver();
+
+  expect(await run(tenon, ['run', 'Fix it'], { cwd, env })).toBe('Fixed.\n');
+  expectDone();
+
+  model.push('From the library.');
+  expect(await run('node', [join(prefix, 'lib/program.mjs')], { cwd, env })).toBe('From the library.\n');
 
   const start = (args: string[], startEnv: NodeJS.ProcessEnv) => {
-    const child = spawn(tenon, args, { cwd, env: startEnv, stdio: ['ignore', 'pipe', 'ignore'] });
+    const child = spawn(tenon, args, { cwd, env: startEnv, stdio: ['ignore', 'pipe', 'ignore'], ...user });
     const ended = once(child, 'close');
     onTestFinished(() => child.kill() && ended);
     return child;
@@ -77,8 +125,7 @@ export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<
 
   // The Electron of the tests needs the SQLite that Tenon would otherwise compile at its first start.
   const sqlite = 'node_modules/better-sqlite3/build/Release/better_sqlite3.node';
-  if (existsSync(packagePath(sqlite))) cpSync(packagePath(sqlite), join(folder, sqlite));
-  const desktopEnv = testEnv({ PATH });
+  if (existsSync(packagePath(sqlite))) cpSync(packagePath(sqlite), join(folder, sqlite), { force: false });
   start([cwd], desktopEnv);
   // Only a window that has loaded asks the engine to open its folder.
   const openedFolders = () => {
@@ -90,4 +137,5 @@ export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<
     }
   };
   await expect.poll(openedFolders, { timeout: 90_000, interval: 250 }).toEqual([cwd]);
+  expect(readdirSync(desktopEnv.TENON_HOME as string), 'it opened the browser instead').toContain('desktop');
 }

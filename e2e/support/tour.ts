@@ -18,7 +18,7 @@ const files = {
  * One job that needs the libraries which are shipped in a special way: bundled, copied in part, or native.
  * Tests from source cannot show that those load in a build. The model ends it with "Fixed."
  */
-export async function startTour(extraEnv: NodeJS.ProcessEnv = {}) {
+export async function startTour(extraEnv: NodeJS.ProcessEnv = {}, node = process.execPath) {
   const page = await serve((_, response) =>
     response
       .writeHead(200, { 'content-type': 'text/html' })
@@ -46,7 +46,7 @@ export async function startTour(extraEnv: NodeJS.ProcessEnv = {}) {
   writeFiles(cwd, { 'mcp.mjs': readFileSync(packagePath('e2e/fixtures/mcp/server.mjs')) });
   writeFiles(env.TENON_HOME as string, {
     'config.json': JSON.stringify({
-      mcpServers: { shop: { command: process.execPath, args: [join(cwd, 'mcp.mjs')] } },
+      mcpServers: { shop: { command: node, args: [join(cwd, 'mcp.mjs')] } },
     }),
     'permissions.json': JSON.stringify({ hosts: { [`127.0.0.1:${page.port}`]: 'allow' } }),
   });
@@ -57,5 +57,5 @@ export async function startTour(extraEnv: NodeJS.ProcessEnv = {}) {
     expect(readFileSync(join(cwd, 'sum.py'), 'utf8')).toContain('a + b');
     expect(existsSync(outside), 'the command wrote outside its sandbox').toBe(false);
   }
-  return { cwd, env, model, expectDone };
+  return { cwd, env, model, page, expectDone };
 }
