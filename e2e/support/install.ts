@@ -31,8 +31,11 @@ function reachable(folder: string) {
   return copy;
 }
 
-function run(program: string, args: string[], options: { cwd: string; env: NodeJS.ProcessEnv }) {
-  const running = promisify(execFile)(program, args, { ...options, ...user });
+/** conda's Node would look for OpenSSL's settings in the place that it was copied from. */
+const asUser = (cwd: string, env: NodeJS.ProcessEnv) => ({ cwd, env: { ...env, OPENSSL_CONF: '/dev/null' }, ...user });
+
+function run(program: string, args: string[], { cwd, env }: { cwd: string; env: NodeJS.ProcessEnv }) {
+  const running = promisify(execFile)(program, args, asUser(cwd, env));
   running.child.stdin?.end();
   return running.then(({ stdout }) => stdout);
 }
@@ -115,7 +118,7 @@ export async function expectToWork({ prefix, PATH, folder }: Awaited<ReturnType<
   expect(await run('node', [join(prefix, 'lib/program.mjs')], { cwd, env })).toBe('From the library.\n');
 
   const start = (args: string[], startEnv: NodeJS.ProcessEnv) => {
-    const child = spawn(tenon, args, { cwd, env: startEnv, stdio: ['ignore', 'pipe', 'ignore'], ...user });
+    const child = spawn(tenon, args, { ...asUser(cwd, startEnv), stdio: ['ignore', 'pipe', 'ignore'] });
     const ended = once(child, 'close');
     onTestFinished(() => child.kill() && ended);
     return child;
