@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium } from '@playwright/test';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import manifest from '../package.json' with { type: 'json' };
 import { packagePath } from '../src/main/config/paths.ts';
 import { startBrowserMirror } from './support/browser-mirror.ts';
 import { tinyModel } from './support/gguf.ts';
@@ -20,7 +21,9 @@ async function buildFolder(electron: string) {
   cpSync(dirname(electron), dist, { recursive: true });
   rmSync(join(dist, 'resources', 'app'), { recursive: true, force: true });
   const args = ['--linux', 'dir', `-c.electronDist=${dist}`, `-c.directories.output=${output}`];
-  await promisify(execFile)('npm', ['run', 'package', '--', ...args], { cwd: packagePath() });
+  // The last step of `npm run dist`. Building again would take files from under the other tests.
+  const builder = manifest.scripts.dist.split('&& npx ')[1].split(' ');
+  await promisify(execFile)('npx', [...builder, ...args], { cwd: packagePath() });
   return join(output, 'linux-unpacked', 'tenon-desktop');
 }
 
