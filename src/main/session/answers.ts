@@ -11,6 +11,7 @@ import type { FileChange } from '../checkout/changes/change.ts';
 import { runCall } from '../pipeline/pipeline.ts';
 import type { Approve, Run } from '../pipeline/run.ts';
 import type { Blobs } from '../store/blobs.ts';
+import { shownBy } from './cards.ts';
 import type { Session } from './session.ts';
 import { startTurn } from './turn.ts';
 
@@ -40,8 +41,7 @@ function changesOf(files: FileDiff[], blobs: Blobs): FileChange[] {
 async function repeatCall(card: PendingApproval, approval: Approval, id: string, session: Session, agent: Agent) {
   const { proposal } = card;
   const approve: Approve = async (asked, ...rest) =>
-    (proposal.kind === 'changes' && asked.proposal.kind === 'changes') ||
-    JSON.stringify(asked.proposal) === JSON.stringify(proposal)
+    (proposal.kind === 'changes' && asked.proposal.kind === 'changes') || shownBy(asked) === shownBy(card)
       ? approval
       : session.cards.approve(asked, ...rest);
   async function findTool(name: string) {
@@ -60,6 +60,10 @@ async function repeatCall(card: PendingApproval, approval: Approval, id: string,
   const call = { id, name: card.tool, arguments: session.cards.stored.argumentsOf(card) };
   return runCall(call, { ...agent, approve, findTool });
 }
+
+/** Tenon does not repeat such a call by itself, as the user has not seen a card for doing its first part twice. */
+const cutOff =
+  'The call was cut off there, and may have done part of its work. If it is still needed, make it again: it will get that answer.';
 
 /** The turn that waited for a restored card is over, so the answer starts a new one. */
 function resume(session: Session, audience: Audience, title: string, carryOut: (run: Run) => Promise<string>) {
@@ -104,6 +108,12 @@ export function decideCard(session: Session, id: string, answer: Decision, audie
     const which = `the interrupted call of ${card.tool} (${`${verb} ${subject}`.trim()})`;
     if (!decision.approved)
       return `They have now denied ${which}. Do not retry it.${decision.note ? ` Their note: ${decision.note}` : ''}`;
+    if (!session.cards.stored.precedesCall(card)) {
+      const grant = (decision.wider && card.grant?.wider) || card.grant;
+      if (decision.always && grant) run.permissions.grant(grant, decision.always);
+      session.cards.keepAnswer(card, { approved: true });
+      return `They have now approved what ${which} asked for. ${cutOff}`;
+    }
     const { text } = await repeatCall(card, decision, call, session, new Team(session, run, audience).lead(bot));
     return `They have now approved ${which}. Its result:\n${text}`;
   });
@@ -114,6 +124,11 @@ export function answerQuestion(session: Session, id: string, given: string | nul
   if (session.cards.pending.includes(card)) return void session.cards.answer(card, given);
   resume(session, audience, 'Answered after the restart', async (run) => {
     const { question, choices } = card;
+    if (!session.cards.stored.precedesCall(card)) {
+      session.cards.answer(card, given);
+      session.cards.keepAnswer(card, given);
+      return `They have now answered what a running call asked them: "${question}". ${cutOff}`;
+    }
     const answer = given?.trim() ? given : undefined;
     const text = `To "${question}" they have now ${answer ? `answered: ${answer}` : 'given no answer. Use your best judgment.'}`;
     const view = { kind: 'question', question, choices, answer } as const;

@@ -1,5 +1,9 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { serve } from '../../../e2e/support/loopback.ts';
 import { call, textOf } from '../../../e2e/support/model-server.ts';
+import { needs } from '../../../e2e/support/needs.ts';
 import { writeFiles } from '../../../e2e/support/project.ts';
 import { retypeInReview } from '../../../e2e/support/review.ts';
 import { startTenon } from '../../../e2e/support/tenon.ts';
@@ -136,6 +140,83 @@ describe('after a restart', () => {
     const tenon = await restarted(await waiting([call('clarify', { question: 'Which port?' })]));
     await tenon.answer('sessions/answer', { answer: '8080' });
     expect(tenon.told()).toMatch(/Which port\?.*8080/);
+  });
+
+  describe('a card that was raised in the middle of a call', () => {
+    /** A page on this computer that redirects to another port, which needs a card of its own. */
+    async function redirected() {
+      const target = await serve((_, response) => response.end('arrived'));
+      const start = await serve((_, response) => response.writeHead(302, { location: target.url }).end());
+      const fetchIt = call('web_fetch', { url: start.url });
+      const first = await waiting([fetchIt]);
+      await first.decide({ approved: true });
+      await expect.poll(() => first.live().pending[0]?.proposal.detail).toBe(`${target.url}/`);
+      return { first: { ...first, card: first.live().pending[0] }, fetchIt, start, target };
+    }
+    const approve = { decision: { approved: true } };
+
+    test('comes back, and its approval is given once to the call that asks again', async () => {
+      const { first, fetchIt, start, target } = await redirected();
+      const tenon = await restarted(first, { script: [fetchIt, fetchIt] });
+      const turn = tenon.answer('sessions/decide', approve);
+      const shown = [];
+      for (const approved of [true, true, false]) {
+        await expect.poll(() => tenon.live().pending[0]?.id ?? first.card.id).not.toBe(first.card.id);
+        shown.push((await tenon.card()).proposal.detail);
+        await tenon.decide({ approved });
+      }
+      await turn;
+      expect(shown).toEqual([start, start, target].map(({ url }) => `${url}/`));
+      expect(target.requests).toHaveLength(1);
+    });
+
+    test('runs nothing by itself, and its approval ends with the turn', async () => {
+      const { first, fetchIt, start, target } = await redirected();
+      const tenon = await restarted(first, { script: ['No need.', fetchIt] });
+      await tenon.answer('sessions/decide', approve);
+      expect([start.requests.length, tenon.told()]).toEqual([1, expect.stringContaining('make it again')]);
+      void tenon.turn();
+      await tenon.decide({ approved: true });
+      expect((await tenon.card()).proposal.detail).toBe(`${target.url}/`);
+    });
+
+    test.runIf(process.platform === 'linux' && needs('bwrap', 'perl', 'curl'))(
+      'can allow a host for good',
+      async () => {
+        const { port, requests } = await serve((_, response) => response.end('arrived'));
+        const connect = call('run_command', { command: `curl -s localhost:${port}` });
+        const first = await waiting([connect]);
+        await first.decide({ approved: true });
+        await expect.poll(() => first.live().pending[0]?.proposal.service).toBe('host');
+        const again = { script: [connect, connect], settings: { approval: 'auto' } };
+        const tenon = await restarted({ ...first, card: first.live().pending[0] }, again);
+        await tenon.answer('sessions/decide', { decision: { approved: true, always: 'session' } });
+        expect(requests).toHaveLength(2);
+      },
+    );
+
+    test("gives a question's answer to the script that asks again", async () => {
+      const script = [call('eval', { code: 'console.log(await tools.clarify({ question: "Which port?" }))' })];
+      const first = await waiting(script);
+      await first.decide({ approved: true });
+      await expect.poll(() => first.live().pending[0]?.kind).toBe('question');
+      const tenon = await restarted({ ...first, card: first.live().pending[0] }, { script });
+      const turn = tenon.answer('sessions/answer', { answer: '8080' });
+      await expect.poll(() => tenon.live().pending[0]?.kind).toBe('approval');
+      await tenon.decide({ approved: true });
+      await turn;
+      expect(tenon.model.results().at(-1)).toContain('8080');
+    });
+  });
+
+  test('an approval does not cover a loss that the card did not show', async () => {
+    const first = await waiting([call('run_command', { command: 'rm big.bin' })]);
+    writeFiles(first.root, { 'big.bin': '' });
+    truncateSync(join(first.root, 'big.bin'), 2 ** 30);
+    const tenon = await restarted(first);
+    void tenon.answer('sessions/decide', { decision: { approved: true } });
+    await expect.poll(() => tenon.live().pending[0]?.reason).toMatch(/cannot bring back.*big\.bin/);
+    expect(tenon.exists('big.bin')).toBe(true);
   });
 
   test('a new message passes the card by, and gives back what was typed on it', async () => {

@@ -6,11 +6,19 @@ import { unlessAborted } from '../concurrency/timing.ts';
 import type { Approve } from '../pipeline/run.ts';
 import type { StoredCards } from './stored-cards.ts';
 
+type Asked = Omit<PendingApproval, 'id' | 'kind'> | Omit<PendingQuestion, 'id' | 'kind'>;
+
+/** Equal for two cards that show the user the same thing. */
+export const shownBy = (card: Asked) =>
+  JSON.stringify('proposal' in card ? [requestedProposal(card.proposal), card.reason] : [card.question, card.choices]);
+
 /** The approvals and questions that a running turn waits for. They are stored too, so that they outlast the turn. */
 export class Cards {
   private readonly waiting = new Map<string, { card: Pending; settle(answer: never): void }>();
   /** Approved changes, by call. Their review stays stored until it is written, which can fail or take long. */
   private readonly applying = new Map<string, Pending>();
+  /** Answers to restored cards whose calls were cut off. Each is given once, if this turn asks the same again. */
+  private readonly kept = new Map<string, Decision | string | null>();
   /** Tenon is ending, so the cards stay stored although their turn does not. */
   private closing = false;
 
@@ -65,8 +73,14 @@ export class Cards {
     this.settle(card, answer);
   }
 
-  /** Follows the session's events, to learn what became of the approved changes. */
+  keepAnswer(card: Pending, answer: Decision | string | null): void {
+    this.kept.set(shownBy(card), answer);
+  }
+
+  /** Follows the session's events, to learn what became of the approved changes and when kept answers expire. */
   follow(event: SessionEvent): void {
+    if (event.type === 'turn_ended' && this.kept.size > 0 && !this.stored.restored[0]) this.kept.clear();
+    if (event.type === 'user' && !event.thread) this.kept.clear();
     if (event.type !== 'changed' && event.type !== 'result') return;
     const card = this.applying.get(event.call);
     if (!card) return;
@@ -89,6 +103,11 @@ export class Cards {
 
   private async show<Answer>(card: Pending, signal: AbortSignal): Promise<Answer> {
     signal.throwIfAborted();
+    const kept = this.kept.size > 0 ? this.kept.get(shownBy(card)) : undefined;
+    if (kept !== undefined) {
+      this.kept.delete(shownBy(card));
+      return kept as Answer;
+    }
     this.stored.add(card);
     const answered = new Promise<Answer>((settle) => this.waiting.set(card.id, { card, settle }));
     try {

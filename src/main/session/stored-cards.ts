@@ -90,8 +90,8 @@ export class StoredCards {
     for (const card of this.leftOver) if (!this.canResume(card)) this.remove(card);
   }
 
-  /** A card that a running command, a snippet or a server raised has nobody left to take its answer. */
-  private canResume(card: Pending): boolean {
+  /** Whether the card asks about its call as a whole. Otherwise a running command, a snippet or a server raised it. */
+  precedesCall(card: Pending): boolean {
     if (card.kind === 'approval' && card.proposal.kind === 'changes') return true;
     const proposals = this.log.events.filter((event) => event.type === 'proposed' && event.call === card.call);
     // A command that could not be rehearsed was proposed as a rehearsal first.
@@ -102,6 +102,13 @@ export class StoredCards {
     return card.kind === 'question'
       ? first.tool === 'clarify'
       : JSON.stringify(first.proposal) === JSON.stringify(card.proposal);
+  }
+
+  /** The card of a background job ends with that job, and the gate asks again when it next runs. */
+  private canResume(card: Pending): boolean {
+    const call = findCall(this.log.transcript.items, card.call);
+    const wasCutOff = call && call.result?.status !== 'done' && (call.arguments !== '' || card.thread !== undefined);
+    return wasCutOff || this.precedesCall(card);
   }
 
   private draft(key: string): unknown {
