@@ -13,14 +13,18 @@ const nameOf = (path: string) => path.slice(path.lastIndexOf('/') + 1);
 const folded = (text: string) =>
   (/[^ -~]/.test(text) ? text.normalize('NFD').replace(/\p{M}/gu, '') : text).toLowerCase();
 
+/** A bit for each letter of the text, so that most files are ruled out without reading their names. */
+function lettersOf(text: string): number {
+  let letters = 0;
+  for (let at = 0; at < text.length; at++) letters |= 1 << (text.charCodeAt(at) % 32);
+  return letters;
+}
+
 function indexOf(paths: string[]) {
-  const files = paths
-    .toSorted((a, b) => a.length - b.length)
-    .map((path) => {
-      const whole = folded(path);
-      return { path, whole, name: nameOf(whole) };
-    });
-  return { paths, files };
+  const files = paths.toSorted((a, b) => a.length - b.length);
+  const part = (texts: string[]) => ({ texts, letters: Int32Array.from(texts, lettersOf) });
+  const whole = files.map(folded);
+  return { paths, files, whole: part(whole), name: part(whole.map(nameOf)) };
 }
 
 type Index = ReturnType<typeof indexOf>;
@@ -33,8 +37,10 @@ function hasInOrder(text: string, word: string): boolean {
   return true;
 }
 
+type Matches = (text: string, word: string) => boolean;
+
 /** The kinds of match, the best first. Each word of a query must match. */
-const matchKinds: [part: 'name' | 'whole', matches: (text: string, word: string) => boolean][] = [
+const matchKinds: [part: 'name' | 'whole', matches: Matches][] = [
   ['name', (text, word) => text.startsWith(word)],
   ['name', (text, word) => text.includes(word)],
   ['whole', (text, word) => text.includes(word)],
@@ -42,23 +48,28 @@ const matchKinds: [part: 'name' | 'whole', matches: (text: string, word: string)
   ['whole', hasInOrder],
 ];
 
-function bestMatches({ files }: Index, query: string): string[] {
+/** The positions of the first texts that match. */
+function firstMatches({ texts, letters }: Index['name'], words: string[], matches: Matches): number[] {
+  const wanted = lettersOf(words.join(''));
+  const found: number[] = [];
+  for (let at = 0; at < texts.length && found.length < mostScored; at++) {
+    if (((letters[at] ?? 0) & wanted) !== wanted) continue;
+    const text = texts[at] ?? '';
+    if (words.every((word) => matches(text, word))) found.push(at);
+  }
+  return found;
+}
+
+function bestMatches(index: Index, query: string): string[] {
   const words = folded(query).split(/\s+/);
   const found = new Set<string>();
   for (const [part, matches] of matchKinds) {
     if (found.size >= shown) break;
     if (part === 'name' && query.includes('/')) continue;
-    const candidates = [];
-    for (const file of files) {
-      if (!words.every((word) => matches(file[part], word))) continue;
-      if (
-        candidates.push({
-          path: file.path,
-          target: fuzzysort.prepare(part === 'name' ? nameOf(file.path) : file.path),
-        }) === mostScored
-      )
-        break;
-    }
+    const candidates = firstMatches(index[part], words, matches).map((at) => {
+      const path = index.files[at] ?? '';
+      return { path, target: fuzzysort.prepare(part === 'name' ? nameOf(path) : path) };
+    });
     for (const { obj } of fuzzysort.go(query, candidates, { key: 'target', limit: shown, threshold: 0 }))
       found.add(obj.path);
   }
@@ -82,7 +93,7 @@ class QuickOpen {
   async find(typed: string): Promise<string[]> {
     const index = this.index ?? (await this.refresh());
     const query = typed.trim().replaceAll('\\', '/').replace(/^\.\//, '');
-    if (!query) return index.files.slice(0, shown).map(({ path }) => path);
+    if (!query) return index.files.slice(0, shown);
     const found = bestMatches(index, query);
     // An ignored file is not in the list, but its whole path opens it, as does an absolute one.
     const exact = /[./]/.test(query) && !found.includes(query) ? await this.existing(query) : undefined;
