@@ -1,4 +1,5 @@
 import type { ToolGroupName } from './modes.ts';
+import type { ResultView } from './views.ts';
 
 export const groupLabels: Record<ToolGroupName, string> = {
   files: 'Reading files',
@@ -107,10 +108,23 @@ const toolNames = new RegExp(
   'g',
 );
 
+const withLabels = (text: string) => text.replace(toolNames, (_, name) => `“${toolLabel(name)}”`);
+
 /**
  * One of the engine's messages, for the window. They name tools for the model's sake, and give the command line's
  * flags in brackets.
  */
 export function inUserWords(message: string): string {
-  return message.replace(/ \(--[a-z][^()]*\)/g, '').replace(toolNames, (_, name) => `“${toolLabel(name)}”`);
+  return withLabels(message.replace(/ \(--[a-z][^()]*\)/g, ''));
+}
+
+/** Tenon adds whole sentences to a result. Lines of code and of output seldom look like one. */
+const sentence = /^(?:Error|Loaded): |^(?:\[|[A-Z]).* .*[.:]\]?$/;
+
+/** A result or a note, for the window. Only what Tenon itself says there is reworded, never what it quotes. */
+export function resultInUserWords({ text, view }: { text: string; view?: ResultView }): string {
+  const output = view?.kind === 'command' ? view.output : '';
+  return text.replace(/^.*_.*$/gm, (line) =>
+    line.length < 1000 && sentence.test(line) && !output.includes(line) ? withLabels(line) : line,
+  );
 }

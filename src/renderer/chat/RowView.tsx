@@ -1,6 +1,7 @@
 import { FoldVertical, Pencil, StickyNote } from 'lucide-react';
 import { memo, useMemo } from 'react';
 import { type Row, rowsOf, sameRow } from '../../shared/rows.ts';
+import { resultInUserWords } from '../../shared/tool-labels.ts';
 import type { CallItem } from '../../shared/transcript.ts';
 import { levelTones } from '../../shared/wording.ts';
 import { client } from '../app/client.ts';
@@ -81,7 +82,7 @@ export const RowView = memo(
       case 'note':
         return (
           <Fold id={row.key} icon={<StickyNote />} label={row.title}>
-            <Output text={row.text} boxed />
+            <Output text={resultInUserWords(row)} boxed />
           </Fold>
         );
       case 'notice':

@@ -1,6 +1,7 @@
 import { Check } from 'lucide-react';
 import type { CallResult } from '../../../shared/events.ts';
 import { duration } from '../../../shared/format.ts';
+import { resultInUserWords } from '../../../shared/tool-labels.ts';
 import type { CallItem } from '../../../shared/transcript.ts';
 import type { Diagnosis } from '../../../shared/views.ts';
 import { diagnosisRemark, resultRemark } from '../../../shared/wording.ts';
@@ -41,7 +42,9 @@ export function NewErrors({ diagnosis }: { diagnosis?: Diagnosis }) {
   return diagnosis?.state === 'checked' && diagnosis.errors.length > 0 && <Findings findings={diagnosis.errors} />;
 }
 
-function View({ result: { view, text, status } }: { result: CallResult }) {
+function View({ result }: { result: CallResult }) {
+  const { view, status } = result;
+  const text = resultInUserWords(result);
   if (view?.kind === 'command') return <Output text={status === 'done' ? view.output : text} end="tail" />;
   if (view?.kind === 'edit' && (!view.revised || view.written?.length)) return <NewErrors diagnosis={view.diagnosis} />;
   if (view?.kind === 'matches' && view.matches.length > 0) return <Matches matches={view.matches} />;
@@ -61,7 +64,7 @@ export function ResultBody({ result }: { result: CallResult }) {
   if (result.view?.kind === 'page' && result.images) {
     return (
       <>
-        {result.view.problems > 0 && <Output text={result.text} />}
+        {result.view.problems > 0 && <Output text={resultInUserWords(result)} />}
         <div className="screenshot">
           <Images images={result.images} />
         </div>
