@@ -19,7 +19,7 @@ const shown = ({ page }: App, text: string | RegExp) =>
 async function stored({ page, button, message }: App) {
   await expect(message).toBeVisible();
   await page.keyboard.press('ControlOrMeta+K');
-  await page.getByRole('dialog').getByRole('combobox').fill('tidy');
+  await page.keyboard.type('tidy');
   await expect(page.getByRole('option', { name: /Tidy up/ })).toHaveCount(2);
   await page.keyboard.press('Escape');
   await expect(button('Close')).toBeHidden();

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from './support/app.ts';
 import { writeScript } from './support/git.ts';
@@ -85,6 +85,7 @@ test('files are found, checked and edited, and an edit outlasts a reload and a c
   await test.step('the edit is merged with a change on disk', async () => {
     writeFiles(root, { 'src/main.ts': main.replace('end', 'theirs') });
     await page.reload();
+    await expect(file('tools/cart.ts').getByText('No errors')).toBeVisible();
     await expect(message).toBeFocused();
     await keyboard.press('ControlOrMeta+Shift+E');
     await button('main.ts').click();
@@ -144,14 +145,13 @@ test('the Git pane says what stands in the way of a commit, and keeps the messag
     await expectAccessible(page);
     rmSync(join(root, '.git/hooks/pre-commit'));
     await page.reload();
-    await page.getByRole('button', { name: /^ma(in|ster)$/ }).click();
     await expect(box).toHaveValue('Start');
     await button('Commit 2 files').click();
     await button('Push branch').click();
     await expect(pane).toContainText('no remote to push to');
   });
 
-  await test.step('a merge in conflict', async () => {
+  await test.step('a merge in conflict, made outside, shows by itself', async () => {
     git(root, 'tag', 'start');
     for (const branch of ['theirs', 'ours']) {
       git(root, 'switch', '-c', branch, 'start');
@@ -159,15 +159,68 @@ test('the Git pane says what stands in the way of a commit, and keeps the messag
       git(root, 'commit', '-am', branch);
     }
     expect(() => git(root, 'merge', 'theirs')).toThrow();
-    await button('Refresh').click();
     await page.getByRole('treeitem', { name: 'a.txt, both modified' }).click();
     await page.keyboard.press('Space');
     await expect(pane).toContainText('a.txt:1 still has a conflict marker');
     await expect(pane.locator('.monaco-diff-editor')).toContainText('theirs');
     await expectAccessible(page);
     writeFiles(root, { 'a.txt': 'both\n' });
+    await expect(pane.locator('.monaco-diff-editor')).toContainText('both');
     await button('Mark a.txt as resolved').click();
     await button('Commit the merge').click();
     await expect(pane).toContainText(/Committed \w+: Merge branch 'theirs' into ours/);
+  });
+});
+
+test('keys go where they were aimed, and the side pane comes back without taking them', async ({ launch }) => {
+  const script = [call('write_file', { path: 'a.txt', content: 'one\n' }), call('read_file', { path: 'b.txt' })];
+  const app = await launch({ script });
+  const { page, message, button, model, root } = app;
+  await expect(message).toBeFocused();
+
+  await test.step('a picker has the focus before the next key, and gives it back as quickly', async () => {
+    const focusAfter = (init) =>
+      page.evaluate(`(async () => {
+        const init = { bubbles: true, cancelable: true, ...${JSON.stringify(init)} };
+        document.activeElement.dispatchEvent(new KeyboardEvent('keydown', init));
+        await new Promise(queueMicrotask);
+        return document.activeElement.role ?? document.activeElement.id;
+      })()`);
+    for (const key of ['k', 'p']) {
+      expect(await focusAfter({ key, [process.platform === 'darwin' ? 'metaKey' : 'ctrlKey']: true })).toBe('combobox');
+      await expect(page.getByRole('dialog')).toBeVisible();
+      expect(await focusAfter({ key: 'Escape' })).toBe('message');
+    }
+  });
+
+  await test.step('in Review, the key that applies sends a written note instead', async () => {
+    await app.send('Write');
+    await page.getByLabel('Note for a denial').fill('Use b.txt');
+    await button('Review').click();
+    await expect(page.getByRole('textbox', { name: 'a.txt after' })).toBeFocused();
+    await expectAccessible(page);
+    await page.keyboard.press('ControlOrMeta+Enter');
+    await expect(page.getByText('Done.', { exact: true })).toBeVisible();
+    expect([model.results()[0], existsSync(join(root, 'a.txt'))]).toEqual([
+      expect.stringContaining('Their note: Use b.txt'),
+      false,
+    ]);
+  });
+
+  await test.step('an open result names no tool', async () => {
+    await page
+      .getByLabel('Conversation')
+      .getByRole('button', { name: /Read a file|b\.txt/ })
+      .last()
+      .click();
+    await expect(page.locator('.output').last()).toContainText('“List files”');
+  });
+
+  await test.step('the terminal is back after a restart', async () => {
+    await page.getByRole('tab', { name: 'Terminal' }).click();
+    await expect(page.locator('.xterm-rows')).toContainText(/[$#%] /);
+    const again = await app.restart();
+    await expect(again.page.locator('.xterm-rows')).toContainText(/[$#%] /);
+    await expect(again.message).toBeFocused();
   });
 });

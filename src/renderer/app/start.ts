@@ -1,4 +1,5 @@
 import { isSshAddress } from '../../shared/project.ts';
+import { useLayout } from '../state/layout.ts';
 import { loadMemory, recall } from '../state/memory.ts';
 import { loadProject, refreshProjects, resume, show } from '../state/navigation.ts';
 import { useProjects } from '../state/projects.ts';
@@ -64,6 +65,7 @@ export async function start() {
     toast(text, 'warning');
   }
 
+  useLayout.setState({ sidebar: recall<boolean>('sidebar') ?? true });
   const reloaded = performance.getEntriesByType('navigation').some((entry) => entry.toJSON().type === 'reload');
   const last = recall<string>('workspace');
   const location = last && (reloaded || !(startup.workspace ?? startup.address)) ? last : startup.address;

@@ -27,30 +27,47 @@ function firstPaint() {
   return painted;
 }
 
-/** Asks now, when `params` change, and after each notification in `refreshOn`. Without `params` it waits. */
+/** A request is repeated after this pause, or after ten times as long as it took. */
+const leastPollMs = 2000;
+
+/**
+ * Asks now, when `params` change, and after each notification in `refreshOn`. Without `params` it waits. `poll` is for
+ * what other programs change unannounced: it keeps asking while the window can be seen.
+ */
 export function useRequest<Name extends RequestName>(
   name: Name,
   params: Params<Name> | undefined,
   refreshOn: (keyof Notifications)[] = [],
+  { poll = false } = {},
 ): Answer<Result<Name>> & { reload(): void } {
   const asked = params && JSON.stringify(params);
   const [answer, setAnswer] = useState<Answer<Result<Name>> & { asked?: string }>({});
   const latest = useRef(0);
+  const mounted = useRef(true);
 
   const reload = useCallback(() => {
     const mine = ++latest.current;
-    if (!asked) return;
-    void firstPaint()
-      .then(() => client.request(name, JSON.parse(asked)))
-      .then(
+    let shown: string | undefined;
+    async function ask(json: string) {
+      const started = performance.now();
+      const outcome = await client.request(name, JSON.parse(json)).then(
         (data) => ({ data }),
         (error) => ({ error: messageOf(error) }),
-      )
-      .then((outcome) => mine === latest.current && setAnswer({ ...outcome, asked }));
-  }, [name, asked]);
+      );
+      if (mine !== latest.current) return;
+      const now = poll ? JSON.stringify(outcome) : '';
+      if (now !== shown) setAnswer({ ...outcome, asked });
+      shown = now;
+      // A hidden window gets no frames.
+      const again = () => requestAnimationFrame(() => mounted.current && mine === latest.current && ask(json));
+      if (poll) setTimeout(again, Math.max(leastPollMs, 10 * (performance.now() - started)));
+    }
+    if (asked) void firstPaint().then(() => ask(asked));
+  }, [name, asked, poll]);
 
   const triggers = refreshOn.join();
   useEffect(() => {
+    mounted.current = true;
     reload();
     const names = (triggers ? triggers.split(',') : []) as (keyof Notifications)[];
     const stops = [
@@ -58,6 +75,7 @@ export function useRequest<Name extends RequestName>(
       useConnection.subscribe(({ lost }) => lost || reload()),
     ];
     return () => {
+      mounted.current = false;
       for (const stop of stops) stop();
     };
   }, [reload, triggers]);

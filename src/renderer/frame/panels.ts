@@ -1,13 +1,11 @@
 import { useSyncExternalStore } from 'react';
 import { create } from 'zustand';
 import { contributed } from '../app/features.ts';
-import { closePane, openPane, useLayout } from '../state/layout.ts';
+import { closePane, openPane, single, useLayout } from '../state/layout.ts';
 import { useNavigation } from '../state/navigation.ts';
 
 /** Below this width the sidebar is hidden while the side pane is open. */
 const narrow = matchMedia('(width < 1200px)');
-/** Below this width there is room for one column: the sidebar, the conversation or the side pane. */
-const single = matchMedia('(width < 700px)');
 
 /** In a single column the sidebar shows only from when it is asked for until something else is. */
 const useDrawer = create(() => ({ open: false }));

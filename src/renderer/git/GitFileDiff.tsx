@@ -89,7 +89,8 @@ function TextDiff({
 
 export default function GitFileDiff(props: GitFileDiffProps) {
   const { file, of } = props;
-  const { data, error, reload } = useRequest('git/diff', { ...useCheckout(), path: file.path, from: file.from, of });
+  const params = { ...useCheckout(), path: file.path, from: file.from, of };
+  const { data, error, reload } = useRequest('git/diff', params, [], { poll: true });
   const diff = useLastAnswer(error ? { reason: error } : data);
   useOnDiskChange(reload);
   if (diff?.reason === undefined) return diff && <TextDiff {...props} diff={diff} />;

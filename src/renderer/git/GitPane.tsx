@@ -102,7 +102,7 @@ function Repository({ status, reloadStatus }: { status: RepositoryStatus; reload
   const [against, setAgainst] = useStoredDraft<string>(checkoutId(checkout), 'git.against');
   const listed = useRequest('git/branches', checkout);
   const branches = useLastAnswer(listed.data);
-  const compared = useRequest('git/compare', against ? { ...checkout, against } : undefined);
+  const compared = useRequest('git/compare', against ? { ...checkout, against } : undefined, [], { poll: true });
   const sections = useMemo(() => sectionsOf(status, against, compared.data), [status, against, compared.data]);
   useOnDiskChange(listed.reload);
   useOnDiskChange(compared.reload);
@@ -155,7 +155,7 @@ function Repository({ status, reloadStatus }: { status: RepositoryStatus; reload
 
 function Git() {
   const checkout = useCheckout();
-  const { data, error, reload } = useRequest('git/status', checkout, ['settings/changed']);
+  const { data, error, reload } = useRequest('git/status', checkout, ['settings/changed'], { poll: true });
   const status = useLastAnswer(data);
   useOnDiskChange(reload);
   usePaneFocus('git', status !== undefined || error !== undefined);

@@ -1,13 +1,14 @@
 import { FileDiff as FileDiffIcon } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { FileDiff } from '../../shared/changes.ts';
+import { draftKeys } from '../../shared/drafts.ts';
 import type { PendingApproval } from '../../shared/session.ts';
 import { drawnFiles } from '../../shared/wording.ts';
 import { AnswerButton, answerByKey } from '../chat/cards/answering.tsx';
 import { DiagnosisChip } from '../chat/cards/Result.tsx';
 import { focusComposer } from '../state/draft.ts';
 import { useLayout } from '../state/layout.ts';
-import { answerCard, useSession } from '../state/session.ts';
+import { answerCard, useSession, useSessionDraft } from '../state/session.ts';
 import { attempt } from '../state/toasts.ts';
 import { EmptyState } from '../ui/EmptyState.tsx';
 import { Switch } from '../ui/Input.tsx';
@@ -31,8 +32,10 @@ function Review({ card: { id, diagnosis, checking }, proposed, asked }: ReviewPr
   const { files: reviewed, revised } = useReview(id);
   const found = diagnosis?.state === 'checked' ? diagnosis.errors : undefined;
   const errors = useMemo(() => found?.filter((error) => error.file === file?.path) ?? [], [found, file?.path]);
-  const apply = () => attempt(answerCard(id, { approved: true }).then(focusComposer));
-  useDiffKeys({ apply: () => answerByKey(apply) });
+  const noted = Boolean(useSessionDraft<string>(draftKeys.cardText(id))[0]?.trim());
+  const answer = (approved: boolean) => attempt(answerCard(id, { approved }).then(focusComposer));
+  // As on the card: with a note written, the key sends that note.
+  useDiffKeys({ apply: () => answerByKey(() => answer(!noted)) });
   if (!file) return null;
 
   return (
@@ -58,8 +61,15 @@ function Review({ card: { id, diagnosis, checking }, proposed, asked }: ReviewPr
         <span className="grow truncate small muted">
           {revised ? 'Your version will be written.' : 'Nothing is written yet. You can type here.'}
         </span>
-        <Tooltip text="Approve the change as it stands here" shortcut={diffKeys.apply}>
-          <AnswerButton variant="primary" size="small" onAnswer={apply}>
+        {noted && (
+          <Tooltip text="Refuse the change, and send the note on its card" shortcut={diffKeys.apply}>
+            <AnswerButton size="small" onAnswer={() => answer(false)}>
+              Send note
+            </AnswerButton>
+          </Tooltip>
+        )}
+        <Tooltip text="Approve the change as it stands here" shortcut={noted ? undefined : diffKeys.apply}>
+          <AnswerButton variant="primary" size="small" onAnswer={() => answer(true)}>
             Apply
           </AnswerButton>
         </Tooltip>

@@ -90,8 +90,9 @@ export function attach(attachment: Attachment) {
   }));
 }
 
+/** A dialog that has opened meanwhile keeps the focus. */
 export function focusComposer() {
-  requestAnimationFrame(() => document.getElementById('message')?.focus());
+  requestAnimationFrame(() => document.querySelector('.dialog') ?? document.getElementById('message')?.focus());
 }
 
 export function setDraftText(text: string) {

@@ -6,6 +6,8 @@ interface Layout {
   sidebar: boolean;
   /** The side pane's open tab; absent while the pane is closed. */
   pane?: string;
+  /** The pane has come back as it was left, and so must not take the focus. */
+  restored?: boolean;
   /** The tab that the pane comes back with. */
   lastPane?: string;
   /** The open page of the settings; absent while they are closed. */
@@ -18,8 +20,11 @@ interface Layout {
 
 export const useLayout = create<Layout>(() => ({ sidebar: true }));
 
+/** Below this width there is room for one column: the sidebar, the conversation or the side pane. */
+export const single = matchMedia('(width < 700px)');
+
 export function openPane(pane: string) {
-  useLayout.setState({ pane, lastPane: pane, settingsPage: undefined });
+  useLayout.setState({ pane, lastPane: pane, restored: false, settingsPage: undefined });
 }
 
 export function closePane() {

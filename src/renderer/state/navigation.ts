@@ -1,9 +1,10 @@
 import { create } from 'zustand';
+import type { Place } from '../../shared/places.ts';
 import type { WorkspaceSummary } from '../../shared/project.ts';
 import type { SessionSummary } from '../../shared/session.ts';
 import { client } from '../app/client.ts';
 import { focusComposer, loadDraft, moveDraft } from './draft.ts';
-import { useLayout } from './layout.ts';
+import { single, useLayout } from './layout.ts';
 import { recall, remember } from './memory.ts';
 import { useProjects } from './projects.ts';
 import { loadSession, useSession } from './session.ts';
@@ -23,15 +24,27 @@ export async function refreshProjects() {
   useProjects.setState({ recent: await client.request('workspaces/recent', {}) });
 }
 
+/** A project's side pane as it was left, also before a restart. It stays closed where it would hide the conversation. */
+function paneOf(workspace?: WorkspaceSummary) {
+  const { pane, file } = recall<{ pane?: string; file?: Place }>(`pane.${workspace?.id}`) ?? {};
+  return { pane: single.matches ? undefined : pane, file, restored: true, ...(pane && { lastPane: pane }) };
+}
+
+useLayout.subscribe(({ pane, file, sidebar }, before) => {
+  const { current } = useProjects.getState();
+  if (sidebar !== before.sidebar) remember('sidebar', sidebar);
+  if (current && (pane !== before.pane || file !== before.file))
+    remember(`pane.${current.id}`, { pane, file: file?.printed ? undefined : file });
+});
+
 /** Shows a session of a project, or a new one. With no project, the welcome screen. */
 export async function show(workspace?: WorkspaceSummary, session?: string, reveal?: number) {
   const samePlace = workspace?.id === useProjects.getState().current?.id;
   useProjects.setState({ current: workspace });
-  useLayout.setState(({ pane, file }) => ({
+  useLayout.setState(({ pane }) => ({
     settingsPage: undefined,
     reviewing: undefined,
-    file: samePlace ? file : undefined,
-    pane: pane === 'review' || !samePlace ? undefined : pane,
+    ...(samePlace ? { pane: pane === 'review' ? undefined : pane } : paneOf(workspace)),
   }));
   useNavigation.setState(({ visit }) => ({ visit: visit + 1, reveal }));
   remember('workspace', workspace?.id);

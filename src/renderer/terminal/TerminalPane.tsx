@@ -54,7 +54,7 @@ function CheckoutTerminal({ checkout }: { checkout: CheckoutRef }) {
   const [screen, setScreen] = useState<TerminalScreen>();
   const [state, setState] = useState<TerminalState>({ kind: 'starting' });
   const { sharing } = useSharing();
-  const visible = useLayout(({ pane }) => pane === 'terminal');
+  const wanted = useLayout(({ pane, restored }) => pane === 'terminal' && !restored);
   const running = state.kind === 'running' ? screen?.terminal : undefined;
 
   useEffect(() => {
@@ -66,8 +66,8 @@ function CheckoutTerminal({ checkout }: { checkout: CheckoutRef }) {
   }, [checkout]);
 
   useEffect(() => {
-    if (visible) running?.focus();
-  }, [running, visible]);
+    if (wanted) running?.focus();
+  }, [running, wanted]);
 
   useEffect(() => {
     if (!running || !sharing) return;

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { messageOf } from '../../shared/errors.ts';
 import { Button } from './Button.tsx';
@@ -30,6 +30,13 @@ interface ModalProps {
 export function Modal({ label, onClose, wide, children }: ModalProps & { label: string }) {
   const [opener] = useState(document.activeElement);
   const [frame, setFrame] = useState<HTMLElement | null>(null);
+  // Radix would do this after a timer, and a key typed before that would be lost.
+  useEffect(
+    () => () => {
+      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    },
+    [opener],
+  );
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
@@ -40,9 +47,6 @@ export function Modal({ label, onClose, wide, children }: ModalProps & { label: 
           data-wide={wide}
           aria-describedby={undefined}
           onEscapeKeyDown={(event) => composing(event) && event.preventDefault()}
-          onCloseAutoFocus={() => {
-            if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-          }}
         >
           <Radix.Title hidden>{label}</Radix.Title>
           <OverlayRoot value={frame}>{children}</OverlayRoot>

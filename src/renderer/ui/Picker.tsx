@@ -91,7 +91,7 @@ export function Picker({ label, typed, onType, groups, outdated, empty }: Picker
       >
         <div className="row picker-search">
           <Search />
-          <Command.Input className="grow" placeholder={label} value={typed} onValueChange={onType} />
+          <Command.Input autoFocus className="grow" placeholder={label} value={typed} onValueChange={onType} />
         </div>
         <Command.List label="Results" hidden={!first}>
           {Object.entries(groups).map(

@@ -1,6 +1,7 @@
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from 'react';
 import type { Place } from '../../../shared/places.ts';
 import type { Finding } from '../../../shared/views.ts';
+import { useLayout } from '../../state/layout.ts';
 import { commonOptions, createModel, editor, pointOf, positionOf, setFindings, setText, textIn } from './monaco.ts';
 
 export interface FileEditorHandle {
@@ -78,7 +79,7 @@ export function FileEditor(props: FileEditorProps) {
     const { view, model } = shown;
     // The pane may only just have been opened, or have made room.
     view.layout();
-    if (props.onCursor && !focused.has(place)) view.focus();
+    if (props.onCursor && !focused.has(place) && !useLayout.getState().restored) view.focus();
     focused.add(place);
     if (!place.line) return;
     const position = positionOf(model, place.line, place.column);
