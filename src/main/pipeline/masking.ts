@@ -22,9 +22,9 @@ export function maskerFor(run: Reader, approved: string[] = []): Masker {
   return secrets.masker((file) => approved.includes(file) || isAllowed(file));
 }
 
-/** As `maskerFor`, once the protected files have been read in this turn. */
-export async function readyMasker(run: Run): Promise<Masker> {
-  await secretsOf(run.checkout).ready(run.signal);
+/** As `maskerFor`, once the protected files have been read in this turn. `text` is what it is wanted for. */
+export async function readyMasker(run: Run, text = ''): Promise<Masker> {
+  await secretsOf(run.checkout).readyFor(text, run.signal);
   return maskerFor(run);
 }
 

@@ -46,7 +46,7 @@ export async function runCall(
   let hooks: CallHooks | undefined;
   let approved: string[] = [];
   const finish = async (status: CallStatus, outcome: Outcome) => {
-    await secretsOf(run.checkout).ready(run.signal);
+    await secretsOf(run.checkout).readyFor(outcome.text, run.signal);
     const duration = Math.round(performance.now() - started);
     const masker = maskerFor(run, approved);
     const notes = masker.text([note, ...(hooks?.notes ?? [])].filter(Boolean).join('\n'));

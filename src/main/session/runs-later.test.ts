@@ -19,6 +19,13 @@ test('a turn names what it changed that will later run outside the sandbox', asy
     expect.stringContaining("outside the sandbox: .vscode/tasks.json (an editor's tasks or settings)."),
   ]);
   expect((await notices('run_command', { command: 'echo x > .husky/pre-commit' }))[1]).toContain('(a git hook)');
+  const run = async (command) => (await notices('run_command', { command }))[0];
+  expect(await run('git init -q inner')).toBeUndefined();
+  expect(await run('cd inner; git config core.fsmonitor ./watch; touch .git/hooks/pre-push')).toEqual([
+    'inner/.git/config',
+    'inner/.git/hooks/pre-push',
+  ]);
+  expect(await run('touch inner/a')).toBeUndefined();
   expect((await write('tools/setup.js'))[1]).toContain('tools/setup.js (named in package.json)');
 
   await tenon.tool('read_file', { path: 'package.json' });

@@ -4,6 +4,7 @@ import { parseJson } from '../../shared/json.ts';
 import { latestTurn } from '../../shared/turns.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { decode } from '../checkout/files/encoding.ts';
+import { changedPrograms } from '../checkout/git/programs.ts';
 import { isRecord } from '../config/jsonc.ts';
 
 /** A changed file that another program will run, or take commands from. */
@@ -55,8 +56,25 @@ function changedFiles(events: readonly SessionEvent[]) {
   return [...files.values()].filter(({ before, after, chmod }) => after !== null && (before !== after || chmod));
 }
 
+/** The sandbox guards the project's own repository alone, and the history keeps nothing of one in a subfolder. */
+async function inInnerRepositories(events: readonly SessionEvent[], checkout: Checkout): Promise<RunsLater[]> {
+  const turn = latestTurn(events);
+  if (!turn.some((event) => event.type === 'proposed' && event.proposal.kind === 'command' && !event.proposal.readOnly))
+    return [];
+  const { historyOf } = await import('../checkout/history/history.ts');
+  const versions = await historyOf(checkout).versions({ scan: false });
+  const inner = versions.filter(({ path, kind }) => kind === 'folder' && path.endsWith('/.git'));
+  const found = await Promise.all(inner.map(({ path }) => changedPrograms(checkout, path, turn[0]?.at ?? 0)));
+  return found.flat().map((path) => ({ path, what: path.endsWith('/config') ? "git's settings" : 'a git hook' }));
+}
+
 /** What the latest turn changed that will later run outside the sandbox. */
 export async function runsLater(events: readonly SessionEvent[], checkout: Checkout): Promise<RunsLater[]> {
+  const found = await Promise.all([inFiles(events, checkout), inInnerRepositories(events, checkout).catch(() => [])]);
+  return found.flat();
+}
+
+async function inFiles(events: readonly SessionEvent[], checkout: Checkout): Promise<RunsLater[]> {
   const files = changedFiles(events);
   if (files.length === 0) return [];
   const { host, root, blobs } = checkout;

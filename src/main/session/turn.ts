@@ -108,7 +108,8 @@ async function deliver(session: Session, agent: Agent): Promise<{ delivered: boo
       continue;
     }
     const mentions = await expandMentions(message, agent);
-    const masked = (await readyMasker(run)).text(message.text);
+    const whole = [message.text, ...attachedTexts(message), ...mentions.texts].join('\n');
+    const masked = (await readyMasker(run, whole)).text(message.text);
     // The user may have edited or removed it meanwhile.
     const { id, text, attachments } = message;
     const [next] = session.queue.ready;

@@ -52,7 +52,7 @@ export async function instructionsFor(run: Run) {
   }
 
   const loaded = set.all.filter(isLoaded);
-  const masker = await readyMasker(run);
+  const masker = await readyMasker(run, loaded.map(({ text }) => text).join('\n'));
   const described = loaded.flatMap(({ file, condition }) =>
     condition.kind === 'description' ? `- ${file}: ${condition.description}` : [],
   );

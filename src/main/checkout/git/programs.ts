@@ -1,6 +1,7 @@
 import { pathsOf } from '../../host/paths.ts';
 import { capture } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
+import { plainGit } from './plain-git.ts';
 import { findRepository, type Repository } from './repository.ts';
 
 type Place = Pick<Checkout, 'host' | 'root'>;
@@ -42,6 +43,20 @@ function ownPrograms(settings: GitSetting[]): string[] {
   return settings.flatMap(({ key, value, own }) =>
     own && startsProgram.test(key) && !plainLfs.test(value) ? key : [],
   );
+}
+
+/** Tenon switches these off or never uses them, but the user's own git does. */
+const startsProgramForUser = /^(?:core\.(?:fsmonitor|pager|editor)|sequence\.editor|pager\..*|alias\..*)$/s;
+
+/** The hooks and the settings file in a `.git` folder that have changed since then, and with which git starts a program. */
+export async function changedPrograms(place: Place, gitFolder: string, since: number): Promise<string[]> {
+  const entries = await place.host.scan(`${place.root}/${gitFolder}`, { depth: 2, skip: ['objects', 'refs', 'logs'] });
+  const changed = entries.flatMap(({ path, kind, ctimeMs }) => (kind !== 'folder' && ctimeMs >= since ? path : []));
+  const list = ['config', '--file', `${gitFolder}/config`, '--name-only', '--list', '-z'];
+  const keys = changed.includes('config') ? (await plainGit(place, list)).split('\0') : [];
+  const namesProgram = keys.some((key) => startsProgram.test(key) || startsProgramForUser.test(key));
+  const found = changed.filter((path) => /^hooks(?:\/[^.]+)?$/.test(path) || (path === 'config' && namesProgram));
+  return found.map((path) => `${gitFolder}/${path}`);
 }
 
 /** Reading two small files is much quicker than starting git, and rules out almost every repository. */

@@ -251,6 +251,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a rehearsed comm
       ['rm .env', 'read-only'],
       ['git init -q sub', 'it changes sub/.git'],
       ['echo x > .git/info/attributes', 'it changes .git/info/attributes'],
+      ['git switch -qc work --track main 2>/dev/null', "it changes git's settings"],
       ['mkfifo pipe', 'pipe is a pipe'],
       ['ln a.txt hard', 'hard links'],
       ['true', 'it runs in the background', { background: true }],

@@ -58,7 +58,8 @@ const overlayLimits: [sign: RegExp, reason: string][] = [
   [/no space left on device|\bENOSPC\b/i, 'there is no room to hold back what it writes'],
 ];
 
-function requireUnhindered({ output, obstacles }: CommandResult): void {
+function requireUnhindered({ output, obstacles, note }: CommandResult): void {
+  if (note) throw new CannotRehearse("it changes git's settings");
   const reasons = obstacles.flatMap(({ cause, path }) => {
     if (cause === 'limit') return [];
     if (cause === 'files') return 'it writes to a place that is read-only in a rehearsal';

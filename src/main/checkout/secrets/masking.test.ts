@@ -133,6 +133,15 @@ describe('in a session', () => {
     expect((await tenon.tool('run_command', { command: 'sh make.sh' })).text).toContain('SECRET in b/c/new.env]');
   });
 
+  test('a value from deep in a large project is masked before any command has run', async () => {
+    const many = Object.fromEntries(Array.from({ length: 320 }, (_, index) => [`a/${index}.txt`, '']));
+    const location = makeProject({ ...many, 'b/c/d/.env': `TOKEN=${key}`, 'app.log': `sent ${key}` });
+    const [typing, reading] = [await startTenon({ location, script: ['Ok.'] }), await startTenon({ location })];
+    await typing.turn(`Why is ${key} refused?`);
+    expect(JSON.stringify(typing.model.requests)).toContain('TOKEN in b/c/d/.env] refused?');
+    expect((await reading.tool('read_file', { path: 'app.log' })).text).toContain('TOKEN in b/c/d/.env]');
+  });
+
   test("a Worker's variables and the tokens in npm's settings are masked, the user's own too", async () => {
     const npmrc = (token) => `save-exact=true\n//npm.test/:_authToken=${token}\n//other.test/:_authToken=\${TOKEN}\n`;
     const { call, env } = await startCalls({

@@ -46,6 +46,14 @@ class Secrets {
     return this.update();
   }
 
+  /** As `ready`. If the text seems to hold a secret, that also waits for the first search in every place. */
+  async readyFor(text: string, turn: AbortSignal): Promise<void> {
+    await this.ready(turn);
+    const isFirst = this.lookedAroundAt === -Infinity;
+    if (isFirst && (text.length > most.bytes || secretValues('', text).length > 0))
+      await this.update({ everywhere: true });
+  }
+
   /** Reads the files again. In a large project only the top is listed, unless `everywhere` is set. It never rejects. */
   update({ everywhere = false } = {}): Promise<void> {
     const found = Promise.all([this.findFiles(everywhere), everywhere && this.lookAround().catch(() => {})]);

@@ -67,7 +67,11 @@ text=$(cat && echo .) && (set -C; : > "$2.lock") || exit
 printf %s "\${text%.}" > "$2"; code=$?
 rm -f "$2.lock"; exit $code`;
 
-export async function copyGitSettings({ host, root, worktree }: Checkout): Promise<GitSettingsCopy | undefined> {
+/** Of a rehearsal, no change is kept. */
+export async function copyGitSettings(
+  { host, root, worktree }: Checkout,
+  isRehearsal: boolean,
+): Promise<GitSettingsCopy | undefined> {
   const repository = await findRepository(host, root);
   if (!repository) return undefined;
   const path = `${repository.commonFolder}/config`;
@@ -78,7 +82,8 @@ export async function copyGitSettings({ host, root, worktree }: Checkout): Promi
   const [before] = await read(path);
   if (before === undefined) return undefined;
   const copy = await placeFile(host, `git-settings-${randomUUID()}`, Buffer.from(before, 'latin1'));
-  const mayChange = (branch: string) => !worktree || branch.startsWith(`${branchFolderOf(worktree.id)}/`);
+  const mayChange = (branch: string) =>
+    !isRehearsal && (!worktree || branch.startsWith(`${branchFolderOf(worktree.id)}/`));
 
   async function keepTracking() {
     const [after, current] = await read(copy, path);

@@ -127,7 +127,8 @@ export class Sandbox {
     // A rehearsal gets the relay too, which refuses each connection and so tells that one was needed.
     const mayConnect = command && !onlyReads;
     const temporary = this.seatbelt ? undefined : onlyReads ? '/dev/shm' : '/tmp';
-    const mayTrack = command && this.perl && !readOnly && !restriction && worksWithBranches(command.line);
+    const writesGit = !readOnly && (!restriction || (overlay && restriction.git));
+    const mayTrack = command && this.perl && writesGit && worksWithBranches(command.line);
     const [managers, registries, git, init, socket, guard] = await Promise.all([
       userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
       mayConnect && !overlay ? registryAccess(this.checkout, plain.env, { line: command.line, network }) : undefined,
@@ -144,7 +145,7 @@ export class Sandbox {
       ...(onlyReads ? [] : (managers?.toLink ?? [])).map((name) => this.linkOnce(name)),
     ]);
 
-    const gitSettings = mayTrack ? await copyGitSettings(this.checkout) : undefined;
+    const gitSettings = mayTrack ? await copyGitSettings(this.checkout, Boolean(overlay)) : undefined;
     const hasRelay = mayConnect && (socket || (this.seatbelt && !host.remote));
     const connections = hasRelay ? this.relay.add({ ...command, asksForJobs: Boolean(overlay) }) : undefined;
     const port = !connections || network ? 0 : this.seatbelt ? await connections.listen() : proxyPort;
