@@ -207,7 +207,7 @@ test("a repository's hooks, skills and commands work in its subfolders, and trus
     {
       '.claude/settings.json': JSON.stringify({ hooks }),
       '.claude/guard.sh': 'cat "$CLAUDE_PROJECT_DIR/why.txt" >&2; exit 2',
-      '.claude/skills/pdf/SKILL.md': 'Fill forms',
+      '.claude/skills/pdf/SKILL.md': `Fill \${CLAUDE_PROJECT_DIR}/forms`,
       '.claude/skills/pdf/forms.md': 'About forms',
       '.claude/commands/fix.md': 'Fix it.',
       ...{ 'why.txt': 'Frozen', 'apps/web/a.txt': 'a' },
@@ -221,6 +221,9 @@ test("a repository's hooks, skills and commands work in its subfolders, and trus
   await tenon.trust(true);
   expect((await write('c.txt')).text).toContain('A hook blocked this call: Frozen');
   expect((await tenon.status()).commands).toMatchObject([{ name: 'fix', file: '../../.claude/commands/fix.md' }]);
+  expect((await tenon.call('skill', { name: 'pdf', file: 'forms.md' })).text).toBe('About forms');
+  expect((await tenon.call('skill', { name: 'pdf', file: 'link.md' })).status).toBe('denied');
+  expect((await tenon.call('skill', { name: 'pdf' })).text).toContain(`Fill ${top}/forms`);
   writeFiles(top, { '.claude/guard.sh': 'exit 2' });
   expect((await write('d.txt')).status).toBe('done');
   expect(await tenon.client.request('workspaces/trust', { workspace: tenon.workspace })).toMatchObject({

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { type AgentsFolder, markdownIn } from './agents-folder.ts';
 import type { ExtensionCommand } from './extensions.ts';
 import { firstLineOf, listField, type MarkdownFile, readMarkdown, textField } from './markdown.ts';
@@ -38,9 +39,10 @@ export function argumentNames(document: MarkdownFile, { claude }: AgentsFolder):
 const injected = /(?:^|\s)!`[^`\n]+`|^```!/m;
 
 /** Claude Code runs a file's `` !`command` `` by itself. Here the model does, so that the rules and the sandbox hold. */
-export function expandedBody({ body }: MarkdownFile, { claude }: AgentsFolder, root: string): string {
+export function expandedBody({ body }: MarkdownFile, { claude, personal, path }: AgentsFolder, root: string): string {
   if (!claude) return body;
-  const text = body.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => root);
+  const project = personal || path === '.claude' ? root : posix.join(root, path, '..');
+  const text = body.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => project);
   const advice =
     '[First run each command that is marked with ! above, with run_command. Its output belongs in its place.]';
   return injected.test(text) ? `${text}\n\n${advice}` : text;

@@ -2,6 +2,8 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import type { Checkout } from '../checkout/checkout.ts';
 import { filesOf } from '../checkout/files/files.ts';
+import { findReadable } from '../checkout/files/readable.ts';
+import { isWithin } from '../host/paths.ts';
 import { defineTool, type PreparedAction, type Tool } from '../tools/tool.ts';
 import type { AgentsFolder } from './agents-folder.ts';
 import { argumentNames, expandedBody, fillTemplate } from './commands.ts';
@@ -87,17 +89,27 @@ async function readSkillFile(
   const path = posix.join(folder, file.replaceAll('\\', '/'));
   if (!path.startsWith(`${folder}/`)) throw new Error(`${file} is outside the skill's folder.`);
   const shown = `${agentsFolder.label}/${path}`;
-  const files = filesOf(checkout);
-  const inProject = agentsFolder.personal ? undefined : await files.resolve(shown);
+  const found = agentsFolder.personal ? undefined : await findReadable(checkout, shown);
+  const own = posix.resolve(checkout.root, agentsFolder.path, folder);
+  // The folder of a skill from above the project is as free to read as the project.
+  const outside = found?.outside && !isWithin(found.outside.path, own) ? found.outside : undefined;
   async function names() {
-    if (!inProject) return agentsFolder.list(folder);
-    const { absolute } = await files.resolve(`${agentsFolder.path}/${folder}`);
+    if (!found) return agentsFolder.list(folder);
+    const { absolute } = (await findReadable(checkout, own)).file;
     return (await checkout.host.scan(absolute, { depth: 1, limit: 100 })).map((entry) => entry.path).sort();
   }
   return {
-    proposal: { kind: 'read', activity: 'read', summary: `Read ${shown}`, paths: [inProject?.path ?? shown] },
+    proposal: {
+      kind: 'read',
+      activity: 'read',
+      summary: `Read ${shown}`,
+      paths: [found?.nameOf(found.file.path) ?? shown],
+      outside,
+    },
     async apply() {
-      const text = await (inProject?.stat?.kind === 'file' ? files.readText(inProject.path) : agentsFolder.read(path));
+      const text = await (found?.file.stat?.kind === 'file'
+        ? filesOf(found.checkout).readText(found.file.path)
+        : agentsFolder.read(path));
       if (text !== undefined) return { text };
       throw new Error(`The skill has no file ${file}. Its folder holds: ${(await names()).join(', ')}.`);
     },
