@@ -13,17 +13,6 @@ const workers = readdirSync('src/main', { recursive: true, encoding: 'utf8' })
 const firstRequest =
   /main[\\/](surfaces.cli.run|engine.engine|api.(server|workspaces|settings|sessions)|session.turn|models.wire.chat|tools.(files|edit|search|shell|agents).index)\.ts$/;
 
-/** To import one of its own modules, Node reads every export, and so loads all that those would load on first use. */
-const lazyBuiltins: Rolldown.Plugin = {
-  name: 'lazy-builtins',
-  renderChunk: (code) =>
-    code.replace(
-      /^import (?:\* as )?(\{.*\}|\S+) from ("node:[\w/]+");$/gm,
-      // A library may import `node:process` under that very name.
-      (_, names, id) => `const ${names.replaceAll(' as ', ': ')} = globalThis.process.getBuiltinModule(${id});`,
-    ),
-};
-
 /** Gives Discord's library a socket that uses the user's proxy. */
 const discordProxy: Rolldown.Plugin = {
   name: 'discord-proxy',
@@ -51,13 +40,14 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
   build: {
     outDir,
     target: 'node20',
-    externalizeDeps: { include: Object.keys(copiedLibraries) },
+    // ripgrep's few lines are an ES module, which a script cannot require.
+    externalizeDeps: { include: Object.keys(copiedLibraries), exclude: ['@vscode/ripgrep'] },
     minify: true,
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       // Optional parts of libraries, which Tenon does not use.
       external: ['zlib-sync', 'canvas'],
-      plugins: [lazyBuiltins, discordProxy],
+      plugins: [discordProxy],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },
       ...options,
@@ -70,16 +60,18 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
 const main = forNode('out/main', {
   input: {
     desktop: 'src/main/surfaces/desktop/main.ts',
-    cli: 'src/main/surfaces/cli/main.ts',
+    cli: 'src/main/surfaces/cli/start.ts',
     library: 'src/main/surfaces/library/index.ts',
-    paths: 'src/main/config/paths.ts',
   },
   preserveEntrySignatures: 'allow-extension',
   output: {
+    // Only a script, and no ES module, can be cached with the functions that have run (config/code-cache.ts).
+    format: 'cjs',
+    dynamicImportInCjs: false,
     codeSplitting: {
       groups: [
-        // The command loads this alone, to find the cache that the rest is compiled from.
-        { name: 'paths', test: /config.paths\.ts$/, priority: 1 },
+        // What the entries need before they load the engine.
+        { name: 'start', test: /(config.paths|shared.(errors|project))\.ts$/, priority: 1 },
         { name: 'engine', test: firstRequest },
       ],
     },

@@ -64,7 +64,7 @@ async function starts() {
   const open = `new BrowserWindow({ width: 1280, height: 820 }).loadFile(${JSON.stringify(join(blank, 'index.html'))})`;
   const empty = timedApp(`app.whenReady().then(() => ${open});`, 'true');
   const tenon = timedApp(
-    `import ${JSON.stringify(packagePath('out/main/desktop.js'))};`,
+    `import ${JSON.stringify(packagePath('out/main/desktop.cjs'))};`,
     "document.activeElement.id === 'message'",
   );
   const project = makeProject({ 'a.txt': 'one\n' }, { commit: true });

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { runCli, startCli } from './support/cli.ts';
 import { call, startModelServer, textOf } from './support/model-server.ts';
@@ -207,4 +207,23 @@ test('with no display, tenon says so and serves the browser interface', async ()
   child.kill();
   expect((await done).code).toBe(0);
   expect(printed.stderr).toContain('opens in the browser instead');
+});
+
+test('compiled code is kept for the next start, and a damaged or outdated copy does no harm', async () => {
+  const [cwd, env] = [makeProject({ 'a.txt': 'hello\n' }), testEnv()];
+  const read = () => runCli(['tool', 'read_file', '{"path": "a.txt"}'], { cwd, env });
+  const folder = join(env.TENON_HOME, 'compiled');
+  await read();
+  const engine = join(
+    folder,
+    readdirSync(folder).find((name) => name.startsWith('engine-')),
+  );
+  const { mtimeMs } = statSync(engine);
+  await read();
+  expect(statSync(engine).mtimeMs).toBe(mtimeMs);
+
+  writeFileSync(engine, readFileSync(engine).fill(7, 1000, 90_000));
+  writeFileSync(join(folder, 'engine-earlier.cjs.1'), '');
+  expect(await read()).toMatchObject({ code: 0, stdout: expect.stringContaining('hello') });
+  expect(readdirSync(folder).filter((name) => name.startsWith('engine-'))).toEqual([basename(engine)]);
 });

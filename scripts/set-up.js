@@ -42,7 +42,7 @@ export function install() {
 
 export function build() {
   const sources = ['src', 'package-lock.json', 'electron.vite.config.ts', 'scripts/copied-libraries.json'];
-  const built = Math.min(changedAt('out/main/cli.js'), changedAt('out/renderer/index.html'));
+  const built = Math.min(changedAt('out/main/cli.cjs'), changedAt('out/renderer/index.html'));
   if (built < Math.max(...sources.map(changedAt))) run('npm run --global=false --silent build');
 }
 

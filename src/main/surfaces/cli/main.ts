@@ -173,19 +173,23 @@ process.stdout.on('error', (error) => {
 });
 process.stderr.on('error', () => {});
 
-try {
-  await program.parseAsync(expandShortFlags(process.argv.slice(2)), { from: 'user' });
-} catch (error) {
-  if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
-  else {
-    say(`tenon: ${messageOf(error)}`);
-    exitCode = error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
+async function main() {
+  try {
+    await program.parseAsync(expandShortFlags(process.argv.slice(2)), { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
+    else {
+      say(`tenon: ${messageOf(error)}`);
+      exitCode = error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
+    }
   }
+  // The error of a write is emitted after its callback has run.
+  await new Promise((resolve) => process.stdout.write('', () => setImmediate(resolve)));
+  if (outputError) {
+    say(`tenon: The output could not be written: ${messageOf(outputError)}`);
+    exitCode ||= exitCodes.failed;
+  }
+  process.stderr.write('', () => process.exit(exitCode));
 }
-// The error of a write is emitted after its callback has run.
-await new Promise((resolve) => process.stdout.write('', () => setImmediate(resolve)));
-if (outputError) {
-  say(`tenon: The output could not be written: ${messageOf(outputError)}`);
-  exitCode ||= exitCodes.failed;
-}
-process.stderr.write('', () => process.exit(exitCode));
+
+void main();

@@ -26,11 +26,18 @@ function fail(error: unknown): Promise<never> {
   return new Promise(() => {});
 }
 
+async function loadBackend() {
+  (await import('../../config/code-cache.ts')).useCodeCache(tenonHome(process.env));
+  return import('./backend.ts');
+}
+
 async function start(options: Options) {
   await app.whenReady();
   let started: Promise<Backend> | undefined;
   const backend = () => {
-    started ??= import('./backend.ts').then(({ startBackend }) => startBackend(options, window)).catch(fail);
+    started ??= loadBackend()
+      .then(({ startBackend }) => startBackend(options, window))
+      .catch(fail);
     return started;
   };
   // Loading the engine blocks this thread, on which the page depends until it has its files. Then both work at once.
