@@ -40,8 +40,7 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
   build: {
     outDir,
     target: 'node20',
-    // ripgrep's few lines are an ES module, which a script cannot require.
-    externalizeDeps: { include: Object.keys(copiedLibraries), exclude: ['@vscode/ripgrep'] },
+    externalizeDeps: { include: Object.keys(copiedLibraries) },
     minify: true,
     license: { fileName: 'licenses.md' },
     rolldownOptions: {

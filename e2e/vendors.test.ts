@@ -232,15 +232,14 @@ test("a server of one's own does not load the vendors' library", async () => {
   const { tenon } = project({ TENON_BASE_URL: (await startVendor(readsThenAnswers)).url, TENON_MODEL: 'm' });
   const folder = tempFolder();
   writeFiles(folder, {
-    'hooks.mjs': `import { writeSync } from 'node:fs';
-      export async function load(url, context, next) {
-        const loaded = await next(url, context);
-        if (String(loaded.source).includes('AssistantMessageEventStream')) writeSync(2, 'the library was loaded');
-        return loaded;
-      }`,
-    'watch.mjs': `(await import('node:module')).register('./hooks.mjs', import.meta.url);`,
+    'watch.cjs': `const fs = require('node:fs');
+      process.on('exit', () => {
+        const holdsIt = (file) => fs.readFileSync(file, 'latin1').includes('AssistantMessageEventStream');
+        if (Object.keys(require.cache).filter((file) => file !== __filename).some(holdsIt))
+          fs.writeSync(2, 'the library was loaded');
+      });`,
   });
-  const run = (api) => tenon(['run', 'Go', '--api', api], { NODE_OPTIONS: `--import ${join(folder, 'watch.mjs')}` });
+  const run = (api) => tenon(['run', 'Go', '--api', api], { NODE_OPTIONS: `--require ${join(folder, 'watch.cjs')}` });
   expect(await run('chat')).toMatchObject({ stdout: 'Done.\n', stderr: expect.not.stringContaining('library') });
   expect((await run('anthropic')).stderr).toContain('the library was loaded');
 });

@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { needs } from '../../../e2e/support/needs.ts';
-import { makeProject, tempFolder, testEnv } from '../../../e2e/support/project.ts';
+import { makeProject, tempFolder, testEnv, writeFiles } from '../../../e2e/support/project.ts';
 import { busyBoxOnly, confinedSessions, hasSshd, startSshd } from '../../../e2e/support/sshd.ts';
 import { sha256 } from '../store/hash.ts';
 import type { Host } from './host.ts';
@@ -163,6 +163,18 @@ describe.each(hosts)('a host: $name', ({ open }) => {
       expect(entries).toMatchObject(await host.scan(root));
       for (const { path, bytes } of entries) if (bytes) expect(bytes).toEqual(fs.readFileSync(join(root, path)));
       expect(entries.find(({ path }) => path === 'plain')?.bytes !== undefined).toBe(host.remote);
+    });
+
+    it('finds a new file, and a file that became a folder, when only names are asked for', async () => {
+      const root = makeProject({ 'kept/a': '', 'grown/b': '', 'swapped/c': '' });
+      const names = (entries) => entries.map(({ kind, path }) => `${kind} ${path}`).sort();
+      // Only then is a folder's listing trusted.
+      vi.spyOn(Date, 'now').mockReturnValueOnce(Date.now() + 60_000);
+      const previous = await host.scan(root, { namesOnly: true });
+      await expect.poll(() => Date.now()).toBeGreaterThan(fs.statSync(join(root, 'swapped')).ctimeMs + 20);
+      fs.rmSync(join(root, 'swapped/c'));
+      writeFiles(root, { 'grown/.env': '', 'swapped/c/.env': '' });
+      expect(names(await host.scan(root, { namesOnly: true, previous }))).toEqual(names(await host.scan(root)));
     });
 
     it('writes nothing behind a link or in a root that is gone', async () => {

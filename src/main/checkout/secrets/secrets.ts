@@ -117,7 +117,7 @@ class Secrets {
   private async findFiles(everywhere: boolean): Promise<void> {
     const { host, root } = this.checkout;
     const [entries] = await Promise.all([
-      host.scan(root, { skip, limit: quickScanEntries, previous: this.entries }),
+      host.scan(root, { skip, limit: quickScanEntries, previous: this.entries, namesOnly: true }),
       everywhere && this.searchIfLarge(),
     ]);
     this.entries = entries;

@@ -18,7 +18,7 @@ const trees = new WeakMap<FileEntry[], Node>();
 
 /** Breadth first, so a limit cuts off the deepest entries. */
 export async function scan(root: string, options: ScanOptions = {}): Promise<FileEntry[]> {
-  const { depth = Infinity, limit = Infinity, previous } = options;
+  const { depth = Infinity, limit = Infinity, previous, namesOnly } = options;
   const skip = new Set(options.skip);
   const yieldIfDue = pace();
   const entries: FileEntry[] = [];
@@ -27,8 +27,13 @@ export async function scan(root: string, options: ScanOptions = {}): Promise<Fil
   const started = Date.now();
   const folders = [{ folder: top, level: 1 }];
   for (const { folder, level } of folders) {
+    const isUnchanged = folder.listedAs !== undefined && folder.listedAs === folder.entry;
     for (const node of childrenOf(folder, started)) {
       if (entries.length >= limit) return entries;
+      if (namesOnly && isUnchanged && node.entry?.kind === 'file') {
+        entries.push(node.entry);
+        continue;
+      }
       const stats = attempt<Stats>(lstatSync, node.absolute);
       if (!stats) continue;
       if (!node.entry || !sameStamp(node.entry, stats)) node.entry = entryOf(node.path, stats);

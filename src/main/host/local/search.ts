@@ -1,18 +1,25 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, lstatSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pace } from '../../concurrency/timing.ts';
 import { unpackedPath } from '../../config/paths.ts';
 import { fileArguments, grepArguments, readFiles, readHits, withoutGit } from '../ripgrep.ts';
 import type { HostSearch, Stamp } from '../search.ts';
 
-let bundled: Promise<{ rgPath: string }> | undefined;
+let rgPath: string | undefined;
+
+/** The package's own entry does the same, but it is an ES module, which the build cannot load. */
+function findRipgrep(): string {
+  const beside = createRequire(createRequire(import.meta.url).resolve('@vscode/ripgrep'));
+  const program = process.platform === 'win32' ? 'rg.exe' : 'rg';
+  return unpackedPath(beside.resolve(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/${program}`));
+}
 
 async function ripgrep(root: string, args: string[]) {
-  bundled ??= import('@vscode/ripgrep');
-  const { rgPath } = await bundled;
-  const child = spawn(unpackedPath(rgPath), existsSync(join(root, '.git')) ? args : [withoutGit, ...args], {
+  rgPath ??= findRipgrep();
+  const child = spawn(rgPath, existsSync(join(root, '.git')) ? args : [withoutGit, ...args], {
     cwd: root,
     stdio: ['ignore', 'pipe', 'pipe'],
     windowsHide: true,
