@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { stateOf, turnsOf, undosOf } from '../../src/main/checkout/history/groups.ts';
 import { historyOf } from '../../src/main/checkout/history/history.ts';
 import { netChanges, revert } from '../../src/main/checkout/history/net.ts';
@@ -44,7 +44,8 @@ const step = (kind: string, weight: number, more = {}) => ({
   weight,
   arbitrary: fc.record({ kind: fc.constant(kind), ...common, ...more }),
 });
-const answer = fc.constantFrom('none', 'spare', 'all');
+const answers = { none: undefined, spare: { uncertain: [], overwrite: [] }, all: 'all' };
+const answer = fc.constantFrom(...Object.keys(answers));
 const steps = fc.oneof(
   step('edit', 4, { changes, newTurn: fc.boolean() }),
   step('command', 4, {
@@ -56,15 +57,26 @@ const steps = fc.oneof(
   step('undo', 4, { answer }),
   step('redo', 2, { answer }),
   step('revert', 2, { hunk: fc.option(fc.constant(0), { nil: undefined, freq: 2 }) }),
-  step('restore', 1),
+  step('restore', 2),
+  step('undoEntry', 1, { answer }),
 );
 
 class Killed extends Error {}
 
+/** Tenon's folder, and two processes' connections to its store. It serves many projects in turn, as in real use. */
+function makeHome() {
+  const folder = tempFolder();
+  const stores = [new Blobs(folder), new Blobs(folder)];
+  function remove() {
+    for (const store of stores) store.close();
+    rmSync(dirname(folder), { recursive: true });
+  }
+  return { folder, stores, local: localHost({}, folder), remove };
+}
+
 /** One Tenon process on the project. Once it is killed, it reaches neither the files nor the store. */
-function start(root: string, home: string) {
-  const local = localHost({}, home);
-  const blobs = new Blobs(home);
+function start(root: string, { folder, stores, local }, by: number) {
+  const blobs = stores[by];
   const releases = [];
   const state = { writesLeft: undefined, isDead: false };
   const alive =
@@ -81,7 +93,7 @@ function start(root: string, home: string) {
     throw new Killed();
   }
   const host = { ...local, read: alive(local.read), scan: alive(local.scan), write: alive(write) };
-  const dataFolder = join(home, 'projects', sha256(Buffer.from(root)).slice(0, 16));
+  const dataFolder = join(folder, 'projects', sha256(Buffer.from(root)).slice(0, 16));
   const checkout = {
     id: root,
     root,
@@ -93,7 +105,6 @@ function start(root: string, home: string) {
   };
   async function end() {
     for (const release of releases) await release();
-    blobs.close();
   }
   return { checkout, history: historyOf(checkout), state, end };
 }
@@ -115,9 +126,9 @@ class World {
   /** The tree just before each entry that is known to follow a scan. */
   private readonly moments = new Map<string, object>();
 
-  constructor(private readonly home: string) {
+  constructor(private readonly home) {
     writeFiles(this.root, Object.fromEntries(['a', 'd/x', '.env'].map((name) => [name, this.newFile().join('')])));
-    this.processes = [0, 1].map(() => start(this.root, home));
+    this.processes = [0, 1].map((by) => start(this.root, home, by));
   }
 
   tree = () => treeOf(this.root);
@@ -213,7 +224,9 @@ class World {
   private async restart(by: number) {
     const left = withoutStaged(this.tree());
     await this.processes[by].end();
-    this.processes[by] = start(this.root, this.home);
+    this.home.stores[by].close();
+    this.home.stores[by] = new Blobs(this.home.folder);
+    this.processes[by] = start(this.root, this.home, by);
     await this.processes[by].history.catchUp();
     expect(this.tree()).toEqual(left);
     expect(this.processes[by].history.table.open()).toEqual([]);
@@ -230,7 +243,6 @@ class World {
         groups(known).find(({ key }) => key === group.key),
         intent,
       );
-    const answers = { none: undefined, spare: { uncertain: [], overwrite: [] }, all: 'all' };
     const result = await restore(this.processes[by].checkout, select, { answer: answers[answer] });
     const after = this.tree();
     if (!result.done) expect(after).toEqual(before);
@@ -271,6 +283,16 @@ class World {
     if (!entry) return;
     await restoreAsOf(this.processes[by].checkout, { entry, side: 'before' }, {});
     expect(this.tree()).toEqual(tree);
+  }
+
+  /** Any entry, also one in the middle of a turn. */
+  private async undoEntry({ by, pick, answer }) {
+    const { checkout, history } = this.processes[by];
+    const entry = history.entries().at(-1 - pick);
+    if (!entry) return;
+    await undoEntry(checkout, entry.id, { answer: answers[answer] }).catch((error) => {
+      if (!/taken back already/.test(error.message)) throw error;
+    });
   }
 
   async run(step) {
@@ -325,11 +347,33 @@ const saveOverOwnLine = ['none', 'spare'].flatMap((answer) => {
   return [[[edit(0), save(3), undo(0)]], [[edit(0), edit(1), save(2), undo(1)]]];
 });
 
-/** Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills. */
-export async function checkHistoryLaws(numRuns: number, seed: number) {
-  let [home, runs] = ['', 0];
+/** A turn makes a file and moves or deletes it. A restore, or the undo of that entry, brings it back for the turn's undo. */
+const intoMiddleOfTurn = [
+  { how: 'move', path: 'b', to: 'a' },
+  { how: 'delete', path: 'b' },
+].flatMap((removal) => {
+  const by = { by: 0, pick: 0, answer: 'none' };
+  const turn = [
+    { kind: 'edit', ...by, changes: [inLine('b', 0)] },
+    { kind: 'command', ...by, changes: [removal] },
+  ];
+  const killedRedo = { kind: 'redo', ...by, dies: true, kill: 1 };
+  return ['restore', 'undoEntry'].flatMap((kind) =>
+    [[], [killedRedo]].map((more) => [[...turn, { kind, ...by }, ...more, { kind: 'undo', ...by }]]),
+  );
+});
+
+/**
+ * Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills.
+ * It leaves out the first `skip` of the seed's sequences.
+ */
+export async function checkHistoryLaws(numRuns: number, seed: number, skip = 0) {
+  let [home, runs] = [makeHome(), 0];
   const property = fc.asyncProperty(fc.array(steps, { minLength: 4, maxLength: 14, size: 'max' }), async (sequence) => {
-    if (runs++ % 50 === 0) home = tempFolder();
+    if (++runs % 100 === 0) {
+      home.remove();
+      home = makeHome();
+    }
     const world = new World(home);
     try {
       for (const one of sequence) await world.run(one);
@@ -338,5 +382,19 @@ export async function checkHistoryLaws(numRuns: number, seed: number) {
       rmSync(dirname(world.root), { recursive: true });
     }
   });
-  await fc.assert(property, { numRuns, seed, examples: saveOverOwnLine, includeErrorInReport: true });
+  const examples = [...saveOverOwnLine, ...intoMiddleOfTurn];
+  const part = skip > 0 ? { numRuns, path: String(examples.length + skip) } : { numRuns: examples.length + numRuns };
+  await fc.assert(property, { ...part, seed, examples, includeErrorInReport: true }).finally(() => home.remove());
+  expect(runs).toBe(part.numRuns);
+}
+
+/** Half of the long run. Each half has a test file of its own, so that the two run at once. */
+export function testHalfOfLongRun(half: 0 | 1) {
+  const sequences = Math.ceil(Number(process.env.HISTORY_SEQUENCES ?? 10_000) / 2);
+  const name = `the laws of the history hold for random sequences ${half * sequences + 1} to ${(half + 1) * sequences}`;
+  test(name, { timeout: 60_000 + sequences * 1000 }, () => {
+    // Files in memory spare the waits for the disk, which no law depends on. The short run uses the disk.
+    if (existsSync('/dev/shm')) vi.stubEnv('TMPDIR', '/dev/shm');
+    return checkHistoryLaws(sequences, Number(process.env.HISTORY_SEED ?? 1), half * sequences);
+  });
 }

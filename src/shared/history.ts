@@ -46,6 +46,10 @@ export interface PathChange extends FileVersions {
   progress?: Progress[];
   /** For a folder that Tenon moves: the repositories and caches in it, which go along as they are. */
   carried?: { from: string; to: string }[];
+  /** The path lies in a folder that checkpoints do not enter, so a build may write it again unseen. */
+  inClosedFolder?: boolean;
+  /** What Tenon did to the file's entry in git's index: its mode and object id, or `null` for none. */
+  staged?: { before: string | null; after: string | null };
 }
 
 /** One step in a checkout's history. It never changes once it is complete. */
@@ -83,7 +87,7 @@ export function isChanged({ before, after, beforeMode, afterMode }: FileVersions
 
 /** The changes to files and links. A file that took a folder's place counts as new. */
 export function fileChangesOf({ changes }: Pick<Entry, 'changes'>): FileVersions[] {
-  return changes.flatMap(({ database, onlyCopyOf, progress, carried, ...change }) => {
+  return changes.flatMap(({ database, onlyCopyOf, progress, carried, inClosedFolder, staged, ...change }) => {
     const file = {
       ...change,
       ...(change.before === folderHash && { before: null, beforeMode: undefined }),

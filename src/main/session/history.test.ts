@@ -186,6 +186,27 @@ describe('git', () => {
     expect(await tenon.undo()).toMatchObject({ files: ['a'], uncovered: [expect.stringContaining('merge --abort')] });
   });
 
+  test('what is undone is no longer staged, what the user staged stays, and redo stages it again', async () => {
+    const names = ['moved', 'removed', 'edited', 'mine', 'mine-moved'];
+    const top = makeProject(Object.fromEntries(names.map((name) => [`app/${name}`, `${name}\n`])), { commit: true });
+    const tenon = await start({}, { location: join(top, 'app'), settings: { shell: 'unsafe' } });
+    tenon.save({ mine: 'staged\n', 'mine-moved': 'staged too\n' });
+    git(top, 'add', '.');
+    const state = () => [git(top, 'ls-files', '-s'), git(top, 'status', '--short')];
+    const before = state();
+    await tenon.work(
+      'git mv moved there; git mv mine-moved here; git rm -q removed',
+      'for f in there edited new mine; do echo more >> $f; done',
+      'git add there edited new',
+    );
+    const after = state();
+    expect(after[1]).toContain('A  app/new');
+    await tenon.undo();
+    expect(state()).toEqual(before);
+    await tenon.redo();
+    expect(state()).toEqual(after);
+  });
+
   test("the user's commit and saves beside a job do not come before a later turn's undo", async () => {
     const tenon = await startInRepository();
     const job = await tenon.work(call('run_command', { command: 'tail -f /dev/null | sort', background: true }));
@@ -301,6 +322,15 @@ describe('whose change it is', () => {
     await tenon.redo();
     expect(tenon.read('also')).toBe('saved');
   });
+
+  test('a slow command that makes many files is marked once, and the question comes at undo', async () => {
+    const tenon = await start();
+    await tenon.work('for n in $(seq 20); do echo $n > f$n; done; sleep 2.1', write('README', 'Read me'));
+    expect(tenon.events.filter(({ type, uncertain }) => type === 'notice' || uncertain)).toHaveLength(1);
+    expect(tenon.events.at(-1).uncovered).toBeUndefined();
+    const { done, files, uncertain, text } = await tenon.restore('undo');
+    expect([done, files, uncertain.length, text.match(/perhaps/gi).length]).toEqual([false, ['README'], 20, 1]);
+  });
 });
 
 describe('the state of a turn', () => {
@@ -325,6 +355,32 @@ describe('the state of a turn', () => {
     });
     tenon.save({ a: '1\n' });
     expect(await tenon.undo()).toMatchObject({ state: 'undone', files: ['a'] });
+  });
+
+  test('a file that it made and deleted counts once a restore or the undo of that entry has brought it back', async () => {
+    const tenon = await start();
+    const { client, workspace } = tenon;
+    await tenon.work(write('b', 'b'), 'rm b');
+    const [{ id: entry }] = await tenon.history();
+    await client.request('history/restore', { workspace, entry, side: 'before' });
+    expect([tenon.exists('b'), await tenon.states()]).toEqual([true, ['partly undone']]);
+    await tenon.redo();
+    expect([tenon.exists('b'), await tenon.states()]).toEqual([false, ['in place']]);
+    await client.request('history/undo', { workspace, entry, answer: { uncertain: ['b'] } });
+    expect(await tenon.undo()).toMatchObject({ files: ['b'], state: 'undone' });
+  });
+
+  test('it is in place again as far as the undo of a later turn has brought its changes back', async () => {
+    const tenon = await start({ a: '0\n' });
+    const first = await tenon.work(read('a'), write('a', '1\n'), write('b', 'b'));
+    await tenon.work('rm b');
+    await tenon.undo(first);
+    await tenon.undo();
+    expect([tenon.exists('b'), await tenon.states()]).toEqual([true, ['partly undone', 'undone']]);
+    await tenon.redo(first);
+    expect([tenon.read('a'), tenon.read('b'), await tenon.states()]).toEqual(['1\n', 'b', ['in place', 'undone']]);
+    await tenon.undo(first);
+    expect(tenon.tree()).toEqual({ a: '644 0\n' });
   });
 
   test('a redo that wrote nothing can be tried again, also in the wrong order', async () => {

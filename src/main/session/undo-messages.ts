@@ -7,6 +7,7 @@ import { diffTexts, formatDiff, textsOf } from '../checkout/changes/diff.ts';
 import { isBinary } from '../checkout/files/encoding.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import type { Restored } from '../checkout/history/restore.ts';
+import { retention } from '../store/blobs.ts';
 import { titleFrom } from './log.ts';
 
 const past = { undo: 'Undid', redo: 'Redid', rewind: 'Rewound', restore: 'Took back' };
@@ -57,7 +58,7 @@ function reportOf(verb: Verb, restored: Restored, { state }: AboutTurn): string[
       : 'Nothing was written.';
   return [
     ...(written.length > 0 ? written : [nothing]),
-    ...section('Too large to copy, so moved to:', movedAside),
+    ...section(`Too large to copy, so moved here and kept for ${retention.days} days:`, movedAside),
     ...leftAlone(restored),
     ...(state === 'partly undone' ? ['The turn is partly undone.'] : []),
   ];

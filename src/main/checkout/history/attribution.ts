@@ -66,7 +66,7 @@ export function changedUnseen(discovered: PathVersion[], began: number): Attribu
   return changed.length > 0 ? { ...outside, changes: [], uncovered } : undefined;
 }
 
-export const sameTurn = ({ source: one }: Intent, { source: other }: Intent) =>
+export const sameTurn = ({ source: one }: Pick<Intent, 'source'>, { source: other }: Pick<Intent, 'source'>) =>
   one?.session === other?.session && one?.turn === other?.turn;
 
 /**

@@ -1,9 +1,8 @@
 import { folderHash, type Version } from '../../../shared/history.ts';
 import { limits } from '../../../shared/limits.ts';
-import { sha256, shortHash } from '../../store/hash.ts';
+import { sha256 } from '../../store/hash.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
-import { nameOf } from './paths.ts';
 import { kindOf, stampHash } from './versions.ts';
 
 /** A version with its bytes, where those are at hand. */
@@ -37,9 +36,4 @@ export async function readContents(checkout: Checkout, paths: string[], stamps: 
     if (!stat || bytes?.length === stat.size) contents.set(path, contentOf(bytes ?? null, stat?.mode));
   }
   return contents;
-}
-
-/** Where a large file is kept once Tenon has taken it out of the project. */
-export function asidePath({ host, root }: Pick<Checkout, 'host' | 'root'>, path: string, hash: string | null): string {
-  return `${host.machine.tenonHome}/moved-aside/${shortHash(`${root}\0${path}\0${hash}`, 16)}/${nameOf(path)}`;
 }

@@ -1,7 +1,8 @@
 import { folderHash } from '../../../shared/history.ts';
 import { capture } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
-import { asidePath, type Content, isLarge, nothing } from './contents.ts';
+import { type Content, isLarge, nothing } from './contents.ts';
+import { asidePath } from './moved-aside.ts';
 import { followMoves } from './moved-folders.ts';
 import { foldersAbove, parentOf } from './paths.ts';
 import type { Revision } from './revisions.ts';

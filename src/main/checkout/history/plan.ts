@@ -1,15 +1,17 @@
 import type { Conflict, RestoreAnswer } from '../../../shared/changes.ts';
-import { describeRef, isRef, type Progress } from '../../../shared/history.ts';
+import { describeRef, isRef, isWork, type Progress } from '../../../shared/history.ts';
 import { describeChange } from '../changes/diff.ts';
 import type { Checkout } from '../checkout.ts';
+import { sameTurn } from './attribution.ts';
 import { type Content, nothing } from './contents.ts';
 import { obstacles } from './obstacles.ts';
 import { readRefs } from './refs.ts';
 import { byPath, idOf, isFolderRevision, type Revision, type Revisions } from './revisions.ts';
+import { planStaging } from './staging.ts';
 import { bytesOf, distanceCovered, step } from './step.ts';
 import { type Outcome, readUnits, takeBack, type Unit, unitsOf } from './take-back.ts';
-import { kindOf, sameVersion } from './versions.ts';
-import type { PendingWrite } from './write.ts';
+import { kindOf, sameContent, sameVersion } from './versions.ts';
+import { changeOf, type PendingWrite } from './write.ts';
 
 export interface RestoreOptions {
   /** The doubtful files to take back too, or all. With an answer, the others are left alone. */
@@ -75,6 +77,14 @@ function decide(unit: Unit, contents: Map<string, Content>, plan: Plan, checkout
   return unit.size === 1 && !outcomes[0]?.caution ? attempt(false, isCutDown ? onlySure : undefined) : [];
 }
 
+/** Older turns' work that was undone after `revision` was made. What that replaced may hold it, and so bring it back. */
+function undoneUnder({ path, entries: [made] }: Revision, known: Revisions): Revision[] {
+  if (!made || !isWork(made)) return [];
+  const isUnder = ({ entries: [older], movedBy = '' }: Revision) =>
+    older && isWork(older) && older.id < made.id && movedBy > made.id && !sameTurn(older, made);
+  return known.at(path).filter(isUnder);
+}
+
 /** The marks that a write leaves on the revisions it takes back, and on those which these had taken back in their turn. */
 function progressOf({ path, current, content, reached }: Outcome, known: Revisions, checkout: Checkout): Progress[] {
   const { blobs } = checkout;
@@ -95,6 +105,11 @@ function progressOf({ path, current, content, reached }: Outcome, known: Revisio
       const goal = isWhole ? from : distanceCovered(current, content, to, from, blobs);
       if (earlier) move(earlier, (left) => step(left, to, goal, blobs, true).content);
     }
+  }
+  const under = sameContent(current, content) ? [] : [...reached.keys()].flatMap((one) => undoneUnder(one, known));
+  for (const older of new Set(under.filter((one) => !reached.has(one)))) {
+    const isMadeAgain = !older.left.hash && !current.hash && kindOf(content) === kindOf(older.after);
+    move(older, (left) => (isMadeAgain ? older.after : distanceCovered(current, content, left, older.after, blobs)));
   }
   return progress;
 }
@@ -154,9 +169,14 @@ export async function planTakingBack(
         files: Object.fromEntries(Object.keys(group.files).map((one) => [one, versionAt(one)])),
       };
       const to = isUnchanged(outcome) ? from : outcome.content;
-      plan.writes.push({ path, from, to, movedFrom, carried, database, progress });
+      const inClosedFolder = [...outcome.reached.keys()].some((one) => one.inClosedFolder) || undefined;
+      plan.writes.push({ path, from, to, movedFrom, carried, database, progress, inClosedFolder });
     }
   });
+  const files = new Set(filesWritten(plan.writes));
+  const written = plan.writes.filter(({ path }) => files.has(path));
+  const staged = await planStaging(checkout, written.map(changeOf), revisions);
+  for (const write of written) write.staged = staged.get(write.path);
   return plan;
 }
 

@@ -7,6 +7,7 @@ import {
   type Intent,
   isChanged,
   isRef,
+  isWork,
   type PathChange,
   type Progress,
   uncoveredOf,
@@ -14,15 +15,15 @@ import {
 } from '../../../shared/history.ts';
 import { isWithin } from '../../host/paths.ts';
 import type { Checkout } from '../checkout.ts';
-import { asidePath, isLarge } from './contents.ts';
+import { isLarge } from './contents.ts';
 import { canBeTakenBack, type Group, stateOf, uncoveredIn } from './groups.ts';
 import { historyOf } from './history.ts';
+import { asidePath, pruneMovedAside } from './moved-aside.ts';
 import { filesWritten, type Plan, planTakingBack, type RestoreOptions } from './plan.ts';
 import { byPath, idOf, isFolderRevision, isInPlace, type Revision, Revisions } from './revisions.ts';
 import { step } from './step.ts';
 import { unfinishedInGit } from './unfinished.ts';
-import { sameVersion } from './versions.ts';
-import { afterOf, beforeOf } from './write.ts';
+import { afterOf, beforeOf, sameVersion } from './versions.ts';
 
 export interface Restored extends Omit<Plan, 'writes'> {
   /** If false, nothing was written, and the user has to be asked first. */
@@ -42,8 +43,8 @@ export interface Selection {
   uncovered: string[];
   /** The key of a group that undo or redo would otherwise keep coming back to. */
   group?: string;
-  /** It is a turn of which nothing has been taken back yet. */
-  isWholeTurn?: boolean;
+  /** It is a turn, or a step of one, of which nothing has been taken back yet. */
+  isWhole?: boolean;
 }
 
 export interface TakeBackOptions extends RestoreOptions {
@@ -63,10 +64,12 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
     const known = new Revisions(history.entries());
     const { intent, revisions, group, ...selection } = select(known);
     const { writes: planned, ...plan } = await planTakingBack(checkout, known, options.skip ? [] : revisions, options);
-    const folders = new Set(revisions.filter(isFolderRevision).map(({ path }) => path));
+    const mayBeAbsent = new Set(
+      revisions.flatMap((one) => (isRef(one) || isFolderRevision(one) || one.inClosedFolder ? one.path : [])),
+    );
     // The changes may return, with a branch or a stash, and the turn must not count as undone then.
-    const isAbsent = selection.isWholeTurn && planned.every(({ from, to, carried }) => from === to && !carried);
-    const absent = isAbsent ? planned.filter((one) => !isRef(one) && !folders.has(one.path)) : [];
+    const isAbsent = selection.isWhole && planned.every(({ from, to, carried }) => from === to && !carried);
+    const absent = isAbsent ? planned.filter(({ path }) => !mayBeAbsent.has(path)) : [];
     const writes = absent.length > 0 ? [] : planned;
     const notes = absent.map(({ path }) => `${path} (the change is not there now, as after a switch of branch)`);
     const unfinished = await unfinishedInGit(checkout, known.entries, revisions);
@@ -84,6 +87,7 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
       return { ...found, done: true, entry: pass };
     }
     const entry = await write(intent, writes);
+    await pruneMovedAside(checkout).catch(() => {});
     const leaving = writes.filter(({ from, to }) => isLarge(from) && from.hash !== to.hash);
     const aside = leaving.filter((one) => !isRef(one) && !writes.some(({ to }) => to.hash === one.from.hash));
     return {
@@ -95,9 +99,9 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
 }
 
 export function selectGroup(group: Group, intent: Intent): Selection {
-  const isWholeTurn = intent.kind === 'undo' && stateOf(group).state === 'in place';
+  const isWhole = intent.kind === 'undo' && stateOf(group).state === 'in place';
   const revisions = group.revisions.filter(canBeTakenBack);
-  return { intent, revisions, uncovered: uncoveredIn(group), group: group.key, isWholeTurn };
+  return { intent, revisions, uncovered: uncoveredIn(group), group: group.key, isWhole };
 }
 
 /** A revision that no entry has, whose taking back leads `from` one version `to` another, and reverses `progress`. */
@@ -136,22 +140,25 @@ export function entryWithId(entries: readonly Entry[], id: string): Entry {
 export function undoEntry(checkout: Checkout, id: string, options: RestoreOptions) {
   const select = (known: Revisions): Selection => {
     const entry = entryWithId(known.entries, id);
+    const earlier = new Map(entry.changes.map((change) => [change.path, beforeOf(change)]));
     const revisions = entry.changes.flatMap((change) => {
       const whole = known.find(entry.id, change.path);
       if (!whole || change.lost) return [];
-      if (whole.entries.length === 1) return canBeTakenBack(whole) ? whole : [];
+      const { uncertain, database, onlyCopyOf, inClosedFolder, movedFrom: from = '' } = change;
+      const version = earlier.get(from);
+      const origin = version?.hash ? { path: from, version } : undefined;
+      if (whole.entries.length === 1) return canBeTakenBack(whole) ? { ...whole, origin } : [];
       const [after, before] = [afterOf(change), beforeOf(change)];
-      const { hash, mode, bytes } = step(whole.left, after, before, checkout.blobs, false).content;
+      const { hash, mode, bytes } = step(whole.left, after, before, checkout.blobs, true).content;
       if (bytes) checkout.blobs.put(bytes);
       const progress = [{ entry: idOf(whole) ?? '', from: { hash, mode }, to: whole.left }];
-      const { uncertain, database, onlyCopyOf, movedFrom } = change;
-      const origin = movedFrom ? whole.origin : undefined;
-      return madeUp(change.path, after, before, progress, { uncertain, database, onlyCopyOf, origin });
+      return madeUp(change.path, after, before, progress, { uncertain, database, onlyCopyOf, inClosedFolder, origin });
     });
     const uncovered = uncoveredOf(entry);
     if (revisions.length + uncovered.length === 0) throw new UsageError('That entry has been taken back already.');
     const kind = ['undo', 'revert', 'rewind', 'restore'].includes(entry.kind) ? 'redo' : 'undo';
-    return { intent: { kind, title: `Took back: ${entry.title}` }, revisions, uncovered };
+    const isWhole = isWork(entry) && revisions.every(({ left, after }) => sameVersion(left, after));
+    return { intent: { kind, title: `Took back: ${entry.title}` }, revisions, uncovered, isWhole };
   };
   return restore(checkout, select, options);
 }
@@ -185,7 +192,9 @@ export function restoreAsOf(
     const [then, later] = [new Revisions(known.entries.slice(0, split)), known.entries.slice(split)];
     const isWanted = (note: string) => only === '.' || note.startsWith(`${only} (`) || note.startsWith(`${only}/`);
     const uncovered = later.flatMap((each) => each.uncovered ?? []).filter(isWanted);
-    const revisionsAt = byPath(known.all);
+    // Two revisions that cancel out, both now and at that moment, stay as they are.
+    const counted = new Set([...known.all, ...then.all.map((one) => known.find(idOf(one) ?? '', one.path))]);
+    const counts = (revision: Revision) => counted.has(revision) || counted.has(revision.cancels ?? revision);
     const revisions: Revision[] = [];
     for (const [path, changes] of byPath(
       changesWithin(
@@ -196,10 +205,11 @@ export function restoreAsOf(
       const [first, last] = [changes[0], changes.at(-1)];
       if (first?.lost) uncovered.push(describeLoss(first));
       if (!first || !last || first.lost) continue;
-      const progress = (revisionsAt.get(path) ?? []).flatMap((revision) => {
+      const progress = known.at(path).flatMap((revision) => {
+        if (revision.lost || !counts(revision)) return [];
         const entry = idOf(revision) ?? '';
         const from = then.find(entry, path)?.left ?? revision.before;
-        return sameVersion(from, revision.left) || revision.lost ? [] : { entry, from, to: revision.left };
+        return sameVersion(from, revision.left) ? [] : { entry, from, to: revision.left };
       });
       // An edit leaves the mode as it is, and does not record it.
       const mode = first.before ? changes.find(({ beforeMode }) => beforeMode)?.beforeMode : undefined;
@@ -207,7 +217,8 @@ export function restoreAsOf(
         hash: last.after,
         mode: changes.findLast(({ afterMode, after }) => afterMode || !after)?.afterMode,
       };
-      const like = { database: changes.find(({ database }) => database)?.database, onlyCopyOf: first.onlyCopyOf };
+      const database = changes.find((change) => change.database)?.database;
+      const like = { database, onlyCopyOf: first.onlyCopyOf, inClosedFolder: last.inClosedFolder };
       revisions.push(madeUp(path, now, { hash: first.before, mode }, progress, like));
     }
     const title = `Restored ${only === '.' ? 'all files' : only} to ${side}: ${entry.title}`;

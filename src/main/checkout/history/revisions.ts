@@ -6,11 +6,11 @@ import {
   type Progress,
   type Version,
 } from '../../../shared/history.ts';
-import { sameVersion } from './versions.ts';
-import { afterOf, beforeOf } from './write.ts';
+import { afterOf, beforeOf, sameVersion } from './versions.ts';
 
 /** One change to a path, or a run of them by one turn with nobody else's in between. It is the unit of undo. */
-export interface Revision extends Pick<PathChange, 'path' | 'uncertain' | 'lost' | 'database' | 'onlyCopyOf'> {
+export interface Revision
+  extends Pick<PathChange, 'path' | 'uncertain' | 'lost' | 'database' | 'onlyCopyOf' | 'inClosedFolder' | 'staged'> {
   /** The entries that made it. It is known by the first one and its path. None for one that is made up for a restore. */
   entries: Entry[];
   before: Version;
@@ -23,6 +23,11 @@ export interface Revision extends Pick<PathChange, 'path' | 'uncertain' | 'lost'
   origin?: { path: string; version: Version };
   /** What it did to earlier revisions, which taking it back reverses. */
   progress: Progress[];
+  /**
+   * The revision before it, if it leads back to where that began, as when a file is made and deleted again. The two
+   * are not joined, because `left` could not tell all from none then, and a restore may go to between them.
+   */
+  cancels?: Revision;
 }
 
 export const isInPlace = ({ before, left, lost }: Revision) => !lost && !sameVersion(before, left);
@@ -32,14 +37,19 @@ export const isFolderRevision = ({ before, after }: Revision) =>
 
 export const idOf = ({ entries }: Revision) => entries[0]?.id;
 
-function canJoin(last: Revision, change: PathChange): boolean {
-  if (last.movedBy || last.lost || last.after.hash !== change.before) return false;
-  return Boolean(last.uncertain) === Boolean(change.uncertain) || last.before.hash === change.after;
+/** The two ends of the run that a change would make with `last`. Absent if something has come between them. */
+function runOf(last: Revision, change: PathChange): Pick<Revision, 'before' | 'after'> | undefined {
+  if (last.movedBy || last.lost || last.cancels || last.after.hash !== change.before) return undefined;
+  return {
+    before: last.before.hash ? { ...last.before, mode: last.before.mode ?? change.beforeMode } : last.before,
+    after: { hash: change.after, mode: change.after ? (change.afterMode ?? last.after.mode) : undefined },
+  };
 }
 
 /** What the entries say of each change, and of how much of it later entries have taken back. */
 export class Revisions {
   private readonly list: Revision[] = [];
+  private readonly paths = new Map<string, Revision[]>();
   private readonly byId = new Map<string, Revision>();
   /** By the turn's message, then by path: the revision that a further change may join. */
   private readonly open = new Map<string, Map<string, Revision>>();
@@ -49,11 +59,19 @@ export class Revisions {
     for (const entry of entries) this.add(entry);
   }
 
-  /** Oldest first, without those that come to nothing, as for a file that was made and deleted again. */
+  /** Oldest first, without those that come to nothing, such as two that cancel out while the second is wholly in place. */
   get all(): Revision[] {
-    return this.list.filter(
-      ({ before, after, lost, progress }) => lost || progress.length > 0 || !sameVersion(before, after),
+    const cancelled = new Set(
+      this.list.flatMap((one) => (one.cancels && sameVersion(one.left, one.after) ? [one.cancels, one] : [])),
     );
+    return this.list.filter(
+      (one) => !cancelled.has(one) && (one.lost || one.progress.length > 0 || !sameVersion(one.before, one.after)),
+    );
+  }
+
+  /** Oldest first, also those that come to nothing. */
+  at(path: string): readonly Revision[] {
+    return this.paths.get(path) ?? [];
   }
 
   find(entry: string, path: string): Revision | undefined {
@@ -78,35 +96,49 @@ export class Revisions {
     for (const { path, movedFrom } of entry.changes) {
       const [revision, source] = movedFrom ? [open.get(path), open.get(movedFrom)] : [];
       if (!revision || !source) continue;
-      revision.origin = source.before.hash ? { path: source.path, version: source.before } : origins.get(source.path);
+      const wasThere = source.before.hash && !source.cancels;
+      revision.origin = wasThere ? { path: source.path, version: source.before } : origins.get(source.path);
     }
   }
 
   private revisionFor(change: PathChange, entry: Entry, last: Revision | undefined, key: string): Revision {
-    const { path, uncertain, lost, onlyCopyOf, progress = [] } = change;
+    const { path, uncertain, lost, onlyCopyOf, inClosedFolder, staged, progress = [] } = change;
     // A database goes back to how it was before the first of these changes, whichever of its files that one touched.
     const databaseKey = change.database && `${key} ${change.database.path}`;
     const database = databaseKey ? (this.databases.get(databaseKey) ?? change.database) : undefined;
     if (databaseKey) this.databases.set(databaseKey, database);
 
-    if (last && canJoin(last, change)) {
+    const run = last && runOf(last, change);
+    const cancels = run && sameVersion(run.before, run.after) ? last : undefined;
+    if (last && run && !cancels && Boolean(last.uncertain) === Boolean(uncertain)) {
       last.entries.push(entry);
-      if (last.before.hash) last.before = { ...last.before, mode: last.before.mode ?? change.beforeMode };
-      last.after = last.left = {
-        hash: change.after,
-        mode: change.after ? (change.afterMode ?? last.after.mode) : undefined,
-      };
+      last.before = run.before;
+      last.after = last.left = run.after;
       last.database ??= database;
       last.onlyCopyOf ??= onlyCopyOf;
       this.byId.set(`${entry.id} ${path}`, last);
       return last;
     }
     const after = afterOf(change);
-    const revision = { entries: [entry], path, before: beforeOf(change), after, left: after, progress };
-    const whole = { ...revision, uncertain, lost, database, onlyCopyOf };
-    this.list.push(whole);
-    this.byId.set(`${entry.id} ${path}`, whole);
-    return whole;
+    const revision: Revision = {
+      entries: [entry],
+      path,
+      before: beforeOf(change),
+      after,
+      left: after,
+      progress,
+      cancels,
+      uncertain,
+      lost,
+      database,
+      onlyCopyOf,
+      inClosedFolder,
+      staged,
+    };
+    this.list.push(revision);
+    if (!this.paths.get(path)?.push(revision)) this.paths.set(path, [revision]);
+    this.byId.set(`${entry.id} ${path}`, revision);
+    return revision;
   }
 }
 

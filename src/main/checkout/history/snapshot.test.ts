@@ -1,5 +1,5 @@
-import { mkdirSync, renameSync, rmSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, renameSync, rmSync, truncateSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { openTestCheckout } from '../../../../e2e/support/checkout.ts';
 import { type Files, git, writeFiles } from '../../../../e2e/support/project.ts';
@@ -154,7 +154,7 @@ test('a file that a crash left staged is no change, and is removed once it is ol
   expect((await checkout.host.scan(checkout.root)).map(({ path }) => path)).toEqual(['a']);
 });
 
-test('a file too large to copy is moved back or aside, and a folder gets its mode back', async () => {
+test('a file too large to copy is moved back, or aside for 30 days, and a folder gets its mode back', async () => {
   const checkout = await openTestCheckout({ big: '' });
   const { root, host } = checkout;
   const at = (path: string) => join(root, path);
@@ -177,4 +177,11 @@ test('a file too large to copy is moved back or aside, and a folder gets its mod
   expect(await listing()).toEqual(before);
   await restoreAsOf(checkout, { entry, side: 'after' }, {});
   expect(await listing()).toEqual(after);
+
+  const [aside] = (await restoreAsOf(checkout, { entry, side: 'before' }, {})).movedAside;
+  for (const days of [29, 31]) {
+    utimesSync(dirname(aside), new Date(), new Date(Date.now() - days * 86_400_000));
+    await restoreAsOf(checkout, { entry, side: days < 30 ? 'after' : 'before', path: 'private' }, {});
+    expect(existsSync(aside)).toBe(days < 30);
+  }
 });

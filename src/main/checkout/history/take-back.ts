@@ -78,6 +78,11 @@ function takeBackPath(
   for (const revision of revisions.toReversed()) {
     const { left, before, origin, onlyCopyOf } = revision;
     const { content } = outcome;
+    // What has been built again since it was deleted is newer than what was kept.
+    if (revision.inClosedFolder && unit.size === 1 && !left.hash && content.hash) {
+      outcome.reached.set(revision, before);
+      continue;
+    }
     const isEditedMove = origin && unit.has(origin.path) && !before.hash && content.hash && !sameContent(content, left);
     const merged = isEditedMove ? step(content, left, origin.version, blobs, false) : undefined;
     if (origin && merged && !merged.conflict) carried.push({ origin, content: merged.content });

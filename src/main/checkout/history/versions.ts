@@ -1,4 +1,4 @@
-import { folderHash, type Version } from '../../../shared/history.ts';
+import { folderHash, type PathChange, type Version } from '../../../shared/history.ts';
 import { type FileEntry, isLinkMode, type Stat } from '../../host/files.ts';
 import { sha256 } from '../../store/hash.ts';
 
@@ -56,6 +56,9 @@ export function versionAt(
 export function stampHash({ size, mtimeMs }: Pick<Stat, 'size' | 'mtimeMs'>): string {
   return sha256(Buffer.from(`\0not stored: ${size} ${Math.round(mtimeMs)}`));
 }
+
+export const beforeOf = ({ before, beforeMode }: PathChange): Version => ({ hash: before, mode: beforeMode });
+export const afterOf = ({ after, afterMode }: PathChange): Version => ({ hash: after, mode: afterMode });
 
 export function kindOf({ hash, mode }: Version): Stat['kind'] | undefined {
   if (hash === null) return undefined;

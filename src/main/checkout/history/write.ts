@@ -3,15 +3,20 @@ import { folderHash, isChanged, isRef, type PathChange, type Version } from '../
 import { type FolderChanges, stagedNameOf } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
-import { asidePath, type Content, isLarge, nothing, readContents } from './contents.ts';
+import { type Content, isLarge, nothing, readContents } from './contents.ts';
+import { asidePath } from './moved-aside.ts';
 import { foldersAbove, isBelow } from './paths.ts';
 import { moveRefs, readRefs } from './refs.ts';
 import { removeStagedFiles } from './scan.ts';
-import { kindOf, sameContent, sameVersion } from './versions.ts';
+import { writeStaging } from './staging.ts';
+import { afterOf, beforeOf, kindOf, sameContent, sameVersion } from './versions.ts';
 
 /** A change that Tenon is about to make to a file, a link, a folder or a ref. */
 export interface PendingWrite
-  extends Pick<PathChange, 'path' | 'movedFrom' | 'ignored' | 'carried' | 'database' | 'progress'> {
+  extends Pick<
+    PathChange,
+    'path' | 'movedFrom' | 'ignored' | 'carried' | 'database' | 'progress' | 'inClosedFolder' | 'staged'
+  > {
   from: Content;
   to: Content;
 }
@@ -25,9 +30,6 @@ export function changeOf({ from, to, ...rest }: PendingWrite): PathChange {
     afterMode: to.hash ? to.mode : undefined,
   };
 }
-
-export const beforeOf = ({ before, beforeMode }: PathChange): Version => ({ hash: before, mode: beforeMode });
-export const afterOf = ({ after, afterMode }: PathChange): Version => ({ hash: after, mode: afterMode });
 
 const isFolder = ({ hash }: Version) => hash === folderHash;
 
@@ -115,6 +117,7 @@ export async function carryOut(checkout: Checkout, all: PendingWrite[], writeGit
   }
   await write(writes.filter(waits));
   await arrange(checkout, { modes: modes.toSorted((a, b) => b.path.length - a.path.length) });
+  await writeStaging(checkout, writes);
   await (writeGit ? writeGit() : moveRefs(checkout, changed.filter(isRef).map(changeOf)));
 }
 

@@ -1,0 +1,3 @@
+import { testHalfOfLongRun } from '../../../../e2e/support/history-model.ts';
+
+testHalfOfLongRun(1);
