@@ -27,6 +27,17 @@ export interface CommandReach extends Reach {
   cleans: string[];
 }
 
+function matcher(patterns: string[]): (path: string) => boolean {
+  const matches = picomatch(patterns.filter((pattern) => wildcard.test(pattern)));
+  return (path) => patterns.includes(path) || matches(path);
+}
+
+/** Whether one of the `patterns` is the folder, holds it or lies in it. */
+function overlaps(patterns: string[], folder: string): boolean {
+  const starts = patterns.map((pattern) => pattern.split('/', folder.split('/').length).join('/'));
+  return patterns.length > 0 && ['.', folder, ...foldersAbove(folder)].some(matcher(starts));
+}
+
 /** What a command's line tells of the files that it will change. */
 export async function reachOf(proposal: CommandProposal, root: string): Promise<CommandReach> {
   const { parts, writes, understood } = await analyse(proposal.line, dialectOf(proposal));
@@ -66,6 +77,7 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
     paths: [...new Set(paths)].slice(0, 200),
     complete: complete && paths.length <= 200,
     git: parts.some(({ words }) => programOf(words) === 'git'),
+    empties: (folder) => overlaps([...removes, ...cleans], folder),
     ...(isPlaced ? { removes, overwrites, cleans } : { removes: [], overwrites: [], cleans: [] }),
   };
 }
@@ -76,10 +88,6 @@ export function foreseenLosses(
   files: ReadonlyMap<string, PathVersion>,
 ): string[] {
   if (removes.length + overwrites.length + cleans.length === 0) return [];
-  const matcher = (patterns: string[]) => {
-    const matches = picomatch(patterns.filter((pattern) => wildcard.test(pattern)));
-    return (path: string) => patterns.includes(path) || matches(path);
-  };
   const [isRemoved, isOverwritten] = [matcher(removes), matcher(overwrites)];
   const losses: string[] = [];
   for (const version of files.values()) {

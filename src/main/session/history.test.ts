@@ -92,6 +92,48 @@ describe('what is covered', () => {
     expect((await tenon.undo()).uncovered).toEqual(['new/.git/ (a repository is never removed)']);
   });
 
+  test('hand-written files among build output come back, however they went, and what was built again stays', async () => {
+    const built = Object.fromEntries(Array.from({ length: 25 }, (_, index) => [`build/${index}.js`, 'built']));
+    const scripts = { 'clean.sh': 'rm -r build out', 'make.sh': 'mkdir -p out; echo $$ >> out/app.js' };
+    const root = makeProject({ '.gitignore': 'build\nout\n', ...scripts }, { commit: true });
+    const tenon = await start({}, { location: root, settings: { shell: 'unsafe' } });
+    const own = ['build/ci/0.sh'];
+    tenon.save({ ...built, [own[0]]: 'mine', 'out/app.js': 'old' });
+    await tenon.work('sh make.sh');
+    expect(await tenon.states()).toEqual([]);
+
+    for (const command of ['sh clean.sh', 'rm -rf b*d out', 'git clean -fdx']) {
+      await tenon.work(command, 'sh make.sh');
+      const rebuilt = tenon.read('out/app.js');
+      const { state, files, uncovered } = await tenon.restore('undo');
+      expect([state, files.sort(), uncovered], command).toEqual(['undone', own, []]);
+      expect([...own, 'out/app.js'].map(tenon.read)).toEqual([...own.map(() => 'mine'), rebuilt]);
+      // The time of `build` does not show a file that is added further down.
+      await tenon.work('sh make.sh');
+      own.push(`build/ci/${own.length}.sh`);
+      tenon.save({ [own.at(-1)]: 'mine' });
+    }
+  });
+
+  test.each(['build', 'node_modules'])('%s is moved back if it was renamed', async (name) => {
+    const files = { 'notes.md': 'mine', 'same.js.map': 'mine', 'a/empty.o': '', 'a/__pycache__/x': 'x', 'b/big': '' };
+    const tenon = await start({ '.gitignore': 'build\n' });
+    tenon.save(Object.fromEntries(Object.entries(files).map(([path, text]) => [`${name}/${path}`, text])));
+    tenon.grow(`${name}/b/big`);
+    const tree = () => Object.entries(tenon.tree()).map(([path, content]) => [path, content.slice(0, 20)]);
+    const before = tree();
+    await tenon.work(`mv ${name} old`);
+    const after = tree();
+    for (const _ of [1, 2]) {
+      expect(await tenon.undo()).toMatchObject({ done: true, state: 'undone', uncovered: [] });
+      expect(tree()).toEqual(before);
+      await tenon.work('touch .gitignore');
+      await tenon.redo();
+      expect(tree()).toEqual(after);
+    }
+    expect((await tenon.history()).filter(({ kind }) => kind === 'outside')).toEqual([]);
+  });
+
   test("a protected file's content is in no report and no note", async () => {
     const tenon = await start({ '.env': 'A=old-secret\n' }, { settings: { shell: 'unsafe' } });
     const turn = tenon.work(`sed 's/old/new/' .env > t; mv t .env`);
@@ -321,6 +363,18 @@ describe('whose change it is', () => {
     await tenon.undo();
     await tenon.redo();
     expect(tenon.read('also')).toBe('saved');
+  });
+
+  test('a file that the user is working on is asked about after any unknown program that does not name it', async () => {
+    const tenon = await start({ 'open.txt': '1\n' });
+    await tenon.work('touch first');
+    tenon.save({ 'open.txt': '2\n' });
+    const turn = tenon.work('uname; touch started; until grep -q 3 *.txt; do sleep 0.02; done');
+    await expect.poll(() => tenon.exists('started'), { interval: 5 }).toBe(true);
+    tenon.save({ 'open.txt': '3\n' });
+    await turn;
+    expect((await tenon.restore('undo', { spare: true })).uncertain).toContain('open.txt');
+    expect(tenon.read('open.txt')).toBe('3\n');
   });
 
   test('a slow command that makes many files is marked once, and the question comes at undo', async () => {

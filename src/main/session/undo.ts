@@ -4,6 +4,7 @@ import { lastRewind, withoutRewound } from '../../shared/events.ts';
 import { checkpointOf, type Intent } from '../../shared/history.ts';
 import { choicesFor, type Direction, type RestoreChoice, restoreWith } from '../../shared/undo.ts';
 import type { Checkout } from '../checkout/checkout.ts';
+import { sameTurn } from '../checkout/history/attribution.ts';
 import {
   awaitsUndo,
   type Group,
@@ -100,6 +101,8 @@ export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restora
 }
 
 function tookBack(undone: Group, turn: Group): boolean {
+  // The undo of a turn may also have marked older turns, whose changes it brought back.
+  if (kindOf(undone) === 'undo' && undone.source) return sameTurn(undone, turn);
   const own = new Set(turn.entries.map(({ id }) => id));
   return undone.revisions.some(({ progress }) => progress.some(({ entry }) => own.has(entry)));
 }

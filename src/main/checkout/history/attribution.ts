@@ -2,10 +2,17 @@ import { type Entry, fewOf, fileChangesOf, type Intent, isRef, type PathChange }
 import { isWithin } from '../../host/paths.ts';
 import { entryIdAt } from '../../store/history-tables.ts';
 import type { Found } from './differences.ts';
+import { nameOf } from './paths.ts';
 import type { PathVersion } from './versions.ts';
 
 /** During a longer command, the user may have saved a file too. */
 export const longMs = 2000;
+
+/** A file that the user has saved within this time is likely to be open in their editor. */
+const editingMs = 10 * 60_000;
+
+/** When the user last saved each file. */
+export type Saves = ReadonlyMap<string, number>;
 
 /** What a command's line tells of the files that it changes. */
 export interface Reach {
@@ -15,6 +22,8 @@ export interface Reach {
   complete: boolean;
   /** It runs git itself. */
   git?: boolean;
+  /** Whether it removes files from this folder. Only the process that runs it has this. */
+  empties?(folder: string): boolean;
 }
 
 /** A command that is running, in any process. This is its intent: the snapshot has the files as it found them. */
@@ -57,6 +66,13 @@ function ownerOf(path: string, working: Running[], jobs: Running[], now: number)
   return { owner, uncertain, others: suspects.slice(0, -1) };
 }
 
+/** During an unknown program, however quick, a file that the user is working on has changed, and its line does not name that. */
+function mayBeSave({ path, before, after }: PathChange, { intent, reach }: Running, saves: Saves, now: number) {
+  const isUnknown = intent.kind === 'command' && !reach?.complete && !reach?.git;
+  const isRewrite = before !== null && after !== null && before !== after;
+  return isUnknown && isRewrite && now - (saves.get(path) ?? 0) < editingMs && !intent.title.includes(nameOf(path));
+}
+
 const outside = { kind: 'outside', title: 'Changed outside Tenon' } as const;
 
 /** Edits need no scan. So the first scan may find files that have changed since the history began, from nobody knows what. */
@@ -73,7 +89,7 @@ export const sameTurn = ({ source: one }: Pick<Intent, 'source'>, { source: othe
  * Gives each change to exactly one entry: that of the command which ran meanwhile, of the newest if there were several,
  * or of nobody. `running` is oldest first.
  */
-export function attribute({ changes, uncovered }: Found, running: Running[], now: number): Attributed[] {
+export function attribute({ changes, uncovered }: Found, running: Running[], saves: Saves, now: number): Attributed[] {
   if (running.length === 0) {
     const own = changes.filter((change) => !isRef(change));
     return own.length > 0 ? [{ body: { ...outside, changes: own } }] : [];
@@ -84,9 +100,12 @@ export function attribute({ changes, uncovered }: Found, running: Running[], now
   const shares = new Map(running.map((one) => [one, { changes: [] as PathChange[], uncovered: [] as string[] }]));
   for (const change of changes) {
     const { owner, uncertain, others } = ownerOf(change.path, working, jobs, now);
-    if (owner) shares.get(owner)?.changes.push(uncertain && !isRef(change) ? { ...change, uncertain } : change);
+    if (!owner) continue;
+    // A ref goes back only on request, and a file among build output only where there is none.
+    const isAsked = !isRef(change) && !change.inClosedFolder && (uncertain || mayBeSave(change, owner, saves, now));
+    shares.get(owner)?.changes.push(isAsked ? { ...change, uncertain: true } : change);
     for (const other of others) {
-      if (!owner || sameTurn(other.intent, owner.intent) || fileChangesOf({ changes: [change] }).length === 0) continue;
+      if (sameTurn(other.intent, owner.intent) || fileChangesOf({ changes: [change] }).length === 0) continue;
       shares.get(other)?.uncovered.push(`${change.path} (recorded for another command that ran at the same time)`);
     }
   }

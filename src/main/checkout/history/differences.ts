@@ -1,7 +1,7 @@
 import { type DatabaseState, folderHash, type PathChange } from '../../../shared/history.ts';
 import { sameStamp } from '../../host/files.ts';
 import { followMoves } from './moved-folders.ts';
-import { isBelow, parentOf } from './paths.ts';
+import { foldersAbove, isBelow, parentOf } from './paths.ts';
 import { gapReasons, type PathVersion, stampHash } from './versions.ts';
 
 export interface Difference {
@@ -43,6 +43,7 @@ function changeOf({ path, before, after }: Difference): PathChange[] {
     afterMode: after?.mode,
   };
   if ((after ?? before)?.ignored) change.ignored = true;
+  if (before?.handWritten && !after) change.inClosedFolder = true;
   if (before?.gap && !same) change.lost = gapReasons[before.gap];
   return [change];
 }
@@ -56,7 +57,7 @@ function pairMoves(changes: PathChange[], was: Lookup, now: Lookup): void {
   }
   for (const change of gone.size > 0 ? changes : []) {
     const version = now(change.path);
-    if (!version || version.kind === 'folder' || change.before === change.after) continue;
+    if (!version || version.kind === 'folder' || change.before === change.after || change.movedFrom) continue;
     const source = gone.get(version.hash)?.shift() ?? gone.get(stampHash(version))?.shift();
     if (!source) continue;
     change.movedFrom = source.path;
@@ -77,6 +78,37 @@ function movesIntoView(changes: PathChange[], unwatched: Difference[], now: Look
     gone.delete(stampHash(source));
     change.movedFrom = source.path;
     return { path: source.path, before: change.after, after: null, beforeMode: source.mode, ignored: source.ignored };
+  });
+}
+
+/**
+ * The new folders that may be closed ones under another name. A renamed folder keeps its time, so each comes with the
+ * folders of that time that have gone.
+ */
+function renamedFolders(differences: Difference[]): Map<string, PathVersion[]> {
+  const gone = new Map<number, PathVersion[]>();
+  for (const { before, after } of differences) {
+    if (before?.kind !== 'folder' || after || before.gap === 'repository') continue;
+    if (!gone.get(before.mtimeMs)?.push(before)) gone.set(before.mtimeMs, [before]);
+  }
+  const renamed = new Map<string, PathVersion[]>();
+  for (const { path, before, after } of gone.size > 0 ? differences : []) {
+    const sources = !before && after?.kind === 'folder' && !after.gap ? gone.get(after.mtimeMs) : undefined;
+    if (sources?.some(isUnwatched) && !isBelow(path, renamed)) renamed.set(path, sources);
+  }
+  return renamed;
+}
+
+/** What came into view with a renamed folder has been moved, each from its place in the old one. */
+function movesWithFolders(changes: PathChange[], sources: Map<string, string>, was: Lookup): PathChange[] {
+  return (sources.size > 0 ? changes : []).flatMap((change) => {
+    const folder = [change.path, ...foldersAbove(change.path)].find((one) => sources.has(one));
+    if (!folder) return [];
+    const path = sources.get(folder) + change.path.slice(folder.length);
+    // A file that was watched there has a change of its own.
+    if (was(path) && !isUnwatched(was(path))) return [];
+    if (change.after !== folderHash) change.movedFrom = path;
+    return { path, before: change.after, after: null, beforeMode: change.afterMode, inClosedFolder: true };
   });
 }
 
@@ -115,14 +147,17 @@ export function describeDifferences(differences: Difference[], was: Lookup, now:
   const unwatched = differences.filter(({ before, after }) => isUnwatched(before) || isUnwatched(after));
   const watched = differences.filter(({ before, after }) => !isUnwatched(before) && !isUnwatched(after));
   const plain = watched.flatMap(changeOf);
+  const renamed = renamedFolders(differences);
+  const sources = new Map([...renamed].flatMap(([path, [one, other]]) => (one && !other ? [[path, one.path]] : [])));
+  const moved = movesWithFolders(plain, sources, was);
   pairMoves(plain, was, now);
-  const changes = withDatabases([...plain, ...movesIntoView(plain, unwatched, now)], was, now);
+  const changes = withDatabases([...plain, ...moved, ...movesIntoView(plain, unwatched, now)], was, now);
   const placeOf = followMoves(changes);
 
   const explained = new Set(changes.map(({ path }) => parentOf(path)));
   const unseen = unwatched.filter(({ path, before, after }) => {
     const { gap } = (isUnwatched(before) ? before : after) ?? {};
-    if (gap === 'cache') return false;
+    if (gap === 'cache' || [...sources.values()].includes(path)) return false;
     if (gap === 'repository') {
       const place = now(parentOf(path)) ? undefined : placeOf(path);
       return !after && !(place && now(place) && !was(place));
@@ -131,16 +166,11 @@ export function describeDifferences(differences: Difference[], was: Lookup, now:
   });
 
   const loss = changes.find(({ lost, after }) => lost && !after)?.path ?? unseen.find(({ after }) => !after)?.path;
-  // A renamed folder keeps its time, which tells where a cache has gone.
-  const caches = new Map(
-    unwatched.flatMap(({ before, after }) => (before && !after ? [[before.mtimeMs, before.path]] : [])),
-  );
-  const renamed = new Set(
-    watched.flatMap(({ path, before, after }) => (!before && caches.has(after?.mtimeMs ?? -1) ? path : [])),
-  );
   for (const change of changes) {
     if (change.before || change.movedFrom || change.after === folderHash) continue;
-    if (loss || isBelow(change.path, renamed)) change.onlyCopyOf = loss ?? [...caches.values()].join(', ');
+    const folder = foldersAbove(change.path).find((one) => renamed.has(one) && !sources.has(one));
+    const original = loss ?? renamed.get(folder ?? '')?.find(isUnwatched)?.path;
+    if (original) change.onlyCopyOf = original;
   }
   const named = unseen.flatMap(({ before, after }) => (isUnwatched(before) ? before : after) ?? []);
   return { changes, uncovered: named.map(describeGap) };

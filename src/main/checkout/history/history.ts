@@ -12,6 +12,7 @@ import { type Checkout, perCheckout } from '../checkout.ts';
 import { attribute, changedUnseen, longMs, type Running, sameTurn } from './attribution.ts';
 import { contentOf } from './contents.ts';
 import type { Found } from './differences.ts';
+import type { Occasion } from './listing.ts';
 import { inUseMarker } from './paths.ts';
 import { Snapshot, type SnapshotState } from './snapshot.ts';
 import type { PathVersion } from './versions.ts';
@@ -32,6 +33,16 @@ export interface Watch {
   end(job?: Promise<unknown>): Promise<void>;
 }
 
+interface RecordOptions extends Occasion {
+  named?: string[];
+  signal?: AbortSignal;
+  /** Runs in the transaction that records the changes. */
+  after?(): void;
+}
+
+/** More changes at once are a pull or a program's work, not saves from an editor. */
+const mostSavedAtOnce = 5;
+
 const damaged = 'The store of checkpoints was damaged. What could be read has been recovered, and work can go on.';
 
 /**
@@ -48,6 +59,7 @@ export class History {
   /** This process's commands, each with the last entry that it has heard of. */
   private readonly watched = new Map<string, Pick<Watched, 'onEntry'> & { heard: string }>();
   private readonly jobs = new Set<Promise<unknown>>();
+  private readonly saves = new Map<string, number>();
   private caughtUpAt = -Infinity;
   private isMarked = false;
   private warming?: AbortController;
@@ -124,7 +136,7 @@ export class History {
     this.warming = undefined;
     return this.locked(async () => {
       const [running, began] = [this.running(), performance.now()];
-      const options = { named: command.reach?.paths, signal };
+      const options = { named: command.reach?.paths, empties: command.reach?.empties, signal };
       await this.record(running, options);
       // Reading a project for the first time can take so long that the user has worked on meanwhile.
       if (performance.now() - began > longMs / 2) await this.record(running, options);
@@ -152,7 +164,7 @@ export class History {
       if (!running.some(({ id }) => id === own.id)) throw new Error(damaged);
       const after = () =>
         job ? this.snapshots.putRunning({ ...own, job: true }) : this.snapshots.removeRunning(own.id);
-      await this.record(running, { after });
+      await this.record(running, { after, isAfterCommand: true });
     });
     // A row that is left behind counts as interrupted, so the next scan that works still records the changes.
     await ending.catch((error) => {
@@ -199,10 +211,10 @@ export class History {
   }
 
   /** Scans, and gives what has changed to the commands that are `running`. */
-  private async record(running: Running[], options: { named?: string[]; signal?: AbortSignal; after?(): void } = {}) {
+  private async record(running: Running[], options: RecordOptions = {}) {
     const named = [...running.flatMap(({ reach }) => reach?.paths ?? []), ...(options.named ?? [])];
     const now = Date.now();
-    const scan = await this.snapshot.scan(named, options.signal);
+    const scan = await this.snapshot.scan(named, options.signal, options);
     options.signal?.throwIfAborted();
     const added = this.checkout.blobs.together(() => {
       scan.commit();
@@ -218,7 +230,9 @@ export class History {
   }
 
   private add(found: Found, running: Running[], now: number): boolean {
-    const entries = attribute(found, running, now);
+    const entries = attribute(found, running, this.saves, now);
+    const saved = running.length === 0 && found.changes.length <= mostSavedAtOnce ? found.changes : [];
+    for (const { path } of saved) this.saves.set(path, this.snapshots.row(path)?.mtimeMs || now);
     for (const { body, command } of entries) this.table.add(body, { command });
     for (const { before } of found.changes) if (before) this.checkout.blobs.keep(before);
     return entries.length > 0;

@@ -2,6 +2,7 @@ import { type FileEntry, sameStamp } from '../../host/files.ts';
 import type { Checkout } from '../checkout.ts';
 import { filesOf } from '../files/files.ts';
 import { listTracked } from '../git/tracked.ts';
+import { findHandWritten, mayHoldHandWritten } from './hand-written.ts';
 import { Ignores, isIgnoreFile } from './ignores.ts';
 import { isBelow } from './paths.ts';
 import { RepositoryStamps } from './refs.ts';
@@ -31,11 +32,21 @@ export interface ScopeState {
   named: string[];
 }
 
+/** Decides which folders of build output are searched for hand-written files. */
+export interface Occasion {
+  /** A command has just ended, so what is new in them is its output. */
+  isAfterCommand?: boolean;
+  /** Whether the command that is about to run removes files from this folder. */
+  empties?(folder: string): boolean;
+}
+
 export interface Listing {
   scope: ScopeState;
   /** The entries that are new or may have changed. */
   touched: FileEntry[];
   gone: string[];
+  /** Those of `touched` that were just found among build output. */
+  handWritten: Set<string>;
   /** Folders that this scan has closed. What was known of their files is forgotten, and is no deletion. */
   dropped: Set<string>;
   /** Whether the last scan would have seen this path. */
@@ -95,7 +106,7 @@ export class Lister {
     for (const { path } of files) if (isHidden(path, closed)) this.hidden.add(path);
   }
 
-  async list(old: ScopeState, versions: Versions, wanted: string[]): Promise<Listing> {
+  async list(old: ScopeState, versions: Versions, wanted: string[], occasion: Occasion): Promise<Listing> {
     this.own ??= await ownFolders(this.checkout);
     const own = new Set(this.own);
     const before: Closed = new Map(old.closed);
@@ -114,12 +125,13 @@ export class Lister {
     const tracked = !isStale ? old.tracked : stamps ? await this.trackedButLeftOut(seen.entries, closed) : [];
     if (tracked.join() !== old.tracked.join()) seen = await look(tracked);
 
-    if (isStale || named.some((path) => versions.get(path)?.gap === 'cache')) {
+    const isOutput = (version?: PathVersion) => version?.gap === 'cache' || version?.handWritten;
+    if (isStale || named.some((path) => isOutput(versions.get(path)))) {
       const touched = new Set(seen.touched);
       const mayChangeKind = (entry: FileEntry) => {
         const { gap, ignored = false } = versions.get(entry.path) ?? {};
         return (
-          gap === 'cache' ||
+          isOutput(versions.get(entry.path)) ||
           gap === 'ignored' ||
           closed.has(entry.path) ||
           (hasNewRules && ignored !== this.ignores?.has(entry))
@@ -127,12 +139,15 @@ export class Lister {
       };
       seen.touched = seen.entries.filter((entry) => touched.has(entry) || mayChangeKind(entry));
     }
+    const found = occasion.isAfterCommand ? [] : await this.search(closed, dropped, seen, versions, occasion);
+    seen.touched.push(...found);
     for (const path of seen.gone) this.hidden.delete(path);
     const watchedSingly = new Set([...old.tracked, ...old.named]);
     return {
       ...seen,
       scope: { closed: [...closed], tracked, indexSize: stamps?.indexSize, rules, named },
       dropped,
+      handWritten: new Set(found.map(({ path }) => path)),
       wasWatched: (path) => watchedSingly.has(path) || !isHidden(path, before),
       ignores: seen.touched.length > 0 ? await this.rules(seen.entries) : undefined,
       refsStamp: stamps?.refs,
@@ -153,6 +168,33 @@ export class Lister {
     const reads = closed.size === size ? early : await readSingly();
     const extra = reads.flatMap(({ path, stat }) => (stat && stat.kind !== 'folder' ? { ...stat, path } : []));
     return compare(extra.length > 0 ? scanned.concat(extra) : scanned, versions);
+  }
+
+  /** Finds the hand-written files that are not watched yet, in folders that the user has changed or that are about to go. */
+  private async search(closed: Closed, dropped: Set<string>, seen: Seen, versions: Versions, { empties }: Occasion) {
+    const folders = new Set(
+      [...closed].flatMap(([path, why]) => (why === 'cache' && mayHoldHandWritten(path) ? path : [])),
+    );
+    for (const path of this.own ?? []) folders.delete(path);
+    if (folders.size === 0) return [];
+    const isOutput = ({ path, kind }: FileEntry) => kind === 'folder' && folders.has(path);
+    const isChanged = (entry: FileEntry) => {
+      const known = versions.get(entry.path);
+      return !known || !sameStamp(known, entry) || dropped.has(entry.path);
+    };
+    const emptied = new Set([...folders].filter((path) => empties?.(path)));
+    const atRisk = emptied.size > 0 ? seen.entries.filter((entry) => isOutput(entry) && emptied.has(entry.path)) : [];
+    const changed = seen.touched.filter((entry) => isOutput(entry) && isChanged(entry) && !emptied.has(entry.path));
+    if (atRisk.length + changed.length === 0) return [];
+
+    const listed = new Set(seen.entries.map(({ path }) => path));
+    const { handWritten, handWrittenAtRisk } = this.caps;
+    const files = handWritten.files - seen.entries.filter(({ path }) => versions.get(path)?.handWritten).length;
+    const found = await Promise.all([
+      findHandWritten(this.checkout, atRisk, listed, handWrittenAtRisk),
+      findHandWritten(this.checkout, changed, listed, { ...handWritten, files }),
+    ]);
+    return found.flat();
   }
 
   private async rules(entries: FileEntry[]): Promise<Ignores> {

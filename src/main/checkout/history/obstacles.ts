@@ -1,6 +1,7 @@
 import { folderHash } from '../../../shared/history.ts';
 import { capture } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
+import { filesOf } from '../files/files.ts';
 import { type Content, isLarge, nothing } from './contents.ts';
 import { asidePath } from './moved-aside.ts';
 import { followMoves } from './moved-folders.ts';
@@ -57,6 +58,20 @@ function carriedAlong(paths: string[], planned: Map<string, Outcome>, placeOf: R
   });
 }
 
+/** A file that comes back inside a folder which is carried along needs no write of its own. */
+async function spareCarried(checkout: Checkout, outcomes: Outcome[]): Promise<void> {
+  const sources = new Map(outcomes.flatMap(({ carried = [] }) => carried.map(({ from, to }) => [to, from])));
+  const inside = new Map<string, Outcome>();
+  for (const outcome of sources.size > 0 ? outcomes : []) {
+    const folder = foldersAbove(outcome.path).find((one) => sources.has(one));
+    if (folder) inside.set(sources.get(folder) + outcome.path.slice(folder.length), outcome);
+  }
+  for (const { path, stat } of await filesOf(checkout).inPlace([...inside.keys()], 0)) {
+    const outcome = inside.get(path);
+    if (outcome && stat) outcome.content = outcome.current;
+  }
+}
+
 /** Leaves out the units that cannot be written, and says why. A folder that holds anything else stays. */
 export async function obstacles(
   checkout: Checkout,
@@ -101,7 +116,7 @@ export async function obstacles(
     leaving.map(({ path }, at) => [path, listings[at]?.map((entry) => `${path}/${entry.path}`) ?? []]),
   );
   const filled = new Set(
-    [...planned.values()].flatMap(({ path, content }) => (content.hash ? foldersAbove(path) : [])),
+    [...planned.values()].filter(isWritten).flatMap(({ path, content }) => (content.hash ? foldersAbove(path) : [])),
   );
   const own = new Set(revisions.map(({ path }) => path));
   const waiting = new Set<string>();
@@ -126,5 +141,7 @@ export async function obstacles(
       waiting.add(outcome.path);
     } else outcome.content = outcome.current;
   }
-  return { possible: [...planned.values()], problems };
+  const possible = [...planned.values()];
+  await spareCarried(checkout, possible);
+  return { possible, problems };
 }

@@ -17,6 +17,8 @@ const caches = new Set([
   ...['.angular', '.astro', '.docusaurus', '.stack-work', 'dist-newstyle', 'htmlcov'],
 ]);
 
+export const neverEntered = [...repositories, ...caches];
+
 /** These count as build output only where git ignores them. */
 const buildFolder =
   /^(dist|build|_build|\.build|target|out|\.output|obj|coverage|_site|storybook-static|zig-out|\.?cache|venv|vendor|Pods|DerivedData|test-results|playwright-report|cmake-build-.*|.*\.egg-info)$/;
@@ -71,7 +73,7 @@ export async function listEntries(
   caps: SnapshotLimits,
 ): Promise<FileEntry[]> {
   for (let tries = 0; tries < 4; tries++) {
-    const skip = [...repositories, ...caches, ...[...closed.keys()].map((path) => `/${path}`)];
+    const skip = [...neverEntered, ...[...closed.keys()].map((path) => `/${path}`)];
     const entries = await host.scan(root, { skip, limit: caps.entries, previous, withChanged: true });
     if (entries.length < caps.entries) return entries;
     const known = closed.size;

@@ -79,7 +79,7 @@ test('in build output, covers what git tracks and what a command names', async (
     '.gitignore': 'dist\n*.log\n',
     'dist/a/kept': '1',
     'dist/named': '2',
-    'dist/other': '3',
+    'dist/other.o': '3',
     'x.log': '4',
   });
   git(checkout.root, 'init');
@@ -89,7 +89,24 @@ test('in build output, covers what git tracks and what a command names', async (
     files: ['!dist/a/kept', '!dist/named', '!x.log'],
     uncovered: [],
   });
-  expect(await change({ 'dist/a/kept': '', 'dist/other': '' })).toEqual({ files: ['!dist/a/kept'], uncovered: [] });
+  expect(await change({ 'dist/a/kept': '', 'dist/other.o': '' })).toEqual({ files: ['!dist/a/kept'], uncovered: [] });
+});
+
+test('in build output, keeps what was not written in a batch, and takes only its removal for a change', async () => {
+  const built = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`vendor/lib/${index}.js`, 'built']));
+  const output = { 'out/app.js.map': 'x', 'out/app-4f9c21d7.js': 'x', 'out/app': 'x'.repeat(2 ** 20 + 1) };
+  const { checkout, change } = await start({ '.gitignore': 'vendor\nout\n', 'out/plan.md': 'mine', ...output });
+  writeFiles(checkout.root, { ...built, 'vendor/lib/NOTES.md': 'mine' });
+  for (const path of Object.keys(built).slice(1)) utimesSync(join(checkout.root, path), 1e9, 1e9);
+  expect(await change({})).toEqual(nothing);
+  expect(await change({ 'out/plan.md': 'saved again' })).toEqual(nothing);
+  const scan = vi.spyOn(checkout.host, 'scan');
+  await change({});
+  expect(scan.mock.calls.map(([folder]) => folder)).toEqual([checkout.root]);
+  expect(await change({}, ['out', 'vendor'])).toEqual({
+    files: ['!out/plan.md', '!vendor/lib/0.js', '!vendor/lib/NOTES.md'],
+    uncovered: [],
+  });
 });
 
 test('stops entering an ignored folder that has grown large, and reports nothing in it as new or deleted', async () => {

@@ -4,7 +4,7 @@ import { type FileEntry, longestTickMs, sameStamp } from '../../host/files.ts';
 import type { SnapshotTable } from '../../store/history-tables.ts';
 import type { Checkout } from '../checkout.ts';
 import { describeDifferences, type Found } from './differences.ts';
-import { Lister, type Listing, type ScopeState } from './listing.ts';
+import { Lister, type Listing, type Occasion, type ScopeState } from './listing.ts';
 import { isBelow } from './paths.ts';
 import { type Refs, readRefs, refChanges } from './refs.ts';
 import {
@@ -72,10 +72,10 @@ export class Snapshot {
   }
 
   /** Finds what differs from the last scan. Only files with a new stamp are read. `named` are watched wherever they are. */
-  async scan(named: string[] = [], signal?: AbortSignal): Promise<Scan> {
+  async scan(named: string[] = [], signal?: AbortSignal, occasion: Occasion = {}): Promise<Scan> {
     const known = this.load();
     const { state: old, versions } = known;
-    const listing = await this.lister.list(old, versions, named);
+    const listing = await this.lister.list(old, versions, named, occasion);
     const next = this.classify(listing, versions);
     const [refs] = await Promise.all([
       this.refsAt(listing.refsStamp, old),
@@ -85,7 +85,8 @@ export class Snapshot {
     const state = { ...listing.scope, complete: true, refs, refsStamp: listing.refsStamp };
 
     const gone = new Set(listing.gone);
-    const isNews = (path: string) => versions.has(path) || (old.complete && listing.wasWatched(path));
+    const isNews = (path: string) =>
+      !next.get(path)?.handWritten && (versions.has(path) || (old.complete && listing.wasWatched(path)));
     const paths = [
       ...[...next.keys()].filter(isNews),
       ...listing.gone.filter((path) => !isBelow(path, listing.dropped)),
@@ -100,7 +101,8 @@ export class Snapshot {
       if (next.size + gone.size === 0 && JSON.stringify(state) === JSON.stringify(old)) return;
       this.save(state, [...next.values()], listing.gone);
     };
-    const isUnknown = ({ path, kind, gap }: PathVersion) => kind !== 'folder' && !gap && !versions.has(path);
+    const isUnknown = ({ path, kind, gap, handWritten }: PathVersion) =>
+      kind !== 'folder' && !gap && !handWritten && !versions.has(path);
     const discovered = old.complete ? [] : [...next.values()].filter(isUnknown);
     const changes = [...found.changes, ...refChanges(old.refs, refs, this.checkout.worktree?.id)];
     return { ...found, changes, discovered, commit };
@@ -132,7 +134,7 @@ export class Snapshot {
     const state = this.table.state() ?? blank;
     const [rows, gone]: [PathVersion[], string[]] = [[], []];
     const closed = new Map(state.closed);
-    for (const { path, after, afterMode, ignored } of changes) {
+    for (const { path, after, afterMode, ignored, movedFrom, inClosedFolder } of changes) {
       if (isRef({ path })) {
         if (after && state.refs) state.refs[path] = after;
         else delete state.refs?.[path];
@@ -140,14 +142,15 @@ export class Snapshot {
       }
       const known = this.table.row(path);
       const kind = kindOf({ hash: after, mode: afterMode });
+      const isGenerated = ignored || (inClosedFolder && movedFrom);
       if (!kind || !after) gone.push(path);
       // A file in a folder that is not entered is watched singly from now on, unless a tool generated it.
-      else if (!isHidden(path, closed) || (kind !== 'folder' && (known || !ignored))) {
+      else if (!isHidden(path, closed) || (kind !== 'folder' && (known || !isGenerated))) {
         const mode = afterMode ?? (known?.kind === kind ? known.mode : 0);
         const gap = kind === 'folder' || this.checkout.blobs.keep(after) ? undefined : 'huge';
-        rows.push(
-          versionAt({ path, kind, size: 0, mtimeMs: 0, ctimeMs: 0, mode }, { ignored, ...known, hash: after, gap }),
-        );
+        const entry = { path, kind, size: 0, mtimeMs: 0, ctimeMs: 0, mode };
+        const handWritten = (inClosedFolder && isHidden(path, closed)) || undefined;
+        rows.push(versionAt(entry, { ignored, ...known, hash: after, gap, handWritten }));
       }
     }
     this.save(state, rows, gone);
@@ -183,7 +186,8 @@ export class Snapshot {
   }
 
   /** Gives a gap to each entry that will not be stored. */
-  private classify({ touched, scope, ignores }: Listing, versions: Map<string, PathVersion>): Map<string, PathVersion> {
+  private classify(listing: Listing, versions: Map<string, PathVersion>): Map<string, PathVersion> {
+    const { touched, scope, ignores } = listing;
     const closed = new Map(scope.closed);
     const wanted = new Set([...scope.tracked, ...scope.named]);
     const next = new Map<string, PathVersion>();
@@ -195,7 +199,9 @@ export class Snapshot {
       const isMade = ignored ? isBuildFile(path) : isCacheFile(path);
       const isOutput = kind === 'other' || (kind === 'file' && isMade && !isKept);
       const gap = closedGap(entry, closed) ?? (isOutput ? 'cache' : undefined);
-      next.set(path, versionAt(entry, { hash: kind === 'folder' ? folderHash : '', gap, ignored }));
+      const isFound = listing.handWritten.has(path) || versions.get(path)?.handWritten;
+      const handWritten = (isFound && !wanted.has(path) && isHidden(path, closed)) || undefined;
+      next.set(path, versionAt(entry, { hash: kind === 'folder' ? folderHash : '', gap, ignored, handWritten }));
     }
     return next;
   }
@@ -234,5 +240,7 @@ export class Snapshot {
     const brought = new Map(touched.filter(({ bytes }) => bytes).map((entry) => [entry.path, entry]));
     await storeFiles(checkout, fresh, budget, brought);
     await storeFiles(checkout, backlog, { ...budget, ms: caps.backlogMs });
+    // It may well be build output, which causes no warning.
+    for (const file of files) if (file.handWritten && file.gap) file.gap = 'cache';
   }
 }

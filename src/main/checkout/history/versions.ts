@@ -10,6 +10,9 @@ export const caps = {
   entries: 100_000,
   /** An ignored folder with more than this is no longer entered. */
   ignoredEntries: 1000,
+  /** For the hand-written files among build output: in all, and more for a command that is about to remove them. */
+  handWritten: { entries: 2000, files: 100, bytes: 8 * 2 ** 20 },
+  handWrittenAtRisk: { entries: 20_000, files: 500, bytes: 32 * 2 ** 20 },
   readingMs: 10_000,
   /** What each later checkpoint spends on the files that an earlier one did not reach in time. */
   backlogMs: 250,
@@ -36,6 +39,8 @@ export interface PathVersion extends FileEntry {
   hash: string;
   gap?: Gap;
   ignored?: boolean;
+  /** It lies among build output, and is kept as a person may have written it. Only its removal is a change. */
+  handWritten?: boolean;
   /** It starts as an SQLite database does. */
   sqlite?: boolean;
   /** When this stamp was first seen, for as long as another write could still leave the same one. */
@@ -45,11 +50,11 @@ export interface PathVersion extends FileEntry {
 /** All versions have one shape, which keeps the loop over a whole project quick. */
 export function versionAt(
   entry: FileEntry,
-  known: Pick<PathVersion, 'hash' | 'gap' | 'ignored' | 'sqlite'>,
+  known: Pick<PathVersion, 'hash' | 'gap' | 'ignored' | 'handWritten' | 'sqlite'>,
 ): PathVersion {
   const { path, kind, size, mtimeMs, ctimeMs, mode } = entry;
-  const { hash, gap, ignored, sqlite } = known;
-  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap, ignored, sqlite, recentSince: undefined };
+  const { hash, gap, ignored, handWritten, sqlite } = known;
+  return { path, kind, size, mtimeMs, ctimeMs, mode, hash, gap, ignored, handWritten, sqlite, recentSince: undefined };
 }
 
 /** Names a version that is not stored by what a move leaves the same. */

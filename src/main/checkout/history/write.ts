@@ -39,6 +39,7 @@ export async function withNewFolders(checkout: Checkout, writes: PendingWrite[])
     writes.flatMap((one) => (!one.from.hash && one.to.hash && !isRef(one) ? foldersAbove(one.path) : [])),
   );
   for (const { path, to } of writes) if (isFolder(to)) folders.delete(path);
+  for (const { to } of writes.flatMap(({ carried }) => carried ?? [])) folders.delete(to);
   const missing = (await filesOf(checkout).inPlace([...folders], 0)).filter(({ stat }) => !stat);
   return [...missing.map(({ path }) => ({ path, from: nothing, to: { hash: folderHash } })), ...writes];
 }
@@ -81,7 +82,9 @@ export async function carryOut(checkout: Checkout, all: PendingWrite[], writeGit
       return { path, to, source: at < 0 ? undefined : leaving.splice(at, 1)[0]?.path };
     });
   const sources = new Set(arriving.map(({ source }) => source));
+  const carried = all.flatMap((one) => one.carried ?? []);
   const becomeFolders = new Set(replaced.filter(({ from, to }) => from.hash && isFolder(to)).map(({ path }) => path));
+  for (const { to } of carried) becomeFolders.add(to);
   const waits = ({ path, from }: PendingWrite) => isFolder(from) || sources.has(path) || isBelow(path, becomeFolders);
   const write = async (some: PendingWrite[]) => {
     const withBytes = some.filter(({ from, to }) => from.bytes || to.bytes);
@@ -104,7 +107,6 @@ export async function carryOut(checkout: Checkout, all: PendingWrite[], writeGit
   await arrange(checkout, { modes: modes.filter(({ mode }) => (mode & 0o700) === 0o700) });
   await move(leaving.map(({ path, from }) => ({ from: `${root}/${path}`, to: asidePath(checkout, path, from.hash) })));
   await write(writes.filter((one) => !waits(one)));
-  const carried = all.flatMap((one) => one.carried ?? []);
   await move(carried.map(({ from, to }) => ({ from: `${root}/${from}`, to: `${root}/${to}` })));
   await move(
     arriving.map(({ path, to, source }) => ({
@@ -142,7 +144,8 @@ export async function changesMade(
   return intended.flatMap((change) => {
     const found = isRef(change) ? { hash: refs[change.path] ?? null } : (now.get(change.path) ?? nothing);
     const [before, after] = [beforeOf(change), afterOf(change)];
-    if (sameVersion(found, after)) return change;
+    // A mark alone may be for a file that has come with its folder.
+    if (sameVersion(found, after) || (!wasKilled && !isChanged(change))) return change;
     if (sameContent(found, before) || isRef(change)) return [];
     const { progress, ...unfinished } = change;
     if (sameContent(found, after)) return { ...unfinished, afterMode: found.mode };

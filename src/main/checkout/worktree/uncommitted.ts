@@ -11,8 +11,7 @@ import { historyOf } from '../history/history.ts';
 import { foldersAbove, nameOf } from '../history/paths.ts';
 import { byPath } from '../history/revisions.ts';
 import { bytesOf, step } from '../history/step.ts';
-import { kindOf, sameContent } from '../history/versions.ts';
-import { afterOf, beforeOf } from '../history/write.ts';
+import { afterOf, beforeOf, kindOf, sameContent } from '../history/versions.ts';
 import { gitWithFiles } from './branch.ts';
 import type { FileSides } from './files.ts';
 
