@@ -1,9 +1,24 @@
 import { defineConfig } from 'vitest/config';
 
-/** The tests that run a second time, with their project behind SSH. */
+/** The tests that run a second time, with their project behind SSH: those whose subject touches its files or processes. */
 const overSsh = {
   usual: ['src/main/tools/files/*.test.ts', 'src/main/checkout/history/snapshot.test.ts'],
-  slow: ['src/main/{agent,api,checkout,code,config,extensions,gate,network,pipeline,session,tools}/**/*.test.ts'],
+  slow: [
+    'agent/context/{environment,instructions}',
+    'api/{files,git}',
+    'checkout/{copy,git,history,secrets}/*',
+    'checkout/rehearsal/rehearsal',
+    'checkout/shell/{python,terminal}',
+    'checkout/shell/sandbox/{denied-files,everyday,git-tracking,hosts,sandbox}',
+    'code/lsp/supervisor',
+    'extensions/{skills,mcp/servers}',
+    'gate/gate',
+    'pipeline/{verify,hooks/hooks}',
+    'project/worktree',
+    'session/{attempts,history,merge,undo}',
+    'tools/{edit,eval,files,git,search,shell}/*',
+    'tools/{checks/verify,lsp/lsp}',
+  ].map((files) => `src/main/${files}.test.ts`),
 };
 
 export default defineConfig(({ mode }) => ({

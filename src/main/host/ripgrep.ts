@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { pace } from '../concurrency/timing.ts';
 import type { Process } from './processes.ts';
 import type { Hit, LineQuery, SearchScope } from './search.ts';
 
@@ -88,10 +89,13 @@ export async function* readRecords(
 const isError = (stderr: string) => stderr.trim() !== '' && !stderr.includes('No files were searched');
 
 async function* split(stream: Readable, separator: string): AsyncIterable<string[]> {
+  const yieldIfDue = pace();
   let rest = '';
   for await (const chunk of stream.setEncoding('utf8')) {
     const records = `${rest}${chunk}`.split(separator);
     rest = records.pop() ?? '';
     yield records;
+    // Chunks that are waiting come with no turn of the event loop between them.
+    await yieldIfDue();
   }
 }

@@ -44,6 +44,8 @@ describe('diagnostics with every edit', () => {
     const { text } = await startLanguages({}, { env: mock.env });
     expect(await text('write_file', { path: 'big.ts', content: 'x\n'.repeat(600_000) })).toContain('larger than 1 MiB');
     expect(await text('write_file', { path: 'a.js', content: '{' })).toContain('Syntax error in a.js');
+    const long = `${'run();\n'.repeat(20_000)}run(;\n`;
+    expect(await text('write_file', { path: 'long.js', content: long })).toContain('Syntax error in long.js:20001:5');
   });
 
   test.for([{ diagnostics: false }, { disable: ['lsp'] }])('start no server with %j', async (settings) => {

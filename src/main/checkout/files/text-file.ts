@@ -61,7 +61,10 @@ export class TextFile {
 
   /** Cuts an edit down to the characters that really change. */
   private narrow({ start, end, text }: TextEdit): TextEdit[] {
-    const [old, next] = [splitLines(this.text.slice(start, end)), splitLines(text)];
+    const replaced = this.text.slice(start, end);
+    if (!replaced.includes('\n') && !text.includes('\n'))
+      return replaced === text ? [] : [difference(start, replaced, text)];
+    const [old, next] = [splitLines(replaced), splitLines(text)];
     let [line, offset] = [0, start];
     return lineEdits(old, next).map((edit) => {
       for (; line < edit.from; line++) offset += old[line]?.length ?? 0;
@@ -118,6 +121,7 @@ export class TextFile {
 
   private encode(text: string): Buffer {
     const { name, alternatives = [] } = this.encoding;
+    if (name === 'UTF-8' && text.isWellFormed()) return Buffer.from(text);
     const holds = (encoding: string, part: string) => decodeAs(encodeAs(part, encoding), encoding) === part;
     const unfit = holds(name, text) ? undefined : [...new Set(text)].find((character) => !holds(name, character));
     const lost = unfit ?? (this.encoding.alternatives && text.includes('\uFFFD') ? '\uFFFD' : undefined);

@@ -1,8 +1,12 @@
+import { pace } from '../../concurrency/timing.ts';
 import type { Checkout } from '../checkout.ts';
 import { type PathVersion, stampHash } from './versions.ts';
 
 /** Small enough to keep memory flat and to notice the deadline, large enough to save round trips. */
 const batch = { files: 500, bytes: 8 * 2 ** 20 };
+
+/** A transaction blocks the main thread, and its commit takes about as long again. */
+const transactionMs = 10;
 
 const sqliteHeader = 'SQLite format 3\0';
 
@@ -43,21 +47,30 @@ export async function storeFiles(
     if (file.ignored) budget.ignoredBytes -= file.size;
   }
 
+  const yieldIfDue = pace();
   for (const some of batches) {
     if (performance.now() > deadline || budget.signal?.aborted) break;
     const length = Math.max(...some.map(budget.largest)) + 1;
     const reads = some.every(({ path }) => brought.has(path))
       ? some.map(({ path }) => brought.get(path))
       : await host.read(some.map(({ path }) => ({ path: `${root}/${path}`, length, keepLink: true })));
-    blobs.together(() => {
-      for (const [index, file] of some.entries()) {
-        const bytes = reads[index]?.bytes;
-        file.gap = !bytes ? 'unreadable' : bytes.length < length ? undefined : 'huge';
-        if (!bytes || file.gap) continue;
-        file.hash = blobs.put(bytes);
-        file.sqlite = bytes.toString('latin1', 0, sqliteHeader.length) === sqliteHeader || undefined;
-      }
-    });
+    const store = (file: PathVersion, bytes?: Buffer) => {
+      file.gap = !bytes ? 'unreadable' : bytes.length < length ? undefined : 'huge';
+      if (!bytes || file.gap) return;
+      file.hash = blobs.put(bytes);
+      file.sqlite = bytes.toString('latin1', 0, sqliteHeader.length) === sqliteHeader || undefined;
+    };
+    for (let done = 0; done < some.length; await yieldIfDue()) {
+      const until = performance.now() + transactionMs;
+      done = blobs.together(() => {
+        let at = done;
+        for (const file of some.slice(done)) {
+          store(file, reads[at++]?.bytes);
+          if (performance.now() > until) break;
+        }
+        return at;
+      });
+    }
   }
   for (const file of files) if (file.gap) file.hash = stampHash(file);
 }

@@ -54,15 +54,20 @@ function keyAt(text: string, at: number): number {
   );
 }
 
+const slotOf = (key: number) => Math.imul(key, 0x9e3779b1) >>> 18;
+
 /** Replaces secret values by masks that name them. With no secrets, each method returns its argument at once. */
 export class Masker {
   /** A project may have thousands of lines of test keys, so one pass over a text finds those that are worth a search. */
   private readonly ends = new Map<number, { end: string; secret: Secret }[]>();
+  /** Which slots have a key in `ends`. It rules out nearly every position, several times faster than the map. */
+  private readonly slots = new Uint8Array(2 ** 14);
 
   constructor(private readonly secrets: readonly Secret[]) {
     for (const secret of secrets) {
       for (const end of [secret.value.slice(0, shortestPart), secret.value.slice(-shortestPart)]) {
         this.ends.set(keyAt(end, 0), [...(this.ends.get(keyAt(end, 0)) ?? []), { end, secret }]);
+        this.slots[slotOf(keyAt(end, 0))] = 1;
       }
     }
   }
@@ -71,7 +76,8 @@ export class Masker {
     if (this.secrets.length === 0) return [];
     const present = new Set<Secret>();
     for (let at = 0; at + shortestValue <= text.length; at++) {
-      const candidates = this.ends.get(keyAt(text, at));
+      const key = keyAt(text, at);
+      const candidates = this.slots[slotOf(key)] ? this.ends.get(key) : undefined;
       if (candidates) for (const { end, secret } of candidates) if (text.startsWith(end, at)) present.add(secret);
     }
     return [...present].flatMap((secret) => rangesOf(secret, text));

@@ -7,45 +7,17 @@ import { parseInWorker } from '../../concurrency/worker-calls.ts';
 import { firstProblem } from './data-formats.ts';
 import { runFilter } from './filter.ts';
 import { type DataFormat, dataFormatOf, parserFor, scriptFile } from './parsers.ts';
+import type { firstScriptProblem } from './script-syntax.ts';
 
 const maxCharacters = 2 ** 20;
-/** A longer data file is parsed in a worker. */
-const quickCharacters = 20_000;
+/** A longer file is parsed in a worker. */
+const quickCharacters = { data: 20_000, script: 60_000 };
 
 function syntaxError(file: string, line: number, column: number, message: string): Diagnosis {
   return {
     state: 'checked',
     errors: [{ file, line, ...(column > 0 && { column }), rule: 'syntax', severity: 'error', message }],
   };
-}
-
-/** Node's own `--check` knows neither types nor JSX. */
-async function checkScript(path: string, text: string): Promise<Diagnosis> {
-  const { parse } = await import('@babel/parser');
-  const typed = /\.[cm]?tsx?$/.test(path);
-  try {
-    parse(text, {
-      sourceType: 'unambiguous',
-      allowReturnOutsideFunction: true,
-      allowAwaitOutsideFunction: true,
-      allowUndeclaredExports: true,
-      attachComment: false,
-      plugins: [
-        'decorators-legacy',
-        'decoratorAutoAccessors',
-        ...(typed ? [['typescript', { dts: /\.d\.[cm]?ts$/.test(path) }] satisfies ['typescript', object]] : []),
-        ...(!typed && text.includes('@flow') ? (['flow'] as const) : []),
-        ...(!typed || path.endsWith('x') ? (['jsx'] as const) : []),
-      ],
-    });
-    return { state: 'checked', errors: [] };
-  } catch (error) {
-    const [, message, line, column] =
-      (error instanceof SyntaxError && /^(.*) \((\d+):(\d+)\)/s.exec(error.message)) || [];
-    return message
-      ? syntaxError(path, Number(line), Number(column) + 1, message)
-      : { state: 'unchecked', reason: String(error) };
-  }
 }
 
 interface Options {
@@ -55,12 +27,9 @@ interface Options {
   before?: string;
 }
 
-async function checkData(path: string, format: DataFormat, text: string, options: Options): Promise<Diagnosis> {
-  const [after, before] = [withLineFeeds(text), withLineFeeds(options.before ?? '')];
+async function diagnosisOf(path: string, parsing: ReturnType<typeof firstProblem>): Promise<Diagnosis> {
   try {
-    const problem = await (Math.max(after.length, before.length) > quickCharacters
-      ? parseInWorker<typeof firstProblem>('data-formats', [format, after, before], options.signal)
-      : firstProblem(format, after, before));
+    const problem = await parsing;
     if (problem === 'template') return { state: 'unchecked', reason: 'it is a template' };
     return problem
       ? syntaxError(path, problem.line, problem.column, problem.message)
@@ -68,6 +37,19 @@ async function checkData(path: string, format: DataFormat, text: string, options
   } catch (error) {
     return { state: 'unchecked', reason: messageOf(error) };
   }
+}
+
+async function parseData(format: DataFormat, text: string, options: Options) {
+  const [after, before] = [withLineFeeds(text), withLineFeeds(options.before ?? '')];
+  return Math.max(after.length, before.length) > quickCharacters.data
+    ? parseInWorker<typeof firstProblem>('data-formats', [format, after, before], options.signal)
+    : firstProblem(format, after, before);
+}
+
+async function parseScript(path: string, text: string, { signal }: Options) {
+  return text.length > quickCharacters.script
+    ? parseInWorker<typeof firstScriptProblem>('script-syntax', [path, text], signal)
+    : (await import('./script-syntax.ts')).firstScriptProblem(path, text);
 }
 
 /** The first syntax error in `text`, which is read as the language of the path's extension. */
@@ -78,9 +60,9 @@ export async function checkSyntax(
   options: Options,
 ): Promise<Diagnosis> {
   const format = dataFormatOf(path);
-  if (format) return checkData(path, format, text, options);
+  if (format) return diagnosisOf(path, parseData(format, text, options));
   if (text.length > maxCharacters) return { state: 'unchecked', reason: 'it is larger than 1 MiB' };
-  if (scriptFile.test(path)) return checkScript(path, text);
+  if (scriptFile.test(path)) return diagnosisOf(path, parseScript(path, text, options));
   const parser = parserFor(path);
   if (!parser) return { state: 'unchecked', reason: 'there is no syntax check for this kind of file' };
   // Version managers choose a program by files in the working folder, which an untrusted project must not decide.

@@ -20,10 +20,19 @@ export async function filesWith(checkout: Checkout, pattern: string, options: Se
 
 const wordCharacter = '[\\p{L}\\p{M}\\p{N}_$]';
 
-/** Where a name stands as a whole word. */
+const endsInWord = /[\p{L}\p{M}\p{N}_]$/u;
+const startsInWord = new RegExp(`^${wordCharacter}`, 'u');
+
+/** Where a name stands as a whole word. A pattern with Unicode's classes takes a millisecond to compile, so none is made. */
 export function occurrences(lines: string[], name: string): Position[] {
-  const pattern = new RegExp(`(?<![\\p{L}\\p{M}\\p{N}_])${literal(name)}(?!${wordCharacter})`, 'gu');
-  return lines.flatMap((text, line) => [...text.matchAll(pattern)].map(({ index }) => ({ line, character: index })));
+  const found: Position[] = [];
+  for (const [line, text] of name ? lines.entries() : []) {
+    for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+      const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at + name.length, at + name.length + 2)];
+      if (!endsInWord.test(before) && !startsInWord.test(after)) found.push({ line, character: at });
+    }
+  }
+  return found;
 }
 
 /** The word at a position, or the one that ends there. */

@@ -38,6 +38,8 @@ function placeholderIn(line: string): 'sure' | 'maybe' | undefined {
 /** Refuses a new comment such as `// ... rest of the file unchanged ...` where it takes the place of real lines. */
 export function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
   const [old = [], next = []] = [before, after].map((bytes) => new TextFile(bytes).text.split('\n'));
+  const isInPlace = (line: string, at: number) => line === old[at] || line === old[at + old.length - next.length];
+  if (!next.some((line, at) => !isInPlace(line, at) && placeholderIn(line))) return;
   const had = new Set(old.map((line) => line.trim()));
   const newPlaceholder = (line: string) => (had.has(line.trim()) ? undefined : placeholderIn(line));
   if (!next.some(newPlaceholder)) return;
