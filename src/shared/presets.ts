@@ -124,9 +124,9 @@ export const presets: Preset[] = [
   {
     name: 'bedrock',
     label: 'Amazon Bedrock',
-    baseUrl: 'https://bedrock-runtime.us-east-1.amazonaws.com',
+    baseUrl: 'https://bedrock-runtime.us-east-1.amazonaws.com/v1',
     api: 'bedrock',
-    addresses: /^https:\/\/bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com(\/v1)?$/,
+    addresses: /^https:\/\/bedrock-runtime\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com\/v1$/,
     catalogue: 'amazon-bedrock',
     keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
   },

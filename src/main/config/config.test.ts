@@ -93,6 +93,20 @@ test('a bad value is named and left out, and the rest applies', async () => {
   await expect(config.update('user', { theme: 'pink' })).rejects.toThrow('choose from system, light, dark');
 });
 
+test.for([{ mode: 'plann' }, { shell: 'sandbox' }, { maxCost: '$5' }, { disable: 5 }])(
+  'the wrong restriction %j means manual approval',
+  async (restriction) => {
+    const { config } = await configWith({ user: JSON.stringify({ approval: 'auto', ...restriction }) });
+    expect(config.settings.approval).toBe('manual');
+  },
+);
+
+test('a misspelled group does not switch the others back on, and a wrong theme restricts nothing', async () => {
+  const misspelled = await configWith({ user: '{"disable": ["webb", "shell", "gitt"]}' });
+  expect(misspelled.config.view()).toMatchObject({ settings: { disable: ['shell'] }, invalid: true });
+  expect((await configWith({ user: '{"approval": "auto", "theme": "pink"}' })).config.settings.approval).toBe('auto');
+});
+
 test('a value of the wrong type is read as it was meant', async () => {
   const user = {
     maxSteps: ' 12',

@@ -18,7 +18,10 @@ function removal(path: PropertyKey[]): Patch {
   return keys.reduceRight<Patch | null>((inner, key) => ({ [key]: inner }), null) ?? {};
 }
 
-/** A bad value is reported and left out. A broken file might have held stricter values, so it means `manual`. */
+/** The settings that limit what a session may do. */
+const restrictions = ['mode', 'shell', 'disable', 'sandbox', 'maxCost', 'hooks'];
+
+/** A bad value is reported and left out. A broken file or restriction was meant to be stricter, so it means `manual`. */
 export function readLayer(text: string | undefined, file: string): FileLayer {
   const layer: FileLayer = { values: {}, problems: [], invalid: false };
   if (text === undefined) return layer;
@@ -41,6 +44,13 @@ export function readLayer(text: string | undefined, file: string): FileLayer {
     const unknownKeys = issue.code === 'unrecognized_keys' ? issue.keys : undefined;
     report(unknownKeys ? `there is no setting "${[...path, unknownKeys[0]].join('.')}"` : describeIssue(issue));
     layer.invalid ||= !unknownKeys;
+    const [key, item] = path;
+    if (!unknownKeys && restrictions.includes(String(key))) layer.values = { ...layer.values, approval: 'manual' };
+    // The groups that are spelled right stay switched off.
+    if (key === 'disable' && Array.isArray(layer.values.disable)) {
+      layer.values = { ...layer.values, disable: layer.values.disable.toSpliced(Number(item), 1) };
+      continue;
+    }
     const without = merge(layer.values, removal([...path, ...(unknownKeys?.slice(0, 1) ?? [])]));
     // A key that is required cannot be removed alone, so its whole setting is removed.
     const unchanged = JSON.stringify(without) === JSON.stringify(layer.values);
@@ -70,11 +80,13 @@ export function onlyTightening(project: Patch, user: Patch): Patch {
 export function stack(layers: [Layer, Patch][]): Pick<SettingsView, 'settings' | 'origins'> {
   const origins: SettingsView['origins'] = {};
   let merged: Patch = {};
+  let defaultModel: string | undefined;
   for (const [layer, values] of layers) {
     merged = merge(merged, values);
+    if (layer !== 'session' && typeof values.model === 'string') defaultModel = values.model.trim();
     for (const [path, value] of leaves(values)) if (value !== undefined) origins[path.join('.')] = layer;
   }
-  return { settings: settingsSchema.parse(merged), origins };
+  return { settings: { ...settingsSchema.parse(merged), defaultModel }, origins };
 }
 
 /** A session's own settings. */

@@ -15,7 +15,8 @@ const modelKeys = Object.keys(modelSettings) as (keyof typeof modelSettings)[];
 export function openModel(settings: Settings, config: HomeAndEnv): Promise<Model> {
   const models = opened.get(config.env) ?? new Map<string, Promise<Model>>();
   opened.set(config.env, models);
-  const key = JSON.stringify([config.home, settings.download, ...modelKeys.map((name) => settings[name])]);
+  const { download, defaultModel } = settings;
+  const key = JSON.stringify([config.home, download, defaultModel, ...modelKeys.map((name) => settings[name])]);
   let model = models.get(key);
   if (!model) {
     model = openWithFallback(settings, config);

@@ -3,6 +3,7 @@ import { tempFolder } from '../../../e2e/support/project.ts';
 import { converse, refusal, says, startVendor } from '../../../e2e/support/vendor-server.ts';
 import { presets } from '../../shared/presets.ts';
 import { settingsSchema } from '../../shared/settings/index.ts';
+import { stack } from '../config/layers.ts';
 import { saveKey } from '../config/secrets.ts';
 import { loadProvider, published } from './hosted/catalogue.ts';
 import { apiKeyOf, describeServer, endpoint, headersFor, normalAddress, resolveModel } from './server.ts';
@@ -26,7 +27,7 @@ test.each([
   ['openai:gpt-5.6', {}, 'https://api.openai.com/v1 responses gpt-5.6'],
   ['gpt-5.6', { baseUrl: 'https://api.openai.com/v1', api: 'chat' }, 'https://api.openai.com/v1 chat gpt-5.6'],
   ['gemini:g', { providers: { gemini: { baseUrl: 'box:2' } } }, 'http://box:2/v1 chat g'],
-  ['bedrock:b', {}, 'https://bedrock-runtime.us-east-1.amazonaws.com bedrock b'],
+  ['bedrock:b', {}, 'https://bedrock-runtime.us-east-1.amazonaws.com/v1 bedrock b'],
   [
     'b',
     { baseUrl: 'bedrock-runtime.eu-west-1.amazonaws.com/openai/v1' },
@@ -76,6 +77,18 @@ describe('a key', () => {
     expect((await step()).text).toBe('ok');
     expect(await keyFor(vendor.url.replace('/v1', '/other/v1'), {}, machine.home)).toBeUndefined();
     expect(await keyFor(vendor.url, { TENON_API_KEY: 'given' }, machine.home)).toBe('given');
+  });
+
+  test("in TENON_API_KEY stays with the default model's vendor", async () => {
+    const machine = { home: tempFolder(), env: { TENON_API_KEY: 'for-claude', OPENAI_API_KEY: 'for-gpt' } };
+    const { settings } = stack([
+      ['user', { model: 'gpt-5' }],
+      ['launch', { model: 'claude-opus-5' }],
+      ['session', { model: 'grok-4' }],
+    ]);
+    const keyOf = (model) => apiKeyOf(resolveModel(model, { ...settings, model }, machine.env).server, machine);
+    const keys = await Promise.all(['claude-haiku-5', 'gpt-5', 'grok-4'].map(keyOf));
+    expect(keys).toEqual(['for-claude', 'for-gpt', undefined]);
   });
 
   test('cannot add a header', async () => {

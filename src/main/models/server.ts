@@ -1,5 +1,5 @@
 import { UsageError } from '../../shared/errors.ts';
-import { type Preset, presetNamed, presets } from '../../shared/presets.ts';
+import { isLocal, type Preset, presetNamed, presets } from '../../shared/presets.ts';
 import type { Settings } from '../../shared/settings/index.ts';
 import type { WireFormat } from '../../shared/settings/models.ts';
 import type { HomeAndEnv } from '../config/config.ts';
@@ -41,13 +41,17 @@ export function normalAddress(typed: string): string {
   }
   if (url.username || url.password) throw new UsageError('Give the key on its own, not inside the server address.');
   const path = url.pathname.replace(/\/+$/, '');
-  if (isAzure(url) && /^(\/openai)?$/.test(path)) return `${url.origin}/openai/v1`;
+  // An address with `api-version` is of Azure's older API, which is not under `/v1`.
+  if (isAzure(url) && !url.search && /^(\/openai)?$/.test(path)) return `${url.origin}/openai/v1`;
   return `${url.origin}${path ? path.replace(/\/(chat\/completions|responses|messages)$/, '') : '/v1'}${url.search}`;
 }
 
 /** `path` under the address, whose query (Azure's `api-version`) stays last. */
 export function endpoint({ baseUrl, api }: ModelServer, path: string): URL {
-  const url = new URL(api === 'gemini' ? baseUrl.replace(/\/openai$/, '') : baseUrl);
+  const url = new URL(baseUrl);
+  // Keys are filed under the address of a vendor's Chat Completions, and these formats are one level above that.
+  if (api === 'gemini') url.pathname = url.pathname.replace(/\/openai$/, '');
+  if (api === 'bedrock') url.pathname = url.pathname.replace(/\/v1$/, '');
   url.pathname = url.pathname.replace(/\/?$/, `/${path}`);
   return url;
 }
@@ -101,8 +105,7 @@ export function describeServer(name: string, provider: Provider, env: NodeJS.Pro
   const workspace = forAnthropic && env.ANTHROPIC_WORKSPACE_ID?.trim();
   return {
     name,
-    // Bedrock's paths have no version.
-    baseUrl: api === 'bedrock' ? normal.replace(/\/v1$/, '') : normal,
+    baseUrl: normal,
     api,
     vendor,
     catalogue: owner?.catalogue,
@@ -110,6 +113,14 @@ export function describeServer(name: string, provider: Provider, env: NodeJS.Pro
     headers: workspace ? { [workspaceHeader]: workspace, ...provider.headers } : provider.headers,
     keyVariables,
   };
+}
+
+/** The provider of a model that is named alone, with no `baseUrl`: its vendor, or else the only one that is set up. */
+function impliedProvider(model: string, { providers }: Settings): string | undefined {
+  const [only, another] = Object.keys(providers);
+  const [, prefix = ''] = /^([^:]+):./.exec(model) ?? [];
+  if (!model || isLocal(model) || Object.hasOwn(providers, prefix) || presetNamed(prefix)) return undefined;
+  return presets.find((preset) => preset.owns?.test(model))?.name ?? (another ? undefined : only);
 }
 
 /** The server that a value of the `model` setting means, and the id that it knows the model by. */
@@ -126,10 +137,8 @@ export function resolveModel(
   if (named) return { server: describeServer(prefix, named, env), id: rest };
   if (baseUrl) return { server: describeServer('', { baseUrl, api }, env), id: model };
 
-  const owner = presets.find((preset) => preset.owns?.test(model));
-  const [only] = providers.size === 1 ? providers.keys() : [];
-  const name = owner?.name ?? only;
-  if (!model || !name) {
+  const name = impliedProvider(model, settings);
+  if (!name) {
     throw new ModelError(
       'unconfigured',
       model
@@ -138,6 +147,8 @@ export function resolveModel(
     );
   }
   const server = describeServer(name, { api, ...providers.get(name) }, env);
+  // TENON_API_KEY is the default model's. A fallback, a bot or a session's own model must not take it to another vendor.
+  if ((impliedProvider(settings.defaultModel ?? '', settings) ?? name) !== name) return { server, id: model };
   return { server: { ...server, keyVariables: ['TENON_API_KEY', ...server.keyVariables] }, id: model };
 }
 

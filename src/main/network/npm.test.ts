@@ -19,7 +19,7 @@ function install(npmrc, { packages = [pinned('a')], env = {}, signal = new Abort
   const folder = tempFolder();
   const HOME = makeProject({ '.npmrc': npmrc });
   const keep = (path) => !path.endsWith('.c');
-  return installPackages(packages, folder, { env: { HOME, ...env }, signal, keep }).then(() => folder);
+  return installPackages(packages, folder, { env: { HOME, ...env }, signal, keep, received() {} }).then(() => folder);
 }
 
 test("packages come from the user's registries, and each token goes to its own", async () => {

@@ -19,6 +19,15 @@ export interface PinnedPackage {
   integrity: string;
 }
 
+interface Installing {
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** Whether a file of a package is wanted. */
+  keep(path: string): boolean;
+  /** Told of each piece that arrives. */
+  received(bytes: number): void;
+}
+
 const parallelDownloads = 6;
 
 /** npm's settings: its global file, the user's `.npmrc`, then the `npm_config_` variables. */
@@ -43,7 +52,7 @@ function npmSettings(env: NodeJS.ProcessEnv): Record<string, string> {
   return { ...Object.fromEntries([...read(globalFile), ...read(userFile)]), ...variables };
 }
 
-async function fetchTarball(pinned: PinnedPackage, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Buffer> {
+async function fetchTarball(pinned: PinnedPackage, { env, signal, received }: Installing): Promise<Buffer> {
   const { name, version, integrity } = pinned;
   const settings = npmSettings(env);
   // Registries and their tokens have the same keys in the library as in the file.
@@ -65,7 +74,10 @@ async function fetchTarball(pinned: PinnedPackage, env: NodeJS.ProcessEnv, signa
   const chunks: Uint8Array[] = [];
   try {
     const { body } = await registryFetch(`/${name}/-/${posix.basename(name)}-${version}.tgz`, options);
-    for await (const chunk of body) chunks.push(chunk as Uint8Array);
+    for await (const chunk of body) {
+      chunks.push(chunk as Uint8Array);
+      received(chunk.length);
+    }
   } catch (error) {
     const cause = messageOf(error).replace(/^request to .* reason: | - GET .*/gs, '');
     throw new Error(
@@ -78,29 +90,26 @@ async function fetchTarball(pinned: PinnedPackage, env: NodeJS.ProcessEnv, signa
   throw new Error(`${name} from ${registry.host} does not match its checksum.`);
 }
 
-/**
- * Unpacks exactly these packages into `folder`, from the user's npm registry. It needs no npm and runs no install script.
- * Files for which `keep` says no are left out.
- */
+/** Unpacks exactly these packages into `folder`, from the user's registry. It needs no npm and runs no script. */
 export async function installPackages(
   packages: PinnedPackage[],
   folder: string,
-  { env, signal, keep }: { env: NodeJS.ProcessEnv; signal: AbortSignal; keep(path: string): boolean },
+  installing: Installing,
 ): Promise<void> {
   const failed = new AbortController();
-  const stopped = AbortSignal.any([signal, failed.signal]);
+  const stopped = AbortSignal.any([installing.signal, failed.signal]);
   const waiting = [...packages];
   async function work() {
     for (let next = waiting.pop(); next && !stopped.aborted; next = waiting.pop()) {
       const cwd = join(folder, next.path);
       const file = `${cwd}.tgz`;
       await mkdir(cwd, { recursive: true });
-      await writeFile(file, await fetchTarball(next, env, stopped));
+      await writeFile(file, await fetchTarball(next, { ...installing, signal: stopped }));
       await extract({
         ...{ file, cwd, strip: 1, strict: true, preserveOwner: false },
         // Each piece is inflated on this thread.
         maxReadSize: 2 ** 18,
-        filter: (path, entry) => 'type' in entry && entry.type === 'File' && keep(path),
+        filter: (path, entry) => 'type' in entry && entry.type === 'File' && installing.keep(path),
       });
       await rm(file);
     }

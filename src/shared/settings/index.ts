@@ -50,7 +50,10 @@ export const settingsSchema = z.strictObject({
   ...extensionSettings,
 });
 
-export type Settings = z.output<typeof settingsSchema>;
+export type Settings = z.output<typeof settingsSchema> & {
+  /** The `model` of the files and flags, which a session, a bot or the fallback may have replaced. */
+  defaultModel?: string;
+};
 
 /** Lowest first. `launch` is flags and environment variables. */
 export type Layer = 'default' | 'user' | 'project' | 'launch' | 'session';
