@@ -36,7 +36,7 @@ export async function startRunner(
   return { process, send, messages: messagesIn(process.stdout, print) };
 }
 
-/** Electron's own program is no use: a packaged app refuses to run as Node. */
+/** Electron could act as Node, but it needs its whole folder, and the sandbox opens only the program. */
 async function findNode({ host }: Pick<Checkout, 'host'>): Promise<string> {
   const [node] = host.remote || process.versions.electron ? await host.which(['node']) : [process.execPath];
   if (!node) throw new Error('eval needs Node.js, and there is no node on the PATH.');

@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { startBrowserMirror } from '../../../../e2e/support/browser-mirror.ts';
 import { startCalls } from '../../../../e2e/support/calls.ts';
 import { freePort, serve } from '../../../../e2e/support/loopback.ts';
 import { findProgram, needs } from '../../../../e2e/support/needs.ts';
-import { makeProject, tempFolder, writeFiles } from '../../../../e2e/support/project.ts';
+import { tempFolder, writeFiles } from '../../../../e2e/support/project.ts';
 import { site } from '../../../../e2e/support/site.ts';
 
 const form = `<title>Shop</title><img src="/none.png">
@@ -103,11 +103,7 @@ describe.runIf(needs('chromium', 'zip') && process.platform === 'linux' && proce
   'with no browser',
   () => {
     test('Chromium is downloaded only once that is allowed', async () => {
-      const program = 'chrome-headless-shell-linux64/chrome-headless-shell';
-      const folder = makeProject({ [program]: `#!/bin/sh\nPATH='${process.env.PATH}' exec chromium "$@"\n` });
-      chmodSync(join(folder, program), 0o755);
-      execFileSync('zip', ['-r', 'browser.zip', '.'], { cwd: folder });
-      const mirror = await serve((_, response) => response.end(readFileSync(join(folder, 'browser.zip'))));
+      const mirror = await startBrowserMirror();
       const page = await serve((_, response) => response.end('<h1>Here</h1>'));
       const PATH = tempFolder('bin');
       symlinkSync(findProgram('sh'), join(PATH, 'sh'));
