@@ -196,7 +196,7 @@ class GuidedFix {
         maxOutputTokens: most.replyTokens,
         // A model that thinks first would use up its short reply on that.
         reasoningEffort: 'none',
-        // A small model goes on to explain, which takes several times as long as the code.
+        // A small model often goes on to explain, and each sentence takes seconds.
         isEnough: (text) => rewriteIn(text) !== undefined,
       })
       .finally(() => run.busy());

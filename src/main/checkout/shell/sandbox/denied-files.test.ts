@@ -23,6 +23,15 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('what a rule deni
     expect(await run('ln private/a.txt b; mv private c; cat b c/a.txt')).not.toContain(secret);
   });
 
+  test("can still be loaded by a program if it is an .env that Claude Code's settings deny", async () => {
+    const deny = ['Read(.env)', 'Read(private/**)'];
+    const own = { '.env': 'PORT=3000\n', '.claude/settings.json': JSON.stringify({ permissions: { deny } }) };
+    const { run } = await start([], { ...files, ...own, 'serve.sh': '. ./.env; echo port $PORT\n' });
+    expect(await run('sh serve.sh')).toContain('port 3000');
+    expect(await run('cat .env')).not.toContain('3000');
+    expect(await run('sh show.sh')).not.toContain(secret);
+  });
+
   test('is locked for a check, whether the model or the gate runs it', async () => {
     const { call, turn, events } = await start(
       ['Read(private/**)'],
