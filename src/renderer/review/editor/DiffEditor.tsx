@@ -96,7 +96,7 @@ export function DiffEditor(props: DiffEditorProps) {
 
   return (
     <>
-      <div ref={frame} className="editor" />
+      <div ref={frame} className="editor" data-new={original === '' || undefined} />
       {diff && <HunkBars editor={diff.getModifiedEditor()} starts={starts} bar={bar} />}
     </>
   );
