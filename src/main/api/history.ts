@@ -61,7 +61,7 @@ function describeOther(change: PathChange): string[] {
   if (isRef(change)) return [describeRef(change)];
   if (before === after) return [`${path}: mode ${(afterMode & 0o7777).toString(8)}`];
   return before === folderHash || after === folderHash
-    ? [`${path}/: ${after === folderHash ? 'made' : 'removed'}`]
+    ? [`${after === folderHash ? 'Created' : 'Removed'} the folder ${path}`]
     : [];
 }
 

@@ -61,7 +61,7 @@ export function Setup({ onDone }: { onDone?(): void }) {
         <div className="menu-label" aria-hidden>
           Your own
         </div>
-        <Tab id="local" icon={Cpu} label="Run on this computer" detail="No account, no other program" />
+        <Tab id="local" icon={Cpu} label="Run on this computer" detail="Needs no account" />
         <Tab {...anyServer} detail="An address and a key" />
         <div className="menu-label" aria-hidden>
           Providers
