@@ -120,6 +120,7 @@ test("Discord's event connection goes through the user's proxy", async () => {
   onTestFinished(() => [model, proxy].forEach((each) => void each.close()));
   const address = `127.0.0.1:${await proxy.listen()}`;
   const env = testEnv({ ...model.env, ...service.env, http_proxy: address, no_proxy: 'other.test' });
-  startGateway(['--allow', service.users.listed], { cwd: makeProject(), env });
+  const gateway = startGateway(['--allow', service.users.listed], { cwd: makeProject(), env });
   await soon(service.connected).toBe(true);
+  expect(await gateway.end()).toMatchObject({ code: 0 });
 });

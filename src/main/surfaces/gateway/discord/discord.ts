@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
 import {
   API,
   type APIActionRowComponent,
@@ -27,6 +28,7 @@ const { GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 const mostRows = 5;
 const mostInRow = 5;
 const longestThreadName = 80;
+const closingMs = 1000;
 const holdThreads = [ChannelType.GuildText, ChannelType.GuildAnnouncement];
 
 const badToken = "Discord does not know this token. Reset it on your application's Bot page.";
@@ -110,7 +112,8 @@ export async function openDiscord(token: string, address = 'https://discord.com/
         socket.connect().catch(reject);
       });
       await Promise.race([failed, signal.aborted || once(signal, 'abort')]);
-      await socket.destroy();
+      // While the library is still signing in, it connects again instead, and this never resolves.
+      await Promise.race([socket.destroy(), setTimeout(closingMs)]);
     },
     async send(chat, pieces, buttons) {
       const contents = discordMessages(pieces);
