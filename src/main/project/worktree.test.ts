@@ -261,6 +261,21 @@ describe('clean-up', () => {
     expect(await tree.remove()).toMatchObject({ done: false, lost: ['data'] });
   });
 
+  test('takes a file that was edited among dependencies or build output for work', async () => {
+    const uncommitted = { 'node_modules/a': 'a', 'build/old.js': '' };
+    const { tree, client } = await startWithWorktree({
+      files: { '.gitignore': 'build/\n*.log\n', 'build.sh': 'echo built > build/old.js' },
+      uncommitted,
+    });
+    await tree.run('echo work > build/notes.md; echo log > run.log; sh build.sh');
+    for (const path of ['build/deploy.sh', 'node_modules/b']) await tree.tool('write_file', { path, content: 'work' });
+    expect((await tree.merge()).leftOut).toEqual(
+      ['build/notes.md', 'build/deploy.sh', 'node_modules/b'].map((path) => `${path} (ignored by git)`),
+    );
+    await client.request('changes/undo', { session: tree.session });
+    expect((await tree.remove()).lost).toEqual(['build/notes.md', 'build/deploy.sh']);
+  });
+
   test('keeps the work as a branch, without dependencies or keys, and lets the session go on', async () => {
     const uncommitted = { 'node_modules/a': 'a', '.env': 'A=1' };
     const { tree, root, model } = await startWithWorktree({ files: { 'a.txt': 'one\n', 'old.txt': '' }, uncommitted });

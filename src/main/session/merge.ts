@@ -76,7 +76,7 @@ function reviewOf({ id, log, project }: Session, files: MergeFile[]): Map<string
 async function propose(session: Session, plan: MergePlan) {
   const [files, ignored] = await Promise.all([
     describeMerge(plan),
-    changedIgnoredFiles(session.project.main, plan.row),
+    changedIgnoredFiles(session.project.main, plan.checkouts.worktree, plan.row),
   ]);
   const leftOut = [...plan.leftOut, ...ignored.map((path) => ({ path, reason: 'ignored by git' }))];
   const proposal: MergeProposal = {

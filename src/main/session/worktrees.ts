@@ -49,7 +49,7 @@ async function workAtRisk(worktree: Worktree, keep: boolean): Promise<string[]> 
   const changed = [...files.filter((file) => !keep || file.worktree.hash), ...leftOut].map(({ path }) => path);
   const kept = new Set(keep ? await committableFiles({ host: main.host, root: foldersOf(row).top }) : []);
   const unkept = changed.filter((path) => !kept.has(posix.join(row.place.prefix, path)));
-  return [...unkept, ...(await changedIgnoredFiles(main, row))];
+  return [...unkept, ...(await changedIgnoredFiles(main, worktree.checkout, row))];
 }
 
 export async function removeWorktree(

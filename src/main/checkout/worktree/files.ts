@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import type { Entry } from '../../../shared/history.ts';
 import type { FileEntry } from '../../host/files.ts';
 import { sha256 } from '../../store/hash.ts';
 import { foldersOf, type WorktreeRow } from '../../store/worktrees.ts';
@@ -9,6 +10,7 @@ import { relocate } from '../copy/relocate.ts';
 import { filesOf } from '../files/files.ts';
 import { plainGit } from '../git/plain-git.ts';
 import { type Content, readContents } from '../history/contents.ts';
+import { historyOf } from '../history/history.ts';
 import { foldersAbove, isBelow, nameOf } from '../history/paths.ts';
 import { isBuildFile, isBuildFolder } from '../history/scan.ts';
 import { sameVersion } from '../history/versions.ts';
@@ -198,8 +200,20 @@ export async function changedFiles(main: Checkout, row: Located, also: string[] 
   });
 }
 
-/** The ignored files and folders that have been written since the start, apart from dependencies and build output. */
-export async function changedIgnoredFiles(main: Checkout, row: Located): Promise<string[]> {
+/** Those of the `wanted` files that an edit, a save or a command that names them has written, if the project's differ. */
+async function editedFiles(main: Checkout, worktree: Checkout, wanted: (path: string) => boolean): Promise<string[]> {
+  const pathsOf = ({ kind, title, changes }: Entry) => {
+    const written = changes.map(({ path }) => path);
+    if (kind === 'command') return written.filter((path) => !isBuildFile(path) && title.includes(nameOf(path)));
+    return kind === 'edit' || (kind === 'user' && title.startsWith('Saved ')) ? written : [];
+  };
+  const paths = [...new Set(historyOf(worktree).entries().flatMap(pathsOf))].filter(wanted);
+  const [own, theirs] = await Promise.all([worktree, main].map((side) => readContents(side, paths, new Set())));
+  return paths.filter((path) => own?.get(path)?.bytes && own.get(path)?.hash !== theirs?.get(path)?.hash);
+}
+
+/** The ignored files and folders that have been written since the start. Dependencies and build output count only if edited. */
+export async function changedIgnoredFiles(main: Checkout, worktree: Checkout, row: Located): Promise<string[]> {
   const { host } = main;
   const { top } = foldersOf(row);
   const [{ ignored, tracked }, { copied, later, madeAt }, [mark]] = await Promise.all([
@@ -213,11 +227,16 @@ export async function changedIgnoredFiles(main: Checkout, row: Located): Promise
     kind === 'file' && (mtimeMs > madeAt || ctimeMs > copiedAt) && !isBuildFile(path);
   const known = new Set(tracked);
   const paths = [...ignored, ...copied, ...later].filter((path) => !known.has(path));
-  const changed: string[] = [];
+  const [changed, unchanged]: [string[], Set<string>] = [[], new Set()];
   for (const entry of await entriesAt(main, top, paths)) {
     const isEntered = entry.kind === 'folder' && !isBuildFolder(entry.path);
     const inside = isEntered ? await host.scan(`${top}/${entry.path}`, { limit: 100_000 }) : [entry];
     if (inside.some(isNewer)) changed.push(posix.relative(`/${row.place.prefix}`, `/${entry.path}`));
+    else unchanged.add(entry.path);
   }
-  return changed;
+  const isPassedOver = (path: string) => !known.has(path) && (unchanged.has(path) || isBelow(path, unchanged));
+  return [
+    ...changed,
+    ...(await editedFiles(main, worktree, (path) => isPassedOver(posix.join(row.place.prefix, path)))),
+  ];
 }
