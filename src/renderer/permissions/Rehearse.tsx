@@ -8,10 +8,15 @@ import { attempt, toast } from '../state/toasts.ts';
 import { Button } from '../ui/Button.tsx';
 import { Tooltip } from '../ui/Overlays.tsx';
 
+/** By project. An offer that came after its card would move the buttons under the pointer. */
+const lastKnown = new Map<string | undefined, SandboxState>();
+
 /** Absent until it has been tried, which happens only if it is `wanted`. */
 export function useRehearsal(wanted = true): SandboxState | undefined {
   const workspace = useProjectId();
-  return useRequest('shell/rehearsal', workspace && wanted ? { workspace } : undefined).data;
+  const { data } = useRequest('shell/rehearsal', workspace && wanted ? { workspace } : undefined);
+  if (data) lastKnown.set(workspace, data);
+  return wanted ? lastKnown.get(workspace) : undefined;
 }
 
 export async function toggleRehearsal() {
