@@ -129,6 +129,15 @@ describe('staging and committing', () => {
     expect(git(root, 'show', ':f')).toBe('q\no\np\n');
   });
 
+  test('files that are discarded together each get their own line endings, whatever their names', async () => {
+    const stored = { 'é 1.bat': 'a\nb\n', empty: '', 'two.bat': 'c\n', ' odd': 'd', last: 'e\n\n' };
+    const root = makeRepository({ ...stored, '.gitattributes': '*.bat eol=crlf\n' });
+    writeFiles(root, Object.fromEntries(Object.keys(stored).map((path) => [path, 'changed'])));
+    const { files, read } = await open(root);
+    await files('discard');
+    expect(Object.keys(stored).map(read)).toEqual(['a\r\nb\r\n', '', 'c\r\n', 'd', 'e\n\n']);
+  });
+
   test('discarding puts back what is staged, and undo brings back every kind of file', async () => {
     const root = makeRepository({
       a: 'one\n',

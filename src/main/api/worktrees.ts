@@ -22,12 +22,16 @@ export default subject(worktreeRequests, {
 
   'worktrees/attempts': async ({ session }, engine) => listAttempts(await engine.session(session)),
 
-  'worktrees/list': ({ workspace }, { store, sessions }) =>
-    store.worktrees.list(workspace).flatMap((row) => {
-      const [latest] = sessions.inWorktree(row.id);
-      const session = latest && { id: latest.id, title: latest.title };
-      return row.state === 'present' ? { ...worktreeSummary(row), workspace: row.workspace, session } : [];
-    }),
+  'worktrees/list': ({ workspace }, { store, sessions }) => {
+    const oldestFirst = store.sessions.list(workspace).sort((a, b) => a.createdAt - b.createdAt);
+    const latestIn = new Map(oldestFirst.map((row) => [row.worktree, row]));
+    return store.worktrees.list(workspace).flatMap((row) => {
+      if (row.state !== 'present') return [];
+      const latest = latestIn.get(row.id);
+      const session = latest && { id: latest.id, title: latest.title || sessions.summary(latest).title };
+      return { ...worktreeSummary(row), workspace: row.workspace, session };
+    });
+  },
 
   'worktrees/size': async ({ worktree }, { sessions }) => worktreeSize(await sessions.worktree(worktree)),
 

@@ -1,5 +1,5 @@
 import type { ChangeList, TurnState } from '../../shared/changes.ts';
-import { checkpointOf, fewOf } from '../../shared/history.ts';
+import { checkpointOf, type Entry, fewOf } from '../../shared/history.ts';
 import type { Checkout } from '../checkout/checkout.ts';
 import { type Group, stateOf, turnsOf, uncoveredIn } from '../checkout/history/groups.ts';
 import { historyOf } from '../checkout/history/history.ts';
@@ -19,11 +19,19 @@ export async function completeHistory(checkout: Checkout, store: Store, options?
   return history;
 }
 
+const loggedEntries = (events: Session['events']) =>
+  events.flatMap((event) => (event.type === 'changed' ? (event.entry ?? entryIdAt(event.at)) : []));
+
+/** What is known from a session's first entry on. Earlier entries, which may be many, say nothing of its turns. */
+export function revisionsSince({ id, events }: Pick<Session, 'id' | 'events'>, entries: readonly Entry[]): Revisions {
+  const [firstLogged = '~'] = loggedEntries(events).sort();
+  const first = entries.findIndex((entry) => entry.source?.session === id || entry.id >= firstLogged);
+  return new Revisions(first < 0 ? [] : entries.slice(first));
+}
+
 /** A session's turns in the history, or just one. A fork also has those of the session that it was forked from. */
 export function turnsIn({ id, events }: Pick<Session, 'id' | 'events'>, known: Revisions, turn?: number): Group[] {
-  const logged = new Set(
-    events.flatMap((event) => (event.type === 'changed' ? (event.entry ?? entryIdAt(event.at)) : [])),
-  );
+  const logged = new Set(loggedEntries(events));
   const isOwn = ({ source, entries }: Group) => source?.session === id || entries.some((entry) => logged.has(entry.id));
   return turnsOf(known).filter((group) => (turn === undefined || group.source?.turn === turn) && isOwn(group));
 }
@@ -35,7 +43,7 @@ export function revisionsIn(groups: Group[], known: Revisions): Revision[] {
 }
 
 async function revisionsOf(session: Session, jobs: boolean): Promise<Revisions> {
-  return new Revisions((await completeHistory(session.checkout, session.log.store, { jobs })).entries());
+  return revisionsSince(session, (await completeHistory(session.checkout, session.log.store, { jobs })).entries());
 }
 
 export async function turnStates(session: Session): Promise<TurnState[]> {

@@ -19,7 +19,7 @@ import { type Restored, reapplying, restore, type Selection, selectGroup } from 
 import { isInPlace, Revisions } from '../checkout/history/revisions.ts';
 import type { Run } from '../pipeline/run.ts';
 import type { Store } from '../store/store.ts';
-import { completeHistory, revisionsIn, turnsIn } from './changes.ts';
+import { completeHistory, revisionsIn, revisionsSince, turnsIn } from './changes.ts';
 import { checkRewind } from './log.ts';
 import type { Session } from './session.ts';
 import { noteOf, openingOf, restorationOf } from './undo-messages.ts';
@@ -39,9 +39,14 @@ export const scopeOf = (session: Session, turn?: number): Scope => ({
   findSession: async () => session,
 });
 
-async function revisionsOf({ checkout, store }: Scope): Promise<Revisions> {
+function knownIn(checkout: Checkout, session: Session | undefined): Revisions {
+  const entries = historyOf(checkout).entries();
+  return session ? revisionsSince(session, entries) : new Revisions(entries);
+}
+
+async function revisionsOf({ checkout, store, session }: Scope): Promise<Revisions> {
   const history = await completeHistory(checkout, store);
-  return history.exclusively(async () => new Revisions(history.entries()));
+  return history.exclusively(async () => knownIn(checkout, session));
 }
 
 const nothingTo = (direction: Direction, { session }: Scope) =>
@@ -66,7 +71,7 @@ const again = (groups: Group[], group: Group) =>
   groups.find(({ key }) => key === group.key) ?? { ...group, revisions: [] };
 
 function aboutTurn(checkout: Checkout, session: Session | undefined, turn: Group | undefined) {
-  const now = turn && again(turnsOf(new Revisions(historyOf(checkout).entries())), turn);
+  const now = turn && again(turnsOf(knownIn(checkout, session)), turn);
   return { session: session?.id, turn: turn?.source?.turn, state: now && stateOf(now).state };
 }
 

@@ -14,10 +14,9 @@ export class DraftTable {
   }
 
   list(owner?: string): StoredDraft[] {
-    return this.sql<StoredDraft & { value: string }>(
-      'SELECT owner, key, value FROM drafts WHERE owner = coalesce(?, owner)',
-    )
-      .all(owner ?? null)
+    const [condition, ...values] = owner === undefined ? ['true'] : ['owner = ?', owner];
+    return this.sql<StoredDraft & { value: string }>(`SELECT owner, key, value FROM drafts WHERE ${condition}`)
+      .all(...values)
       .map((row) => ({ ...row, value: JSON.parse(row.value) }));
   }
 

@@ -68,10 +68,10 @@ export class EventTable {
   /** The last word of the checks, unless files have been written since. */
   verdict(session: string): CheckVerdict | undefined {
     const last = this.sql<CheckVerdict | null>(
-      `SELECT event ->> 'verdict' FROM events WHERE session = ? AND (type IN (SELECT value FROM json_each(?))
+      `SELECT event ->> 'verdict' FROM events WHERE session = ? AND (type IN ('${writeTypes.join("', '")}')
        OR type IN ('checked', 'turn_ended') AND event ->> 'verdict' IS NOT NULL) ORDER BY seq DESC LIMIT 1`,
     );
-    return last.pluck().get(session, JSON.stringify(writeTypes)) ?? undefined;
+    return last.pluck().get(session) ?? undefined;
   }
 
   /** In US dollars. */

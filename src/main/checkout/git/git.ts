@@ -18,6 +18,8 @@ export interface GitContext {
   /** More variables for git, and the paths that they name. */
   readonly env?: Record<string, string>;
   readonly readable?: string[];
+  /** What git reads on stdin. */
+  readonly input?: string;
   /** Git runs in the sandbox or not at all. */
   readonly onlyConfined?: boolean;
 }
@@ -29,7 +31,7 @@ const onlyReading = [
 
 /** Reading needs no approval, so it starts no program that git's settings name, except the filters that it needs. */
 async function startReading(context: GitContext, [verb = '', ...args]: string[]): Promise<Process> {
-  const { checkout, settings, top, env, readable, onlyConfined } = context;
+  const { checkout, settings, top, env, readable, onlyConfined, input } = context;
   const shell = shellOf(checkout);
   const { trusted } = checkout.config;
   const [program, { temporary }] = await Promise.all([findGit(checkout), shell.sandbox.folders()]);
@@ -41,7 +43,7 @@ async function startReading(context: GitContext, [verb = '', ...args]: string[])
   ];
   // Looking into a submodule would start its filters.
   const options = !trusted && ['status', 'diff'].includes(verb) ? ['--ignore-submodules=dirty'] : [];
-  return shell.spawn({
+  const process = await shell.spawn({
     program,
     args: ['--no-optional-locks', ...overrides.flatMap((setting) => ['-c', setting]), verb, ...options, ...args],
     cwd: top,
@@ -52,7 +54,10 @@ async function startReading(context: GitContext, [verb = '', ...args]: string[])
     orUnconfined: true,
     onlyConfined,
     settings,
+    stdin: input !== undefined,
   });
+  process.stdin?.on('error', () => {}).end(input);
+  return process;
 }
 
 function requireSuccess({ code, output, timedOut }: Followed, signal: AbortSignal): void {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Sides } from '../../../shared/changes.ts';
 import { messageOf } from '../../../shared/errors.ts';
 import { formatSize } from '../../../shared/format.ts';
@@ -33,6 +34,32 @@ export async function storedSide(
   const mode = Number.parseInt(object.mode, 8);
   const form = isLinkMode(mode) ? ['blob'] : ['--filters', `--path=${decodeName(from)}`];
   return { mode, bytes: await readGitBytes(repository, ['cat-file', ...form, object.id], maxBytes) };
+}
+
+/** As `storedSide` of each one's `before`, with one git for all. What that cannot give is left out. */
+export async function storedSides(repository: OpenRepository, entries: GitEntry[]): Promise<Map<GitEntry, FileSide>> {
+  const plain = entries.flatMap((entry) => {
+    const { before, path, from = path } = entry;
+    const isPlain = before?.mode.startsWith('100') && !/^\s|[\r\n]/.test(from);
+    return before && isPlain
+      ? { entry, mode: Number.parseInt(before.mode, 8), line: `${before.id} ${decodeName(from)}\n` }
+      : [];
+  });
+  const sides = new Map<GitEntry, FileSide>();
+  if (plain.length < 2) return sides;
+  // The size that git would print is the one before its filters, so a random line marks where each file starts.
+  const mark = randomUUID();
+  const input = plain.map(({ line }) => line).join('');
+  const printed = await readGitBytes({ ...repository, input }, ['cat-file', '--filters', `--batch=${mark}`]).catch(() =>
+    Buffer.alloc(0),
+  );
+  const [missing, ...texts] = printed.toString('latin1').split(`${mark}\n`);
+  if (missing || texts.length !== plain.length) return sides;
+  for (const [at, { entry, mode }] of plain.entries()) {
+    const bytes = Buffer.from(texts[at]?.slice(0, -1) ?? '', 'latin1');
+    if (bytes.length <= limits.editableFileBytes) sides.set(entry, { mode, bytes });
+  }
+  return sides;
 }
 
 /** A symlink stands for itself. */

@@ -7,7 +7,7 @@ import type { FileChange } from '../changes/change.ts';
 import { isSecretFile } from '../files/secret-files.ts';
 import { TextFile } from '../files/text-file.ts';
 import { decodeName, type GitEntry, type GitObject } from './porcelain.ts';
-import { diskSide, type FileSide, readSides, sidesVersion, storedSide } from './sides.ts';
+import { diskSide, type FileSide, readSides, sidesVersion, storedSide, storedSides } from './sides.ts';
 import { fileOf, type OpenRepository, readEntries } from './status.ts';
 import { runGit } from './user-git.ts';
 
@@ -114,7 +114,7 @@ function restoredMode(stored: FileSide, now: FileSide | undefined): number {
   return stored.mode & 0o100 ? now.mode | ((now.mode & 0o444) >> 2) : now.mode & ~0o111;
 }
 
-async function discardFile(repository: OpenRepository, entry: GitEntry): Promise<FileChange[]> {
+async function discardFile(repository: OpenRepository, entry: GitEntry, known?: FileSide): Promise<FileChange[]> {
   const { path, from = path } = fileOf(repository, entry);
   const change = async (place: string, stored?: FileSide): Promise<FileChange> => {
     const now = await diskSide(repository, place);
@@ -123,7 +123,7 @@ async function discardFile(repository: OpenRepository, entry: GitEntry): Promise
   };
   try {
     if (entry.submodule) throw new Error('It is a repository of its own.');
-    const restored = await change(from, await storedSide(repository, entry, entry.before));
+    const restored = await change(from, known ?? (await storedSide(repository, entry, entry.before)));
     return from === path ? [restored] : [restored, await change(path)];
   } catch (error) {
     throw new Error(`${path} cannot be discarded here, so nothing was. ${messageOf(error)}`);
@@ -137,9 +137,10 @@ export async function planDiscard(repository: OpenRepository, selection: GitSele
     return [{ path: selection.path, before: after.bytes, after: withoutHunk() }];
   }
   const entries = select(repository, (await readEntries(repository)).unstaged, selection);
+  const stored = await storedSides(repository, entries);
   const changes: FileChange[] = [];
   for (let at = 0; at < entries.length; at += readsAtOnce) {
-    const batch = entries.slice(at, at + readsAtOnce).map((entry) => discardFile(repository, entry));
+    const batch = entries.slice(at, at + readsAtOnce).map((entry) => discardFile(repository, entry, stored.get(entry)));
     changes.push(...(await Promise.all(batch)).flat());
   }
   return changes;

@@ -23,18 +23,17 @@ function* positionsOf(part: string, text: string) {
 
 const isCut = (character: string | undefined) => character === undefined || '\r\n…'.includes(character);
 
-/** Where the value is: whole, or with its end or its start cut off. */
-function rangesOf({ value, label }: Secret, text: string): Range[] {
-  const [head, tail] = [value.slice(0, shortestPart), value.slice(-shortestPart)];
+/** Where the value is, if one `end` of it is `at` that place: whole, or with its other side cut off. */
+function rangesAt({ value, label }: Secret, end: string, text: string, at: number): Range[] {
   const ranges: Range[] = [];
-  for (const from of positionsOf(head, text)) {
-    let length = head.length;
-    while (length < value.length && text[from + length] === value[length]) length++;
-    if (length === value.length || isCut(text[from + length])) ranges.push({ from, to: from + length, label });
+  if (value.startsWith(end)) {
+    let { length } = end;
+    while (length < value.length && text[at + length] === value[length]) length++;
+    if (length === value.length || isCut(text[at + length])) ranges.push({ from: at, to: at + length, label });
   }
-  for (const at of positionsOf(tail, text)) {
-    const to = at + tail.length;
-    let length = tail.length;
+  if (value.endsWith(end)) {
+    const to = at + end.length;
+    let { length } = end;
     while (length < value.length && text[to - length - 1] === value.at(-length - 1)) length++;
     if (isCut(text[to - length - 1])) ranges.push({ from: to - length, to, label });
   }
@@ -58,29 +57,32 @@ const slotOf = (key: number) => Math.imul(key, 0x9e3779b1) >>> 18;
 
 /** Replaces secret values by masks that name them. With no secrets, each method returns its argument at once. */
 export class Masker {
-  /** A project may have thousands of lines of test keys, so one pass over a text finds those that are worth a search. */
-  private readonly ends = new Map<number, { end: string; secret: Secret }[]>();
-  /** Which slots have a key in `ends`. It rules out nearly every position, several times faster than the map. */
-  private readonly slots = new Uint8Array(2 ** 14);
+  /** A project may have thousands of lines of test keys, so one pass over a text looks up their two ends. */
+  private readonly ends = new Map<string, Secret[]>();
+  /** For the first characters of an end, a bit for each length that such ends have. It rules out nearly every position. */
+  private readonly slots = new Uint16Array(2 ** 14);
 
   constructor(private readonly secrets: readonly Secret[]) {
     for (const secret of secrets) {
-      for (const end of [secret.value.slice(0, shortestPart), secret.value.slice(-shortestPart)]) {
-        this.ends.set(keyAt(end, 0), [...(this.ends.get(keyAt(end, 0)) ?? []), { end, secret }]);
-        this.slots[slotOf(keyAt(end, 0))] = 1;
+      for (const end of new Set([secret.value.slice(0, shortestPart), secret.value.slice(-shortestPart)])) {
+        if (!this.ends.get(end)?.push(secret)) this.ends.set(end, [secret]);
+        const slot = slotOf(keyAt(end, 0));
+        this.slots[slot] = (this.slots[slot] ?? 0) | (1 << end.length);
       }
     }
   }
 
   private rangesIn(text: string): Range[] {
     if (this.secrets.length === 0) return [];
-    const present = new Set<Secret>();
+    const ranges: Range[] = [];
     for (let at = 0; at + shortestValue <= text.length; at++) {
-      const key = keyAt(text, at);
-      const candidates = this.slots[slotOf(key)] ? this.ends.get(key) : undefined;
-      if (candidates) for (const { end, secret } of candidates) if (text.startsWith(end, at)) present.add(secret);
+      const lengths = this.slots[slotOf(keyAt(text, at))] ?? 0;
+      for (let length = shortestValue; lengths >> length > 0 && at + length <= text.length; length++) {
+        const end = lengths & (1 << length) ? text.slice(at, at + length) : '';
+        for (const secret of this.ends.get(end) ?? []) ranges.push(...rangesAt(secret, end, text, at));
+      }
     }
-    return [...present].flatMap((secret) => rangesOf(secret, text));
+    return ranges;
   }
 
   /** The parts of a text that would be masked. */

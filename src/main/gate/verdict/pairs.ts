@@ -51,15 +51,18 @@ export class TestIndex {
       const theirs = other.get(id);
       const free = new Set(theirs);
       const mayBe = (one: RanTest, two: RanTest) => !one.file || !two.file || one.file === two.file;
-      const rules: ((one: RanTest, two: RanTest, index: number) => boolean)[] = [
-        (one, two, index) => own.length === theirs.length && two === theirs[index] && mayBe(one, two),
-        (one, two) => one.outcome === two.outcome && mayBe(one, two),
-        mayBe,
+      const firstFree = (fits: (other: RanTest) => boolean) => {
+        for (const other of free) if (fits(other)) return other;
+      };
+      const rules: ((test: RanTest, index: number) => RanTest | undefined)[] = [
+        (_, index) => (own.length === theirs.length ? theirs[index] : undefined),
+        (test) => firstFree((other) => test.outcome === other.outcome && mayBe(test, other)),
+        (test) => firstFree((other) => mayBe(test, other)),
       ];
-      for (const fits of rules) {
+      for (const choose of rules) {
         for (const [index, test] of own.entries()) {
-          const partner = pairs.has(test) ? undefined : [...free].find((each) => fits(test, each, index));
-          if (partner && free.delete(partner)) pairs.set(test, partner);
+          const partner = pairs.has(test) ? undefined : choose(test, index);
+          if (partner && mayBe(test, partner) && free.delete(partner)) pairs.set(test, partner);
         }
       }
     }
