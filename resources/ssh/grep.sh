@@ -1,16 +1,24 @@
 # Searching without ripgrep, on the other machine. Tenon applies the ignore files to what this prints.
-# Usage: sh -c SCRIPT sh START NAME OPTION PCRE ERE ERE_FLAGS FIND_TEST…  With no PCRE, files are only listed.
+# Usage: sh -c SCRIPT sh START NAME OPTION PCRE ERE ERE_FLAGS UNIT FIND_TEST…  With no PCRE, files are only listed.
+# UNIT is `bytes`, `characters`, or `either` for a pattern that can do without a grep that knows UTF-8.
 # With an empty START, the files to search take the place of FIND_TEST.
-start=$1 name=$2 option=$3 pcre=$4 ere=$5 flags=$6
-shift 6
+start=$1 name=$2 option=$3 pcre=$4 ere=$5 flags=$6 unit=$7
+shift 7
 export LC_ALL=C
+locale=C
 
 if [ -n "$pcre" ]; then
-  if echo a | grep -qP a 2>/dev/null; then pattern=$pcre flags=-P
-  elif [ -n "$ere" ]; then pattern=$ere
-  else echo 'The grep on that machine cannot do this pattern. Use a simpler one, or install ripgrep there.' >&2 && exit 2
+  for one in C.UTF-8 en_US.UTF-8; do
+    [ "$unit" != bytes ] && printf '\303\251\n' | LC_ALL=$one grep -qx . 2>/dev/null && locale=$one && break
+  done
+  [ "$locale" = C ] || pcre="(*UCP)$pcre"
+  if [ "$locale" = C ] && [ "$unit" = characters ]; then pattern=''
+  elif echo a | LC_ALL=$locale grep -qP a 2>/dev/null; then pattern=$pcre flags=-P
+  else pattern=$ere
   fi
-  echo | grep -q "$flags" -e "$pattern"
+  [ -n "$pattern" ] ||
+    { echo 'The grep on that machine cannot do this pattern. Use a simpler one, or install ripgrep there.' >&2 && exit 2; }
+  echo | LC_ALL=$locale grep -q "$flags" -e "$pattern"
   [ $? -le 1 ] || exit 2
 fi
 exec 2>/dev/null
@@ -35,11 +43,11 @@ fi
 if [ -z "$pcre" ]; then
   files "$@"
 else
-  files "$@" | tr '\n' '\000' | xargs -0 grep -lI "$flags" -e "$pattern" /dev/null | while IFS= read -r file; do
-    # BusyBox takes -I and does nothing with it.
-    [ "$flags" = -P ] || [ "$(head -c 8192 "$file" | tr -cd '\000' | wc -c)" -eq 0 ] || continue
+  files "$@" | tr '\n' '\000' | LC_ALL=$locale xargs -0 grep -la "$flags" -e "$pattern" /dev/null | while IFS= read -r file; do
+    # BusyBox does nothing with -I, and for GNU it also leaves out text that is not UTF-8.
+    [ "$(head -c 8192 "$file" | tr -cd '\000' | wc -c)" -eq 0 ] || continue
     printf '%s\n' "$file"
-    grep -nI $option "$flags" -e "$pattern" "$file" | cut -b 1-1700
+    LC_ALL=$locale grep -na $option "$flags" -e "$pattern" "$file" | cut -b 1-1700
   done
 fi
 exit 0

@@ -7,6 +7,7 @@ import { buffer, text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { needs } from '../../../e2e/support/needs.ts';
 import { makeProject, tempFolder, testEnv, writeFiles } from '../../../e2e/support/project.ts';
+import { withPrograms } from '../../../e2e/support/shell.ts';
 import { busyBoxOnly, confinedSessions, hasSshd, startSshd } from '../../../e2e/support/sshd.ts';
 import { sha256 } from '../store/hash.ts';
 import type { Host } from './host.ts';
@@ -44,10 +45,13 @@ const hosts = [
   { name: 'this computer', open: async () => ({ host: localHost(testEnv(secrets), tempFolder()), stop() {} }) },
   { name: 'SSH', open: () => overSsh({}) },
   { name: 'SSH with only BusyBox there', open: () => overSsh(busyBoxOnly()) },
-  { name: 'SSH with bash as /bin/sh, and no privileges', open: () => overSsh({}, [confinedSessions(bashAsSh)]) },
+  {
+    name: 'SSH with bash as /bin/sh, no ripgrep and no privileges',
+    open: () => overSsh(withPrograms({ rg: 'exit 1' }), [confinedSessions(bashAsSh)]),
+  },
 ].slice(0, hasSshd() && needs('busybox', 'bwrap') ? undefined : 1);
 
-describe.each(hosts)('a host: $name', ({ open }) => {
+describe.each(hosts)('a host: $name', ({ name, open }) => {
   let host: Host;
   let stop: () => void;
   beforeAll(async () => {
@@ -324,6 +328,18 @@ describe.each(hosts)('a host: $name', ({ open }) => {
       expect(await lines('\\([\\w\\-\\]]+\\)', { path })).toEqual(['a.ts 2']);
       expect(await lines('-b', { path })).toEqual(['a.ts 2']);
       await expect(lines('(')).rejects.toThrow(/regex|parenthes|pattern/i);
+    });
+
+    it('matches characters and not bytes, or says that it cannot', async () => {
+      const root = makeProject({ a: 'CAFÉS\ncafééé\ncafès\nПривет мир\n' });
+      const find = (pattern: string) => lines(pattern, { root });
+      expect(await find('(?i)cafés')).toEqual(['a 1']);
+      expect(await find('(?i)^пРИВЕТ')).toEqual(['a 4']);
+      expect(await find('fé{3}$')).toEqual(['a 2']);
+      const needCharacters = () => Promise.all(['caf[èö]s', '\\bмир\\b'].map(find));
+      if (name.includes('BusyBox')) return expect(find('caf[èö]s')).rejects.toThrow('cannot do this pattern');
+      expect(await needCharacters()).toEqual([['a 3'], ['a 4']]);
+      expect([await find('^caf.s'), await find('^\\w+ \\w+$')]).toEqual([['a 3'], ['a 4']]);
     });
   });
 

@@ -37,7 +37,7 @@ export interface Hit {
   context?: true;
 }
 
-export type Stamp = Pick<Stat, 'size' | 'mtimeMs'>;
+export type Stamp = Pick<Stat, 'size' | 'mtimeMs' | 'ctimeMs'>;
 
 /** Searches honour ignore files and never follow a symlink. Results come in batches; leaving the loop ends the search. */
 export interface HostSearch {

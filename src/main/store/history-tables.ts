@@ -107,9 +107,12 @@ export class SnapshotTable<State, Row extends { path: string; hash: string }, Co
     return text === undefined ? undefined : JSON.parse(text);
   }
 
-  rows(): Row[] {
-    const all = this.store.sql<string>('SELECT version FROM versions WHERE checkout = ?').pluck();
-    return JSON.parse(`[${all.all(this.checkout)}]`);
+  /** In order of path. */
+  rows(after: string, limit: number): Row[] {
+    const page = this.store.sql<string>(
+      'SELECT version FROM versions WHERE checkout = ? AND path > ? ORDER BY path LIMIT ?',
+    );
+    return JSON.parse(`[${page.pluck().all(this.checkout, after, limit)}]`);
   }
 
   row(path: string): Row | undefined {

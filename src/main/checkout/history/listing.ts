@@ -92,13 +92,9 @@ export class Lister {
   }
 
   /** Starts again from a snapshot that another process has stored. */
-  forget(paths: Iterable<string>, scope: ScopeState): void {
+  forget(): void {
     this.ignores = undefined;
     this.hidden = new Set();
-    this.notice(
-      [...paths].map((path) => ({ path })),
-      scope,
-    );
   }
 
   notice(files: { path: string }[], scope: ScopeState): void {

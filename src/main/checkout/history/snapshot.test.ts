@@ -147,6 +147,17 @@ test('past the size limit the largest files go unstored, and past the time limit
   expect(await late.change({}, ['b'])).toEqual({ files: ['b'], uncovered: [] });
 });
 
+test('a first scan that is never committed keeps what it has saved so far, and the next makes no change of it', async () => {
+  const checkout = await openTestCheckout({ ...many('a', 1200), ...many('b', 900) });
+  const open = () => new Snapshot(checkout, new SnapshotTable(checkout.blobs, 'test'), { ...caps, readingMs: 60_000 });
+  await open().scan();
+  const snapshot = open();
+  expect([snapshot.isComplete, snapshot.versions.size]).toEqual([false, 1100]);
+  const scan = await snapshot.scan();
+  scan.commit();
+  expect([scan.changes, scan.discovered.length, open().versions.size]).toEqual([[], 1000, 2102]);
+});
+
 test('after a restart only the files that have changed are read', async () => {
   const { checkout, open, change } = await start(many('src', 20));
   const read = vi.spyOn(checkout.host, 'read');

@@ -1,5 +1,6 @@
 import { folderHash, isRef, type PathChange } from '../../../shared/history.ts';
 import { limits } from '../../../shared/limits.ts';
+import { pace } from '../../concurrency/timing.ts';
 import { type FileEntry, longestTickMs, sameStamp } from '../../host/files.ts';
 import type { SnapshotTable } from '../../store/history-tables.ts';
 import type { Checkout } from '../checkout.ts';
@@ -45,6 +46,15 @@ export interface Scan extends Found {
   commit(): void;
 }
 
+/** So many rows are loaded or saved in a few milliseconds. */
+const pageRows = 1000;
+
+interface Loaded {
+  generation?: string;
+  state: SnapshotState;
+  versions: Map<string, PathVersion>;
+}
+
 const blank: SnapshotState = { closed: [], tracked: [], named: [] };
 
 /**
@@ -52,7 +62,7 @@ const blank: SnapshotState = { closed: [], tracked: [], named: [] };
  * every process compares with the same one, also after a kill. Use it only under the history's lock.
  */
 export class Snapshot {
-  private loaded?: { generation?: string; state: SnapshotState; versions: Map<string, PathVersion> };
+  private loaded?: Loaded;
   private readonly lister: Lister;
 
   constructor(
@@ -73,10 +83,12 @@ export class Snapshot {
 
   /** Finds what differs from the last scan. Only files with a new stamp are read. `named` are watched wherever they are. */
   async scan(named: string[] = [], signal?: AbortSignal, occasion: Occasion = {}): Promise<Scan> {
+    const yieldIfDue = pace();
+    for (const _ of this.loading()) await yieldIfDue();
     const known = this.load();
     const { state: old, versions } = known;
     const listing = await this.lister.list(old, versions, named, occasion);
-    const next = this.classify(listing, versions);
+    const next = await this.classify(listing, versions);
     const [refs] = await Promise.all([
       this.refsAt(listing.refsStamp, old),
       this.store([...next.values()], listing, signal),
@@ -97,7 +109,7 @@ export class Snapshot {
       (path) => (gone.has(path) ? undefined : (next.get(path) ?? versions.get(path))),
     );
     const commit = () => {
-      if (this.table.generation !== known.generation) throw new Error('The checkpoint store was replaced meanwhile.');
+      this.expectGeneration(known);
       if (next.size + gone.size === 0 && JSON.stringify(state) === JSON.stringify(old)) return;
       this.save(state, [...next.values()], listing.gone);
     };
@@ -105,6 +117,21 @@ export class Snapshot {
       kind !== 'folder' && !gap && !handWritten && !versions.has(path);
     const discovered = old.complete ? [] : [...next.values()].filter(isUnknown);
     const changes = [...found.changes, ...refChanges(old.refs, refs, this.checkout.worktree?.id)];
+    // What a first scan discovers is part of no entry, so it need not wait for the commit. The newest files do wait:
+    // if this scan is cut off, the next must still find those that have changed since the history began.
+    const early =
+      discovered.length > pageRows ? discovered.toSorted((a, b) => a.mtimeMs - b.mtimeMs).slice(0, -pageRows) : [];
+    const closed = new Map(state.closed);
+    while (early.length > 0 && !signal?.aborted) {
+      await yieldIfDue();
+      const rows = early.splice(-pageRows).filter(({ path }) => !isHidden(path, closed));
+      this.checkout.blobs.together(() => {
+        this.expectGeneration(known);
+        this.save(old, rows, []);
+      });
+      known.generation = this.table.generation;
+      for (const { path } of rows) next.delete(path);
+    }
     return { ...found, changes, discovered, commit };
   }
 
@@ -156,15 +183,30 @@ export class Snapshot {
     this.save(state, rows, gone);
   }
 
-  private load() {
+  private expectGeneration({ generation }: Loaded): void {
+    if (this.table.generation !== generation) throw new Error('The checkpoint store was replaced meanwhile.');
+  }
+
+  private load(): Loaded {
+    const steps = this.loading();
+    for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+  }
+
+  /** Brings the copy in memory up to date, a page at each step. */
+  private *loading(): Generator<void, Loaded> {
     const { generation } = this.table;
-    if (!this.loaded || this.loaded.generation !== generation) {
-      const versions = new Map(this.table.rows().map((row) => [row.path, versionAt(row, row)]));
-      this.loaded = { generation, state: this.table.state() ?? blank, versions };
-      this.table.touch();
-      this.lister.forget(versions.keys(), this.loaded.state);
+    if (this.loaded && this.loaded.generation === generation) return this.loaded;
+    const loaded: Loaded = { generation, state: this.table.state() ?? blank, versions: new Map() };
+    this.lister.forget();
+    for (let after: string | undefined = ''; after !== undefined; yield) {
+      const rows: PathVersion[] = this.table.rows(after, pageRows);
+      for (const row of rows) loaded.versions.set(row.path, versionAt(row, row));
+      this.lister.notice(rows, loaded.state);
+      after = rows[pageRows - 1]?.path;
     }
-    return this.loaded;
+    this.table.touch();
+    this.loaded = loaded;
+    return loaded;
   }
 
   /** If the transaction fails, the generations differ, and so the copy in memory is loaded again. */
@@ -186,7 +228,8 @@ export class Snapshot {
   }
 
   /** Gives a gap to each entry that will not be stored. */
-  private classify(listing: Listing, versions: Map<string, PathVersion>): Map<string, PathVersion> {
+  private async classify(listing: Listing, versions: Map<string, PathVersion>): Promise<Map<string, PathVersion>> {
+    const yieldIfDue = pace();
     const { touched, scope, ignores } = listing;
     const closed = new Map(scope.closed);
     const wanted = new Set([...scope.tracked, ...scope.named]);
@@ -194,6 +237,7 @@ export class Snapshot {
     for (const entry of touched) {
       const { path, kind } = entry;
       if (isStaged(path)) continue;
+      if (next.size % 256 === 255) await yieldIfDue();
       const ignored = ignores?.has(entry) || undefined;
       const isKept = wanted.has(path) || (versions.has(path) && versions.get(path)?.gap !== 'cache');
       const isMade = ignored ? isBuildFile(path) : isCacheFile(path);

@@ -63,9 +63,11 @@ class Servers {
 
   private supervisor(language: string, root: string): Supervisor {
     const key = `${language}:${root}`;
-    const supervisor =
-      this.byRoot.get(key) ??
-      new Supervisor(this.checkout, language, root, (signal) => this.plan(language, root, signal));
+    const known = this.byRoot.get(key);
+    if (known) return known;
+    const lookups = this.checkout.host.readAhead();
+    const plan = (signal: AbortSignal) => lookups.run(() => this.plan(language, root, signal));
+    const supervisor = new Supervisor(this.checkout, language, root, plan);
     this.byRoot.set(key, supervisor);
     return supervisor;
   }

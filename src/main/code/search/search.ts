@@ -179,9 +179,13 @@ class Search {
     const generated = new GeneratedFolders(this.checkout, start, leftOut.generated);
     const wanted = (file: string) => filter?.matches(file) ?? true;
     for await (const batch of this.withTracked(scope, find, wanted)) {
-      const paths = [...new Set(batch.map(pathOf))].filter(wanted);
-      if (typeof batch[0] === 'string') for (const file of paths.filter(isSecretFile)) leftOut.secret.add(file);
-      const kept = await generated.withoutGenerated(paths.filter((file) => !isSecretFile(file)));
+      const paths: string[] = [];
+      for (const file of new Set(batch.map(pathOf))) {
+        if (!wanted(file)) continue;
+        if (!isSecretFile(file)) paths.push(file);
+        else if (typeof batch[0] === 'string') leftOut.secret.add(file);
+      }
+      const kept = await generated.withoutGenerated(paths);
       yield batch.filter((result) => kept.has(pathOf(result)));
     }
   }

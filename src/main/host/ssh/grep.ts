@@ -70,19 +70,20 @@ async function* search(start: Start, scope: SearchScope, matching: string[]): As
 }
 
 export async function* findFiles(start: Start, scope: SearchScope): AsyncIterable<string[]> {
-  for await (const files of search(start, scope, ['', '', '', ''])) {
+  for await (const files of search(start, scope, ['', '', '', '', ''])) {
     yield files.flatMap(({ path, line }) => (line === 0 ? path : []));
   }
 }
 
 export async function* findLines(start: Start, query: LineQuery): AsyncIterable<Hit[]> {
   if (query.encoding) throw new Error('Only ripgrep can search other encodings.');
-  const { perl, extended = '', ignoreCase } = forGrep(query.pattern);
+  const { perl, extended = '', ignoreCase, unit } = forGrep(query.pattern);
   const matching = [
     query.firstOnly ? '-m1' : query.context ? `-C${query.context}` : '',
     perl,
     extended,
     ignoreCase ? '-Ei' : '-E',
+    unit,
   ];
   for await (const hits of search(start, query, matching)) yield hits.filter(({ line }) => line > 0);
 }
@@ -118,19 +119,35 @@ function extendedPiece(piece: string): string | undefined {
   return members && `[${letter in classes ? '' : '^'}${members}]`;
 }
 
-/** `grep` runs in the C locale, where every pattern is one of bytes. Only `grep -P` can name a byte. */
-const forBytes = (perl: string) => ({ perl, ignoreCase: false });
+/** Only `grep -P` can name a byte. */
+const forBytes = (perl: string) => ({ perl, ignoreCase: false, unit: 'bytes' });
+
+const beyondAscii = /\P{ASCII}/u;
+
+/** A group of the character's forms, which is right also for a `grep` that sees only bytes. */
+function spelledOut(character: string, ignoreCase: boolean): string[] {
+  const forms = ignoreCase ? [character.toLowerCase(), character.toUpperCase()] : [];
+  const single = [...new Set([character, ...forms])].filter((form) => [...form].length === 1);
+  return ['(?:', single.join('|'), ')'];
+}
 
 /** A pattern of ripgrep's for `grep -P` and, if it can be said that way, for `grep -E`. `$` also matches before a CR. */
-function forGrep(pattern: string): { perl: string; extended?: string; ignoreCase: boolean } {
+function forGrep(pattern: string): { perl: string; extended?: string; ignoreCase: boolean; unit: string } {
   if (/[\n\0]/.test(pattern)) throw new Error('A pattern matches within one line, so it cannot hold a line break.');
   if (pattern.startsWith('(?-u)')) return forBytes(pattern.slice(5));
   const ignoreCase = pattern.startsWith('(?i)');
-  const parts = (pattern.slice(ignoreCase ? 4 : 0).match(pieces) ?? []).map((one) => (one === '$' ? '\r?$' : one));
+  const written = pattern.slice(ignoreCase ? 4 : 0).match(pieces) ?? [];
+  const parts = written.flatMap((one) =>
+    one === '$' ? '\r?$' : /^\P{ASCII}$/u.test(one) ? spelledOut(one, ignoreCase) : one,
+  );
+  const needsCharacters = written.some((one) =>
+    /^\\[bB]$/.test(one) ? beyondAscii.test(pattern) : one.startsWith('[') && beyondAscii.test(one),
+  );
   const extended = parts.map(extendedPiece);
   return {
     perl: `${ignoreCase ? '(?i)' : ''}${parts.join('')}`,
     extended: extended.includes(undefined) ? undefined : extended.join(''),
     ignoreCase,
+    unit: needsCharacters ? 'characters' : 'either',
   };
 }

@@ -109,6 +109,7 @@ export function withReadAhead(host: Services): Services & Pick<Host, 'readAhead'
     },
     scan: (folder, options) =>
       ask(['scan', folder, { ...options, previous: undefined }], () => host.scan(folder, options)),
+    which: (programs) => ask(['which', programs], () => host.which(programs)),
     socketTable: (kind) => ask(['sockets', kind], () => host.socketTable(kind)),
     write: (...args) => changing(host.write(...args)),
     arrangeFolders: (folders) => changing(host.arrangeFolders(folders)),

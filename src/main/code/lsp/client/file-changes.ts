@@ -34,7 +34,9 @@ export class FileChangeScanner {
       for (const path of batch) if (this.isRelevant(path)) paths.push(path);
     }
     const found = await host.stamps(root, paths);
-    const now = new Map(paths.map((path, index) => [path, `${found[index]?.size}:${found[index]?.mtimeMs}`]));
+    const now = new Map(
+      paths.map((path, index) => [path, `${found[index]?.size}:${found[index]?.mtimeMs}:${found[index]?.ctimeMs}`]),
+    );
     const before = this.stamps ?? now;
     this.stamps = now;
     const events: FileEvent[] = [];

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { count } from '../../../../shared/format.ts';
 import { oneAtATime } from '../../../../shared/queue.ts';
 import { type Checkout, perCheckout } from '../../../checkout/checkout.ts';
 import { WorkerCalls } from '../../../concurrency/worker-calls.ts';
 import { searchOf } from '../search.ts';
-import { inBatches, readSources } from '../sources.ts';
+import { readSources } from '../sources.ts';
 import type { Passage } from './chunks.ts';
 import type { IndexWorker } from './code-index.worker.ts';
 import type { Coverage, ListedFile } from './corpus.ts';
@@ -36,30 +37,42 @@ class CodeIndex {
   search(query: string, options: { expand: boolean; limit: number; signal?: AbortSignal }): Promise<Ranking> {
     return this.inOrder(async () => {
       const search = () => this.worker.call('search', query, options.expand, options.limit);
-      // The worker ranks while the files are listed. Usually none has changed, and that ranking is used.
-      await Promise.all([search(), this.refresh(options.signal)]);
+      const passagesOf = async (hits: { path: string; chunk: number }[]) => {
+        const sources = await readSources(
+          this.checkout,
+          hits.map(({ path }) => path),
+        );
+        const read = hits.map((hit, index) => ({ ...hit, bytes: sources[index]?.bytes }));
+        return this.worker.call('passages', query, read);
+      };
+      // The worker answers while the files are listed. Usually none has changed, and that answer is used.
+      const [early, stale] = await Promise.all([
+        search().then(async ({ hits }) => ({ hits, passages: await passagesOf(hits) })),
+        this.staleFiles(options.signal),
+      ]);
+      await this.read(stale, options.signal);
       const { hits, coverage } = await search();
-      const sources = await readSources(
-        this.checkout,
-        hits.map(({ path }) => path),
-      );
-      const read = hits.map((hit, index) => ({ ...hit, bytes: sources[index]?.bytes }));
-      return { passages: await this.worker.call('passages', query, read), coverage };
+      const isCurrent =
+        isDeepStrictEqual(hits, early.hits) && !stale.some(([path]) => hits.some((hit) => hit.path === path));
+      return { passages: isCurrent ? early.passages : await passagesOf(hits), coverage };
     });
   }
 
-  private async refresh(signal?: AbortSignal): Promise<void> {
+  /** Lists the project, and returns the files that have to be read. */
+  private async staleFiles(signal?: AbortSignal): Promise<ListedFile[]> {
     const { host, root } = this.checkout;
-    const listed: ListedFile[] = [];
+    let noted: Promise<unknown> = this.worker.call('begin');
+    noted.catch(() => {});
     for await (const paths of searchOf(this.checkout).walk({ signal })) {
       const stamps = await host.stamps(root, paths);
-      for (const [index, path] of paths.entries()) {
-        const stamp = stamps[index];
-        if (stamp) listed.push([path, stamp.size, stamp.mtimeMs]);
-      }
+      const listed: ListedFile[] = [];
+      for (const [index, stamp] of stamps.entries())
+        if (stamp) listed.push([paths[index] ?? '', stamp.size, stamp.mtimeMs]);
+      noted = Promise.all([noted, this.worker.call('note', listed)]);
+      noted.catch(() => {});
     }
-    for (const files of inBatches(listed, 5000)) await this.worker.call('note', files);
-    await this.read(await this.worker.call('settle', mostFiles), signal);
+    await noted;
+    return this.worker.call('settle', mostFiles);
   }
 
   private async read(stale: ListedFile[], signal?: AbortSignal): Promise<void> {

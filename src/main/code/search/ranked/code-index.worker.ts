@@ -8,6 +8,7 @@ import { decodeLines } from './file-index.ts';
 const corpus = new Corpus(workerData);
 
 const methods = {
+  begin: corpus.begin.bind(corpus),
   note: corpus.note.bind(corpus),
   settle: corpus.settle.bind(corpus),
   add: corpus.add.bind(corpus),

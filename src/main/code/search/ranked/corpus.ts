@@ -16,7 +16,7 @@ export interface Coverage {
 const binaryName = /\.(png|jpe?g|gif|webp|ico|pdf|zip|gz|jar|woff2?|ttf|mp[34]|mo|pyc|class|wasm|so|dll|exe|a|o)$/i;
 const generatedName = /(\.min\.(js|css)|\.map|\.lock|-lock\.(json|yaml)|(^|\/)go\.sum)$/;
 
-/** The indexed project. A refresh is `note` for every file, then `settle`, then `add` for what that asks for. */
+/** The indexed project. A refresh is `begin`, `note` for every file, then `settle`, then `add` for what that asks for. */
 export class Corpus {
   private readonly store: IndexStore;
   private readonly entries = new Map<string, IndexEntry>();
@@ -31,6 +31,11 @@ export class Corpus {
     const { store, entries } = IndexStore.open(file);
     this.store = store;
     for (const entry of entries) this.keep(entry);
+  }
+
+  /** Drops what a refresh that was stopped has noted. */
+  begin(): void {
+    this.listed.clear();
   }
 
   note(files: ListedFile[]): void {
