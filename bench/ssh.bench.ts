@@ -3,11 +3,15 @@
  *
  * - A call is timed inside a turn, from the scripted model's reply to its next request, so it includes policy,
  *   checkpoint and log. Each figure is the median of 7, through a relay that adds 50 ms to each round trip.
- * - Round trips: the same turn is run again with 350 ms added. The difference in time, over that in delay, is the
- *   number of round trips that the call waited for. The long delay outweighs the noise of a busy machine.
+ * - Its round trips are counted request by request (`e2e/support/round-trips.ts`).
+ * - Opening includes the round trips of ssh itself, which only a clock can see. It is timed again with 350 ms added, and
+ *   the difference in time, over that in delay, is their number. `ssh HOST true` is measured in the same way.
  */
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { call, startModelServer } from '../e2e/support/model-server.ts';
 import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
+import { countRoundTrips } from '../e2e/support/round-trips.ts';
 import { busyBoxOnly, startSshd } from '../e2e/support/sshd.ts';
 import { connect } from '../src/main/api/server.ts';
 import { createEngine } from '../src/main/engine/engine.ts';
@@ -15,9 +19,10 @@ import { followTurn } from '../src/shared/protocol/client.ts';
 import { median, timed } from './measure.ts';
 
 const rounds = Array.from({ length: 7 }, (_, round) => round);
-const files: Files = Object.fromEntries(
+const sources = Object.fromEntries(
   Array.from({ length: 2000 }, (_, at) => [`src/${at % 40}/f${at}.txt`, `value${at} = old\n${'filler\n'.repeat(300)}`]),
 );
+const files: Files = { ...sources, '.env': 'API_KEY=abcdefgh12345678\n' };
 const pathOf = (at: number) => `src/${at % 40}/f${at}.txt`;
 
 const read = (path: string) => call('read_file', { path });
@@ -25,58 +30,67 @@ const edit = (path: string) => call('edit_file', { path, old_string: 'old', new_
 
 const calls = {
   'a read (target 2)': (at: number) => read(pathOf(at * 40)),
-  'a read in a new folder, with the search for its AGENTS.md': (at: number) => read(pathOf(at + 1)),
+  'a read in a new folder, with the search for its AGENTS.md (target 2)': (at: number) => read(pathOf(at + 1)),
   'an edit (target 4)': (at: number) => edit(pathOf(at * 40)),
-  'a new Python file, with its syntax check in the sandbox': (at: number) =>
+  'a new Python file, with its syntax check in the sandbox (target 4)': (at: number) =>
     call('write_file', { path: `new${at}.py`, content: 'x = 1\n' }),
   'a grep (target 2)': (at: number) => call('grep', { pattern: `value${at} ` }),
-  'a command in the sandbox, between two checkpoints': (at: number) => call('run_command', { command: `echo ${at}` }),
+  'a command that writes, in the sandbox and between two checkpoints (target 3)': (at: number) =>
+    call('run_command', { command: `echo ${at} >> made.txt` }),
 };
 type Name = keyof typeof calls;
 
-async function measure(delayMs: number, names: Name[], env?: NodeJS.ProcessEnv) {
-  const server = await startSshd({ delayMs, env });
+async function measure(names: Name[], env?: NodeJS.ProcessEnv) {
+  const server = await startSshd({ delayMs: 50, env });
   const steps = names.flatMap((name) => rounds.map(calls[name]));
-  const times: number[] = [];
-  const model = await startModelServer(() => steps[times.push(performance.now()) - 1] ?? 'Done.');
+  const marks: { ms: number; trips: number }[] = [];
+  const model = await startModelServer(
+    () => steps[marks.push({ ms: performance.now(), trips: roundTrips.soFar() }) - 1] ?? 'Done.',
+  );
   const engine = await createEngine({
     env: testEnv({ ...model.env, ...server.env }),
     flags: { approval: 'auto', maxSteps: 100 },
   });
   const client = connect(engine);
-  const location = server.address(makeProject(files, { commit: true }));
-  const figures: Record<string, number> = {};
-
-  figures.open = await timed(() => client.request('workspaces/open', { location }));
-  const { id: workspace, host, root } = await engine.checkout(location);
+  const { id: workspace, host, root } = await engine.checkout(server.address(project));
   const { id: session } = await client.request('sessions/create', { workspace });
   await followTurn(client, session, () => client.request('sessions/send', { session, text: 'Go.' }));
   const failed = model.results().find((result) => result.startsWith('Error'));
-  if (failed || times.length <= steps.length) throw new Error(failed ?? 'The turn ended early.');
-  const spans = times.slice(1).map((time, at) => time - (times[at] ?? 0));
+  if (failed || marks.length <= steps.length) throw new Error(failed ?? 'The turn ended early.');
   for (const [at, name] of names.entries()) {
-    const own = spans.slice(at * rounds.length, (at + 1) * rounds.length);
-    Object.assign(figures, { [name]: median(own), [`first ${name}`]: own[0] });
+    const own = marks.slice(at * rounds.length);
+    const [ms, trips] = (['ms', 'trips'] as const).map((unit) =>
+      rounds.map((one) => own[one + 1][unit] - own[one][unit]),
+    );
+    const first = `the first takes ${ms[0].toFixed(0)} ms and ${trips[0]}`;
+    console.log(`  ${name}: ${median(ms).toFixed(0)} ms, ${median(trips)} round trips; ${first}`);
   }
-  figures.bulk = await timed(() => host.read(Object.keys(files).map((path) => ({ path: `${root}/${path}` }))));
+  const bulk = await timed(() => host.read(Object.keys(files).map((path) => ({ path: `${root}/${path}` }))));
+  console.log(`  reading all 2,000 files at once: ${bulk.toFixed(0)} ms`);
 
   await engine.close();
   model.close();
   server.close();
-  return (name: string) => figures[name] ?? Number.NaN;
 }
 
-async function compare(names: Name[], env?: NodeJS.ProcessEnv) {
-  const [near, far] = [await measure(50, names, env), await measure(350, names, env)];
-  const ms = (name: string) => `${near(name).toFixed(0)} ms`;
-  const cost = (name: string) => `${ms(name)}, ${((far(name) - near(name)) / 300).toFixed(1)} round trips`;
-  console.log(`  opening the project: ${cost('open')}`);
-  for (const name of names) console.log(`  ${name}: ${cost(name)}; the first takes ${ms(`first ${name}`)}`);
-  console.log(`  reading all 2,000 files at once: ${ms('bulk')}`);
+async function opening(delayMs: number) {
+  const server = await startSshd({ delayMs });
+  const engine = await createEngine({ env: testEnv(server.env) });
+  const bare = await timed(() => promisify(execFile)('ssh', ['-F', server.env.TENON_SSH_CONFIG, 'box', 'true']));
+  const ours = await timed(() => connect(engine).request('workspaces/open', { location: server.address(project) }));
+  await engine.close();
+  server.close();
+  return { bare, ours };
 }
 
+const project = makeProject(files, { commit: true });
+const roundTrips = countRoundTrips();
 console.log('With the GNU tools and ripgrep');
-await compare(Object.keys(calls) as Name[]);
+await measure(Object.keys(calls) as Name[]);
 console.log('With only BusyBox');
-await compare(['a grep (target 2)'], busyBoxOnly());
+await measure(['a grep (target 2)'], busyBoxOnly());
+const [near, far] = [await opening(50), await opening(350)];
+const cost = (who: 'bare' | 'ours') =>
+  `${near[who].toFixed(0)} ms, ${((far[who] - near[who]) / 300).toFixed(1)} round trips`;
+console.log(`Opening the project (target 6): ${cost('ours')}; ssh alone takes ${cost('bare')}`);
 process.exit();

@@ -43,15 +43,11 @@ function rangesAt({ value, label }: Secret, end: string, text: string, at: numbe
 /** A value this short cannot be told from other text. */
 export const shortestValue = 4;
 
-/** A hash of the four characters there. */
-function keyAt(text: string, at: number): number {
-  return (
-    (text.charCodeAt(at) << 22) ^
-    (text.charCodeAt(at + 1) << 15) ^
-    (text.charCodeAt(at + 2) << 8) ^
-    text.charCodeAt(at + 3)
-  );
-}
+/** A rolling hash of the last four characters: earlier ones are shifted out. */
+const withCharacter = (key: number, text: string, at: number) => (key << 8) ^ text.charCodeAt(at);
+
+const keyOf = (text: string, length: number) =>
+  Array.from({ length }).reduce<number>((key, _, at) => withCharacter(key, text, at), 0);
 
 const slotOf = (key: number) => Math.imul(key, 0x9e3779b1) >>> 18;
 
@@ -66,7 +62,7 @@ export class Masker {
     for (const secret of secrets) {
       for (const end of new Set([secret.value.slice(0, shortestPart), secret.value.slice(-shortestPart)])) {
         if (!this.ends.get(end)?.push(secret)) this.ends.set(end, [secret]);
-        const slot = slotOf(keyAt(end, 0));
+        const slot = slotOf(keyOf(end, shortestValue));
         this.slots[slot] = (this.slots[slot] ?? 0) | (1 << end.length);
       }
     }
@@ -75,8 +71,11 @@ export class Masker {
   private rangesIn(text: string): Range[] {
     if (this.secrets.length === 0) return [];
     const ranges: Range[] = [];
+    const { slots } = this;
+    let key = keyOf(text, shortestValue - 1);
     for (let at = 0; at + shortestValue <= text.length; at++) {
-      const lengths = this.slots[slotOf(keyAt(text, at))] ?? 0;
+      key = withCharacter(key, text, at + shortestValue - 1);
+      const lengths = slots[slotOf(key)] ?? 0;
       for (let length = shortestValue; lengths >> length > 0 && at + length <= text.length; length++) {
         const end = lengths & (1 << length) ? text.slice(at, at + length) : '';
         for (const secret of this.ends.get(end) ?? []) ranges.push(...rangesAt(secret, end, text, at));
