@@ -34,7 +34,8 @@ class Failures {
     const before = this.facts.base?.find(sameJob(run));
     const tests = this.paired.now.all.filter((test) => test.run === run);
     const freshBefore = this.fresh.length;
-    for (const test of tests) this.readTest(test, before);
+    const findings = byTestName(run.failures);
+    for (const test of tests) this.readTest(test, findings.get(test.name), before);
     const loadErrors = run.failures.filter(isLoadError);
     for (const error of loadErrors) this.readLoadError(error, run, before);
     if (didNotFinish(run)) return void this.unknown.add(run.summary);
@@ -55,7 +56,7 @@ class Failures {
       this.seen.push({ id: run.folder, folder: run.folder });
   }
 
-  private readTest(test: RanTest, before?: CheckRun): void {
+  private readTest(test: RanTest, findings?: Finding[], before?: CheckRun): void {
     const outcomes = new Set([test.outcome, ...this.repeats.map((pairs) => pairs.get(test)?.outcome)]);
     if (!outcomes.has('failed')) return;
     const place = this.paired.placeOf(test);
@@ -68,7 +69,7 @@ class Failures {
     const doubt = this.doubtAbout(test, before);
     const isOld = this.paired.earlier.get(test)?.outcome === 'failed';
     if (doubt) this.unknown.add(doubt);
-    else (isOld ? this.older : this.fresh).push(findingOf(test));
+    else (isOld ? this.older : this.fresh).push(findingOf(test, findings));
     if (!doubt && this.facts.base) this.notes.push({ event: isOld ? 'still_failing' : 'broken', ...place });
   }
 
@@ -104,8 +105,19 @@ class Failures {
   }
 }
 
-function findingOf({ name, run, file = '', line = 0 }: RanTest): Finding {
-  const named = run.failures.filter(({ rule }) => rule === name || rule.startsWith(`${name} (`));
+/** A finding's rule is its test's name, which a remark in brackets may follow. */
+function byTestName(findings: Finding[]): Map<string, Finding[]> {
+  const names = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    for (const { index } of finding.rule.matchAll(/ \(|$/g)) {
+      const name = finding.rule.slice(0, index);
+      if (!names.get(name)?.push(finding)) names.set(name, [finding]);
+    }
+  }
+  return names;
+}
+
+function findingOf({ name, file = '', line = 0 }: RanTest, named: Finding[] = []): Finding {
   const unlisted: Finding = { file, line, rule: name, severity: 'error', message: 'Failed' };
   return named.find((each) => each.file === file) ?? named[0] ?? unlisted;
 }
