@@ -62,8 +62,13 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 
 const sliceMs = 8;
 
-/** One run goes on in each turn of the event loop. Otherwise an answer would wait for a slice of every run. */
 let lastInLine = Promise.resolve();
+
+/** One caller goes on in each turn of the event loop, so an answer to the user never waits for all of them. */
+export function waitInLine(): Promise<void> {
+  lastInLine = lastInLine.then(() => setImmediate());
+  return lastInLine;
+}
 
 /**
  * For long runs of small synchronous steps, which are several times quicker than asynchronous ones.
@@ -72,8 +77,7 @@ let lastInLine = Promise.resolve();
 export function pace(): () => Promise<void> | undefined {
   let due = performance.now() + sliceMs;
   const rest = async () => {
-    lastInLine = lastInLine.then(() => setImmediate());
-    await lastInLine;
+    await waitInLine();
     due = performance.now() + sliceMs;
   };
   return () => (performance.now() < due ? undefined : rest());

@@ -1,3 +1,4 @@
+import { waitInLine } from '../../concurrency/timing.ts';
 import { capture } from '../../host/processes.ts';
 import type { Checkout } from '../checkout.ts';
 
@@ -21,6 +22,8 @@ export async function plainGit(
 ): Promise<string> {
   // A hook that starts Tenon sets these, and they would lead git to another working tree.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, ...inherited } = await host.environment();
+  // Starting a process blocks this thread, and each of several worktrees starts a few at once.
+  if (!host.remote) await waitInLine();
   const process = await host.spawn({
     program: 'git',
     args: [...[...startNothing, ...settings].flatMap((setting) => ['-c', setting]), '-C', root, ...args],
