@@ -6,7 +6,8 @@ const overSsh = {
   slow: [
     'agent/context/{environment,instructions}',
     'api/{files,git}',
-    'checkout/{copy,git,history,secrets}/*',
+    'checkout/{copy,git,secrets}/*',
+    'checkout/history/snapshot',
     'checkout/rehearsal/rehearsal',
     'checkout/shell/{python,terminal}',
     'checkout/shell/sandbox/{denied-files,everyday,git-tracking,hosts,sandbox}',

@@ -107,7 +107,7 @@ test('without a language server a definition is found by its name', async () => 
 test("the user's editor gets the file and the line, and a project cannot choose the program", async () => {
   const [code, other] = [standIn('code'), standIn('other')];
   const files = { '$(a) {line}.ts': '', '.tenon/config.json': JSON.stringify({ editor: other.program }) };
-  const { ask, root, client } = await open(files, { env: code.env, trust: true });
+  const { ask, root, client } = await open(files, { env: code.env, trust: true, host: 'local' });
   const setEditor = (editor) => client.request('settings/update', { layer: 'user', patch: { editor } });
   const place = { path: '$(a) {line}.ts', line: 3, column: 2 };
   await ask('openInEditor', place);

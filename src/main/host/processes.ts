@@ -68,6 +68,8 @@ export interface RemoteSockets {
 export interface HostProcesses {
   /** The user's environment, with the login PATH and without secrets. */
   environment(): Promise<Record<string, string>>;
+  /** The user's variables on that machine, secrets included. */
+  wholeEnvironment(): Promise<NodeJS.ProcessEnv>;
   /** Where each program is on that PATH. */
   which(programs: string[]): Promise<(string | undefined)[]>;
   /** Unconfined, and ended when Tenon ends. Project code goes through `checkout/shell` instead. */

@@ -68,9 +68,10 @@ export async function runAsUser(
   args: string[],
   { input, signedIn }: ProgramOptions = {},
 ): Promise<string> {
-  const { host, root, config } = checkout;
-  const tokens = (signedIn && !host.remote ? tokenVariables : []).flatMap((name) => {
-    const value = config.env[name];
+  const { host, root } = checkout;
+  const whole = await host.wholeEnvironment();
+  const tokens = (signedIn ? tokenVariables : []).flatMap((name) => {
+    const value = whole[name];
     return value ? [[name, value]] : [];
   });
   const env = { ...(await host.environment()), ...nonInteractiveEnv, ...Object.fromEntries(tokens) };

@@ -23,7 +23,7 @@ const shellSettings = [
 ];
 
 /** The logins and keys that a command can find in the user's settings. Those in variables were set in some file too. */
-export async function userLogins({ host, config }: Pick<Checkout, 'host' | 'config'>): Promise<Secret[]> {
+export async function userLogins({ host }: Pick<Checkout, 'host'>): Promise<Secret[]> {
   const env = await host.environment();
   const chosen = [
     ...[env.npm_config_userconfig, env.NPM_CONFIG_USERCONFIG, env.PIP_CONFIG_FILE, env.BUNDLE_USER_CONFIG],
@@ -42,7 +42,7 @@ export async function userLogins({ host, config }: Pick<Checkout, 'host' | 'conf
     const path = posix.isAbsolute(name) ? name : `~/${name}`;
     return values.map(({ value, name = 'a login' }) => ({ value, label: `${name} in ${path}` }));
   });
-  const variables = secretVariables({ ...(!host.remote && config.env), ...env });
+  const variables = secretVariables({ ...(await host.wholeEnvironment()), ...env });
   return [...inFiles, ...variables.map(({ value, name }) => ({ value, label: `the variable ${name}` }))];
 }
 

@@ -95,7 +95,7 @@ interface Surroundings {
 }
 
 async function start(hook: Hook, { checkout, settings, authorizeHost }: Surroundings): Promise<Process> {
-  const { host, config } = checkout;
+  const { host } = checkout;
   const root = pathsOf(host.machine.platform).resolve(checkout.root, hook.folder);
   const interpreter = await findInterpreter(host);
   const [program = '', ...args] = hook.args
@@ -109,7 +109,7 @@ async function start(hook: Hook, { checkout, settings, authorizeHost }: Surround
     const command = { line: hook.command, authorizeHost };
     return shellOf(checkout).spawn({ ...launch, env, command, python: true, settings: { ...settings, shell } });
   }
-  const own = Object.entries(host.remote ? {} : config.env).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const own = Object.entries(await host.wholeEnvironment()).flatMap(([name, value]) => (value ? [[name, value]] : []));
   return host.spawn({ ...launch, env: { ...Object.fromEntries(own), ...(await host.environment()), ...env } });
 }
 

@@ -30,6 +30,7 @@ export function localProcesses(startEnv: NodeJS.ProcessEnv): HostProcesses {
 
   return {
     environment,
+    wholeEnvironment: async () => startEnv,
     loginProblem: async () => (await loginPath()).problem,
     async which(programs) {
       const withPath = await environment();

@@ -28,6 +28,7 @@ export function sshProcesses(link: SshLink): HostProcesses {
 
   return {
     environment,
+    wholeEnvironment: async () => (await link.connection()).env,
     loginProblem: async () => (await login()).problem,
     async which(programs) {
       const finding = programs.map((program) => `locate ${quote(program)} "$folders" && printf %s "$found"; mark`);

@@ -97,7 +97,7 @@ describe.runIf(linux).each(['sandboxed', 'unsafe'])('a command, %s,', (shell) =>
 
 describe.runIf(linux)('a flood of output', () => {
   test('reaches the model, the window and the log as its start, its end and a count', async () => {
-    const { run, client, events } = await startShell();
+    const { run, client, events } = await startShell({ host: 'local' });
     const batches: number[] = [];
     client.on('sessions/output', ({ text }) => batches.push(text.length));
     const text = await run(String.raw`echo FIRST; head -c 700000000 /dev/zero | tr '\0' x; echo; echo LAST`);

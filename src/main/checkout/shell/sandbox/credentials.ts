@@ -61,7 +61,7 @@ function cargoTokens(text: string): [string, string][] {
  * project has no say in which, since a command can change the project.
  */
 export async function registryAccess(
-  { host, config }: Pick<Checkout, 'host' | 'config'>,
+  { host }: Pick<Checkout, 'host'>,
   env: Record<string, string>,
   { line, network }: { line: string; network: boolean },
 ): Promise<RegistryAccess> {
@@ -80,7 +80,7 @@ export async function registryAccess(
   const [npmrc] = network ? [] : await read(env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || `${home}/.npmrc`);
   if (npmrc) {
     const installing = installs.npm.test(line);
-    const { text, secrets } = npmSettings(npmrc, installing, host.remote ? env : config.env);
+    const { text, secrets } = npmSettings(npmrc, installing, await host.wholeEnvironment());
     await provide('npm_config_userconfig', installing ? 'npmrc-install' : 'npmrc', text);
     access.env.NPM_CONFIG_USERCONFIG = access.env.npm_config_userconfig ?? '';
     access.secrets.push(...secrets);

@@ -75,7 +75,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap', 'perl', 'curl'))('
     const homeFiles = allowing({ '*.shop.test': 'allow', 'ads.shop.test': 'deny' });
     const PATH = tempFolder('bin');
     for (const name of ['bash', 'bwrap', 'cat', 'curl', 'env']) symlinkSync(findProgram(name), join(PATH, name));
-    const { run, asked, requests, env } = await startOnline({ homeFiles, env: { PATH, TERM: 'dumb' } });
+    const { run, asked, requests, env } = await startOnline({ homeFiles, env: { PATH, TERM: 'dumb' }, host: 'local' });
     expect(await run('curl -s a.shop.test; curl -sf ads.shop.test')).toMatch(/^answered\n.*ads.shop.test.*denies/s);
     expect(await run('node')).toContain('command not found');
     expect(await run('env')).not.toContain(env.http_proxy);
