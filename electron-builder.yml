@@ -16,7 +16,7 @@ files:
 afterPack: scripts/prune.js
 asarUnpack:
   - resources/ssh/askpass.sh
-  # The built-in model's process starts outside the archive.
+  # The built-in model's process is a plain Node, which cannot read the archive.
   - package.json
   - out/workers/**
   - out/node_modules/{node-pty,playwright-core,@ast-grep}/**
@@ -25,8 +25,7 @@ asarUnpack:
   - node_modules/@ast-grep/napi-*/**
   - node_modules/@napi-rs/keyring-*/**
 electronFuses:
-  # The built-in model and the browser's installer run on it, so that the app needs no Node.
-  runAsNode: true
+  runAsNode: false
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false
   enableCookieEncryption: true

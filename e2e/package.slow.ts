@@ -69,7 +69,7 @@ describe.runIf(canRun)('the packaged Linux app, with no Node or npm on the PATH,
   }, 900_000);
 
   test('does a job, downloads a browser and opens a terminal', async () => {
-    const tour = await startTour({ PLAYWRIGHT_DOWNLOAD_HOST: (await startBrowserMirror()).url });
+    const tour = await startTour({ PLAYWRIGHT_DOWNLOAD_HOST: (await startBrowserMirror()).url, ...registrySettings() });
     const { page, button, send, shows } = await openApp(program, tour.cwd, tour.env);
     await send('Fix it');
     await shows('Fixed.');
@@ -93,5 +93,7 @@ describe.runIf(canRun)('the packaged Linux app, with no Node or npm on the PATH,
     const { send, shows } = await openApp(program, makeProject(), env);
     await send('Who is there?');
     await shows('Hello from llama.cpp');
+    // Electron could run so small a model itself, but no real one.
+    expect(readdirSync(join(env.TENON_HOME, 'runtimes'))).toContain('node');
   });
 });

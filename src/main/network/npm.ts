@@ -19,7 +19,7 @@ export interface PinnedPackage {
   integrity: string;
 }
 
-interface Installing {
+export interface Installing {
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   /** Whether a file of a package is wanted. */

@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../../../shared/errors.ts';
 import { formatSize } from '../../../shared/format.ts';
 import type { LocalPlan } from '../../../shared/protocol/models.ts';
 import { oneAtATime } from '../../../shared/queue.ts';
 import type { Progress } from '../../../shared/status.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
-import { packagePath } from '../../config/paths.ts';
-import type { PinnedPackage } from '../../network/npm.ts';
+import { findNode, installRuntime, nodeBytes, provideNode } from '../../network/runtimes.ts';
 import { ModelError } from '../model.ts';
 import { localFile } from './catalogue.ts';
 import { bytesFetched, downloadModelFile, inspect } from './download.ts';
 
-/** That of node-llama-cpp in `resources/llama-packages.json`, which `scripts/pin-llama.js` writes. */
+/** That of node-llama-cpp in `resources/llama-packages.json`, which `scripts/pin-runtimes.js` writes. */
 const version = '3.22.3';
 /** On disk, as measured for Linux on x64, which has the most builds. */
 const runtimeBytes = 130e6;
@@ -22,34 +20,28 @@ export function runtimeFolder(home: string): string {
   return join(home, 'runtimes', `node-llama-cpp-${version}`);
 }
 
-/** node-llama-cpp, all that it depends on, and llama.cpp's builds for this computer. */
-async function runtimePackages(): Promise<PinnedPackage[]> {
-  const here = `${process.platform}-${process.arch}`;
-  const all: (PinnedPackage & { platform?: string })[] = JSON.parse(
-    await readFile(packagePath('resources', 'llama-packages.json'), 'utf8'),
-  );
-  if (!all.some(({ platform }) => platform === here))
-    throw new ModelError('rejected', `llama.cpp has no ready build for ${here}. Use a model server instead.`);
-  return all.filter(({ platform = here }) => platform === here);
-}
-
-async function installRuntime({ home, env }: HomeAndEnv, signal: AbortSignal, received: (bytes: number) => void) {
-  const [packages, { installPackages }] = await Promise.all([runtimePackages(), import('../../network/npm.ts')]);
-  const folder = runtimeFolder(home);
-  await mkdir(dirname(folder), { recursive: true });
-  const draft = await mkdtemp(`${folder}.`);
+/** node-llama-cpp, and a Node for it where the desktop app finds none. */
+async function installMissingRuntimes(config: HomeAndEnv, signal: AbortSignal, report: (label: string) => void) {
+  const label = "Installing llama.cpp's runtime";
+  let [done, shown] = [0, 0];
+  const received = (bytes: number) => {
+    done += bytes;
+    if (done - shown < 1e6) return;
+    shown = done;
+    report(`${label}: ${formatSize(done)}`);
+  };
+  // That file is llama.cpp's source, which Tenon never compiles.
+  const keep = (path: string) => !path.endsWith('/gitRelease.bundle');
+  const folder = runtimeFolder(config.home);
   try {
-    // That file is llama.cpp's source, which Tenon never compiles.
-    const keep = (path: string) => !path.endsWith('/gitRelease.bundle');
-    await installPackages(packages, draft, { env, signal, keep, received });
-    await rename(draft, folder);
+    if (!existsSync(folder)) {
+      report(label);
+      await installRuntime('llama', folder, { env: config.env, signal, keep, received });
+    }
+    await provideNode(config, signal, received);
   } catch (error) {
     signal.throwIfAborted();
-    // Another Tenon was quicker.
-    if (existsSync(folder)) return;
     throw new ModelError('rejected', `Cannot install llama.cpp's runtime: ${messageOf(error)}`);
-  } finally {
-    await rm(draft, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -60,6 +52,7 @@ export async function planLocal(model: string, config: HomeAndEnv): Promise<Loca
     downloads.push({ label, bytes: (await inspect(url, config.env)).bytes, done: await bytesFetched(path) });
   if (!existsSync(runtimeFolder(config.home)))
     downloads.push({ label: 'llama.cpp runtime', bytes: runtimeBytes, done: 0 });
+  if (!(await findNode(config))) downloads.push({ label: 'Node.js', bytes: nodeBytes, done: 0 });
   return { value: model, label, downloads };
 }
 
@@ -79,16 +72,7 @@ async function install(model: string, config: HomeAndEnv, signal: AbortSignal, r
   const { label, path, url } = localFile(model, config);
   const id = 'local-model';
   try {
-    if (!existsSync(runtimeFolder(config.home))) {
-      report({ id, label: "Installing llama.cpp's runtime" });
-      let [done, shown] = [0, 0];
-      await installRuntime(config, signal, (bytes) => {
-        done += bytes;
-        if (done - shown < 1e6) return;
-        shown = done;
-        report({ id, label: `Installing llama.cpp's runtime: ${formatSize(done)}` });
-      });
-    }
+    await installMissingRuntimes(config, signal, (label) => report({ id, label }));
     if (!url || existsSync(path)) return;
     const remote = await inspect(url, config.env);
     let shown = -1;

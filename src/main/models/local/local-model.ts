@@ -3,6 +3,7 @@ import { formatSize } from '../../../shared/format.ts';
 import type { Reply } from '../../../shared/messages.ts';
 import type { Settings } from '../../../shared/settings/index.ts';
 import type { HomeAndEnv } from '../../config/config.ts';
+import { findNode, provideNode } from '../../network/runtimes.ts';
 import { isSmallByName } from '../listing.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from '../model.ts';
 import { ServerCache } from '../server-cache.ts';
@@ -40,7 +41,8 @@ export class LocalModel implements Model {
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {
     const { name, path, settings, config } = this;
     const { signal, ...conversation } = request;
-    if (!isInstalled(name, config)) await this.install(signal, listener);
+    const found = isInstalled(name, config) && (await findNode(config));
+    const node = found || (await this.install(signal, listener));
     const { contextWindow, localThreads: threads, reasoningEffort: effort, maxOutputTokens } = settings;
     const answer = await runLocally({
       loading: {
@@ -50,6 +52,7 @@ export class LocalModel implements Model {
         threads,
       },
       generation: { ...conversation, id: path, effort, maxOutputTokens },
+      node,
       env: config.env,
       signal,
       listener,
@@ -60,7 +63,8 @@ export class LocalModel implements Model {
     return { ...rest, calls: normaliseCalls(calls, request), model: name, replay: kept };
   }
 
-  private async install(signal: AbortSignal, listener: StreamListener): Promise<void> {
+  /** Returns the Node that runs the model. */
+  private async install(signal: AbortSignal, listener: StreamListener): Promise<string> {
     refuseUnlessAllowed(this.settings);
     const { downloads } = await planLocal(this.name, this.config);
     const parts = downloads.map(({ label, bytes, done }) => `${label} (${formatSize(bytes - done)})`);
@@ -69,5 +73,6 @@ export class LocalModel implements Model {
       text: `Downloading ${parts.join(' and ')} into ${this.config.home}. If stopped, it resumes next time.`,
     });
     await installLocal(this.name, this.config, signal, (progress) => listener.progress?.(progress));
+    return provideNode(this.config, signal);
   }
 }

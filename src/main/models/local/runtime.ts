@@ -27,6 +27,8 @@ export type FromRuntime =
 export interface LocalRequest {
   loading: Loading;
   generation: Generation;
+  /** The program that runs it. */
+  node: string;
   env: NodeJS.ProcessEnv;
   signal: AbortSignal;
   listener: StreamListener;
@@ -45,14 +47,13 @@ export function unload(): void {
   worker = undefined;
 }
 
-function workerFor({ loading, env }: LocalRequest) {
+function workerFor({ loading, node, env }: LocalRequest) {
   const holds = JSON.stringify(loading);
   if (worker?.holds === holds && worker.child.connected) return worker;
   unload();
-  // Electron forks itself as Node. Its utility process would not do: node-llama-cpp forks too, to try each of its builds.
   const child = fork(unpackedPath(workerPath('llama')), {
-    // `fork` writes to the object in Electron.
-    env: { ...env },
+    execPath: node,
+    env,
     execArgv: [],
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

@@ -7,6 +7,7 @@ import type { HomeAndEnv } from '../../config/config.ts';
 import { unpackedPath } from '../../config/paths.ts';
 import { localHost } from '../../host/local/index.ts';
 import { capture } from '../../host/processes.ts';
+import { provideNode } from '../runtimes.ts';
 
 const programs = ['google-chrome', 'google-chrome-stable', 'microsoft-edge', 'chromium', 'chromium-browser'];
 
@@ -74,14 +75,10 @@ export async function downloadBrowser({ home, env }: HomeAndEnv, signal: AbortSi
   const manifest = createRequire(import.meta.url).resolve('playwright-core/package.json');
   const installer = unpackedPath(join(dirname(manifest), 'cli.js'));
   const installing = await computer.spawn({
-    program: process.execPath,
+    program: await provideNode({ home, env }, signal),
     args: [installer, 'install', '--only-shell', 'chromium'],
     cwd: home,
-    env: {
-      ...(await computer.environment()),
-      PLAYWRIGHT_BROWSERS_PATH: downloadFolder(home),
-      ELECTRON_RUN_AS_NODE: '1',
-    },
+    env: { ...(await computer.environment()), PLAYWRIGHT_BROWSERS_PATH: downloadFolder(home) },
   });
   const { stdout, stderr } = await capture(installing, signal);
   signal.throwIfAborted();
