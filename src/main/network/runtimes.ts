@@ -28,7 +28,7 @@ export async function installRuntime(list: 'llama' | 'node', folder: string, ins
   }
 }
 
-/** On disk, as measured for Linux on x64. */
+/** Roughly, on disk. */
 export const nodeBytes = 125e6;
 
 const nodeFolder = (home: string) => join(home, 'runtimes', 'node');
