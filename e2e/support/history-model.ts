@@ -363,6 +363,23 @@ const intoMiddleOfTurn = [
   );
 });
 
+/** The undo of a turn that came to nothing has nothing to record. */
+const cancelledOut = [
+  { kind: 'edit', by: 0, pick: 1, changes: [inLine('b', 0)] },
+  { kind: 'edit', by: 0, pick: 1, changes: [{ how: 'delete', path: 'b' }] },
+  { kind: 'undo', by: 0, pick: 0, answer: 'none' },
+];
+
+/** A restore removes a folder whose file had come and gone. The turn that moved the file away then makes both again. */
+const madeAgainAfterRestore = [
+  { kind: 'command', by: 0, changes: [inLine('a', 0)] },
+  { kind: 'edit', by: 0, pick: 1, changes: [inLine('d/e/y', 0)] },
+  { kind: 'command', by: 0, newTurn: true, changes: [{ how: 'move', path: 'd/e/y', to: 'a' }] },
+  { kind: 'restore', by: 0, pick: 0 },
+  { kind: 'command', by: 0, changes: [inLine('d/e/y', 0)] },
+  { kind: 'undo', by: 0, pick: 0, answer: 'none' },
+];
+
 /**
  * Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills.
  * It leaves out the first `skip` of the seed's sequences.
@@ -382,7 +399,7 @@ export async function checkHistoryLaws(numRuns: number, seed: number, skip = 0) 
       rmSync(dirname(world.root), { recursive: true });
     }
   });
-  const examples = [...saveOverOwnLine, ...intoMiddleOfTurn];
+  const examples = [...saveOverOwnLine, ...intoMiddleOfTurn, [cancelledOut], [madeAgainAfterRestore]];
   const part = skip > 0 ? { numRuns, path: String(examples.length + skip) } : { numRuns: examples.length + numRuns };
   await fc.assert(property, { ...part, seed, examples, includeErrorInReport: true }).finally(() => home.remove());
   expect(runs).toBe(part.numRuns);

@@ -6,7 +6,7 @@ import { type Content, isLarge, nothing } from './contents.ts';
 import { asidePath } from './moved-aside.ts';
 import { followMoves } from './moved-folders.ts';
 import { foldersAbove, parentOf } from './paths.ts';
-import type { Revision } from './revisions.ts';
+import { byPath, type Revision } from './revisions.ts';
 import { isBuildFile, isBuildFolder, isInRepository } from './scan.ts';
 import { bytesOf } from './step.ts';
 import type { Outcome } from './take-back.ts';
@@ -118,8 +118,9 @@ export async function obstacles(
   const filled = new Set(
     [...planned.values()].filter(isWritten).flatMap(({ path, content }) => (content.hash ? foldersAbove(path) : [])),
   );
-  const own = new Set(revisions.map(({ path }) => path));
-  const waiting = new Set<string>();
+  const own = byPath(revisions);
+  const isSpared = (path: string) =>
+    own.get(path)?.some((one) => !sameVersion(planned.get(path)?.reached.get(one) ?? one.left, one.before));
   const placeOf = followMoves(planned.values());
   for (const outcome of leaving.sort((a, b) => b.path.length - a.path.length)) {
     const others = inside.get(outcome.path)?.filter((path) => planned.get(path)?.content.hash !== null) ?? [];
@@ -133,13 +134,9 @@ export async function obstacles(
     if (staying.length === 0 && !filled.has(outcome.path)) continue;
     problems.push(...staying.filter(isInRepository).map((path) => `${path}/ (a repository is never removed)`));
     if (outcome.content.hash) refuse(outcome.path, 'something else is in its place');
-    else if (
-      staying.some((path) => waiting.has(path) || (own.has(path) && planned.get(path)?.content.hash !== folderHash))
-    ) {
-      // It goes with the files in it that were spared, if those are taken back later.
-      planned.delete(outcome.path);
-      waiting.add(outcome.path);
-    } else outcome.content = outcome.current;
+    // It goes with the files in it that were spared, if those are taken back later.
+    else if (staying.some(isSpared)) planned.delete(outcome.path);
+    else outcome.content = outcome.current;
   }
   const possible = [...planned.values()];
   await spareCarried(checkout, possible);

@@ -80,8 +80,9 @@ export function restore(checkout: Checkout, select: (known: Revisions) => Select
     if (!options.answer && !options.skip && (isInDoubt || (isStuck && group))) return { ...found, done: false };
     if (writes.length === 0) {
       const isFinal = options.skip || (!isInDoubt && plan.uncovered.length === 0);
+      const wouldComeBack = group && revisions.length + uncovered.length > 0;
       const pass =
-        group && isFinal
+        wouldComeBack && isFinal
           ? await write({ ...intent, title: `Passed over: ${intent.title}`, passes: group }, [])
           : undefined;
       return { ...found, done: true, entry: pass };
@@ -222,7 +223,10 @@ export function restoreAsOf(
       revisions.push(madeUp(path, now, { hash: first.before, mode }, progress, like));
     }
     const title = `Restored ${only === '.' ? 'all files' : only} to ${side}: ${entry.title}`;
-    return { intent: { kind: 'restore', title }, revisions: withMoves(revisions.filter(isInPlace)), uncovered };
+    // A file that is the same at both moments needs no write, but the changes in between are no longer in place.
+    const marks = revisions.filter((one) => !isRef(one) && !isInPlace(one) && one.progress.length > 0);
+    const all = [...withMoves(revisions.filter(isInPlace)), ...marks];
+    return { intent: { kind: 'restore', title }, revisions: all, uncovered };
   };
   return restore(checkout, select, { ...options, scan: true });
 }
