@@ -13,7 +13,7 @@ test('the gate sends a broken test back until it is fixed, or until the cap', as
     settings: { approval: 'scoped', disable: ['lsp'], gate: { checkers: ['test'] } },
     size: { width: 900, height: 600 },
   });
-  const gate = page.getByRole('region', { name: 'Check gate' });
+  const gate = page.getByRole('region', { name: 'Automatic checks' });
   const report = page.getByRole('region', { name: 'Checks', exact: true });
 
   await test.step('with the gate off, a turn is not checked until the user asks', async () => {
@@ -85,13 +85,13 @@ test('adds text', () => assert.equal(sum('2', 3), 5));\n`;
   });
 
   await test.step('Settings lists the programs', async () => {
-    await button('Check gate menu').click();
+    await button('Automatic checks menu').click();
     await page.getByRole('menuitem', { name: 'Check settings' }).click();
     await expect(page.getByText('installed, used by this project')).toBeAttached();
     const time = page.getByLabel('Time for the base in seconds');
     await time.fill('-45');
     await page.reload();
-    await button('Check gate menu').click();
+    await button('Automatic checks menu').click();
     await page.getByRole('menuitem', { name: 'Check settings' }).click();
     await expect(time).toHaveValue('-45');
     await expectAccessible(page);

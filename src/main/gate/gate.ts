@@ -66,7 +66,7 @@ export async function checksAtEnd(run: Run, changedFiles: boolean) {
   const last = latestTurn(run.events).findLast(({ type }) => type === 'checked' || type === 'changed');
   if (last?.type === 'checked') return { commit, verdict: last.verdict, evidence: last.evidence };
   if (!changedFiles) return { commit };
-  const why = isOn(run) ? 'The turn ended before its changes were checked' : 'The gate is off';
+  const why = isOn(run) ? 'The turn ended before its changes were checked' : 'Automatic checks are off';
   const evidence: Evidence = { summary: 'Not checked', runs: [], tests: [], totals: {}, settings: [], unknown: [why] };
   return { commit, verdict: 'unchecked' as const, evidence };
 }

@@ -58,7 +58,7 @@ export function withOptions(command: Command): Command {
     .option('-c, --continue', "continue the project's latest session")
     .option('--max-steps <count>', 'model requests in a turn (default: 40 for run and eval, otherwise 250)')
     .option('--max-cost <dollars>', 'what the session may spend')
-    .option('--checks <checkers>', 'switch the gate on with these: test, lint, sast, diagnostics, testgen, judge')
+    .option('--checks <checkers>', 'check each turn with these: test, lint, sast, diagnostics, testgen, judge')
     .option('--trust', "trust the project's own settings for this run")
     .option('--debug', 'write a debug log');
 }

@@ -39,7 +39,10 @@ export default function ChecksPage() {
   );
   return (
     <>
-      <SettingsSection title="The gate" action={<DestinationSelect value={destination} onChange={setDestination} />}>
+      <SettingsSection
+        title="Automatic checks"
+        action={<DestinationSelect value={destination} onChange={setDestination} />}
+      >
         <SettingRow
           label="Check each turn"
           description={`A turn that changed files ends when its checks pass. Failures go back to the model up to ${maxSendBacks} times.`}

@@ -62,7 +62,7 @@ export default function Chips({ workspace }: { workspace: string }) {
   const chosen = (checker: Checker) => settings.gate.checkers.includes(checker);
 
   return (
-    <section className="strip checks-strip" aria-label="Check gate">
+    <section className="strip checks-strip" aria-label="Automatic checks">
       <div className="row grow checks-chips">
         {checkers.filter(chosen).map((checker) => (
           <CheckerChip
@@ -79,7 +79,7 @@ export default function Chips({ workspace }: { workspace: string }) {
           Trust project to run them
         </Button>
       )}
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Check gate menu" />}>
+      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Automatic checks menu" />}>
         <MenuItem icon={Play} disabled={busy} onSelect={() => attempt(runChecks)}>
           Run now
         </MenuItem>
