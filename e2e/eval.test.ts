@@ -110,6 +110,6 @@ test('the network is closed whatever the rules say, and once open only listed pr
 test('the shipped suite names real tools, and the docs list the programs', async () => {
   const named = readSuite('tools', expect.fail).flatMap(({ expected, forbidden }) => [...expected, ...forbidden]);
   expect(await builtInNames()).toEqual(expect.arrayContaining(named));
-  const table = readFileSync(packagePath('docs/eval.md'), 'utf8').split('| Kind |')[1].split('\n\n')[0];
+  const table = readFileSync(packagePath('docs/reference/eval.md'), 'utf8').split('| Kind |')[1].split('\n\n')[0];
   expect(table.match(/(?<= `)[^`]+/g)).toEqual(listedPrograms);
 });

@@ -53,7 +53,7 @@ test.runIf(needs('bwrap'))('the build does a whole job with no library but its o
 });
 
 test('the example in the docs compiles strictly and runs', async () => {
-  const root = programWith(/```ts\n(.*?)```/s.exec(readFileSync(packagePath('docs/library.md'), 'utf8'))[1]);
+  const root = programWith(/```ts\n(.*?)```/s.exec(readFileSync(packagePath('docs/reference/library.md'), 'utf8'))[1]);
   const node = (args, options) => promisify(execFile)(process.execPath, args, options);
   const strict = [
     '--strict',

@@ -6,7 +6,7 @@ import { layered } from './rules.ts';
 import type { Caller } from './table.ts';
 import { type Situation, verdictOf } from './verdict.ts';
 
-/** What may run while the network is open. docs/eval.md lists the same. */
+/** What may run while the network is open. docs/reference/eval.md lists the same. */
 export const listedPrograms = [
   'git gh make',
   'python python3 pip pip3 pytest uv poetry ruff mypy black',
