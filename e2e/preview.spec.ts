@@ -44,6 +44,8 @@ test("Preview shows a job's page with no bridge, and blocks a host until it is a
   await expect(problems).not.toContainText('Blocked');
 
   const address = page.getByRole('textbox', { name: 'Address' });
+  // Only a click takes the keyboard back from the page.
+  await address.click();
   await address.fill('/cart.html');
   await address.press('Enter');
   await expect.poll(() => inPreview(app, 'document.body.innerText')).toBe('Cart');

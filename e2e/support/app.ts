@@ -56,6 +56,8 @@ async function openDesktop(executablePath: string, folder: string[], env: NodeJS
     colorScheme: null,
   });
   const page = await electron.firstWindow();
+  // The window opens before the engine loads. Code that Playwright runs in the middle of that load loses its result.
+  await page.locator('.layers, .screen').first().waitFor({ state: 'attached', timeout: 60_000 });
   if (size)
     await electron.evaluate(
       ({ BrowserWindow }, { width, height }) => BrowserWindow.getAllWindows()[0]?.setContentSize(width, height),

@@ -54,10 +54,8 @@ export default function Chips({ workspace }: { workspace: string }) {
   const busy = useBusy();
   const [progress, setProgress] = useState<Notifications['checks/progress']>();
   useNotification('checks/progress', (update) => update.session === session && setProgress(update));
-  const enabledByUser = origins['gate.enabled'] === 'user';
-  const { data: trust } = useRequest('workspaces/trust', enabledByUser ? { workspace } : undefined, [
-    'settings/changed',
-  ]);
+  const needsTrust = origins['gate.enabled'] === 'user' && settings.approval !== 'auto';
+  const { data: trust } = useRequest('workspaces/trust', needsTrust ? { workspace } : undefined, ['settings/changed']);
   const live = busy && progress?.session === session && progress?.running.length ? progress : undefined;
   const chosen = (checker: Checker) => settings.gate.checkers.includes(checker);
 

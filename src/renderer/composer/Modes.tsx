@@ -14,7 +14,12 @@ export const workOptions: Option<WorkMode>[] = [
 export const approvalOptions: Option<ApprovalMode>[] = [
   { value: 'manual', label: 'Manual', icon: Hand, description: 'Ask before every edit and command' },
   { value: 'scoped', label: 'Scoped', icon: FilePen, description: 'Edit freely; ask to delete, run or use the web' },
-  { value: 'auto', label: 'Auto', icon: Zap, description: 'Ask only to leave the sandbox or touch protected files' },
+  {
+    value: 'auto',
+    label: 'Auto',
+    icon: Zap,
+    description: 'Ask only for new hosts, protected files or to leave the sandbox',
+  },
 ];
 
 export function setApproval(approval: ApprovalMode) {
