@@ -51,7 +51,10 @@ export function respond(response: ServerResponse, answer: Answer) {
   }
 }
 
-/** A server on loopback whose every byte a test decides. `pages` answer GET requests, which are otherwise 404. */
+/**
+ * A server on loopback whose every byte a test decides. `pages` answer GET requests, which are otherwise 404.
+ * A page is JSON, or a function that gives the whole answer.
+ */
 export async function startVendor(handler: Handler, pages: Record<string, unknown> = {}) {
   const requests: Seen[] = [];
   const gets: Seen[] = [];
@@ -59,7 +62,7 @@ export async function startVendor(handler: Handler, pages: Record<string, unknow
   const server = createServer(async (request, response) => {
     const seen = await seenIn(request);
     const page = pages[seen.path];
-    const got = page ? { json: page } : { status: 404, json: {} };
+    const got = typeof page === 'function' ? page() : page ? { json: page } : { status: 404, json: {} };
     if (seen.raw) sockets.add(request.socket);
     else gets.push(seen);
     respond(response, seen.raw ? await handler(seen, response, requests.push(seen)) : got);

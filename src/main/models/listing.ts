@@ -201,11 +201,7 @@ const ownedModels = z.object({
 /** What llama.cpp, Ollama, LM Studio and vLLM put in `owned_by`. */
 const localOwners = ['llamacpp', 'library', 'organization_owner', 'vllm'];
 
-/** Asks only a server on this computer, whose answer comes at once. */
-export async function profileOf(server: ModelServer, id: string, config: HomeAndEnv): Promise<ModelProfile> {
-  if (server.api !== 'chat' || server.catalogue) return { local: false, small: false };
-  const isHere = isLoopback(new URL(server.baseUrl));
-  const page = isHere && (await get(endpoint(server, 'models'), server, config, { seconds: 1 }).catch(() => undefined));
+function profileFrom(page: unknown, server: ModelServer, id: string): ModelProfile {
   const models = ownedModels.safeParse(page).data?.data ?? [];
   // llama.cpp answers with its one model, whatever name is asked for.
   const listed = models.length === 1 ? models[0] : models.find((model) => model.id === id);
@@ -213,4 +209,28 @@ export async function profileOf(server: ModelServer, id: string, config: HomeAnd
     localOwners.includes(listed?.owned_by ?? '') || programs.some(({ name }) => name === server.vendor?.name);
   const parameters = listed?.meta?.n_params;
   return { local, small: local && (parameters ? parameters < smallModel : isSmallByName(id)) };
+}
+
+/** A server can be restarted with another model at any time. */
+const profileMs = 60_000;
+
+/** Follows what kind of model a server has. It asks only a server on this computer, whose answer comes at once. */
+export function profiler(server: ModelServer, id: string, config: HomeAndEnv): () => Promise<ModelProfile> {
+  if (server.api !== 'chat' || server.catalogue) return async () => ({ local: false, small: false });
+  let page: unknown;
+  let asked: { at: number; done: Promise<void> } | undefined;
+  async function ask() {
+    try {
+      page = await get(endpoint(server, 'models'), server, config, { seconds: 1 });
+    } catch (error) {
+      // It has not been started yet, or is still loading its model.
+      if (error instanceof Failure && error.details.retry) asked = undefined;
+    }
+  }
+  return async () => {
+    const isDue = !asked || Date.now() - asked.at > profileMs;
+    if (isDue && isLoopback(new URL(server.baseUrl))) asked = { at: Date.now(), done: ask() };
+    await asked?.done;
+    return profileFrom(page, server, id);
+  };
 }

@@ -6,7 +6,7 @@ import { isLoopback } from '../network/proxy.ts';
 import { ContextSize, type Warning } from './context-size.ts';
 import { disconnected, Failure } from './failure.ts';
 import type { Published } from './hosted/catalogue.ts';
-import { profileOf } from './listing.ts';
+import { profiler } from './listing.ts';
 import type { Model, ModelProfile, ModelRequest, StreamListener } from './model.ts';
 import { acceptableTools, describeLosses, harmless, knownQuirks, type Quirks, workaroundsFor } from './quirks.ts';
 import { apiKeyOf, type Credential, type ModelServer, serverLabel, signInFor } from './server.ts';
@@ -51,7 +51,7 @@ export class ServedModel implements Model {
   /** By session, so that what one conversation made the server refuse weakens no other. */
   private readonly dialects = new Map<string, Dialect>();
   private key?: Credential;
-  private profiled?: Promise<ModelProfile>;
+  readonly profile: () => Promise<ModelProfile>;
 
   static async open(name: string, id: string, server: ModelServer, settings: Settings, config: HomeAndEnv) {
     const { catalogue } = server;
@@ -69,15 +69,11 @@ export class ServedModel implements Model {
   ) {
     this.cache = new ServerCache(config.home, `${server.baseUrl} ${server.api} ${id}`);
     this.size = new ContextSize(server, id, config, this.cache);
+    this.profile = profiler(server, id, config);
   }
 
   get contextWindow(): number {
     return this.settings.contextWindow ?? this.size.tokens ?? this.published?.model.contextWindow ?? assumedWindow;
-  }
-
-  profile(): Promise<ModelProfile> {
-    this.profiled ??= profileOf(this.server, this.id, this.config);
-    return this.profiled;
   }
 
   async complete(request: ModelRequest, listener: StreamListener = {}): Promise<Reply> {
