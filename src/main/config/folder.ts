@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { oneAtATime } from '../../shared/queue.ts';
+import { makeDataFolder } from './home.ts';
 import { type Patch, patchJsonc, unreadText } from './jsonc.ts';
 
 /** A place that holds settings files: `TENON_HOME`, or a project on any host. */
@@ -73,7 +74,7 @@ function readUnicode(path: string): string {
 }
 
 export function homeFolder(home: string): SettingsFolder {
-  mkdirSync(home, { recursive: true, mode: 0o700 });
+  makeDataFolder(home);
   return {
     async read() {
       const files = new Map<string, string>();

@@ -1,4 +1,3 @@
-import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from './hash.ts';
 import { explained, RecoveringDatabase, type Schema } from './recovery.ts';
@@ -70,11 +69,7 @@ export class Blobs {
   ) {}
 
   get file(): RecoveringDatabase {
-    if (!this.opened) {
-      this.opened = new RecoveringDatabase(join(this.home, 'checkpoints.db'), schema);
-      // It holds the contents of `.env` files and keys.
-      for (const suffix of ['', '-wal']) chmodSync(this.opened.path + suffix, 0o600);
-    }
+    this.opened ??= new RecoveringDatabase(join(this.home, 'checkpoints.db'), schema);
     return this.opened;
   }
 

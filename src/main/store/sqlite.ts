@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { accessSync, chmodSync, constants, existsSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type BetterSqlite from 'better-sqlite3';
 import { codeOf } from '../../shared/errors.ts';
+import { unusableHome } from '../config/home.ts';
 import { packagePath } from '../config/paths.ts';
 
 export type Database = BetterSqlite.Database;
@@ -48,9 +49,31 @@ function enterWal(database: Database) {
   }
 }
 
+/** SQLite would open another user's file for reading, and fail at the first write without naming it. */
+function requireWritable(path: string) {
+  try {
+    accessSync(path, constants.R_OK | constants.W_OK);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw unusableHome(path, error);
+  }
+}
+
+/** The databases hold conversations, code and the contents of `.env` files, and their folder may be open to others. */
+function makePrivate(path: string) {
+  for (const file of [path, `${path}-wal`]) {
+    try {
+      chmodSync(file, 0o600);
+    } catch {
+      // There is no journal yet, the file system has no permissions, or the file's owner has shared it.
+    }
+  }
+}
+
 /** Opens a database that several processes share, and brings its schema up to date exactly once. */
 export function openDatabase(path: string, migrations: readonly string[]): Database {
+  requireWritable(path);
   const database = openSqlite(path, { timeout: 15_000 });
+  makePrivate(path);
   const version = () => database.pragma('user_version', { simple: true }) as number;
   try {
     database.pragma('synchronous = NORMAL');
