@@ -98,6 +98,31 @@ describe('rename', () => {
     expect(Object.keys(files).map(read)).toEqual(Object.values(files));
   });
 
+  test('reaches every file without a tsconfig, as do references and calls', async () => {
+    const user = "import { total } from './cart.js';\nexport const report = () => total();\n";
+    const users = Array.from({ length: 60 }, (_, at) => `report${at}.js`);
+    const { text, read } = await withTypeScript({
+      'cart.js': 'export function total() {}\n',
+      ...Object.fromEntries(users.map((path) => [path, user])),
+    });
+    const target = { path: 'cart.js', symbol: 'total' };
+    for (const tool of ['lsp_references', 'lsp_calls']) {
+      const found = await text(tool, target);
+      expect(users.filter((path) => !found.includes(`${path}:2:`))).toEqual([]);
+      expect(found).not.toContain('incomplete');
+    }
+    await text('lsp_rename', { ...target, new_name: 'sum' });
+    expect(users.filter((path) => read(path).includes('total'))).toEqual([]);
+  });
+
+  test('references say when there are too many files to open', async () => {
+    const others = Array.from({ length: 501 }, (_, at) => [`other${at}.js`, '// total\n']);
+    const { text } = await withTypeScript({ 'cart.js': 'export function total() {}\n', ...Object.fromEntries(others) });
+    const target = { path: 'cart.js', symbol: 'total' };
+    expect(await text('lsp_references', target)).toMatch(/^cart.js:1:.*\n\[This may be incomplete.*\nlsp_used: true/);
+    expect(await text('lsp_definition', target)).not.toContain('incomplete');
+  });
+
   test('asks which of two symbols is meant, and names a definition outside the project so that it can be read', async () => {
     const source = 'export class A {\n  run() {}\n}\nexport class B {\n  run() {}\n}\nparseInt("1");\n';
     const { text, read } = await withTypeScript({ 'a.ts': source });

@@ -13,26 +13,30 @@ import { openFilesWithName, positionParams, type SymbolTarget } from './target.t
 
 const longestHover = 4000;
 
-function askLocations(checkout: Checkout, target: SymbolTarget, signal: AbortSignal, method: string, more = {}) {
+function askLocations(
+  checkout: Checkout,
+  target: SymbolTarget,
+  signal: AbortSignal,
+  kind: 'definition' | 'references',
+  more = {},
+) {
   return askServer(checkout, target.path, signal, async (context) => {
-    await openFilesWithName(context, target);
+    await openFilesWithName(context, target, kind === 'references' ? 'every' : 'some');
     const params = { ...(await positionParams(context, target)), ...more };
     return readLocations(
       checkout,
-      inOrder(serverLocationsOf(await context.server.ask<Location[]>(method, params, context.signal))),
+      inOrder(serverLocationsOf(await context.server.ask<Location[]>(`textDocument/${kind}`, params, context.signal))),
     );
   });
 }
 
 export function definition(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
-  const asked = askLocations(checkout, target, signal, 'textDocument/definition');
+  const asked = askLocations(checkout, target, signal, 'definition');
   return withTextSearchFallback(asked, signal, () => searchDefinition(checkout, target, signal));
 }
 
 export function references(checkout: Checkout, target: SymbolTarget, signal: AbortSignal) {
-  const asked = askLocations(checkout, target, signal, 'textDocument/references', {
-    context: { includeDeclaration: true },
-  });
+  const asked = askLocations(checkout, target, signal, 'references', { context: { includeDeclaration: true } });
   return withTextSearchFallback(asked, signal, () => searchReferences(checkout, target, signal));
 }
 
@@ -58,7 +62,7 @@ export function calls(checkout: Checkout, target: SymbolTarget, signal: AbortSig
   const asked = askServer(checkout, target.path, signal, async (context) => {
     const ask = <Result>(method: string, params: object) =>
       context.server.ask<Result[]>(method, params, context.signal);
-    await openFilesWithName(context, target);
+    await openFilesWithName(context, target, 'every');
     const [item] =
       (await ask<CallHierarchyItem>('textDocument/prepareCallHierarchy', await positionParams(context, target))) ?? [];
     if (!item) return undefined;

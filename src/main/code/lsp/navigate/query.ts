@@ -15,11 +15,13 @@ const indexingMs = 15_000;
 export interface QueryContext {
   server: LanguageServer;
   signal: AbortSignal;
+  /** The query sets this if its answer may be incomplete. */
+  warning?: string;
 }
 
 export interface QueryResult<Value> {
   value: Value;
-  /** The last line of a result, which says where it came from. */
+  /** The end of a result, which says where it came from and what it may lack. */
   source: string;
 }
 
@@ -51,18 +53,21 @@ export async function askServer<Value>(
   const { supervisor } = group;
   const fresh = !supervisor.running;
   const server = await waitForServer(supervisor, outer);
-  const value = await server.use(outer, async () => {
+  const { value, warning } = await server.use(outer, async () => {
     const { signal } = new Deadline(answerSeconds, `${server.name} did not answer within ${answerSeconds} s`, outer);
     await server.until(() => server.state.ready, signal);
     await server.documents.show([path]);
     const waitUntil = Math.max(supervisor.since + indexingMs, performance.now() + 1000);
     await server.until(() => !server.state.busy || performance.now() > waitUntil, signal);
-    const answer = await query({ server, signal });
+    const context: QueryContext = { server, signal };
+    const answer = await query(context);
     // A server that has only just started may answer with nothing before it has read the file.
     const tooEarly = fresh && Array.isArray(answer) && answer.length === 0;
-    return tooEarly ? delay(500).then(() => query({ server, signal })) : answer;
+    const value = tooEarly ? await delay(500).then(() => query(context)) : answer;
+    return { value, warning: context.warning };
   });
-  return { value, source: `lsp_used: true (${server.name}${server.state.busy ? ', which is still indexing' : ''})` };
+  const source = `lsp_used: true (${server.name}${server.state.busy ? ', which is still indexing' : ''})`;
+  return { value, source: warning ? `${warning}\n${source}` : source };
 }
 
 export const withoutServer = (error: unknown, method?: string) =>

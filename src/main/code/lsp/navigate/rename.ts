@@ -25,7 +25,7 @@ async function atItsDeclaration(context: QueryContext, target: SymbolTarget) {
 export function rename(checkout: Checkout, target: SymbolTarget, newName: string, outer: AbortSignal) {
   const asked = askServer(checkout, target.path, outer, async (context) => {
     const { server, signal } = context;
-    const withName = await openFilesWithName(context, target);
+    const withName = await openFilesWithName(context, target, 'every');
     const params = { ...(await atItsDeclaration(context, target)), newName };
     const ask = async () =>
       documentChangesOf((await server.ask<WorkspaceEdit>('textDocument/rename', params, signal)) ?? {});

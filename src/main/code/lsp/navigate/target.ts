@@ -9,7 +9,9 @@ import { askDeclarations, guessDeclarations, named } from './declarations.ts';
 import { serverLocationsOf } from './locations.ts';
 import { Ambiguous, type QueryContext } from './query.ts';
 
-const mostOpened = 40;
+const openedAtOnce = 40;
+const mostOpened = 500;
+const readingSeconds = 10;
 
 export interface SymbolArguments {
   path: string;
@@ -98,24 +100,32 @@ export async function positionParams(context: QueryContext, { path, text, name, 
 
 /**
  * Opens the other files that have the name, and returns them all. In a project without a build file, a server
- * knows only the files that are open and those that they import.
+ * knows only the files that are open and those that they import. If `needs` is `every` file and there are too
+ * many, the result says so.
  */
 export async function openFilesWithName(
   context: QueryContext,
   { path, name }: Pick<SymbolTarget, 'path' | 'name'>,
+  needs: 'every' | 'some',
 ): Promise<string[]> {
   const { server, signal } = context;
   const { checkout, plan, documents } = server;
   const paths = await filesWith(checkout, wordPattern([name]), {
     path: plan.root,
     glob: globOf(plan.language),
-    limit: 500,
+    limit: mostOpened + 1,
     signal,
   });
-  const unopened = paths.filter((each) => documents.textOf(each) === undefined).slice(0, mostOpened);
-  await documents.show([...unopened, path]);
-  // The answer for a file shows that the server has read it.
-  const reading = new Deadline(5, 'The server is still reading the files', signal);
-  await Promise.allSettled(unopened.map((each) => askDeclarations({ server, signal: reading.signal }, each)));
+  const unopened = paths.slice(0, mostOpened).filter((each) => documents.textOf(each) === undefined);
+  const reading = new Deadline(readingSeconds, 'The server is still reading the files', signal).signal;
+  do {
+    const batch = unopened.splice(0, openedAtOnce);
+    await documents.show([...batch, path]);
+    // The answer for a file shows that the server has read it.
+    await Promise.allSettled(batch.map((each) => askDeclarations({ server, signal: reading }, each)));
+  } while (needs === 'every' && unopened.length > 0 && !reading.aborted);
+  if (needs === 'every' && (unopened.length > 0 || paths.length > mostOpened)) {
+    context.warning = `[This may be incomplete: too many files have the word ${name} to open them all, and without a build file the server does not know the rest. Check with grep.]`;
+  }
   return paths;
 }
