@@ -224,3 +224,25 @@ test('keys go where they were aimed, and the side pane comes back without taking
     await expect(again.message).toBeFocused();
   });
 });
+
+test('the Files pane and the branch name follow other programs while the window is left alone', async ({ launch }) => {
+  const root = makeProject({ 'src/a.txt': 'first\n' });
+  const { page, button, message } = await launch({ root });
+  await expect(message).toBeFocused();
+  git(root, 'init');
+  await expect(button('main')).toBeVisible();
+  git(root, 'switch', '-c', 'other');
+  await expect(button('other')).toBeVisible();
+
+  await page.keyboard.press('Control+Shift+E');
+  await page.getByRole('treeitem', { name: 'src' }).click();
+  await expect(page.getByRole('treeitem', { name: 'a.txt' })).toBeVisible();
+  writeFiles(root, { 'src/b.txt': 'new\n' });
+  await page.getByRole('treeitem', { name: 'b.txt' }).click();
+  const file = page.getByRole('region', { name: 'File src/b.txt' });
+  await expect(file).toContainText('new');
+  for (const text of ['second', 'third']) {
+    writeFiles(root, { 'src/b.txt': `${text}\n` });
+    await expect(file).toContainText(text);
+  }
+});

@@ -1,5 +1,6 @@
 import { shellRequests } from '../../shared/protocol/shell.ts';
-import { currentBranch } from '../checkout/git/repository.ts';
+import { shownPathsOf } from '../checkout/files/shown-paths.ts';
+import { branchIn, readHead } from '../checkout/git/repository.ts';
 import { jobsOf } from '../checkout/shell/jobs.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
 import { terminalOf } from '../checkout/shell/terminal.ts';
@@ -15,8 +16,13 @@ export default subject(shellRequests, {
     return overlaysOf(await engine.checkout(workspace)).state({ retry: true });
   },
   async 'shell/branch'(params, engine) {
-    const { host, root } = (await checkoutOf(params, engine)).checkout;
-    return (await currentBranch(host, root)) ?? null;
+    const { checkout } = await checkoutOf(params, engine);
+    const { host, root } = checkout;
+    const head = await readHead(host, root);
+    // Without a repository, `git init` shows as a change to the folder.
+    const [shown] = head ? [head] : await host.read([{ path: root, length: 0 }]);
+    if (shown) shownPathsOf(checkout).add(shown.realPath, shown.stat);
+    return branchIn(head) ?? null;
   },
   'shell/jobs': async (params, engine) => (await jobsIn(params, engine)).list(),
   'shell/jobOutput': async (params, engine) => (await jobsIn(params, engine)).get(params.id).tail(),

@@ -3,6 +3,7 @@ import { useEffect, useState } from 'react';
 import { revealed } from '../../shared/escape.ts';
 import { splitPath } from '../../shared/places.ts';
 import { lazy } from '../app/lazy.ts';
+import { useNotification } from '../app/use-request.ts';
 import { checkoutId, useCheckout, useOnDiskChange } from '../state/checkout.ts';
 import { openFile, useLayout } from '../state/layout.ts';
 import { Button } from '../ui/Button.tsx';
@@ -23,7 +24,9 @@ const FileView = lazy(() => import('./FileView.tsx'));
 function useRevision(): number {
   const visible = useLayout(({ pane }) => pane === 'files');
   const [{ revision, missed }, setState] = useState({ revision: 0, missed: false });
-  useOnDiskChange(() => setState({ revision, missed: true }));
+  const changed = () => setState({ revision, missed: true });
+  useOnDiskChange(changed);
+  useNotification('files/changed', changed);
   useEffect(() => {
     if (visible && missed) setState({ revision: revision + 1, missed: false });
   }, [visible, missed, revision]);

@@ -6,7 +6,7 @@ import { Button } from '../ui/Button.tsx';
 import './branch.css';
 
 export function Branch() {
-  const { data, reload } = useRequest('shell/branch', useCheckout());
+  const { data, reload } = useRequest('shell/branch', useCheckout(), ['files/changed']);
   const branch = useLastAnswer(data);
   useOnDiskChange(reload);
   if (!branch) return null;

@@ -19,9 +19,11 @@ export type OpenedFile = { path: string } & (
 /** `conflict` wrote nothing: the same lines have changed on disk, or the file is gone. */
 export type SaveResult = { outcome: 'saved' | 'merged'; text: string } | { outcome: 'conflict' };
 
-/** `none` says that no language server covers the file. */
+/** `none` says that no language server covers the file. `missed` says which errors it does not look for. */
 export type FileProblems =
-  { state: 'checked'; findings: Finding[] } | { state: 'unchecked'; reason: string } | { state: 'none' };
+  | { state: 'checked'; findings: Finding[]; missed?: string }
+  | { state: 'unchecked'; reason: string }
+  | { state: 'none' };
 
 export interface Definitions {
   /** A path outside the project is absolute. */
@@ -56,3 +58,8 @@ export const fileRequests = {
   /** Opens the file in the user's own editor, on the computer that Tenon runs on. */
   'files/openInEditor': method({ ...file, line: position.default(1), column: position.default(1) }),
 };
+
+export interface FileNotifications {
+  /** Something that `files/list`, `files/read` or `shell/branch` returned has changed on disk. Ask again to hear of more. */
+  'files/changed': { workspace: string };
+}

@@ -5,7 +5,7 @@ import type { CheckNotifications, checkRequests } from './checks.ts';
 import type { commandRequests } from './commands.ts';
 import type { DraftNotifications, draftRequests } from './drafts.ts';
 import type { ExtensionNotifications, extensionRequests } from './extensions.ts';
-import type { fileRequests } from './files.ts';
+import type { FileNotifications, fileRequests } from './files.ts';
 import type { GitNotifications, gitRequests } from './git.ts';
 import type { HistoryNotifications, historyRequests } from './history.ts';
 import type { LspNotifications, lspRequests } from './lsp.ts';
@@ -44,6 +44,7 @@ type Requests = typeof botRequests &
 export type Notifications = CheckNotifications &
   DraftNotifications &
   ExtensionNotifications &
+  FileNotifications &
   GitNotifications &
   HistoryNotifications &
   LspNotifications &

@@ -7,6 +7,7 @@ import type { Checkout } from '../checkout.ts';
 import { isBinary } from './encoding.ts';
 import { filesOf } from './files.ts';
 import { findReadable } from './readable.ts';
+import { shownPathsOf } from './shown-paths.ts';
 import { TextFile } from './text-file.ts';
 
 const listedEntries = 20_000;
@@ -26,7 +27,8 @@ const pictureTypes: Record<string, string> = {
 export async function listEntries(checkout: Checkout, path: string) {
   const { host } = checkout;
   const files = filesOf(checkout);
-  const { absolute } = await files.read(`./${path}`, { length: 0 });
+  const { absolute, stat } = await files.read(`./${path}`, { length: 0 });
+  shownPathsOf(checkout).add(absolute, stat);
   const found = (await host.scan(absolute, { depth: 1 })).filter((entry) => entry.path !== '.git');
   const links = found.filter(({ kind }) => kind === 'symlink');
   const targets = links[0]
@@ -53,7 +55,8 @@ export async function readForUser(checkout: Checkout, wanted: string, length: nu
 }
 
 export async function openForEditor(checkout: Checkout, wanted: string): Promise<OpenedFile> {
-  const { path, inProject, stat, bytes } = await readForUser(checkout, wanted, largestShown);
+  const { path, absolute, inProject, stat, bytes } = await readForUser(checkout, wanted, largestShown);
+  shownPathsOf(checkout).add(absolute, stat);
   if (!stat || stat.kind === 'folder') return { path, kind: stat ? 'folder' : 'missing' };
   const unshown = (reason: string) => ({ path, kind: 'unshown', reason }) as const;
   if (!bytes) return unshown('It is not a regular file.');

@@ -1,3 +1,4 @@
+import type { FileRead } from '../../host/files.ts';
 import type { Host } from '../../host/host.ts';
 import { pathsOf } from '../../host/paths.ts';
 
@@ -49,13 +50,19 @@ async function followLink(host: Host, top: string, link: string): Promise<Reposi
   return worktree && resolve(gitFolder, worktree) === top ? { top, gitFolder, commonFolder: gitFolder } : undefined;
 }
 
-/** The branch that is checked out, or the start of the commit's id if there is none. */
-export async function currentBranch(host: Host, root: string): Promise<string | undefined> {
+/** The `HEAD` file of the repository around `root`, if there is one. */
+export async function readHead(host: Host, root: string): Promise<FileRead | undefined> {
+  const { join } = pathsOf(host.machine.platform);
   const repository = await findRepository(host, root);
   if (!repository) return undefined;
-  const [head] = await host.read([
-    { path: pathsOf(host.machine.platform).join(repository.gitFolder, 'HEAD'), length: 1024 },
-  ]);
+  const [head] = await host.read([{ path: join(repository.gitFolder, 'HEAD'), length: 1024 }]);
+  return head;
+}
+
+/** The branch that is checked out, or the start of the commit's id if there is none. */
+export function branchIn(head?: FileRead): string | undefined {
   const text = head?.bytes?.toString().trim();
   return text?.startsWith('ref: ') ? text.replace(/^ref: (?:refs\/heads\/)?/, '') : text?.slice(0, 7);
 }
+
+export const currentBranch = async (host: Host, root: string) => branchIn(await readHead(host, root));
