@@ -28,8 +28,9 @@ export interface Todo {
   status: 'pending' | 'in_progress' | 'completed';
 }
 
-/** The errors that a change introduces. `unchecked` is never shown as clean. */
-export type Diagnosis = { state: 'checked'; errors: Finding[] } | { state: 'unchecked'; reason: string };
+/** The errors that a change introduces. `unchecked` is never shown as clean. `missed` says what was not looked for. */
+export type Diagnosis =
+  { state: 'checked'; errors: Finding[]; missed?: string } | { state: 'unchecked'; reason: string };
 
 /** How a result is drawn. A result without a view is shown as its text. */
 export type ResultView =

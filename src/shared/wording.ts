@@ -36,7 +36,8 @@ export function fileAction({ path, movedFrom, before, after }: ChangedPath) {
 export function diagnosisRemark(diagnosis: Diagnosis): Remark {
   if (diagnosis.state === 'unchecked') return { text: 'Not checked', tone: 'neutral' };
   const { length } = diagnosis.errors;
-  return length > 0 ? { text: count(length, 'new error'), tone: 'danger' } : { text: 'No new errors', tone: 'success' };
+  if (length > 0) return { text: count(length, 'new error'), tone: 'danger' };
+  return diagnosis.missed ? { text: 'Partly checked', tone: 'neutral' } : { text: 'No new errors', tone: 'success' };
 }
 
 function jobRemark({ job, jobEnd, exitCode }: ResultView & { kind: 'command' }): Remark {

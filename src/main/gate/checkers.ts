@@ -36,7 +36,8 @@ async function diagnostics(scope: CheckScope): Promise<CheckOutcome> {
   }
   if (diagnosis.state === 'unchecked') return notRun(diagnosis.reason);
   const errors = diagnosis.errors.filter(({ file }) => isWithin(file, limit.path));
-  return errors.length > 0 ? failing(errors, count(errors.length, 'new error')) : passed('No new errors');
+  if (errors.length > 0) return failing(errors, count(errors.length, 'new error'));
+  return passed(diagnosis.missed ? `The language server found no new errors. ${diagnosis.missed}` : 'No new errors');
 }
 
 async function testgen({ run: { checkout }, changes, everything }: CheckScope): Promise<CheckOutcome> {

@@ -70,7 +70,7 @@ async function promptFor(scope: CheckScope): Promise<string> {
     diff: diffOf(files.filter(differs)),
     diagnostics:
       diagnosis?.state === 'checked'
-        ? listFindings(diagnosis.errors, undefined, 4000).join('\n') || 'No new errors.'
+        ? listFindings(diagnosis.errors, undefined, 4000).join('\n') || diagnosis.missed || 'No new errors.'
         : 'Not checked.',
   };
   return Object.entries(parts)

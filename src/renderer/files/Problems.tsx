@@ -44,7 +44,7 @@ export function Problems({ problems, retry }: ReturnType<typeof useProblems>) {
       </div>
     );
   }
-  const { findings } = problems;
+  const { findings, missed } = problems;
   const counts = (['error', 'warning'] as const).flatMap((kind) => {
     const { length } = findings.filter(({ severity }) => severity === kind);
     return length > 0 ? count(length, kind) : [];
@@ -52,8 +52,8 @@ export function Problems({ problems, retry }: ReturnType<typeof useProblems>) {
   return (
     <section className="files-problems pane-foot" aria-label="Problems">
       <p className="strip muted" role="status">
-        {findings.length === 0 && <CircleCheck className="toned" data-tone="success" />}
-        {counts.join(', ') || 'No errors'}
+        {findings.length === 0 && !missed && <CircleCheck className="toned" data-tone="success" />}
+        {counts.join(', ') || (missed ? `Partly checked. ${missed}` : 'No errors')}
       </p>
       {findings.length > 0 && <Findings findings={findings} />}
     </section>

@@ -5,6 +5,7 @@ import type { Definitions, FileProblems } from '../../../shared/protocol/files.t
 import type { Checkout } from '../../checkout/checkout.ts';
 import { type Point, pathOf, pointAt, positionAt, readTexts, uriOf } from './client/convert.ts';
 import { checkFiles, secondsAllowed, serverInTime } from './diagnose/files.ts';
+import { missedNote } from './diagnose/report.ts';
 import { wordAt } from './names.ts';
 import { searchDefinition } from './navigate/fallback.ts';
 import { excerpt, type ServerLocation, serverLocationsOf } from './navigate/locations.ts';
@@ -23,10 +24,12 @@ export async function problemsIn(checkout: Checkout, file: EditedFile, signal: A
   try {
     const server = await serverInTime(checkout, group, signal);
     const overlay = new Map([[file.path, file.text]]);
-    const { findings, unchecked } = await server.use(signal, () =>
+    const report = await server.use(signal, () =>
       checkFiles(server, [file.path], { overlay, seconds: secondsAllowed(group.supervisor), signal }),
     );
-    return unchecked[0] ? { state: 'unchecked', reason: unchecked[0].reason } : { state: 'checked', findings };
+    const { findings, unchecked } = report;
+    if (unchecked[0]) return { state: 'unchecked', reason: unchecked[0].reason };
+    return { state: 'checked', findings, missed: missedNote(report) };
   } catch (error) {
     return { state: 'unchecked', reason: messageOf(error) };
   }

@@ -3,7 +3,7 @@ import { count } from '../../../shared/format.ts';
 import type { Checkout } from '../../checkout/checkout.ts';
 import { filesOf } from '../../checkout/files/files.ts';
 import { savedOutputsOf } from '../../checkout/saved-output.ts';
-import { type DiagnosticsReport, findingLine, uncheckedLine } from '../../code/lsp/diagnose/report.ts';
+import { type DiagnosticsReport, findingLine, missedNote, uncheckedLine } from '../../code/lsp/diagnose/report.ts';
 import { defineTool, type Outcome } from '../tool.ts';
 
 const mostFiles = 40;
@@ -34,13 +34,16 @@ export const lspDiagnostics = defineTool({
   },
 });
 
-function outcomeOf({ checked, unchecked, ...report }: DiagnosticsReport, leftOut: number, checkout: Checkout): Outcome {
+function outcomeOf(report: DiagnosticsReport, leftOut: number, checkout: Checkout): Outcome {
+  const { checked, unchecked } = report;
   if (checked.length === 0) return { text: [...unchecked.map(uncheckedLine), 'lsp_used: false'].join('\n') };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const warnings = report.findings.filter(({ severity }) => severity !== 'error');
   const findings = [...errors, ...warnings].slice(0, listed);
   const tally = `${count(errors.length, 'error')}, ${count(warnings.length, 'warning')}`;
-  const summary = `${findings.length > 0 ? tally : 'No errors or warnings'} in ${count(checked.length, 'file')}`;
+  const missed = missedNote(report);
+  const none = `${missed ? 'The language server found no' : 'No'} errors or warnings`;
+  const summary = `${findings.length > 0 ? tally : none} in ${count(checked.length, 'file')}${missed ? `. ${missed}` : ''}`;
   const lines = [summary, ...findings.map(findingLine), ...unchecked.map(uncheckedLine)];
   if (report.findings.length > listed) {
     const where = savedOutputsOf(checkout).save([...errors, ...warnings].map(findingLine).join('\n'), listed + 1);

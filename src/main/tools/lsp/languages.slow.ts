@@ -160,8 +160,8 @@ for (const [language, sample] of Object.entries(samples)) {
         expect.soft(result).toContain(`lsp_used: ${!lacks.includes(tool)}`);
       }
       expect.soft((await edit(path, ...breaks)).text).toMatch(/\d new errors?:/);
-      expect.soft((await edit(path, breaks[1], breaks[0])).text).toContain('No new errors');
-      expect.soft((await edit(path, String(source), `${source}\n`)).text).toContain('No new errors');
+      expect.soft((await edit(path, breaks[1], breaks[0])).text).toMatch(/no new errors/i);
+      expect.soft((await edit(path, String(source), `${source}\n`)).text).toMatch(/no new errors/i);
     });
   });
 }

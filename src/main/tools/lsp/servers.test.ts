@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { linkTypeScript, startLanguages } from '../../../../e2e/support/languages.ts';
+import { linkTypeScript, mockServer, startLanguages } from '../../../../e2e/support/languages.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { type Files, makeProject, tempFolder, writeFiles } from '../../../../e2e/support/project.ts';
 import { writePrograms } from '../../../../e2e/support/shell.ts';
+import { diagnosisRemark } from '../../../shared/wording.ts';
 
 interface Sample {
   server: string;
@@ -160,6 +161,24 @@ test('an edit of code that no server can check says so', async () => {
   const { text } = await startLanguages({}, { env: { PATH: '/usr/bin:/bin' } });
   expect(await text('write_file', { path: 'a.py', content: 'missing()\n' })).toContain('names were not checked');
   expect(await text('write_file', { path: 'a.md', content: '# A\n' })).not.toContain('not checked');
+});
+
+test('a Rust file is never called free of errors, because cargo check has not run', async () => {
+  const mock = mockServer('--versioned', '--quiescent');
+  const bin = writePrograms(tempFolder('bin'), {
+    'rust-analyzer': `[ "$1" = --version ] && exec echo rust-analyzer 1\nexec ${mock.command.join(' ')}`,
+  });
+  const rust = { command: [`${bin}/rust-analyzer`], runsProjectCode: false };
+  writeFiles(mock.env.TENON_HOME, { 'lsp.json': JSON.stringify({ rust }) });
+  const { edit, text, client, workspace } = await startLanguages({ 'a.rs': 'fn one() {}\n' }, { env: mock.env });
+  const missed = 'Not checked: errors that only cargo check finds, such as borrow errors.';
+
+  const clean = await edit('a.rs', 'one', 'two');
+  expect(clean.text).toContain(`The language server found no new errors in a.rs.\n${missed}`);
+  expect(diagnosisRemark(clean.diagnosis)).toEqual({ text: 'Partly checked', tone: 'neutral' });
+  expect(await text('lsp_diagnostics', { path: 'a.rs' })).toContain(missed);
+  expect(await client.request('files/problems', { workspace, path: 'a.rs', text: '' })).toMatchObject({ missed });
+  expect(diagnosisRemark((await edit('a.rs', 'two', 'BAD')).diagnosis).text).toBe('1 new error');
 });
 
 test('a long list of places is saved whole', async () => {

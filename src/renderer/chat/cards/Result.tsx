@@ -17,7 +17,7 @@ export function DiagnosisChip({ diagnosis, checking }: { diagnosis?: Diagnosis; 
   if (!diagnosis) return checking && <Chip>Checking for errors…</Chip>;
   const { text, tone } = diagnosisRemark(diagnosis);
   return (
-    <Chip tone={tone} title={diagnosis.state === 'unchecked' ? diagnosis.reason : undefined}>
+    <Chip tone={tone} title={diagnosis.state === 'unchecked' ? diagnosis.reason : diagnosis.missed}>
       {text}
     </Chip>
   );

@@ -18,6 +18,7 @@ import {
   fileList,
   findingLine,
   mergeReports,
+  missedNote,
   type TextChange,
   unchecked,
   uncheckedLine,
@@ -62,20 +63,26 @@ export async function diagnoseChanges(
   return { text: textOf(report, paths), diagnosis: diagnosisOf(report), uncovered };
 }
 
-function diagnosisOf({ findings, unchecked }: DiagnosticsReport): Diagnosis {
-  if (findings.length > 0 || unchecked.length === 0) return { state: 'checked', errors: findings.slice(0, keptErrors) };
+function diagnosisOf(report: DiagnosticsReport): Diagnosis {
+  const { findings, unchecked } = report;
+  if (findings.length > 0 || unchecked.length === 0)
+    return { state: 'checked', errors: findings.slice(0, keptErrors), missed: missedNote(report) };
   return {
     state: 'unchecked',
     reason: unchecked.map(({ paths, reason }) => `${fileList(paths)}: ${reason}`).join('; '),
   };
 }
 
-function textOf({ findings, checked, unchecked }: DiagnosticsReport, changed: string[]): string {
+function textOf(report: DiagnosticsReport, changed: string[]): string {
+  const { findings, checked, unchecked } = report;
+  const missed = missedNote(report);
   const lines = findings.slice(0, listedErrors).map(findingLine);
   if (findings.length > listedErrors) lines.push(`[${findings.length - listedErrors} more. Use lsp_diagnostics.]`);
   const ordered = checked.toSorted((a, b) => Number(changed.includes(b)) - Number(changed.includes(a)));
   if (findings.length > 0) lines.unshift(`${count(findings.length, 'new error')}:`);
-  else if (checked.length > 0) lines.push(`No new errors in ${fileList(ordered)}.`);
+  else if (checked.length > 0)
+    lines.push(`${missed ? 'The language server found no' : 'No'} new errors in ${fileList(ordered)}.`);
+  if (missed && checked.length > 0) lines.push(missed);
   return [...lines, ...unchecked.map(uncheckedLine)].join('\n');
 }
 

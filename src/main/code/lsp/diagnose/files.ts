@@ -66,10 +66,10 @@ export async function checkFiles(
     );
   const limit = new Deadline(seconds, late, signal);
   await sendFiles(server, [...paths, ...others], overlay, limit.signal);
-  const report = mergeReports(await each(paths, limit));
+  const { echo, misses } = server.plan.server;
+  const report = { ...mergeReports(await each(paths, limit)), missed: misses ? [misses] : [] };
   if (limit.signal.aborted) return report;
   const more = mergeReports(await each(others, paths.length > 0 ? new Deadline(othersSeconds, late, signal) : limit));
-  const { echo } = server.plan.server;
   const findings = more.findings.filter(({ message }) => !echo || !message.startsWith(echo));
   return mergeReports([report, { findings, checked: more.checked, unchecked: [] }]);
 }

@@ -16,6 +16,8 @@ export interface DiagnosticsReport {
   checked: string[];
   /** `noServer` is false when there is a server for them, and it failed. */
   unchecked: { paths: string[]; reason: string; noServer: boolean }[];
+  /** The kinds of error that the servers did not look for in the checked files. */
+  missed?: string[];
 }
 
 export function unchecked(paths: string[], error: unknown): DiagnosticsReport {
@@ -32,6 +34,7 @@ export function mergeReports(reports: DiagnosticsReport[]): DiagnosticsReport {
     findings: reports.flatMap(({ findings }) => findings),
     checked: reports.flatMap(({ checked }) => checked),
     unchecked: [...byReason.values()],
+    missed: [...new Set(reports.flatMap(({ missed = [] }) => missed))],
   };
 }
 
@@ -45,4 +48,9 @@ export function fileList(paths: string[]): string {
 
 export function uncheckedLine({ paths, reason }: DiagnosticsReport['unchecked'][number]): string {
   return `${fileList(paths)}: not checked yet for errors (${reason}).`;
+}
+
+/** The sentence that must go with a report's result, if its servers do not look for every error. */
+export function missedNote({ missed = [] }: DiagnosticsReport): string | undefined {
+  return missed.length > 0 ? `Not checked: ${missed.join('; ')}.` : undefined;
 }

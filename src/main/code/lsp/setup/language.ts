@@ -40,6 +40,8 @@ const serverFields = z
     echo: z.string(),
     /** A program that it needs. Without it, it reports no error in any file. */
     checksWith: z.string(),
+    /** The errors that it does not look for. A file in which it finds none is only partly checked. */
+    misses: z.string(),
     /** The notification before which its answers are incomplete. */
     ready: z.strictObject({ method: z.string(), params: anything.optional() }),
     install: z.partialRecord(z.enum(['npm', 'go', 'conda']), words),
