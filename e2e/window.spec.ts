@@ -118,3 +118,16 @@ test('a second start hands its folder to the first, and the window keeps its pla
   await expect(upgraded.message).toBeFocused();
   expect(await boundsOf(upgraded)).toEqual({ ...place, width: 900 });
 });
+
+test('shortcuts work in a layout without Latin letters, and a Latin layout keeps its own', async ({ launch }) => {
+  const { page, message } = await launch();
+  await expect(message).toBeFocused();
+  const press = (key, code) => message.dispatchEvent('keydown', { key, code, ctrlKey: true });
+  const sidebar = page.getByRole('navigation', { name: 'Projects and sessions' });
+  await press('и', 'KeyB');
+  await expect(sidebar).toBeHidden();
+  await press('b', 'KeyN');
+  await expect(sidebar).toBeVisible();
+  await press('б', 'Comma');
+  await expect(page.getByRole('tab', { name: 'Permissions' })).toBeVisible();
+});

@@ -22,10 +22,18 @@ export function isSentence(
   return argument !== '' && !commands.some((command) => means(command.name.toLowerCase()));
 }
 
+/**
+ * For a character class: what touches a mention without a space in other languages. That is the letters of Thai, Lao,
+ * Chinese, Japanese and Korean, their punctuation, and other languages' quotes and marks.
+ */
+export const unspaced = '\\u0e00-\\u0eff\\u3001-\\u9fff\\uac00-\\ud7af\\uff00-\\uffef«»‹›„“¿¡…،؛؟।';
+
+const mentionAtEnd = new RegExp(`(?:^|[\\s([${unspaced}])@([^\\s@]*)$`);
+
 /** The word that ends at the caret, if it can be completed: a command at the very start, or a mention. */
 export function wordAtCaret(beforeCaret: string): { start: number; slash?: string; query?: string } {
   const slash = /^\/([\w:-]*)$/.exec(beforeCaret)?.[1]?.toLowerCase();
-  const query = /(?:^|[\s([])@([^\s@]*)$/.exec(beforeCaret.slice(-300))?.[1];
+  const query = mentionAtEnd.exec(beforeCaret.slice(-300))?.[1];
   return { slash, query, start: query === undefined ? 0 : beforeCaret.length - query.length - 1 };
 }
 

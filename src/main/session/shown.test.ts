@@ -5,7 +5,7 @@ import { writeFiles } from '../../../e2e/support/project.ts';
 import { startTenon } from '../../../e2e/support/tenon.ts';
 import { followTurn } from '../../shared/protocol/client.ts';
 import { applyEvents, emptyTranscript } from '../../shared/transcript.ts';
-import { commandIn, isSentence } from '../../shared/typing.ts';
+import { commandIn, isSentence, wordAtCaret } from '../../shared/typing.ts';
 import { resultRemark } from '../../shared/wording.ts';
 
 async function itemsOf({ client, session }) {
@@ -58,6 +58,29 @@ test('a mention is found in brackets and with a line, and one that fails says so
     expect.stringMatching(/^@\.env was not sent.*approve the card/),
     '@nope.js was not sent with the message. The project has no such file or folder.',
   ]);
+});
+
+test.each([
+  ['请修复@cart.js的错误', ['cart.js']],
+  ['修复 @cart.js。', ['cart.js']],
+  ['比较@cart.js和@文档/说明.md，谢谢', ['cart.js', '文档/说明.md']],
+  ['请看，@文档。', ['文档']],
+  [`@cart.js:1を${'直して'.repeat(40)}`, ['cart.js']],
+  ['@cart.js를 고쳐줘', ['cart.js']],
+  ['почини «@cart.js»', ['cart.js']],
+  ['Ändere „@cart.js“', ['cart.js']],
+  ['写信给张三@example.org', []],
+])('a mention is found without spaces around it: %s', async (text, paths) => {
+  const tenon = await startTenon({ files: { 'cart.js': 'cart', '文档/说明.md': 'notes' } });
+  await tenon.turn(text);
+  const [message, ...rest] = await itemsOf(tenon);
+  expect(message.mentions ?? []).toEqual(paths);
+  expect(rest.filter(({ kind }) => kind === 'notice')).toEqual([]);
+});
+
+test('a file is completed after a word that no space ends, but not in an address', () => {
+  expect(wordAtCaret('请修复@car')).toMatchObject({ start: 3, query: 'car' });
+  expect(wordAtCaret('me@car').query).toBeUndefined();
 });
 
 test('an export keeps code as it is, and markup as text', async () => {

@@ -14,13 +14,27 @@ export function shortcutLabel(shortcut: string): string {
     .join(mac ? '' : '+');
 }
 
+const notLatin = /^[^\p{ASCII}\p{Script=Latin}]+$/u;
+const punctuation: Record<string, string> = {
+  Comma: ',',
+  Period: '.',
+  Backquote: '`',
+  BracketLeft: '[',
+  BracketRight: ']',
+};
+
+/** In a layout such as Russian or Greek, a shortcut is on the key that has its letter on a US keyboard. */
+function keyOf({ key, code, ctrlKey, metaKey }: KeyboardEvent | ReactKeyboardEvent): string {
+  return (ctrlKey || metaKey) && notLatin.test(key) ? (punctuation[code] ?? code.replace(/^Key|^Digit/, '')) : key;
+}
+
 /** A key that an input method is handling never counts as pressed. */
 export function pressed(event: KeyboardEvent | ReactKeyboardEvent, shortcut: string): boolean {
   const parts = shortcut.split('+');
   const mod = parts.includes('Mod');
   return (
     !composing(event) &&
-    event.key.toLowerCase() === parts.at(-1)?.toLowerCase() &&
+    keyOf(event).toLowerCase() === parts.at(-1)?.toLowerCase() &&
     event.metaKey === (mod && mac) &&
     event.ctrlKey === ((mod && !mac) || parts.includes('Ctrl')) &&
     event.shiftKey === parts.includes('Shift') &&
