@@ -159,9 +159,9 @@ test('keeps a session for each chat, also over a restart', async () => {
   await user.reads('Got this');
   expect(JSON.stringify(model.requests.at(-1))).toContain('data:image/');
   user.post({ photo: [{ file_id: 'a', file_size: 6e6 }] });
-  await user.reads('A picture holds at most 5 MiB. Your message was not sent.');
+  await user.reads('An image holds at most 5 MiB. Your message was not sent.');
   user.post({ voice: { file_id: 'a', mime_type: 'audio/ogg' } });
-  await user.reads('only text and pictures');
+  await user.reads('only text and images');
   user.write('/tools');
   await user.reads(/read_file +files +allow/);
   user.write('/nonsense');

@@ -108,7 +108,7 @@ function remedyFor(said: string, status: number): string {
   if (/not support tools/.test(said)) return 'Choose a model that can call tools.';
   if (/model/i.test(said) && /not.found|not exist|invalid model/i.test(said))
     return 'Check the model setting (--model).';
-  return status === 404 || status === 405 ? 'Check the address (--base-url) and the wire format (--api).' : '';
+  return status === 404 || status === 405 ? 'Check the address (--base-url) and the API format (--api).' : '';
 }
 
 /** Says what an error answer means. Servers quote a wrong key, so it is cut out. */
@@ -173,7 +173,7 @@ export function failureFrom(response: ErrorResponse, server: ModelServer, { key,
 export function notAModelServer({ baseUrl }: ModelServer): Failure {
   return new Failure(
     'rejected',
-    `${baseUrl} does not answer as a model server does. Check the address (--base-url) and the wire format (--api).`,
+    `${baseUrl} does not answer as a model server does. Check the address (--base-url) and the API format (--api).`,
   );
 }
 

@@ -23,7 +23,7 @@ export async function pictureOf(name: string, load: () => Promise<Buffer>): Prom
 
 export function requireRoomFor(pictures: number): void {
   if (pictures > limits.imagesPerMessage)
-    throw new UsageError(`A message holds at most ${limits.imagesPerMessage} pictures.`);
+    throw new UsageError(`A message holds at most ${limits.imagesPerMessage} images.`);
 }
 
 /** Pictures from this computer, also when the project is on another. */

@@ -127,7 +127,7 @@ function Plugins({ workspace, plugins }: { workspace: string; plugins: PluginSta
 }
 
 const providers = [
-  { value: 'model', label: 'The model’s vendor' },
+  { value: 'model', label: 'The model’s provider' },
   { value: 'searxng', label: 'SearXNG' },
   { value: 'brave', label: 'Brave' },
   { value: 'bing', label: 'Bing' },

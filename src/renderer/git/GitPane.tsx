@@ -76,7 +76,7 @@ function Changes({ sections, against }: { sections: Section[]; against?: string 
               icon={CircleCheck}
               title={against && against !== 'HEAD' ? `The same as ${against}` : 'Nothing to commit'}
             >
-              Files appear here when you or the assistant change them.
+              Files appear here when you or the model change them.
             </EmptyState>
           )
         )}

@@ -77,7 +77,7 @@ export function ActionOutcome() {
             </span>
             {long && (
               <Button size="small" onClick={addToMessage}>
-                Tell the assistant
+                Tell the model
               </Button>
             )}
             {undo && (

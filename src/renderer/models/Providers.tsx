@@ -79,7 +79,7 @@ export function Providers({ listed, reload }: { listed?: ProviderView[]; reload(
         {listed?.length === 0 && (
           <SettingRow
             label="None yet"
-            description="Add a vendor, a server of your own, or a model that runs on this computer."
+            description="Add a provider, a server of your own, or a model that runs on this computer."
           />
         )}
         {listed?.map((provider) => (

@@ -33,7 +33,7 @@ export interface ServerChoice {
 }
 
 const formats = [
-  { value: 'auto', label: 'Automatic', description: "The vendor's own, else Chat Completions" },
+  { value: 'auto', label: 'Automatic', description: "The provider's own, or else Chat Completions" },
   { value: 'chat', label: 'Chat Completions' },
   { value: 'responses', label: 'Responses' },
   { value: 'anthropic', label: 'Anthropic Messages' },
@@ -129,7 +129,7 @@ export function ServerForm({ source, onDone }: { source: ServerChoice; onDone?()
       <div className="row">
         <h2 className="grow truncate">{source.label}</h2>
         <Select
-          label="Wire format"
+          label="API format"
           variant="ghost"
           size="small"
           value={api ?? 'auto'}

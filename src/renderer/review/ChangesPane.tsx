@@ -82,7 +82,7 @@ function Files({ list, revert }: { list: ChangeList; revert(file: NetChange, hun
 function NoChanges() {
   return (
     <EmptyState icon={GitCompareArrows} title="No changes">
-      What the assistant and its commands change appears here, to comment on or to revert.
+      What the model and its commands change appears here, to comment on or to revert.
     </EmptyState>
   );
 }

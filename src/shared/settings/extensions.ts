@@ -40,7 +40,7 @@ export const extensionSettings = {
     .strictObject({
       provider: word(['model', 'brave', 'searxng', 'bing'])
         .optional()
-        .describe("Unset, it is the search of the model's own vendor, or a feed like Bing's at url"),
+        .describe("Unset, it is the search of the model's own provider, or a feed like Bing's at url"),
       url: z
         .url({ protocol: /^https?$/ })
         .optional()

@@ -24,7 +24,7 @@ export type Price = z.output<typeof price>;
 
 const provider = z.strictObject({
   baseUrl: z.string().trim().optional().describe('The address of the server; a preset has its own'),
-  api: word(wireFormats).optional().describe('The wire format that the server speaks'),
+  api: word(wireFormats).optional().describe('The API format that the server speaks'),
   keyVariable: z.string().optional().describe('The environment variable that holds the key'),
   headers: z.record(z.string(), z.string()).optional().describe('More headers for every request'),
 });
@@ -32,7 +32,7 @@ const provider = z.strictObject({
 export const modelSettings = {
   model: z.string().trim().optional().describe('The model to use: ID, PROVIDER:ID, local or local:NAME-OR-PATH'),
   baseUrl: z.string().trim().optional().describe('The address of the server for a model that names no provider'),
-  api: word(wireFormats).optional().describe('The wire format that this server speaks'),
+  api: word(wireFormats).optional().describe('The API format that this server speaks'),
   providers: z.record(providerName, provider).default({}).describe('More servers, by the name that models use'),
   fallbackModel: z.string().trim().optional().describe('Takes over when the model is unreachable or out of quota'),
   reasoningEffort: word(reasoningEfforts).optional().describe("How long to think; unset leaves the server's default"),

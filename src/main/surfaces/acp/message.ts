@@ -10,7 +10,7 @@ const imageTypes = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'] as con
 
 function imageOf(mimeType: string, base64: string): EditorMessage['images'][number] {
   const mediaType = imageTypes.find((type) => type === mimeType.toLowerCase());
-  if (!mediaType) throw new UsageError(`Tenon takes text and pictures (PNG, JPEG, GIF, WebP), but not ${mimeType}.`);
+  if (!mediaType) throw new UsageError(`Tenon takes text and images (PNG, JPEG, GIF, WebP), but not ${mimeType}.`);
   return { mediaType, base64 };
 }
 

@@ -136,7 +136,7 @@ export class AcpSession {
     }
     if (!command) return void (await tenon.request('sessions/send', { session, ...message, audience }));
 
-    if (message.images.length > 0) throw new UsageError('A command takes no pictures. Send them in a message.');
+    if (message.images.length > 0) throw new UsageError('A command takes no images. Send them in a message.');
     if (command === trustCommand) {
       await tenon.request('workspaces/setTrust', { workspace, trusted: true });
       editor.say('This project is now trusted, until its settings change.');

@@ -34,7 +34,7 @@ async function readClipboard(): Promise<Buffer> {
   const [program = '', ...args] = mac ? ['osascript', '-e', 'the clipboard as «class PNGf»'] : linux;
   const options = { encoding: 'buffer', timeout: 5000, maxBuffer: 2 * limits.editableFileBytes } as const;
   const { stdout } = await promisify(execFile)(program, args, options).catch((error) => {
-    const cause = error.code === 'ENOENT' ? `${program} is not installed` : 'it holds no picture';
+    const cause = error.code === 'ENOENT' ? `${program} is not installed` : 'it holds no image';
     throw new Error(`${cause}. /image FILE attaches a file`);
   });
   return mac ? Buffer.from(/PNGf(\w*)/.exec(stdout.toString())?.[1] ?? '', 'hex') : stdout;

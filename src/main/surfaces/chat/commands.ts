@@ -19,7 +19,7 @@ const keys = [
   ['Ctrl+J, \\ Enter', 'A new line. So does Shift+Enter, in a terminal that tells it from Enter'],
   ['↑ ↓, Ctrl+R', 'Earlier messages, and a search of them'],
   ['Ctrl+G', 'Write the message in your editor'],
-  ['Ctrl+V', "Attach the clipboard's picture. A dropped file is attached too"],
+  ['Ctrl+V', "Attach the clipboard's image. A dropped file is attached too"],
   ['!', 'At the start: run a command, and let the model see its output'],
   ['@', 'Mention a file, or at the start a bot'],
   ['Shift+Tab', 'The next approval mode'],
@@ -137,7 +137,7 @@ const own: Command[] = [
   },
   {
     name: 'image',
-    description: "Attach pictures of this computer to your next message, or the clipboard's",
+    description: "Attach images from this computer to your next message, or the clipboard's",
     hint: 'files',
     run: (chat, files) => chat.attach(files ? readPictures(pathsIn(files)) : clipboardPictures()),
   },

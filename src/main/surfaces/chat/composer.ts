@@ -117,7 +117,7 @@ export class TerminalComposer {
     const load = async (hash: string) => Buffer.from(await chat.client.request('sessions/image', { hash }), 'base64');
     await chat.client.request('sessions/editQueued', { session: await chat.ensureSession(), id, text: null });
     this.set(text + this.field.text);
-    await chat.attach(Promise.all(images.map(({ hash }, at) => pictureOf(`Picture ${at + 1}`, () => load(hash)))));
+    await chat.attach(Promise.all(images.map(({ hash }, at) => pictureOf(`Image ${at + 1}`, () => load(hash)))));
   }
 
   private type(field: TextField) {

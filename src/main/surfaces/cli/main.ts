@@ -14,7 +14,7 @@ function action<Extra>(run: (args: string[], options: Options & Extra) => Promis
   };
 }
 
-const imageOption = new Option('-i, --image <file>', 'attach a picture; give it again for more').argParser(
+const imageOption = new Option('-i, --image <file>', 'attach an image; give it again for more').argParser(
   (path, earlier: string[] = []) => [...earlier, path],
 );
 
@@ -146,7 +146,7 @@ program
 
 program
   .command('login')
-  .description("sign in to a vendor's plan or account, in place of a key")
+  .description("sign in to a provider's plan or account, in place of a key")
   .argument('<provider>', 'openai or openrouter')
   .action(action(async ([name = ''], options) => (await import('./login.ts')).loginCommand(name, options)));
 

@@ -22,7 +22,7 @@ export async function readStdin(): Promise<string> {
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
-  if (isBinary(bytes)) throw new UsageError('Standard input is not text. To attach a picture, give --image FILE.');
+  if (isBinary(bytes)) throw new UsageError('Standard input is not text. To attach an image, give --image FILE.');
   return decode(bytes);
 }
 

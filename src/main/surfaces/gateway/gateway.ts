@@ -24,12 +24,12 @@ export interface GatewayOptions {
 /** A message goes with all of its files or not at all, as it may make no sense without them. */
 function picturesIn(files: SentFile[]) {
   const refusal = (reason: string) => new Error(`${reason} Your message was not sent.`);
-  if (files.length > limits.imagesPerMessage) throw refusal(`I take ${limits.imagesPerMessage} pictures at most.`);
+  if (files.length > limits.imagesPerMessage) throw refusal(`I take ${limits.imagesPerMessage} images at most.`);
   const pictures = files.map((file) => {
     const mediaType = pictureTypes.find((type) => type === file.mediaType);
-    if (!mediaType) throw refusal('I can read only text and pictures (PNG, JPEG, GIF, WebP) here.');
+    if (!mediaType) throw refusal('I can read only text and images (PNG, JPEG, GIF, WebP) here.');
     if ((file.bytes ?? 0) > limits.imageBytes)
-      throw refusal(`A picture holds at most ${limits.imageBytes / 2 ** 20} MiB.`);
+      throw refusal(`An image holds at most ${limits.imageBytes / 2 ** 20} MiB.`);
     return { mediaType, file };
   });
   return Promise.all(

@@ -54,5 +54,5 @@ export async function download(url: string, headers?: Record<string, string>): P
   const fetching = proxiedFetch(process.env)(url, { headers, signal: AbortSignal.timeout(60_000) });
   const response = await fetching.catch(() => undefined);
   if (response?.ok) return Buffer.from(await response.arrayBuffer());
-  throw new Error(`The picture could not be downloaded (${response?.status ?? 'no answer'}). Send the message again.`);
+  throw new Error(`The image could not be downloaded (${response?.status ?? 'no answer'}). Send the message again.`);
 }

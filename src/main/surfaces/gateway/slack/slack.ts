@@ -69,7 +69,7 @@ export async function openSlack(token: string, appToken: string, api = 'https://
   /** A shared file may live on another site, which must not get the token. */
   async function downloadFile(url = '') {
     const isSlacks = URL.canParse(url) && `.${new URL(url).host}`.endsWith(`.${new URL(api).host}`);
-    if (!isSlacks) throw new Error('That picture is not stored in Slack. Upload it instead.');
+    if (!isSlacks) throw new Error('That image is not stored in Slack. Upload it instead.');
     return download(url, { authorization: `Bearer ${token}` });
   }
 
