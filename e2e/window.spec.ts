@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { openSync, rmSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../src/main/config/paths.ts';
@@ -130,4 +130,19 @@ test('shortcuts work in a layout without Latin letters, and a Latin layout keeps
   await expect(sidebar).toBeVisible();
   await press('б', 'Comma');
   await expect(page.getByRole('tab', { name: 'Permissions' })).toBeVisible();
+});
+
+test('a home that cannot be written is reported, and is not taken for a second start', async ({ launch }) => {
+  const { env } = await launch();
+  const TENON_HOME = join(makeProject({ file: '' }), 'file');
+  const child = spawn(programOf('desktop'), [...asRoot, packagePath()], { env: { ...env, TENON_HOME } });
+  let said = '';
+  child.stderr.on('data', (chunk) => {
+    said += chunk;
+  });
+  try {
+    await expect.poll(() => said).toContain(`Cannot store data in ${TENON_HOME}`);
+  } finally {
+    child.kill('SIGKILL');
+  }
 });

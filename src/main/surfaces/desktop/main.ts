@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import { app, dialog, Menu, protocol } from 'electron';
 import { messageOf } from '../../../shared/errors.ts';
 import { isSshAddress } from '../../../shared/project.ts';
+import { makeDataFolder } from '../../config/home.ts';
 import { tenonHome } from '../../config/paths.ts';
 import type { Options } from '../options.ts';
 import type { Backend } from './backend.ts';
@@ -61,6 +62,19 @@ async function start(options: Options) {
   app.on('window-all-closed', () => app.quit());
 }
 
+/** The lock is refused when another Tenon has it, and also when its folder cannot be written. */
+async function leave() {
+  try {
+    for (const folder of [tenonHome(process.env), app.getPath('userData')]) makeDataFolder(folder);
+  } catch (error) {
+    process.stderr.write(`tenon: ${messageOf(error)}\n`);
+    // On Linux no dialog can be shown before then.
+    await app.whenReady();
+    await fail(error);
+  }
+  app.exit();
+}
+
 const options = optionsFrom(process.argv);
 // The single-instance lock lives in this folder, so there is one app for each `TENON_HOME`.
 app.setPath('userData', join(tenonHome(process.env), 'desktop'));
@@ -70,4 +84,4 @@ Menu.setApplicationMenu(null);
 
 if (app.requestSingleInstanceLock({ location: options.workspace ?? process.env.TENON_WORKSPACE }))
   start(options).catch(fail);
-else app.exit();
+else void leave();
