@@ -253,6 +253,18 @@ describe('clean-up', () => {
     expect([git(root, 'branch'), git(root, 'worktree', 'list').trim().split('\n').length]).toEqual(['* main\n', 1]);
   });
 
+  test("asks before it takes the only copy of the user's uncommitted work", async () => {
+    const uncommitted = { 'a.txt': 'one\nmine\n', 'old.txt': 'draft\n', 'new.txt': 'mine', 'later.txt': 'draft' };
+    const { tree, root } = await startWithWorktree({ files, uncommitted });
+    const { branch } = (await tree.summary()).worktree;
+    git(root, 'checkout', 'a.txt');
+    rmSync(join(root, 'new.txt'));
+    writeFiles(root, { 'old.txt': 'improved\n', 'later.txt': 'improved' });
+    const { done, lost } = await tree.remove();
+    expect([done, lost.map((line) => line.split(' ')[0]).sort()]).toEqual([false, ['a.txt', 'new.txt']]);
+    expect([(await tree.remove({ keep: true })).done, git(root, 'show', `${branch}:new.txt`)]).toEqual([true, 'mine']);
+  });
+
   test('takes an old file that was moved among the ignored ones for work', async () => {
     const { tree } = await startWithWorktree({ files, uncommitted: { 'data/given.csv': '1', '.env': 'A=1' } });
     expect((await tree.proposal()).leftOut).toEqual([]);
@@ -323,8 +335,9 @@ describe('clean-up', () => {
   });
 
   test('of one that was deleted by hand merges nothing, and the next turn has a new one', async () => {
-    const { tree, read } = await startWithWorktree({ files });
+    const { tree, read, client } = await startWithWorktree({ files });
     rmSync(tree.path, { recursive: true });
+    expect(await client.request('worktrees/size', { worktree: tree.id })).toBe(0);
     await expect(tree.merge()).rejects.toThrow('has been deleted, so there is nothing to merge');
     expect(await tree.run('cat a.txt')).toContain('one');
     expect([(await tree.merge()).files, read('a.txt')]).toEqual([[], 'one\n']);

@@ -1,4 +1,4 @@
-import { chmodSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { makeRepository } from '../../../e2e/support/git.ts';
@@ -161,6 +161,59 @@ test('a merge waits for a running session, and keeps to the rules that deny an e
   expect(read('a.txt')).toBe(numbered());
 });
 
+describe('a moved file', () => {
+  test.each([{}, { 1: 'model' }])("takes the user's newer changes along from the worktree, with %o", async (edits) => {
+    const { tree, root, read, exists, client, workspace } = await startWithWorktree({ files });
+    rmSync(join(tree.path, 'a.txt'));
+    tree.write({ 'lib/b.txt': numbered(edits), 'other.txt': 'other' });
+    writeFiles(root, { 'a.txt': numbered({ 9: 'user' }) });
+    expect((await tree.merge()).conflicts).toEqual([]);
+    expect([exists('a.txt'), read('lib/b.txt')]).toEqual([false, numbered({ ...edits, 9: 'user' })]);
+    expect((await tree.proposal()).files).toEqual([]);
+    await client.request('changes/undo', { workspace });
+    expect([read('a.txt'), exists('lib')]).toEqual([numbered({ 9: 'user' }), false]);
+  });
+
+  test('is a conflict that names its new place if both have changed the same lines', async () => {
+    const { tree, root } = await startWithWorktree({ files });
+    rmSync(join(tree.path, 'a.txt'));
+    tree.write({ 'b.txt': numbered({ 9: 'm' }) });
+    writeFiles(root, { 'a.txt': numbered({ 9: 'user' }) });
+    expect(await tree.merge()).toMatchObject({ done: false, text: expect.stringContaining('moved to b.txt') });
+  });
+
+  test("gets the worktree's changes where the user has put it, in each merge that follows", async () => {
+    const { tree, root, read, exists, client, workspace } = await startWithWorktree({ files });
+    const first = { 1: 'a long line of the model, which makes it another file' };
+    tree.write({ 'a.txt': numbered(first), 'new.txt': 'new' });
+    renameSync(join(root, 'a.txt'), join(root, 'b.txt'));
+    const { files: written, entry } = await tree.merge();
+    expect([written, read('b.txt'), exists('a.txt')]).toEqual([['b.txt', 'new.txt'], numbered(first), false]);
+    expect((await tree.proposal()).files).toEqual([]);
+
+    await client.request('history/restore', { workspace, entry, side: 'before', path: 'b.txt' });
+    writeFiles(root, { 'b.txt': numbered({ 9: 'u' }) });
+    expect((await tree.remove()).lost).toEqual(['a.txt']);
+    await tree.merge();
+    tree.write({ 'a.txt': numbered({ ...first, 5: 'more' }) });
+    await tree.merge();
+    expect(read('b.txt')).toBe(numbered({ ...first, 5: 'more', 9: 'u' }));
+  });
+
+  test("has its conflict resolved by the model under the worktree's name", async () => {
+    const { tree, root, read, client } = await startWithWorktree({ files });
+    tree.write({ 'a.txt': numbered({ 6: 'model' }) });
+    rmSync(join(root, 'a.txt'));
+    writeFiles(root, { 'b.txt': numbered({ 6: 'u' }) });
+    expect((await tree.merge()).conflicts).toEqual(['b.txt']);
+    await client.request('worktrees/resolve', { session: tree.session });
+    await expect.poll(async () => (await tree.summary()).status).toBe('idle');
+    expect(tree.read('a.txt')).toContain('<<<<<<< project');
+    tree.write({ 'a.txt': numbered({ 6: 'both' }) });
+    expect([(await tree.merge()).done, read('b.txt')]).toEqual([true, numbered({ 6: 'both' })]);
+  });
+});
+
 describe("the user's uncommitted work", () => {
   const committed = { ...files, 'b.txt': numbered(), 'gone.txt': 'gone', 'run.sh': 'run' };
   const uncommitted = { 'a.txt': numbered({ 6: 'mine' }), 'b.txt': numbered({ 3: 'mine' }), 'drafts/new.txt': 'mine' };
@@ -199,6 +252,13 @@ describe("the user's uncommitted work", () => {
     tree.write({ 'a.txt': crlf(numbered({ 1: 'model' })) });
     await tree.merge();
     expect([read('a.txt'), read('new.md')]).toEqual([crlf(numbered({ 1: 'model', 6: 'mine, improved' })), 'improved']);
+  });
+
+  test('stays when the model moves the file after discarding it', async () => {
+    const { tree, read } = await startWithWorktree({ files: committed, uncommitted });
+    await tree.run('git checkout -- a.txt');
+    await tree.run('mv a.txt moved.txt');
+    expect([(await tree.merge()).done, read('moved.txt')]).toEqual([true, numbered({ 6: 'mine' })]);
   });
 
   test('is a conflict where the model rewrites those lines after discarding them', async () => {

@@ -6,6 +6,7 @@ import { isLocal } from '../../shared/presets.ts';
 import { scratchCopiesOf } from '../checkout/copy/scratch-copy.ts';
 import { commitToBranch, committableFiles } from '../checkout/worktree/branch.ts';
 import { changedIgnoredFiles } from '../checkout/worktree/files.ts';
+import { uncommittedOnlyInWorktree } from '../checkout/worktree/uncommitted.ts';
 import { resolveModel } from '../models/server.ts';
 import { type Worktree, worktreePlace } from '../project/worktree.ts';
 import { foldersOf } from '../store/worktrees.ts';
@@ -46,10 +47,18 @@ async function workAtRisk(worktree: Worktree, keep: boolean): Promise<string[]> 
   if (!(await worktree.exists())) return [];
   const { main } = worktree.project;
   const { row, files, leftOut } = await worktree.plan();
-  const changed = [...files.filter((file) => !keep || file.worktree.hash), ...leftOut].map(({ path }) => path);
+  const changed = [
+    ...files.flatMap((file) => (!keep || file.worktree.hash ? file.source : [])),
+    ...leftOut.map(({ path }) => path),
+  ];
+  const inherited = (await uncommittedOnlyInWorktree(main, row)).filter((path) => !changed.includes(path));
   const kept = new Set(keep ? await committableFiles({ host: main.host, root: foldersOf(row).top }) : []);
-  const unkept = changed.filter((path) => !kept.has(posix.join(row.place.prefix, path)));
-  return [...unkept, ...(await changedIgnoredFiles(main, worktree.checkout, row))];
+  const isUnkept = (path: string) => !kept.has(posix.join(row.place.prefix, path));
+  return [
+    ...changed.filter(isUnkept),
+    ...inherited.filter(isUnkept).map((path) => `${path} (your uncommitted work, which the project no longer has)`),
+    ...(await changedIgnoredFiles(main, worktree.checkout, row)),
+  ];
 }
 
 export async function removeWorktree(
@@ -83,8 +92,10 @@ export async function removeWorktree(
   return result;
 }
 
-/** In bytes. Where files share their blocks with the project's, less of the disk is used. */
+/** In bytes, and 0 if it was deleted by hand. Where files share their blocks with the project's, less of the disk is used. */
 export async function worktreeSize({ row, project, checkout }: Worktree): Promise<number> {
+  const [top] = await project.main.host.read([{ path: foldersOf(row).top, length: 0 }]);
+  if (!top?.stat) return 0;
   let bytes = 0;
   for (const folder of [foldersOf(row).own, ...(await scratchCopiesOf(checkout).folders())])
     for (const { kind, size } of await project.main.host.scan(folder)) if (kind === 'file') bytes += size;

@@ -22,6 +22,8 @@ export interface MergedFile {
   to: Version;
   /** The hash of what it replaced. Absent if it wrote nothing. */
   replaced?: string | null;
+  /** The file's path in the project, if the user had moved it. */
+  movedTo?: string;
 }
 
 export interface MergeRecord {

@@ -80,7 +80,7 @@ async function plainFolders({ host }: Checkout, root: string, ignored: FileEntry
 }
 
 /** A copy of the files that the worktree started from. Git could not hold them byte for byte, nor a submodule's. */
-const baseFolderOf = (row: Located) => `${foldersOf(row).data}/base`;
+export const baseFolderOf = (row: Located) => `${foldersOf(row).data}/base`;
 
 const ignoredListOf = (row: Located) => `${foldersOf(row).data}/ignored.json`;
 
@@ -198,6 +198,13 @@ export async function changedFiles(main: Checkout, row: Located, also: string[] 
     if (start && now && sameVersion(start, now) && !wanted.has(path)) return [];
     return { path: posix.relative(`/${prefix}`, `/${path}`), start, now };
   });
+}
+
+/** The project's files that the worktree did not start with. */
+export async function addedToProject(main: Checkout, row: Located): Promise<string[]> {
+  const [{ tracked, untracked }, kept] = await Promise.all([listPaths(main), main.host.scan(baseFolderOf(row))]);
+  const started = new Set(kept.map(({ path }) => path));
+  return [...new Set([...tracked, ...untracked])].filter((path) => !started.has(posix.join(row.place.prefix, path)));
 }
 
 /** Those of the `wanted` files that an edit, a save or a command that names them has written, if the project's differ. */

@@ -29,9 +29,12 @@ export class MergeBases {
       const history = historyOf(checkouts[into]);
       const known = revisions[into] ?? new Revisions(history.entries().filter(({ id }) => id >= entry));
       revisions[into] = known;
-      const written = Object.keys(files).flatMap((path) => known.find(entry, path) ?? []);
+      const sources = new Map(Object.entries(files).map(([path, { movedTo = path }]) => [movedTo, path]));
+      const written = [...sources.keys()].flatMap((path) => known.find(entry, path) ?? []);
       const isWhole = written.length > 0 && !written.some(isInPlace);
-      const paths = written.filter(({ left, after }) => !sameVersion(left, after)).map(({ path }) => path);
+      const paths = written
+        .filter(({ left, after }) => !sameVersion(left, after))
+        .map(({ path }) => sources.get(path) ?? path);
       this.undone.set(merge, new Set(isWhole ? Object.keys(files) : paths));
     }
   }
@@ -60,7 +63,7 @@ export class MergeBases {
   }
 }
 
-export interface NewBase extends Pick<MergedFile, 'replaced'> {
+export interface NewBase extends Pick<MergedFile, 'replaced' | 'movedTo'> {
   path: string;
   from: Version;
   to: Content;
@@ -86,9 +89,9 @@ export async function withMerge(
     ...old,
     files: Object.fromEntries(Object.entries(old.files).filter(([path]) => standing.get(path)?.includes(old) ?? true)),
   }));
-  const files = bases.map(({ path, from, to: { hash, mode }, replaced }): [string, MergedFile] => [
+  const files = bases.map(({ path, from, to: { hash, mode }, replaced, movedTo }): [string, MergedFile] => [
     path,
-    { from: from.hash, to: { hash, mode }, replaced },
+    { from: from.hash, to: { hash, mode }, replaced, movedTo },
   ]);
   return [...earlier, { ...merge, files: Object.fromEntries(files) }].filter(({ files }) => Object.keys(files)[0]);
 }

@@ -18,12 +18,17 @@ import { sameVersion } from '../history/versions.ts';
 import type { PendingWrite } from '../history/write.ts';
 import { changedFiles } from './files.ts';
 import { MergeBases, type NewBase, type Sides, withMerge } from './merge-base.ts';
+import { movedInProject, pairMoves } from './moves.ts';
 import { isText, readUncommitted } from './uncommitted.ts';
 
 /** A file that the worktree has changed since its merge base. */
 export interface PlannedFile extends Sides<Content> {
   path: string;
+  /** Its path in the worktree. That differs if the user has moved it in the project. */
+  source: string;
   base: Content;
+  /** The base without the user's uncommitted changes that the worktree has lost. */
+  common: Content;
   standing: MergeRecord[];
   /** The project's file with the worktree's change. Where the two collide, it follows the worktree. */
   result: Content;
@@ -86,6 +91,27 @@ function merged(base: Content, ours: Content, theirs: Content, { blobs }: Checko
   return { result, conflict: { reason, texts: textsOf(side(false).result.bytes ?? null, result.bytes ?? null) } };
 }
 
+/** What the user has changed in a file that the worktree has moved goes with it to its new place. */
+async function followingMoves(files: PlannedFile[], main: Checkout): Promise<PlannedFile[]> {
+  const gone = files.filter(({ worktree, project, conflict }) => conflict && !worktree.hash && project.bytes);
+  const added = files.filter(({ base, project }) => !base.hash && !project.hash);
+  const moves = await pairMoves(
+    new Map(gone.map(({ path, base }) => [path, base])),
+    new Map(added.map(({ path, worktree }) => [path, worktree])),
+  );
+  const followed = new Map<PlannedFile, PlannedFile>();
+  for (const from of gone) {
+    const to = added.find(({ path }) => path === moves.get(from.path));
+    if (!to) continue;
+    const { result, conflict } = merged(from.common, from.project, to.worktree, main);
+    const reason = `It was moved to ${to.path} in the worktree, and both have changed the same part of it.`;
+    followed.set(from, { ...from, conflict: conflict && { reason } });
+    if (conflict) continue;
+    followed.set(to, { ...to, result: result.hash === from.project.hash ? { ...from.project, ...result } : result });
+  }
+  return files.map((file) => followed.get(file) ?? file);
+}
+
 /** Whether a folder of the project holds nothing but files that the merge deletes. */
 async function isEmptied({ host, root }: Checkout, folder: string, deleted: Set<string>): Promise<boolean> {
   const entries = await host.scan(`${root}/${folder}`);
@@ -103,12 +129,13 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
     readContents(main, inside, new Set()),
     readUncommitted(checkouts.worktree, row, changed),
   ]);
+  const moved = await movedInProject(main, row, changed, current);
   const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], spared: [], merged: new Set() };
   const yieldIfDue = pace();
 
   for (const { path, start, now: worktree } of changed) {
     await yieldIfDue();
-    const project = current.get(path);
+    const { path: target, content: project } = moved.get(path) ?? { path, content: current.get(path) };
     if (!start || !worktree || !project) {
       const reason = isOutside(path) ? "outside the project's folder" : 'unreadable, or behind a link';
       plan.leftOut.push({ path, reason });
@@ -126,13 +153,14 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
     const common = withoutLostWork(sides, base, standing.at(-1)?.entry);
     if (!sameVersion(common, base) && !sameVersion(project, worktree)) plan.spared.push(path);
     if (sameVersion(common, sides.now)) continue;
-    const file = { path, base, standing, project, worktree, ...merged(common, asFile(project), sides.now, main) };
+    const outcome = merged(common, asFile(project), sides.now, main);
+    const file = { path: target, source: path, base, common, standing, project, worktree, ...outcome };
     plan[sameVersion(file.result, asFile(project)) ? 'same' : 'files'].push(file);
   }
 
   const deleted = new Set(plan.files.flatMap(({ path, result }) => (result.hash ? [] : path)));
   const files: PlannedFile[] = [];
-  for (const file of plan.files) {
+  for (const file of await followingMoves(plan.files, main)) {
     if (file.project.hash !== folderHash || (await isEmptied(main, file.path, deleted))) files.push(file);
     else plan.leftOut.push({ path: file.path, reason: 'a folder is in its place' });
   }
@@ -190,9 +218,10 @@ export async function writeMerge(plan: MergePlan, title: string, revisions: Revi
   const entry = all[0] && (await history.exclusively((write) => write({ kind: 'merge', title }, all)));
 
   const replaced = new Set(writes.flatMap(({ path, from, to }) => (from.hash === to.hash ? [] : path)));
-  const bases = [...files, ...plan.same].map(({ path, base, project, worktree, standing }): NewBase => {
+  const bases = [...files, ...plan.same].map(({ path, source, base, project, worktree, standing }): NewBase => {
     return {
-      path,
+      path: source,
+      ...(path !== source && { movedTo: path }),
       standing,
       from: base,
       to: asFile(worktree),
@@ -223,15 +252,17 @@ export async function writeConflicts({ row, checkouts, files }: MergePlan) {
     const { worktree, conflict } = file;
     if (!conflict?.texts || !worktree.bytes) return [];
     const bytes = new TextFile(worktree.bytes).rewrite(withMarkers(conflict.texts));
-    return { ...file, change: changeBetween(file.path, worktree, contentOf(bytes, worktree.mode)) };
+    return { ...file, change: changeBetween(file.source, worktree, contentOf(bytes, worktree.mode)) };
   });
-  const paths = files.flatMap(({ path, conflict }) => (conflict?.texts || conflict?.reason === unresolved ? path : []));
+  const paths = files.flatMap(({ source, conflict }) =>
+    conflict?.texts || conflict?.reason === unresolved ? source : [],
+  );
   if (marked.length === 0) return { paths, merges: row.merges };
   const entry = await historyOf(checkouts.worktree).write(
     { kind: 'merge', title: "Brought in the project's side of the conflicts" },
     marked.map(({ change }) => change),
   );
-  const bases = marked.map(({ path, base, project, worktree, standing }): NewBase => {
+  const bases = marked.map(({ source: path, base, project, worktree, standing }): NewBase => {
     return { path, standing, from: base, to: project, replaced: worktree.hash };
   });
   return { paths, merges: await withMerge(checkouts.project, row, { into: 'worktree', entry: entry.id }, bases) };

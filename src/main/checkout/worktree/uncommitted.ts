@@ -13,7 +13,7 @@ import { byPath } from '../history/revisions.ts';
 import { bytesOf, step } from '../history/step.ts';
 import { afterOf, beforeOf, kindOf, sameContent } from '../history/versions.ts';
 import { gitWithFiles } from './branch.ts';
-import type { FileSides } from './files.ts';
+import { baseFolderOf, type FileSides } from './files.ts';
 
 type Located = Pick<WorktreeRow, 'id' | 'place'>;
 
@@ -34,6 +34,11 @@ export async function noteUncommitted(main: Checkout, row: Located): Promise<voi
   if (modified[0]) await gitWithFiles(main, top, checkOut, modified.join('')).catch(() => {});
   const list = { paths: records.map((record) => record.slice(2)), since: entryIdAt(Date.now()) };
   await main.host.write([{ path: listOf(row), bytes: Buffer.from(JSON.stringify(list)), expected: null }]);
+}
+
+async function readList({ host }: Pick<Checkout, 'host'>, row: Located) {
+  const [stored] = await host.read([{ path: listOf(row) }]);
+  return stored?.bytes && listSchema.parse(JSON.parse(stored.bytes.toString()));
 }
 
 export const isText = (content: Content) => kindOf(content) === 'file' && content.bytes && !isBinary(content.bytes);
@@ -58,6 +63,30 @@ function hunksOf(start: Content, committed: Content) {
     statesIn: (version: Content): State[] => fit(version).outcomes.map((outcome) => states[outcome]),
     without: (chosen: boolean[]) => contentOf(Buffer.from(fit(start).baseWith(chosen), 'latin1'), start.mode),
   };
+}
+
+/** The files with uncommitted changes of the user's that the worktree started with and still has, and the project has lost. */
+export async function uncommittedOnlyInWorktree(main: Checkout, row: Located): Promise<string[]> {
+  const { prefix } = row.place;
+  const paths = (await readList(main, row))?.paths ?? [];
+  const projectTop = posix.join(main.root, posix.relative(`/${prefix}`, '/'));
+  const read = (root: string, some: string[]) => readContents({ ...main, root }, some, new Set());
+  const [starts, inProject] = await Promise.all([read(baseFolderOf(row), paths), read(projectTop, paths)]);
+  const differing = paths.filter(
+    (path) => starts.get(path)?.hash && starts.get(path)?.hash !== inProject.get(path)?.hash,
+  );
+  const [commit, own] = await Promise.all([
+    read(committedFolderOf(row), differing),
+    read(foldersOf(row).top, differing),
+  ]);
+  return differing.flatMap((path) => {
+    const [start, committed, project, worktree] = [starts, commit, inProject, own].map((side) => side.get(path));
+    if (!start || !committed || !project || !worktree?.hash) return [];
+    const { statesIn } = hunksOf(start, committed);
+    const kept = statesIn(worktree);
+    const isOnlyCopy = statesIn(project).some((state, at) => state === 'gone' && kept[at] !== 'gone');
+    return isOnlyCopy ? posix.relative(`/${prefix}`, `/${path}`) : [];
+  });
 }
 
 /** `intended`: by an edit, a move or a command that names the file. `reset`: by a git command that discards changes. */
@@ -95,9 +124,8 @@ function withoutLostHunks(start: Content, committed: Content, base: Content, ver
  * merge base too, so that they count as newer work of the user's. `since` is the entry that made that base.
  */
 export async function readUncommitted(worktree: Checkout, row: Located, changed: FileSides[]) {
-  const { host, blobs } = worktree;
-  const [stored] = changed[0] ? await host.read([{ path: listOf(row) }]) : [];
-  const list = stored?.bytes && listSchema.parse(JSON.parse(stored.bytes.toString()));
+  const { blobs } = worktree;
+  const list = changed[0] && (await readList(worktree, row));
   const fromTop = (path: string) => posix.join(row.place.prefix, path);
   const listed = new Set(list?.paths);
   const paths = new Set(changed.flatMap(({ path }) => (listed.has(fromTop(path)) ? path : [])));
