@@ -17,6 +17,10 @@ const removers = /^(rm|unlink|shred|truncate|tee)$/;
 const copiers = /^(mv|cp)$/;
 const otherWriters = /^(rmdir|mkdir|touch|chmod|ln|sed)$/;
 
+/** These edit files in place, or run a script that is written out in the line. */
+const editors = /^(sed|perl|ruby) (.* )?(-[a-zA-Z0-9]*i|--in-place)/;
+const inlineScripts = /^(python[\d.]*|node|perl|ruby)( (.* )?(-|-c|-e)( |$)|$)/;
+
 const wildcard = /[*?[{]/;
 
 export interface CommandReach extends Reach {
@@ -42,6 +46,8 @@ function overlaps(patterns: string[], folder: string): boolean {
 export async function reachOf(proposal: CommandProposal, root: string): Promise<CommandReach> {
   const { parts, writes, understood } = await analyse(proposal.line, dialectOf(proposal));
   let complete = understood;
+  // After a `cd`, a name is no longer from the command's own folder.
+  const isPlaced = !parts.some(({ words }) => /^(cd|pushd)$/.test(programOf(words)));
   const inProject = (words: Word[]) =>
     words.flatMap(({ text, dynamic }) => {
       if (/[$`~]/.test(text) || (dynamic && !wildcard.test(text))) complete = false;
@@ -51,6 +57,7 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
 
   const [named, removes, overwrites]: [string[], string[], string[]] = [[], [], inProject(writes)];
   const cleans: string[] = [];
+  let editsUnnamed = false;
   for (const { words } of parts) {
     const program = programOf(words);
     const operands = () => inProject(words.slice(1).filter(({ text }) => !text.startsWith('-')));
@@ -64,6 +71,9 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
       cleans.push(...(operands().length > 1 ? operands().slice(1) : inProject([{ ...words[1], text: '.' }])));
     }
     if (program === 'sed' && hasFlag(/^(-[a-zA-Z]*i|--in-place)$/)) overwrites.push(...operands());
+    const line = [program, ...words.slice(1).map(({ text }) => text)].join(' ');
+    const isPlain = program === 'sed' && isPlaced && !words.some(({ text, dynamic }) => dynamic || text === '{}');
+    editsUnnamed ||= editors.test(line) ? !isPlain : inlineScripts.test(line);
     if (removers.test(program)) removes.push(...operands());
     else if (copiers.test(program) || otherWriters.test(program)) named.push(...operands());
     else if (!readers.test(program)) complete = false;
@@ -71,12 +81,11 @@ export async function reachOf(proposal: CommandProposal, root: string): Promise<
   }
   const withoutWildcards = (path: string) => [path, ...foldersAbove(path)].find((one) => !wildcard.test(one)) ?? '.';
   const paths = [...named, ...removes, ...overwrites].flatMap((path) => [path, withoutWildcards(path)]);
-  // After a `cd`, a name is no longer from the command's own folder.
-  const isPlaced = !parts.some(({ words }) => /^(cd|pushd)$/.test(programOf(words)));
   return {
     paths: [...new Set(paths)].slice(0, 200),
     complete: complete && paths.length <= 200,
     git: parts.some(({ words }) => programOf(words) === 'git'),
+    editsUnnamed: editsUnnamed || (!isPlaced && overwrites.length > 0),
     empties: (folder) => overlaps([...removes, ...cleans], folder),
     ...(isPlaced ? { removes, overwrites, cleans } : { removes: [], overwrites: [], cleans: [] }),
   };

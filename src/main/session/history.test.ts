@@ -115,6 +115,31 @@ describe('what is covered', () => {
     }
   });
 
+  test.each([
+    'sed -i s/mine/new/ build/*.sh',
+    'grep -rl mine build | xargs sed -i s/mine/new/',
+    'find . -name "*.sh" -exec sed -i s/mine/new/ {} +',
+    'perl -pi -e s/mine/new/ build/deploy.sh',
+    'cd build && echo new > deploy.sh',
+    `node -e "require('fs').writeFileSync('build/deploy.sh', 'new')"`,
+    `node <<'END'\nrequire('fs').writeFileSync('build/deploy.sh', 'new')\nEND`,
+  ])('a hand-written file among build output comes back after %j', async (command) => {
+    const root = makeProject({ '.gitignore': 'build\n' }, { commit: true });
+    const tenon = await start({}, { location: root, settings: { shell: 'unsafe' } });
+    tenon.save({ 'build/deploy.sh': 'mine' });
+    await tenon.work(command);
+    expect(tenon.read('build/deploy.sh').trim()).toBe('new');
+    expect([(await tenon.restore('undo')).state, tenon.read('build/deploy.sh')]).toEqual(['undone', 'mine']);
+  });
+
+  test('a build that follows an edit of named files is no change', async () => {
+    const files = { '.gitignore': 'out\n', 'a.js': 'old', 'make.sh': 'cp a.js out/a.js' };
+    const tenon = await start({}, { location: makeProject(files, { commit: true }), settings: { shell: 'unsafe' } });
+    tenon.save({ 'out/a.js': 'old' });
+    await tenon.work('sed -i "s/o.*/new/" a.js && sh make.sh');
+    expect((await tenon.restore('undo')).files).toEqual(['a.js']);
+  });
+
   test.each(['build', 'node_modules'])('%s is moved back if it was renamed', async (name) => {
     const files = { 'notes.md': 'mine', 'same.js.map': 'mine', 'a/empty.o': '', 'a/__pycache__/x': 'x', 'b/big': '' };
     const tenon = await start({ '.gitignore': 'build\n' });

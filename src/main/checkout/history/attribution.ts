@@ -22,6 +22,8 @@ export interface Reach {
   complete: boolean;
   /** It runs git itself. */
   git?: boolean;
+  /** It edits files that it does not name one by one, as a search and replace does. */
+  editsUnnamed?: boolean;
   /** Whether it removes files from this folder. Only the process that runs it has this. */
   empties?(folder: string): boolean;
 }

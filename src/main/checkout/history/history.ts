@@ -214,7 +214,8 @@ export class History {
   private async record(running: Running[], options: RecordOptions = {}) {
     const named = [...running.flatMap(({ reach }) => reach?.paths ?? []), ...(options.named ?? [])];
     const now = Date.now();
-    const scan = await this.snapshot.scan(named, options.signal, options);
+    const isAfterEdits = running.some(({ reach }) => reach?.editsUnnamed);
+    const scan = await this.snapshot.scan(named, options.signal, { ...options, isAfterEdits });
     options.signal?.throwIfAborted();
     const added = this.checkout.blobs.together(() => {
       scan.commit();

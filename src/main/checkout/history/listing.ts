@@ -32,10 +32,12 @@ export interface ScopeState {
   named: string[];
 }
 
-/** Decides which folders of build output are searched for hand-written files. */
+/** Decides which folders of build output are searched for hand-written files, and what a change to one means. */
 export interface Occasion {
   /** A command has just ended, so what is new in them is its output. */
   isAfterCommand?: boolean;
+  /** A command has been editing files, so a hand-written one that has changed was not just built again. */
+  isAfterEdits?: boolean;
   /** Whether the command that is about to run removes files from this folder. */
   empties?(folder: string): boolean;
 }

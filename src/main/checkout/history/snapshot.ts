@@ -98,7 +98,9 @@ export class Snapshot {
 
     const gone = new Set(listing.gone);
     const isNews = (path: string) =>
-      !next.get(path)?.handWritten && (versions.has(path) || (old.complete && listing.wasWatched(path)));
+      next.get(path)?.handWritten
+        ? occasion.isAfterEdits && versions.has(path)
+        : versions.has(path) || (old.complete && listing.wasWatched(path));
     const paths = [
       ...[...next.keys()].filter(isNews),
       ...listing.gone.filter((path) => !isBelow(path, listing.dropped)),
