@@ -131,3 +131,25 @@ test('attempts are shown side by side, and the one that is picked is merged', as
   await button('Discard').click();
   await expect.poll(() => git(root, 'worktree', 'list').trim().split('\n')).toHaveLength(2);
 });
+
+test('after a kill, every attempt shows as interrupted, with its unmerged work', async ({ launch }) => {
+  const root = makeRepository({ 'shop.js': source() });
+  const script: Script = ({ messages }) =>
+    messages.at(-1)?.role === 'tool' ? { text: 'Hm', hold: true } : editing('= 20', '= 25');
+  const first = await launch({ root, script, settings: { approval: 'auto' } });
+  await workIn(first, 'Attempts…');
+  await first.button('Remove attempt 3').click();
+  await first.button('Use 2 attempts').click();
+  await expect(first.button('Work in: 2 attempts')).toBeVisible();
+  await first.send('Raise the tax');
+  await expect.poll(() => first.model.requests).toHaveLength(4);
+  await first.kill();
+
+  const { page, button } = await first.restart();
+  await button('Compare').click();
+  await expect(page.getByRole('region', { name: /^Attempt \d/ })).toContainText([/interrupted/, /interrupted/]);
+  await page.keyboard.press('Escape');
+  await button('Settings').click();
+  await page.getByRole('tab', { name: 'Worktrees' }).click();
+  await expect(page.getByText('1 unmerged file')).toHaveCount(2);
+});

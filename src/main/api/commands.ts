@@ -104,12 +104,8 @@ const forward: Command = {
   },
 };
 
-/** A session's worktree is made for the command, which would otherwise work in the project's own folder. */
 async function rootFor(session: Session, command: string): Promise<string> {
-  const { worktree } = session;
-  if (worktree && !worktree.row.planned)
-    await (await import('../session/worktree-turn.ts')).requireWorktree(session, worktree, command);
-  return session.checkoutOnDisk.root;
+  return (await import('../session/worktree-turn.ts')).rootForCommand(session, command);
 }
 
 async function commandsBySource({ extensions, main }: Pick<Project, 'extensions' | 'main'>) {

@@ -79,3 +79,14 @@ test('the spending cap is for all attempts together', async () => {
   expect((await ended()).map(({ end }) => end.status)).toEqual(['limit', 'limit']);
   expect(model.requests.length).toBeLessThanOrEqual(7);
 });
+
+test("a custom command names each attempt's own folder", async () => {
+  const location = makeRepository({ '.claude/commands/fix.md': `Fix \${CLAUDE_PROJECT_DIR}/$ARGUMENTS` });
+  const { client, session, model } = await startTenon({ location, trust: true });
+  await client.request('worktrees/choose', { session, worktree: true, attempts: [null, null] });
+  await client.request('commands/run', { session, name: 'fix', argument: 'a.js' });
+  await expect.poll(() => model.requests, { timeout: 60_000 }).toHaveLength(2);
+  const named = model.requests.map(({ messages }) => /Fix (\S+)\/a\.js/.exec(JSON.stringify(messages))[1]);
+  const attempts = await client.request('worktrees/attempts', { session });
+  expect(named.sort()).toEqual(attempts.map(({ worktree }) => worktree.path).sort());
+});

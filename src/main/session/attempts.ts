@@ -1,6 +1,8 @@
 import type { FileDiff } from '../../shared/changes.ts';
 import { isWrite, type SessionEvent } from '../../shared/events.ts';
+import type { QueuedMessage } from '../../shared/session.ts';
 import { lastAnswer, latestTurn, usageOf } from '../../shared/turns.ts';
+import { commandIn } from '../../shared/typing.ts';
 import { type Attempt, ranked } from '../../shared/worktrees.ts';
 import { describeChange } from '../checkout/changes/diff.ts';
 import { sameVersion } from '../checkout/history/versions.ts';
@@ -10,6 +12,7 @@ import { readUncommitted } from '../checkout/worktree/uncommitted.ts';
 import type { Worktree } from '../project/worktree.ts';
 import { worktreeSummary } from '../store/worktrees.ts';
 import type { Session } from './session.ts';
+import { rootForCommand } from './worktree-turn.ts';
 
 /** Makes the session the first of its planned attempts, and returns the others, which have its settings. */
 export async function createAttempts(session: Session, worktree: Worktree): Promise<Session[]> {
@@ -33,6 +36,16 @@ export async function createAttempts(session: Session, worktree: Worktree): Prom
   }
   session.checkout.notify('settings/changed', { workspace });
   return attempts.slice(1);
+}
+
+/** The first attempt's message, for another. A command's text may name its folder, so it is expanded again. */
+export async function messageFor(attempt: Session, message: QueuedMessage): Promise<QueuedMessage> {
+  const typed = message.context ? commandIn(message.text) : undefined;
+  const command = attempt.project.extensions
+    .commands()
+    .find(({ name }) => name.toLowerCase() === typed?.name.toLowerCase());
+  const expanded = typed && (await command?.run(typed.argument, () => rootForCommand(attempt, message.text)));
+  return { ...message, context: expanded?.prompt ?? message.context };
 }
 
 /** The last word of the checks, unless files have been written since. */
@@ -63,6 +76,7 @@ async function diffsOf({ row, project, checkout }: Worktree): Promise<FileDiff[]
 }
 
 async function attemptOf(session: Session, worktree: Worktree): Promise<Attempt> {
+  if (session.status === 'idle') session.log.closeInterruptedTurn();
   const { events } = session;
   const files = (await worktree.exists()) ? await diffsOf(worktree) : [];
   const own = events.filter(({ thread }) => !thread);

@@ -206,9 +206,13 @@ export async function sendMessage(session: Session, message: QueuedMessage, audi
   // A message for a bot that cannot be used is refused now, while the user still has it in hand.
   await addressee(message.text, session.checkout);
   if (session.worktree?.row.planned) {
-    const others = await (await import('./attempts.ts')).createAttempts(session, session.worktree);
+    const { createAttempts, messageFor } = await import('./attempts.ts');
+    const others = await createAttempts(session, session.worktree);
+    const messages = await Promise.all(others.map((each) => messageFor(each, message)));
     await Promise.all(
-      [session, ...others].map((each) => sendMessage(each, { ...message, id: randomUUID() }, audience)),
+      [session, ...others].map((each, at) =>
+        sendMessage(each, { ...(messages[at - 1] ?? message), id: randomUUID() }, audience),
+      ),
     );
     return false;
   }

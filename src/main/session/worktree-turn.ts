@@ -58,13 +58,19 @@ async function make(worktree: Worktree, run: Run, request: string): Promise<void
   run.record({ type: 'note', title: 'New worktree', text: `${fact}, so changes that were not merged are not in it.` });
 }
 
-/** For work outside a turn. Resolves once the worktree is on disk, with its ignored files. */
-export async function requireWorktree(session: Session, worktree: Worktree, request: string): Promise<void> {
+/** The folder for a slash command. The session's worktree is made first, with its ignored files. */
+export async function rootForCommand(session: Session, request: string): Promise<string> {
+  const { worktree } = session;
+  if (!worktree) return session.checkout.root;
+  const { planned } = worktree.row;
   if (session.status === 'idle' && !(await worktree.exists()))
     await session.exclusive((run) => make(worktree, run, request));
   // A turn that has just begun may still be making it.
   else await worktree.locked(async () => {});
+  // The attempts start with the first message, and this worktree is then the first one's.
+  if (planned) worktree.update({ planned });
   await worktree.copied();
+  return session.checkoutOnDisk.root;
 }
 
 /** Does a turn's `work` in the session's worktree. The model is asked while that is still being prepared. */

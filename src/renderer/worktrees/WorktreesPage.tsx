@@ -20,6 +20,8 @@ function Row({ worktree, onRemoved }: { worktree: WorktreeListing; onRemoved(): 
   // Looking at a page of settings must not sign in to another machine.
   const isReachable = workspace === useProjectId() || !isSshAddress(workspace);
   const { data: bytes } = useRequest('worktrees/size', isReachable ? { worktree: id } : undefined);
+  // The stored count is behind after a crash, or after changes that were made outside Tenon.
+  useRequest('worktrees/refresh', isReachable && session ? { session: session.id } : undefined);
   const open = async () => openSession(await client.request('worktrees/open', { worktree: id }));
   const label = (
     <>
