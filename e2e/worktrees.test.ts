@@ -72,6 +72,18 @@ test('run --attempts gives a result for each, best first, and merge takes the be
   expect(read('new.txt')).toBe('1\n');
 });
 
+test('a restore says how to take it back', async () => {
+  const { tenon, json, read } = await start(
+    makeRepository(),
+    writing(() => 'model'),
+  );
+  await tenon('run', 'Add a file');
+  const { stderr } = await tenon('history', 'restore', (await json('history'))[0].id, '--before');
+  expect(() => read('new.txt')).toThrow();
+  await tenon(...(/"tenon (.*)" takes this back/.exec(stderr)?.[1] ?? '').split(' '));
+  expect(read('new.txt')).toBe('model');
+});
+
 test('a worktree that cannot be made, or a bad count of attempts, is a usage error', async () => {
   const { tenon } = await start(makeProject());
   const [noRepository, tooMany] = [

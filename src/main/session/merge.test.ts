@@ -87,6 +87,22 @@ test('a later merge brings only what is new, unless the earlier one was taken ba
   await merges({ 5: 'FIVE', 9: 'NINE' }, { 5: 'FIVE', 9: 'NINE' });
 });
 
+test("the project's undo and redo go through merges and the turns of worktrees in their order", async () => {
+  const { tree, read, client, workspace } = await startWithWorktree({ files });
+  const [first, second] = [numbered({ 1: 'one' }), numbered({ 1: 'one', 9: 'nine' })];
+  await tree.run('sed -i 1cone a.txt');
+  await tree.merge();
+  await tree.run('sed -i 9cnine a.txt');
+  const after = async (direction) => {
+    const { text } = await client.request(`changes/${direction}`, { workspace });
+    return [read('a.txt'), tree.read('a.txt'), text.includes(tree.path)];
+  };
+  expect(await after('undo')).toEqual([first, first, true]);
+  expect(await after('undo')).toEqual([numbered(), first, false]);
+  expect(await after('redo')).toEqual([first, first, false]);
+  expect(await after('redo')).toEqual([first, second, true]);
+});
+
 test('a stored review outlasts newer changes; a dropped hunk stays dropped, and a dropped file stays unmerged', async () => {
   const tenon = await startWithWorktree({ files });
   const { tree, root, read, exists } = tenon;

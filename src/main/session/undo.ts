@@ -87,6 +87,26 @@ function recordWrites(direction: Direction, run: Run | undefined, turn: number, 
   run.record(noteOf(direction, openingOf(run.events, turn), restored));
 }
 
+/** Orders the checkouts of a project by what an undo or a redo would take back in each. Empty if there is nothing. */
+async function nextIn(scope: Scope, direction: Direction): Promise<string> {
+  const known = await revisionsOf(scope);
+  const groups = direction === 'undo' ? turnsOf(known).filter(awaitsUndo) : undosOf(known);
+  const next = groups.findLast((group) => !isPassed(group, known));
+  return (direction === 'undo' ? next?.entries.at(-1) : next?.revisions.at(-1)?.entries[0])?.id ?? '';
+}
+
+/** The project's own folder, unless what is to be taken back next was done in one of its `worktrees`. */
+export async function latestScope(direction: Direction, project: Scope, worktrees: Checkout[]): Promise<Scope> {
+  if (worktrees.length === 0) return project;
+  let latest = { scope: project, next: await nextIn(project, direction) };
+  for (const checkout of worktrees) {
+    const scope = { ...project, checkout };
+    const next = await nextIn(scope, direction);
+    if (next > latest.next) latest = { scope, next };
+  }
+  return latest.scope;
+}
+
 export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restoration> {
   const { checkout } = scope;
   requireFiles(scope);

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Restoration } from '../../../shared/changes.ts';
 import { UsageError } from '../../../shared/errors.ts';
 import { revealed } from '../../../shared/escape.ts';
 import { count } from '../../../shared/format.ts';
@@ -36,6 +37,12 @@ function named(entry: string | undefined): string {
   return entry;
 }
 
+function report(result: Restoration, options: Options): number {
+  const code = reportRestoration(result, options, false);
+  if (result.entry) say(`"tenon history undo ${result.entry}" takes this back.`);
+  return code;
+}
+
 const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) => Promise<number>> = {
   async list({ client, where, options }) {
     const limit = Number(options.limit ?? 100);
@@ -69,13 +76,13 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
     const result = await restoreWith(options, (choice) =>
       client.request('history/undo', { ...where, entry: named(entry), ...choice }),
     );
-    return reportRestoration(result, options, false);
+    return report(result, options);
   },
 
   async restore({ client, where, options }, entry, path) {
     const moment = { ...where, entry: named(entry), side: options.before ? 'before' : 'after', path } as const;
     const result = await restoreWith(options, (choice) => client.request('history/restore', { ...moment, ...choice }));
-    return reportRestoration(result, options, false);
+    return report(result, options);
   },
 };
 
