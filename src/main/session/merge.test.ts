@@ -177,6 +177,33 @@ test('a merge waits for a running session, and keeps to the rules that deny an e
   expect(read('a.txt')).toBe(numbered());
 });
 
+test("the user's commits that the worktree has taken in are not merged back", async () => {
+  const { tree, root, read } = await startWithWorktree({ files: { ...files, 'b.txt': numbered(), 'c.txt': 'c' } });
+  const commit = (place, changes) => {
+    writeFiles(place, changes);
+    git(place, 'add', '.');
+    git(place, 'commit', '-m', 'More');
+  };
+  commit(tree.path, { 'a.txt': numbered({ 1: 'model' }) });
+  commit(root, { 'a.txt': numbered({ 9: 'user' }), 'b.txt': numbered({ 9: 'user' }), 'new.txt': 'user' });
+  git(tree.path, 'rebase', 'main');
+  writeFiles(root, { 'a.txt': numbered({ 9: 'again' }), 'b.txt': numbered(), 'new.txt': 'again' });
+  expect(await tree.merge()).toMatchObject({ done: true, files: ['a.txt'] });
+  expect(read('a.txt')).toBe(numbered({ 1: 'model', 9: 'again' }));
+  commit(root, {});
+  expect((await tree.proposal()).files).toEqual([]);
+});
+
+test("a commit of the user's stays if only the worktree's branch has it, and not its files", async () => {
+  const { tree, root, read } = await startWithWorktree({ files });
+  writeFiles(root, { 'a.txt': numbered({ 5: 'user' }) });
+  git(root, 'commit', '-am', 'More');
+  git(tree.path, 'reset', '--soft', 'main');
+  tree.write({ 'a.txt': numbered({ 1: 'model' }) });
+  await tree.merge();
+  expect(read('a.txt')).toBe(numbered({ 1: 'model', 5: 'user' }));
+});
+
 describe('a moved file', () => {
   test.each([{}, { 1: 'model' }])("takes the user's newer changes along from the worktree, with %o", async (edits) => {
     const { tree, root, read, exists, client, workspace } = await startWithWorktree({ files });

@@ -19,6 +19,7 @@ import type { PendingWrite } from '../history/write.ts';
 import { changedFiles } from './files.ts';
 import { MergeBases, type NewBase, type Sides, withMerge } from './merge-base.ts';
 import { movedInProject, pairMoves } from './moves.ts';
+import { readSharedCommits } from './shared-commits.ts';
 import { isText, readUncommitted } from './uncommitted.ts';
 
 /** A file that the worktree has changed since its merge base. */
@@ -27,7 +28,7 @@ export interface PlannedFile extends Sides<Content> {
   /** Its path in the worktree. That differs if the user has moved it in the project. */
   source: string;
   base: Content;
-  /** The base without the user's uncommitted changes that the worktree has lost. */
+  /** The base with the commits that both have got since, and without the uncommitted changes that the worktree has lost. */
   common: Content;
   standing: MergeRecord[];
   /** The project's file with the worktree's change. Where the two collide, it follows the worktree. */
@@ -125,9 +126,10 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
   const changed = await changedFiles(main, row, bases.paths);
   const isOutside = (path: string) => isWithin(path, '..');
   const inside = changed.flatMap(({ path }) => (isOutside(path) ? [] : path));
-  const [current, withoutLostWork] = await Promise.all([
+  const [current, withoutLostWork, withSharedCommits] = await Promise.all([
     readContents(main, inside, new Set()),
     readUncommitted(checkouts.worktree, row, changed),
+    changed[0] && readSharedCommits(checkouts, row),
   ]);
   const moved = await movedInProject(main, row, changed, current);
   const plan: MergePlan = { row, checkouts, files: [], same: [], leftOut: [], spared: [], merged: new Set() };
@@ -150,8 +152,10 @@ export async function planMerge(row: WorktreeRow, checkouts: Sides<Checkout>): P
       continue;
     }
     const sides = { path, start: asFile(start), now: asFile(worktree) };
-    const common = withoutLostWork(sides, base, standing.at(-1)?.entry);
-    if (!sameVersion(common, base) && !sameVersion(project, worktree)) plan.spared.push(path);
+    const kept = withoutLostWork(sides, base, standing.at(-1)?.entry);
+    const differs = !sameVersion(project, worktree);
+    if (differs && !sameVersion(kept, base)) plan.spared.push(path);
+    const common = differs && withSharedCommits ? await withSharedCommits(path, kept, sides.now) : kept;
     if (sameVersion(common, sides.now)) continue;
     const outcome = merged(common, asFile(project), sides.now, main);
     const file = { path: target, source: path, base, common, standing, project, worktree, ...outcome };
