@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCli } from './support/cli.ts';
@@ -12,7 +12,7 @@ async function start(cwd: string, script?: Script) {
   const env = testEnv({ ...model.env, TENON_APPROVAL_MODE: 'auto' });
   const tenon = (...args: string[]) => runCli(args, { cwd, env });
   const json = async (...args: string[]) => JSON.parse((await tenon(...args, '--output', 'json')).stdout);
-  return { tenon, json, read: (path: string) => readFileSync(join(cwd, path), 'utf8') };
+  return { tenon, json, env, read: (path: string) => readFileSync(join(cwd, path), 'utf8') };
 }
 
 /** Writes the file that `contentFor` gives, once. */
@@ -70,6 +70,21 @@ test('run --attempts gives a result for each, best first, and merge takes the be
   expect(git(root, 'status', '--porcelain')).toBe('');
   await tenon('merge');
   expect(read('new.txt')).toBe('1\n');
+});
+
+test('in a subfolder, a worktree or a renamed project, undo writes nothing and says where the work is', async () => {
+  const root = makeRepository({ 'src/a.txt': 'a' });
+  const { json, env } = await start(
+    root,
+    writing(() => 'model'),
+  );
+  const { session, worktree } = await json('run', '--worktree', 'Add a file');
+  const undoIn = async (cwd) => (await runCli(['undo'], { cwd, env })).stderr;
+  expect(await undoIn(join(root, 'src'))).toContain(`inside the project ${root}.`);
+  expect(await undoIn(join(worktree, 'src'))).toContain(`add --session ${session}`);
+  renameSync(root, `${root}-renamed`);
+  expect(await undoIn(`${root}-renamed`)).toContain(`add --session ${session} --workspace .`);
+  expect(readFileSync(join(worktree, 'new.txt'), 'utf8')).toBe('model');
 });
 
 test('a restore says how to take it back', async () => {

@@ -112,6 +112,8 @@ export interface Restoration {
   uncovered: string[];
   /** Git refs that moved, and that are put back only on request. */
   refs: string[];
+  /** Files that were taken back in a worktree, while a merge keeps their change in the project. */
+  stillMerged?: string[];
 }
 
 /** What has become of a turn's changes. */

@@ -265,6 +265,15 @@ describe('clean-up', () => {
     expect([(await tree.remove({ keep: true })).done, git(root, 'show', `${branch}:new.txt`)]).toEqual([true, 'mine']);
   });
 
+  test('asks before it takes the only copy of an ignored file, but not of a dependency', async () => {
+    const uncommitted = { '.env': 'A=1', 'data/given.csv': '1', 'node_modules/a': 'a' };
+    const { tree, root } = await startWithWorktree({ files, uncommitted });
+    await tree.run('true');
+    git(root, 'clean', '-fdx');
+    const { done, lost } = await tree.remove();
+    expect([done, lost.map((line) => line.split(' ')[0]).sort()]).toEqual([false, ['.env', 'data']]);
+  });
+
   test('takes an old file that was moved among the ignored ones for work', async () => {
     const { tree } = await startWithWorktree({ files, uncommitted: { 'data/given.csv': '1', '.env': 'A=1' } });
     expect((await tree.proposal()).leftOut).toEqual([]);

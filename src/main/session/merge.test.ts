@@ -359,3 +359,16 @@ test('a rewind acts in the worktree, and the next merge takes back what was merg
   expect(await rewind('First')).toMatchObject({ done: true, files: [] });
   expect([tree.exists(), exists('one'), exists('a.txt')]).toEqual([false, true, true]);
 });
+
+test('an undo in the worktree says that the project keeps what was merged, and a second merge takes it back', async () => {
+  const { tree, client, read } = await startWithWorktree({ files });
+  const undo = () => client.request('changes/undo', { session: tree.session });
+  await tree.run('sed -i 1cmodel a.txt');
+  await tree.merge();
+  await tree.tool('write_file', { path: 'later.txt', content: 'later' });
+  expect(await undo()).not.toHaveProperty('stillMerged');
+  expect(await undo()).toMatchObject({ stillMerged: ['a.txt'], text: expect.stringContaining('Merge again') });
+  expect(read('a.txt')).toBe(numbered({ 1: 'model' }));
+  await tree.merge();
+  expect(read('a.txt')).toBe(numbered());
+});

@@ -70,6 +70,13 @@ export function restorationOf(verb: Verb, restored: Restored, about: AboutTurn =
   return { done, ...about, entry: entry?.id, text, files, uncertain, conflicts, uncovered, refs };
 }
 
+export function withStillMerged(result: Restoration, stillMerged: string[]): Restoration {
+  const heading = 'The project still has the merged changes to these. Merge again to take them back there too:';
+  return stillMerged[0]
+    ? { ...result, stillMerged, text: [result.text, ...section(heading, stillMerged)].join('\n') }
+    : result;
+}
+
 /** The first words of a turn. */
 export function openingOf(events: readonly SessionEvent[], turn: number): string | undefined {
   const opening = events.find(({ seq, type }) => seq > turn && (type === 'user' || type === 'turn_ended'));

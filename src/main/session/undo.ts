@@ -22,7 +22,7 @@ import type { Store } from '../store/store.ts';
 import { completeHistory, revisionsIn, revisionsSince, turnsIn } from './changes.ts';
 import { checkRewind } from './log.ts';
 import type { Session } from './session.ts';
-import { noteOf, openingOf, restorationOf } from './undo-messages.ts';
+import { noteOf, openingOf, restorationOf, withStillMerged } from './undo-messages.ts';
 
 /** Where to look for what to undo or redo: in one turn, in a session or in the whole checkout. */
 export interface Scope {
@@ -87,6 +87,17 @@ function recordWrites(direction: Direction, run: Run | undefined, turn: number, 
   run.record(noteOf(direction, openingOf(run.events, turn), restored));
 }
 
+/** Of the files just taken back in the session's worktree, those that a merge has left different in the project. */
+async function stillMerged(session: Session | undefined, { entry, files }: Restored): Promise<string[]> {
+  const worktree = session?.worktree;
+  if (!entry || !worktree?.row.merged) return [];
+  const written = new Set(files);
+  const plan = await worktree.plan().catch(() => undefined);
+  return (plan?.files ?? []).flatMap(({ path, source, standing }) =>
+    written.has(source) && standing.some(({ into }) => into === 'project') ? path : [],
+  );
+}
+
 /** Orders the checkouts of a project by what an undo or a redo would take back in each. Empty if there is nothing. */
 async function nextIn(scope: Scope, direction: Direction): Promise<string> {
   const known = await revisionsOf(scope);
@@ -121,7 +132,8 @@ export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restora
     const intent = intentOf('undo', session, turn);
     const restored = await restore(checkout, (now) => selectGroup(again(turnsOf(now), turn), intent), choice);
     recordWrites('undo', run, turn.source?.turn ?? 0, restored);
-    return restorationOf('undo', restored, aboutTurn(checkout, session, turn));
+    const result = restorationOf('undo', restored, aboutTurn(checkout, session, turn));
+    return withStillMerged(result, await stillMerged(session, restored));
   });
 }
 
@@ -213,7 +225,8 @@ export function rewind(session: Session, to: number, choice: RestoreChoice): Pro
       run.record({ type: 'rewound', to });
       for (const { title, text } of notes) run.record({ type: 'note', title, text });
     }
-    return restorationOf('rewind', restored, { session: session.id, turn });
+    const result = restorationOf('rewind', restored, { session: session.id, turn });
+    return withStillMerged(result, await stillMerged(session, restored));
   });
 }
 

@@ -5,7 +5,7 @@ import { fewOf } from '../../shared/history.ts';
 import { isLocal } from '../../shared/presets.ts';
 import { scratchCopiesOf } from '../checkout/copy/scratch-copy.ts';
 import { commitToBranch, committableFiles } from '../checkout/worktree/branch.ts';
-import { changedIgnoredFiles } from '../checkout/worktree/files.ts';
+import { changedIgnoredFiles, ignoredOnlyInWorktree } from '../checkout/worktree/files.ts';
 import { uncommittedOnlyInWorktree } from '../checkout/worktree/uncommitted.ts';
 import { resolveModel } from '../models/server.ts';
 import { type Worktree, worktreePlace } from '../project/worktree.ts';
@@ -54,10 +54,13 @@ async function workAtRisk(worktree: Worktree, keep: boolean): Promise<string[]> 
   const inherited = (await uncommittedOnlyInWorktree(main, row)).filter((path) => !changed.includes(path));
   const kept = new Set(keep ? await committableFiles({ host: main.host, root: foldersOf(row).top }) : []);
   const isUnkept = (path: string) => !kept.has(posix.join(row.place.prefix, path));
+  const ignored = await changedIgnoredFiles(main, worktree.checkout, row);
+  const onlyCopies = (await ignoredOnlyInWorktree(main, row)).filter((path) => !ignored.includes(path));
   return [
     ...changed.filter(isUnkept),
     ...inherited.filter(isUnkept).map((path) => `${path} (your uncommitted work, which the project no longer has)`),
-    ...(await changedIgnoredFiles(main, worktree.checkout, row)),
+    ...ignored,
+    ...onlyCopies.map((path) => `${path} (ignored, and the project no longer has it)`),
   ];
 }
 

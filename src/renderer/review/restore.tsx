@@ -13,8 +13,15 @@ type Ask = (choice: RestoreChoice, first?: Restoration) => Promise<Restoration>;
 export async function askToRestore(verb: string, ask: Ask, onDone?: (result: Restoration) => void) {
   const first = await ask({});
   const tell = (result: Restoration) => {
-    const { uncovered, refs } = result;
+    const { uncovered, refs, stillMerged } = result;
     if (uncovered.length > 0) toast(`Cannot be taken back: ${fewOf(uncovered, 5).join(', ')}`, 'warning');
+    if (stillMerged) {
+      const paths = fewOf(stillMerged, 5).join(', ');
+      toast(
+        `The project still has the merged changes to ${paths}. Merge again to take them back there too.`,
+        'warning',
+      );
+    }
     // The dialog has offered them already.
     if (result === first && refs.length > 0) {
       const action = { label: 'Put back', run: () => ask({ refs: true }, first) };

@@ -9,6 +9,7 @@ import { copyEntries } from '../copy/copy-folder.ts';
 import { relocate } from '../copy/relocate.ts';
 import { filesOf } from '../files/files.ts';
 import { plainGit } from '../git/plain-git.ts';
+import { findRepository } from '../git/repository.ts';
 import { type Content, readContents } from '../history/contents.ts';
 import { historyOf } from '../history/history.ts';
 import { foldersAbove, isBelow, nameOf } from '../history/paths.ts';
@@ -246,4 +247,17 @@ export async function changedIgnoredFiles(main: Checkout, worktree: Checkout, ro
     ...changed,
     ...(await editedFiles(main, worktree, (path) => isPassedOver(posix.join(row.place.prefix, path)))),
   ];
+}
+
+/** The ignored files and folders that it was given and that the project no longer has. Dependencies and build output do not count. */
+export async function ignoredOnlyInWorktree(main: Checkout, row: Located): Promise<string[]> {
+  const [{ copied, later }, repository] = await Promise.all([
+    readIgnoredList(main, row),
+    findRepository(main.host, main.root),
+  ]);
+  const given = (await entriesAt(main, foldersOf(row).top, [...copied, ...later]))
+    .filter(({ kind, path }) => (kind === 'folder' ? !isBuildFolder(path) : !isBuildFile(path)))
+    .map(({ path }) => path);
+  const kept = new Set((await entriesAt(main, repository?.top ?? main.root, given)).map(({ path }) => path));
+  return given.filter((path) => !kept.has(path)).map((path) => posix.relative(`/${row.place.prefix}`, `/${path}`));
 }

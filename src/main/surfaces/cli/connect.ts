@@ -87,6 +87,8 @@ export async function connectToProject(
     await client.request('workspaces/relocate', { workspace: home, location: id });
     say(`The sessions and the history of ${home} now belong to ${id}.`);
   }
+  if (purpose === 'history' && named === undefined && home === undefined)
+    await (await import('./nearby.ts')).pointToNearbyProject(client, id);
   const { problems, invalid } = await client.request('settings/get', { workspace: id });
   if (invalid && purpose !== 'history') throw new UsageError(problems.join('\n'));
   for (const problem of problems) say(`Warning: ${problem}`);
