@@ -85,7 +85,9 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
   ])("serves the user's browser %s, WebSockets included, until it ends", async (_, options) => {
     const port = await freePort();
     const { url, browse, call, cards, root } = await startServer(port, options);
-    expect([url, await browse()]).toEqual([`http://localhost:${port}/`, root]);
+    // The tests' other machine is this one, where a job outside the sandbox's network takes the port from its link.
+    const isTaken = process.env.TENON_TEST_HOST === 'ssh' && ('network' in options || 'settings' in options);
+    expect([url === `http://localhost:${port}/`, await browse()]).toEqual([!isTaken, root]);
     const socket = new WebSocket(url);
     const [[greeting]] = await Promise.all([once(socket, 'message'), once(socket, 'open')]);
     expect([String(greeting), cards.length]).toEqual(['hi', 'network' in options ? 1 : 0]);
@@ -96,7 +98,7 @@ describe.runIf(process.platform === 'linux' && needs('bwrap'))('a background job
 
   test('on the same port in two checkouts has a link in each, and serves the commands of its own', async () => {
     const [port, other] = [await freePort(), await serve((_, response) => response.end('private'))];
-    const both = [await startServer(port), await startServer(port)];
+    const both = [await startServer(port, { host: 'local' }), await startServer(port, { host: 'local' })];
     for (const { browse, run, root, url, cards } of both) {
       expect(await browse()).toBe(root);
       expect(await run(`node get.mjs ${port} ${new URL(url).port}`)).toBe(`${root}\n${root}\nExit code 0`);
