@@ -91,6 +91,12 @@ describe('work that is taken out of the files while the base moves', () => {
     expect(await tenon.play()).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
   });
 
+  test('does not include a repair that the model took back, which would put the fault into the base', async () => {
+    const { play } = await gated([], {}, withOther);
+    expect(await play(...breakSum, writeSum('+'), writeSum('-'))).toMatchObject({ verdict: 'red' });
+    expect(await play(write('a.txt', 'a'))).toMatchObject({ verdict: 'red', evidence: { totals: { broken: 1 } } });
+  });
+
   test('is forgotten once the same change has been made again and accepted', async () => {
     const { play, client, session, write: save } = await gated([], { baseline: 0 }, withOther);
     expect((await play(...expectMinus)).verdict).toBe('unchecked');

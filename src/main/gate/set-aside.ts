@@ -48,7 +48,8 @@ export async function changesSinceBase(run: Run, { steps, setAside }: SinceBase)
       else if (!isInPlace(run, step, after)) absent.set(keyOf(step), step);
     }
     for (const step of after === undefined ? [] : joinSteps(own.get(path) ?? [], hashOrNull(after))) {
-      if (!isInPlace(run, step, after)) absent.set(keyOf(step), step);
+      // A step that only led back to the base is no work. It would seem to have returned at once, and leave the base.
+      if (!isInPlace(run, step, after) && !isInPlace(run, step, before)) absent.set(keyOf(step), step);
     }
   }
   const kept = [...absent.values()].sort((a, b) => a.seq - b.seq).slice(-mostSetAside);
