@@ -21,7 +21,7 @@ async function steps() {
     await request.toArray();
     if (request.method !== 'POST') return response.writeHead(404).end();
     const step = gaps.push(performance.now() - answered);
-    const called = { name: 'read_file', arguments: JSON.stringify({ path: `${step % 50}.txt` }) };
+    const called = { name: 'read_file', arguments: JSON.stringify({ path: `${step}.txt` }) };
     const delta = step > 420 ? { content: 'Done.' } : { tool_calls: [{ index: 0, id: `c${step}`, function: called }] };
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: 'stop' }] })}\n\ndata: [DONE]\n\n`);
@@ -29,7 +29,7 @@ async function steps() {
   }).listen(0, '127.0.0.1');
   await new Promise((resolve) => server.on('listening', resolve));
 
-  const files = Array.from({ length: 50 }, (_, index) => [`${index}.txt`, `A line of file ${index}.\n`.repeat(30)]);
+  const files = Array.from({ length: 421 }, (_, index) => [`${index}.txt`, `A line of file ${index}.\n`.repeat(30)]);
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const env = testEnv({ TENON_BASE_URL: url, TENON_MODEL: 'scripted' });
   writeFiles(env.TENON_HOME as string, { 'config.json': '{"contextWindow": 1000000, "maxSteps": 500}' });
