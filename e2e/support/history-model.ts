@@ -380,6 +380,15 @@ const madeAgainAfterRestore = [
   { kind: 'undo', by: 0, pick: 0, answer: 'none' },
 ];
 
+/** A turn makes a file and moves it, and the user edits it there. The turn's undo cannot take those edits back to the old name. */
+const editedAfterMove = [
+  { kind: 'save', by: 0, change: { how: 'delete', path: '.env' } },
+  { kind: 'edit', by: 0, pick: 0, changes: [inLine('b', 0)] },
+  { kind: 'edit', by: 0, pick: 0, changes: [{ how: 'move', path: 'b', to: '.env' }] },
+  { kind: 'save', by: 0, change: inLine('.env', 0) },
+  { kind: 'undo', by: 0, pick: 0, answer: 'none' },
+];
+
 /**
  * Checks the laws of the history on random sequences of edits, commands, saves, reverts, undos, redos and kills.
  * It leaves out the first `skip` of the seed's sequences.
@@ -399,7 +408,13 @@ export async function checkHistoryLaws(numRuns: number, seed: number, skip = 0) 
       rmSync(dirname(world.root), { recursive: true });
     }
   });
-  const examples = [...saveOverOwnLine, ...intoMiddleOfTurn, [cancelledOut], [madeAgainAfterRestore]];
+  const examples = [
+    ...saveOverOwnLine,
+    ...intoMiddleOfTurn,
+    [cancelledOut],
+    [madeAgainAfterRestore],
+    [editedAfterMove],
+  ];
   const part = skip > 0 ? { numRuns, path: String(examples.length + skip) } : { numRuns: examples.length + numRuns };
   await fc.assert(property, { ...part, seed, examples, includeErrorInReport: true }).finally(() => home.remove());
   expect(runs).toBe(part.numRuns);

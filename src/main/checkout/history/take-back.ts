@@ -65,6 +65,8 @@ export async function readUnits(checkout: Checkout, units: Unit[]): Promise<Map<
 interface Carried {
   origin: NonNullable<Revision['origin']>;
   content: Content;
+  /** The outcome of the path at which they were made. */
+  source: Outcome;
 }
 
 function takeBackPath(
@@ -85,7 +87,7 @@ function takeBackPath(
     }
     const isEditedMove = origin && unit.has(origin.path) && !before.hash && content.hash && !sameContent(content, left);
     const merged = isEditedMove ? step(content, left, origin.version, blobs, false) : undefined;
-    if (origin && merged && !merged.conflict) carried.push({ origin, content: merged.content });
+    if (origin && merged && !merged.conflict) carried.push({ origin, content: merged.content, source: outcome });
     const taken =
       merged && !merged.conflict
         ? { content: nothing, reached: before }
@@ -140,10 +142,14 @@ export function takeBack(
     carried.push(...takeBackPath(outcome, revisions.filter(chosen), unit, blobs, overwrite));
     outcomes.set(path, outcome);
   }
-  for (const { origin, content } of carried) {
+  for (const { origin, content, source } of carried) {
     const outcome = outcomes.get(origin.path);
-    if (outcome) outcome.content = step(outcome.content, origin.version, content, blobs, true).content;
-    if (outcome?.content.hash === content.hash) outcome.content = { ...outcome.content, bytes: content.bytes };
+    if (!outcome) continue;
+    // The edits may build on a change from before the move, which is being taken back too.
+    const landed = step(outcome.content, origin.version, content, blobs, false);
+    outcome.content =
+      landed.content.hash === content.hash ? { ...landed.content, bytes: content.bytes } : landed.content;
+    if (landed.conflict) source.conflict ??= 'It has been changed since.';
   }
   const revisions = [...unit.values()].flat().filter(chosen);
   takeBackDatabases(
