@@ -9,7 +9,6 @@ import { copyEntries } from '../copy/copy-folder.ts';
 import { relocate } from '../copy/relocate.ts';
 import { filesOf } from '../files/files.ts';
 import { plainGit } from '../git/plain-git.ts';
-import { findRepository } from '../git/repository.ts';
 import { type Content, readContents } from '../history/contents.ts';
 import { historyOf } from '../history/history.ts';
 import { foldersAbove, isBelow, nameOf } from '../history/paths.ts';
@@ -82,6 +81,10 @@ async function plainFolders({ host }: Checkout, root: string, ignored: FileEntry
 
 /** A copy of the files that the worktree started from. Git could not hold them byte for byte, nor a submodule's. */
 export const baseFolderOf = (row: Located) => `${foldersOf(row).data}/base`;
+
+/** The top of the working tree that holds the project. */
+export const projectTopOf = ({ root }: Place, row: Located) =>
+  posix.join(root, posix.relative(`/${row.place.prefix}`, '/'));
 
 const ignoredListOf = (row: Located) => `${foldersOf(row).data}/ignored.json`;
 
@@ -251,13 +254,10 @@ export async function changedIgnoredFiles(main: Checkout, worktree: Checkout, ro
 
 /** The ignored files and folders that it was given and that the project no longer has. Dependencies and build output do not count. */
 export async function ignoredOnlyInWorktree(main: Checkout, row: Located): Promise<string[]> {
-  const [{ copied, later }, repository] = await Promise.all([
-    readIgnoredList(main, row),
-    findRepository(main.host, main.root),
-  ]);
+  const { copied, later } = await readIgnoredList(main, row);
   const given = (await entriesAt(main, foldersOf(row).top, [...copied, ...later]))
     .filter(({ kind, path }) => (kind === 'folder' ? !isBuildFolder(path) : !isBuildFile(path)))
     .map(({ path }) => path);
-  const kept = new Set((await entriesAt(main, repository?.top ?? main.root, given)).map(({ path }) => path));
+  const kept = new Set((await entriesAt(main, projectTopOf(main, row), given)).map(({ path }) => path));
   return given.filter((path) => !kept.has(path)).map((path) => posix.relative(`/${row.place.prefix}`, `/${path}`));
 }

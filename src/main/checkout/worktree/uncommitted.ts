@@ -13,7 +13,7 @@ import { byPath } from '../history/revisions.ts';
 import { bytesOf, step } from '../history/step.ts';
 import { afterOf, beforeOf, kindOf, sameContent } from '../history/versions.ts';
 import { gitWithFiles } from './branch.ts';
-import { baseFolderOf, type FileSides } from './files.ts';
+import { baseFolderOf, type FileSides, projectTopOf } from './files.ts';
 
 type Located = Pick<WorktreeRow, 'id' | 'place'>;
 
@@ -69,7 +69,7 @@ function hunksOf(start: Content, committed: Content) {
 export async function uncommittedOnlyInWorktree(main: Checkout, row: Located): Promise<string[]> {
   const { prefix } = row.place;
   const paths = (await readList(main, row))?.paths ?? [];
-  const projectTop = posix.join(main.root, posix.relative(`/${prefix}`, '/'));
+  const projectTop = projectTopOf(main, row);
   const read = (root: string, some: string[]) => readContents({ ...main, root }, some, new Set());
   const [starts, inProject] = await Promise.all([read(baseFolderOf(row), paths), read(projectTop, paths)]);
   const differing = paths.filter(
