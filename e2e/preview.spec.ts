@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, test } from './support/app.ts';
 import { freePort } from './support/loopback.ts';
+import { inPreview } from './support/main-process.ts';
 import { call } from './support/model-server.ts';
-import { inPreview } from './support/preview.ts';
 import { expectAccessible } from './support/screen.ts';
 import { site } from './support/site.ts';
 

@@ -3,9 +3,9 @@ import { expect } from '@playwright/test';
 import { onTestFinished, test } from 'vitest';
 import { programOf, startApp } from './support/app.ts';
 import { freePort } from './support/loopback.ts';
+import { inPreview } from './support/main-process.ts';
 import { call, textOf } from './support/model-server.ts';
 import { available, needs } from './support/needs.ts';
-import { inPreview } from './support/preview.ts';
 import { writeFiles } from './support/project.ts';
 
 const canRun = needs('npm', 'bwrap', 'chromium') && available('Electron and a display', Boolean(programOf('desktop')));

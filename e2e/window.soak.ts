@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { type App, expect, test } from './support/app.ts';
 import { makeRepository } from './support/git.ts';
+import { inMain } from './support/main-process.ts';
 import { call } from './support/model-server.ts';
 import { descendants } from './support/processes.ts';
 import { git, writeFiles } from './support/project.ts';
@@ -16,7 +17,7 @@ const prose = Array.from({ length: 300 }, (_, index) => (index % 40 ? `word${ind
 
 /** What the app holds once its garbage has been collected. */
 async function holdings({ electron, page }: App) {
-  const main = await electron.evaluate(() => {
+  const main = await inMain(electron, () => {
     process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
     process.getBuiltinModule('node:vm').runInNewContext('gc')();
     return { pid: process.pid, ...process.memoryUsage() };

@@ -5,6 +5,7 @@ import { packagePath } from '../src/main/config/paths.ts';
 import { Store } from '../src/main/store/store.ts';
 import { expect, programOf, test } from './support/app.ts';
 import { storeLongSession, streamForEver } from './support/long-session.ts';
+import { inContents, inMain } from './support/main-process.ts';
 import { call } from './support/model-server.ts';
 import { asRoot } from './support/needs.ts';
 import { makeProject, tempFolder } from './support/project.ts';
@@ -66,14 +67,10 @@ test('a crashed window, a killed app and a damaged database lose nothing', async
   await expect(app.button('Approve')).toBeVisible();
 
   // Playwright gives up a page that has crashed, so the reloaded one is read through Electron.
-  const shown = () =>
-    app.electron.evaluate(({ BrowserWindow }) => {
-      const page = BrowserWindow.getAllWindows()[0].webContents;
-      const late = new Promise((resolve) => setTimeout(resolve, 1000, ''));
-      return Promise.race([page.executeJavaScript('document.body.innerText'), late]);
-    });
-  await app.electron.evaluate(({ BrowserWindow }) =>
-    process.kill(BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(), 'SIGKILL'),
+  const shown = () => inContents(app.electron, 'window', 'document.body.innerText');
+  process.kill(
+    await inMain(app.electron, ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.getOSProcessId()),
+    'SIGKILL',
   );
   await expect.poll(shown).toMatch(/The window crashed.*Approve/s);
 
@@ -102,9 +99,9 @@ test('a second start hands its folder to the first, and the window keeps its pla
   await expect(app.page.getByText('What shall we do in second?')).toBeVisible();
 
   const place = { x: 60, y: 70, width: 1000, height: 640 };
-  await app.electron.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to), place);
+  await inMain(app.electron, ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to), place);
   const boundsOf = ({ electron }) =>
-    electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
+    inMain(electron, ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBounds());
   const again = await app.restart();
   expect(await boundsOf(again)).toEqual(place);
 

@@ -11,6 +11,7 @@ import {
 } from '@playwright/test';
 import { packagePath } from '../../src/main/config/paths.ts';
 import { startCli } from './cli.ts';
+import { inMain } from './main-process.ts';
 import { type ModelServer, type Script, startModelServer } from './model-server.ts';
 import { asRoot, available, electronPath, findProgram } from './needs.ts';
 import { type Files, makeProject, testEnv, writeFiles } from './project.ts';
@@ -56,10 +57,11 @@ async function openDesktop(executablePath: string, folder: string[], env: NodeJS
     colorScheme: null,
   });
   const page = await electron.firstWindow();
-  // The window opens before the engine loads. Code that Playwright runs in the middle of that load loses its result.
+  // The window opens before the engine loads.
   await page.locator('.layers, .screen').first().waitFor({ state: 'attached', timeout: 60_000 });
   if (size)
-    await electron.evaluate(
+    await inMain(
+      electron,
       ({ BrowserWindow }, { width, height }) => BrowserWindow.getAllWindows()[0]?.setContentSize(width, height),
       size,
     );
