@@ -4,10 +4,13 @@
  * - A call is timed inside a turn, from the scripted model's reply to its next request, so it includes policy,
  *   checkpoint and log. Each figure is the median of 7, through a relay that adds 50 ms to each round trip.
  * - Its round trips are counted request by request (`e2e/support/round-trips.ts`).
+ * - The model answers at once, which leaves no time to warm anything. So a grep, a new file and a command are also measured
+ *   as the very first call in a new project, after a reply that takes 2 s.
  * - Opening includes the round trips of ssh itself, which only a clock can see. It is timed again with 350 ms added, and
  *   the difference in time, over that in delay, is their number. `ssh HOST true` is measured in the same way.
  */
 import { execFile } from 'node:child_process';
+import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { call, startModelServer } from '../e2e/support/model-server.ts';
 import { type Files, makeProject, testEnv } from '../e2e/support/project.ts';
@@ -73,6 +76,32 @@ async function measure(names: Name[], env?: NodeJS.ProcessEnv) {
   server.close();
 }
 
+async function firstCall(name: Name) {
+  const server = await startSshd({ delayMs: 50 });
+  const marks: { ms: number; trips: number }[] = [];
+  const mark = () => marks.push({ ms: performance.now(), trips: roundTrips.soFar() });
+  const model = await startModelServer(async () => {
+    if (mark() > 2) return 'Done.';
+    await delay(2000);
+    mark();
+    return calls[name](rounds.length);
+  });
+  const engine = await createEngine({ env: testEnv({ ...model.env, ...server.env }), flags: { approval: 'auto' } });
+  const client = connect(engine);
+  const { id: workspace } = await engine.checkout(server.address(project));
+  const { id: session } = await client.request('sessions/create', { workspace });
+  mark();
+  await followTurn(client, session, () => client.request('sessions/send', { session, text: 'Go.' }));
+  const [result = 'Error: the turn ended early.'] = model.results();
+  if (result.startsWith('Error')) throw new Error(result);
+  const cost = (at: number) =>
+    `${(marks[at + 1].ms - marks[at].ms).toFixed(0)} ms, ${marks[at + 1].trips - marks[at].trips} round trips`;
+  console.log(`  ${name}: ${cost(2)}; from the message to the first request, ${cost(0)}`);
+  await engine.close();
+  model.close();
+  server.close();
+}
+
 async function opening(delayMs: number) {
   const server = await startSshd({ delayMs });
   const engine = await createEngine({ env: testEnv(server.env) });
@@ -89,6 +118,8 @@ console.log('With the GNU tools and ripgrep');
 await measure(Object.keys(calls) as Name[]);
 console.log('With only BusyBox');
 await measure(['a grep (target 2)'], busyBoxOnly());
+console.log('As the first call, after a reply of 2 s');
+for (const name of (Object.keys(calls) as Name[]).slice(-3)) await firstCall(name);
 const [near, far] = [await opening(50), await opening(350)];
 const cost = (who: 'bare' | 'ours') =>
   `${near[who].toFixed(0)} ms, ${((far[who] - near[who]) / 300).toFixed(1)} round trips`;

@@ -10,10 +10,14 @@ const delayMs = 100;
 const done = new WeakMap<AbortSignal, Set<string>>();
 
 async function warmSandbox({ checkout, settings }: Run): Promise<boolean> {
-  const { sandbox } = shellOf(checkout);
   const isSandboxed = (settings.shell ?? 'sandboxed') === 'sandboxed';
   // A line with an operator loads the shell's grammar. It is only parsed.
-  await Promise.all([isSandboxed && sandbox.state(), settings.shell !== 'off' && analyse('a | b')]);
+  await Promise.all([isSandboxed && shellOf(checkout).warmUp(), settings.shell !== 'off' && analyse('a | b')]);
+  return true;
+}
+
+async function warmSearch({ checkout }: Run): Promise<boolean> {
+  await checkout.host.warmUpSearch?.();
   return true;
 }
 
@@ -36,6 +40,7 @@ async function warmLanguageServer({ checkout, settings, events, signal }: Run): 
 /** Each is for an agent that has that tool, and says whether it is done for this turn. */
 const warmUps = [
   { name: 'sandbox', tool: 'run_command', start: warmSandbox },
+  { name: 'search', tool: 'grep', start: warmSearch },
   { name: 'checkpoint', tool: 'run_command', start: warmCheckpoint },
   { name: 'language server', tool: 'edit_file', start: warmLanguageServer },
 ];

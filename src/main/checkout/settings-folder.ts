@@ -115,6 +115,8 @@ async function foldersAbove(host: Host, root: string): Promise<string[]> {
 /** These start programs, so they count only as part of what the user has trusted. */
 const trustedOnly = [...looseFiles, ...claudeSettings];
 
+const tenonNames = (start: string) => [`${start}.tenon`, ...restrictingFiles.map((name) => `${start}.tenon/${name}`)];
+
 export const isClaudesAbove = (name: string) => name.startsWith('../') && name.includes('/.claude/');
 
 /**
@@ -124,7 +126,7 @@ export const isClaudesAbove = (name: string) => name.startsWith('../') && name.i
 export function inheritedSettingsFolder(host: Host, root: string): SettingsFolder {
   const paths = pathsOf(host.machine.platform);
   const isHome = root === host.machine.home || paths.join(root, '.tenon') === host.machine.tenonHome;
-  let starts: string[] | undefined;
+  let above: string[] | undefined;
 
   function textAt(name: string, { realPath, stat, bytes, error }: FileRead, link?: FileRead): string | undefined {
     const [own, leavesProject] = [name.startsWith('./'), !isInside(root, realPath)];
@@ -139,32 +141,34 @@ export function inheritedSettingsFolder(host: Host, root: string): SettingsFolde
     return own && !leavesProject ? undefined : textOf(bytes);
   }
 
+  async function readAll(names: string[]): Promise<[string, string][]> {
+    const reads = await host.read(
+      names.flatMap((name) => [
+        { path: paths.join(root, name), length: longestFile },
+        { path: paths.join(root, name), length: 0, keepLink: true },
+      ]),
+    );
+    return names.flatMap((name, at) => {
+      const [target, link] = reads.slice(2 * at);
+      const text = target && textAt(name, target, link);
+      if (text === undefined) return [];
+      const isLinked =
+        name.startsWith('../') &&
+        !isClaudesAbove(name) &&
+        !isInside(paths.join(root, name, '../..'), target?.realPath ?? '');
+      return [[(isLinked ? './' : '') + name.replace(/\/\.tenon$/, '$&/permissions.json'), text]];
+    });
+  }
+
+  async function readAbove() {
+    above ??= await foldersAbove(host, root);
+    return readAll([...above.flatMap(tenonNames), ...above.flatMap((up) => claudeSettings.map((name) => up + name))]);
+  }
+
   return {
     async read() {
-      starts ??= [...(await foldersAbove(host, root)), ...(isHome ? [] : ['./'])];
-      const names = [
-        ...starts.flatMap((start) => [`${start}.tenon`, ...restrictingFiles.map((name) => `${start}.tenon/${name}`)]),
-        ...starts.flatMap((start) => (start === './' ? [] : claudeSettings.map((name) => start + name))),
-        ...(isHome ? [] : trustedOnly.map((name) => `./${name}`)),
-      ];
-      const reads = await host.read(
-        names.flatMap((name) => [
-          { path: paths.join(root, name), length: longestFile },
-          { path: paths.join(root, name), length: 0, keepLink: true },
-        ]),
-      );
-      return new Map(
-        names.flatMap((name, at) => {
-          const [target, link] = reads.slice(2 * at);
-          const text = target && textAt(name, target, link);
-          if (text === undefined) return [];
-          const isLinked =
-            name.startsWith('../') &&
-            !isClaudesAbove(name) &&
-            !isInside(paths.join(root, name, '../..'), target?.realPath ?? '');
-          return [[(isLinked ? './' : '') + name.replace(/\/\.tenon$/, '$&/permissions.json'), text]];
-        }),
-      );
+      const own = isHome ? [] : [...tenonNames('./'), ...trustedOnly.map((name) => `./${name}`)];
+      return new Map((await Promise.all([readAbove(), readAll(own)])).flat());
     },
 
     write: () => Promise.reject(new Error('Open that folder to change its settings.')),

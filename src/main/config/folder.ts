@@ -24,6 +24,14 @@ export interface SettingsFolder {
   watch(paths: string[], changed: () => void): () => void;
 }
 
+/** Begins the first reading now, for a folder that is about to be opened. */
+export function readingAlready(folder: SettingsFolder): SettingsFolder {
+  const first = folder.read();
+  first.catch(() => {});
+  const unused = [first];
+  return { ...folder, read: () => unused.pop() ?? folder.read() };
+}
+
 /** Watches each of `folders` that exists for entries whose name `matters`. It keeps no process alive. */
 export function watchFolders(
   folders: string[],

@@ -25,6 +25,8 @@ export interface HostLink {
 export interface ReadAhead {
   /** Asks now, for a run that is about to begin. */
   send(): void;
+  /** Runs work only to find out what it reads. This computer has no use for that, and skips it. It never rejects. */
+  learn(work: () => Promise<unknown>): Promise<void>;
   run<Result>(work: () => Promise<Result>): Promise<Result>;
 }
 

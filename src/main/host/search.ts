@@ -41,6 +41,8 @@ export type Stamp = Pick<Stat, 'size' | 'mtimeMs' | 'ctimeMs'>;
 
 /** Searches honour ignore files and never follow a symlink. Results come in batches; leaving the loop ends the search. */
 export interface HostSearch {
+  /** Finds the program to search with, where that takes a round trip. */
+  warmUpSearch?(): Promise<unknown>;
   findFiles(scope: SearchScope): AsyncIterable<string[]>;
   /** Skips binary files. */
   findLines(query: LineQuery): AsyncIterable<Hit[]>;

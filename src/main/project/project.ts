@@ -8,6 +8,7 @@ import { completeAfterKill } from '../checkout/history/after-kill.ts';
 import { trustedSettingsFolder } from '../checkout/repository-settings.ts';
 import { inheritedSettingsFolder } from '../checkout/settings-folder.ts';
 import { Config } from '../config/config.ts';
+import { readingAlready, type SettingsFolder } from '../config/folder.ts';
 import { expandTilde } from '../config/paths.ts';
 import type { UserLayers } from '../config/user.ts';
 import type { Extensions } from '../extensions/extensions.ts';
@@ -24,7 +25,16 @@ export interface ProjectLocation {
   id: string;
   root: string;
   host: Host;
+  /** Present if reading its settings has begun. */
+  settings?: SettingsFolders;
 }
+
+type SettingsFolders = Record<'folder' | 'above', SettingsFolder>;
+
+const readSettings = (host: Host, root: string): SettingsFolders => ({
+  folder: readingAlready(trustedSettingsFolder(host, root)),
+  above: readingAlready(inheritedSettingsFolder(host, root)),
+});
 
 /** What all projects of one running Tenon share. */
 export interface SharedServices {
@@ -39,7 +49,11 @@ export async function locateProject(
   user: UserLayers,
   contact: Contact = {},
 ): Promise<ProjectLocation> {
-  if (isSshAddress(location)) return (await import('../host/ssh/locate.ts')).locate(location, user.launch.env, contact);
+  if (isSshAddress(location)) {
+    const { locate } = await import('../host/ssh/locate.ts');
+    const { begun, ...found } = await locate(location, user.launch.env, contact, readSettings);
+    return { ...found, settings: begun };
+  }
   const host = localHost(user.launch.env, user.home);
   const path = resolve(expandTilde(location, () => user.launch.env.HOME ?? homedir()));
   const [found] = await host.read([{ path, length: 0 }]);
@@ -61,12 +75,8 @@ export class Project {
   private readonly releases = new Map<Checkout, (() => void | Promise<void>)[]>();
 
   static async open(location: ProjectLocation, shared: SharedServices): Promise<Project> {
-    const { id, root, host } = location;
-    const config = await Config.open(shared.user, {
-      id,
-      folder: trustedSettingsFolder(host, root),
-      above: inheritedSettingsFolder(host, root),
-    });
+    const { id, root, host, settings = readSettings(host, root) } = location;
+    const config = await Config.open(shared.user, { id, ...settings });
     config.onChange(() => shared.notify('settings/changed', { workspace: id }));
     const project = new Project(location, config, shared);
     await completeAfterKill(project.main);

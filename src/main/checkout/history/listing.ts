@@ -105,6 +105,8 @@ export class Lister {
   }
 
   async list(old: ScopeState, versions: Versions, wanted: string[], occasion: Occasion): Promise<Listing> {
+    const stamping = this.stamps.read(versions.has('.git'));
+    stamping.catch(() => {});
     this.own ??= await ownFolders(this.checkout);
     const own = new Set(this.own);
     const before: Closed = new Map(old.closed);
@@ -112,7 +114,7 @@ export class Lister {
     const named = wanted.filter((path) => !isInRepository(path) && !isBelow(path, own));
     const look = (tracked: string[]) => this.look(closed, [...tracked, ...named], versions);
 
-    let [seen, stamps] = await Promise.all([look(old.tracked), this.stamps.read(versions.has('.git'))]);
+    let [seen, stamps] = await Promise.all([look(old.tracked), stamping]);
     if (!stamps && seen.touched.some(({ path }) => path === '.git')) stamps = await this.stamps.read(true);
     const rules = (await this.rulesFor(seen))?.fingerprint ?? old.rules;
     const hasNewRules = rules !== old.rules;

@@ -107,6 +107,11 @@ export class PythonFinder {
     });
   }
 
+  /** As `find`, but it starts no program. */
+  findInProject(): Promise<PythonEnvironment | undefined> {
+    return findPython(this.checkout.host, this.checkout.root, async () => undefined);
+  }
+
   /** Poetry loads a project's plugins, so even a query runs in the sandbox. */
   private async probe(name: string, args: string[]): Promise<string | undefined> {
     const [program] = await this.checkout.host.which([name]);

@@ -66,11 +66,17 @@ class Shell {
   readonly sandbox: Sandbox;
   private readonly pythons: PythonFinder;
   private readonly interpreter = new Memo(() => findInterpreter(this.checkout.host));
+  private readonly learned = new Memo(() => this.learnLookups());
   private readonly warned = new Set<string>();
 
   constructor(private readonly checkout: Checkout) {
     this.sandbox = new Sandbox(checkout);
     this.pythons = new PythonFinder(checkout, (options) => this.spawn(options));
+  }
+
+  /** Finds out, side by side, all that a first command would find out one after the other. */
+  async warmUp(): Promise<void> {
+    await Promise.all([this.sandbox.state(), this.interpreter.get(), this.learned.get()]);
   }
 
   /** Says how the line would run. Rejects if it cannot run at all. */
@@ -82,6 +88,8 @@ class Shell {
     }
     const shell = settings.shell ?? 'sandboxed';
     if (shell === 'off') plainProgram(line);
+    // What fails is met again below.
+    if (shell === 'sandboxed') this.warmUp().catch(() => {});
     const powershell = shell !== 'off' && (await this.interpreter.get()).kind === 'powershell';
     const leaves = shell === 'sandboxed' && (!(await this.confines(settings)) || unsandboxed);
     return {
@@ -188,6 +196,13 @@ class Shell {
       const { env, readable } = await this.environment(options);
       const plain = { ...launch, env };
       return { plain, confined: confines ? await this.sandbox.confine(plain, { ...options, readable }) : undefined };
+    });
+  }
+
+  private learnLookups(): Promise<void> {
+    return this.sandbox.lookups.learn(async () => {
+      const [{ env }] = await Promise.all([this.environment({}), this.pythons.findInProject()]);
+      await this.sandbox.layOutUnused({ program: 'true', args: [], cwd: this.checkout.root, env });
     });
   }
 

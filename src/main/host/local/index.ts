@@ -27,7 +27,7 @@ export function localHost(env: NodeJS.ProcessEnv, tenonHome: string): Host {
     ...localFiles,
     ...localProcesses(env),
     ...localSearch,
-    readAhead: () => ({ send() {}, run: (work) => work() }),
+    readAhead: () => ({ send() {}, async learn() {}, run: (work) => work() }),
     async close() {},
   };
 }

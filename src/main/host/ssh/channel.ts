@@ -12,11 +12,12 @@ interface MarkListener {
 }
 
 /** The shell function that writes a mark: NUL, a token that no file or program can know, some text and a newline. */
-const markFunction = (token: string) => `mark() { printf '\\000%s%s\\n' ${token} "\${1-}"; }`;
+const markFunction = (token: string) => `mark() { printf "\\000%s%s\\n" ${token} "\${1-}"; }`;
+const newToken = () => randomBytes(12).toString('hex');
 
 /** Separates a stream's own bytes from the marks in between. Only what may be the start of a mark is held back. */
-function splitAtMarks(stream: Readable, token: string, listener: MarkListener): void {
-  const opening = Buffer.from(`\0${token}`);
+function splitAtMarks(stream: Readable, token: () => string, listener: MarkListener): void {
+  const opening = () => Buffer.from(`\0${token()}`);
   let held: Buffer = Buffer.alloc(0);
   const release = (length: number) => {
     if (length > 0) listener.data(held.subarray(0, length));
@@ -24,16 +25,16 @@ function splitAtMarks(stream: Readable, token: string, listener: MarkListener): 
   };
   stream.on('data', (chunk: Buffer) => {
     held = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
-    for (let start = held.indexOf(opening); start >= 0; start = held.indexOf(opening)) {
+    for (let start = held.indexOf(opening()); start >= 0; start = held.indexOf(opening())) {
       release(start);
       const end = held.indexOf('\n');
       if (end < 0) return;
-      const text = held.toString('utf8', opening.length, end);
+      const text = held.toString('utf8', opening().length, end);
       held = held.subarray(end + 1);
       listener.mark(text);
     }
     const tail = held.subarray(Math.max(0, held.lastIndexOf(0)));
-    release(held.length - (tail.equals(opening.subarray(0, tail.length)) ? tail.length : 0));
+    release(held.length - (tail.equals(opening().subarray(0, tail.length)) ? tail.length : 0));
   });
   stream.on('end', () => release(held.length));
 }
@@ -59,18 +60,24 @@ export interface ShellChannel {
 
 /**
  * Resolves once the shell has answered on both streams. What a banner or a profile prints before that is dropped.
- * `first` costs no round trip of its own. It is sent before the host key has been judged, so it must hold nothing private.
+ *
+ * sshd takes input only a round trip after the command, so the command itself answers, and runs `first`. That is sent
+ * before the host key has been judged, and other users can see it: it holds nothing private, and its token serves only
+ * for the greeting. The user's shell may be fish or csh, so `first` is one line with no `'` or `!`.
  */
 export function openChannel(
   client: SshClient,
   role: Role,
   shell: string,
   signal: AbortSignal,
-  first = '',
+  first = ':',
 ): Promise<ShellChannel> {
   signal.throwIfAborted();
-  const token = randomBytes(12).toString('hex');
-  const { child, stop } = client.start(client.arguments(role, ['-T'], `exec ${shell}`), token);
+  const [greetingToken, token] = [newToken(), newToken()];
+  const tokens = { stdout: greetingToken, stderr: greetingToken };
+  const greet = `${markFunction(greetingToken)}; mark; { ${first}; } </dev/null 2>/dev/null; mark $$; mark $$ >&2`;
+  const command = `exec /bin/sh -c '${greet}; exec ${shell}'`;
+  const { child, stop } = client.start(client.arguments(role, ['-T'], command), greetingToken);
   const closed = new Promise<void>((resolve) => child.once('close', () => resolve()));
   const channel = { child, stop, closed, leader: '', greeting: '', stdout: ignoreOutput, stderr: ignoreOutput };
   const prompts = client.prompts();
@@ -104,11 +111,13 @@ export function openChannel(
     function onReady(stream: 'stdout' | 'stderr', text: string) {
       channel.leader = text;
       channel[stream] = ignoreOutput;
+      tokens[stream] = token;
       if (--silentStreams > 0) return;
       // With StrictHostKeyChecking off, ssh only warns.
       if (hostKeyChanged.test(printed)) return fail();
       clearTimeout(timer);
       prompts.end(true);
+      child.stdin.write(`${markFunction(token)}\n`);
       resolve(channel);
     }
 
@@ -136,7 +145,7 @@ export function openChannel(
       },
     };
     for (const stream of ['stdout', 'stderr'] as const) {
-      splitAtMarks(child[stream], token, {
+      splitAtMarks(child[stream], () => tokens[stream], {
         data: (bytes) => channel[stream].data(bytes),
         mark: (text) => channel[stream].mark(text),
       });
@@ -147,7 +156,6 @@ export function openChannel(
     });
     void closed.then(() => fail());
     wait();
-    child.stdin.write(`${markFunction(token)}; mark; ${quietly(first)}; mark $$; mark $$ >&2\n`);
   });
 }
 

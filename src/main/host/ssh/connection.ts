@@ -14,9 +14,11 @@ const closeTimeoutMs = 6000;
 const tools = 'awk cat chmod cut find grep head ln mkdir mv readlink rm sed stat tail tr xargs';
 
 /** The system, the tools that are missing and each variable, with a NUL between them. */
-const describeMachine = `uname -s; printf '\\000'
-for tool in ${tools}; do command -v $tool >/dev/null || echo $tool; done; printf '\\000'
-env -0 || env | tr '\\n' '\\000'`;
+const describeMachine = [
+  'uname -s',
+  `for tool in ${tools}; do command -v $tool >/dev/null || echo $tool; done`,
+  'env -0 || env | tr "\\n" "\\000"',
+].join('; printf "\\000"; ');
 
 /** A shell that waits to become one program. `variable` is in its environment, and so in that of all it starts. */
 export interface Launcher {
@@ -35,7 +37,7 @@ export class SshConnection {
   private launched = 0;
   /** Ends processes, and so never waits behind a large read. When its input ends, it ends them all. */
   control!: RemoteShell;
-  /** Reads and writes. Its session takes three round trips to open. Until then `control` reads, and writes wait. */
+  /** Reads and writes. Its session takes two round trips to open. Until then `control` reads, and writes wait. */
   files!: RemoteShell;
   writer!: Promise<RemoteShell>;
   machine!: Machine;
@@ -53,9 +55,9 @@ export class SshConnection {
       const library = [script('read'), script('write'), script('programs'), script('end')].join('\n');
       const setUp = `export LC_ALL=C; abandoned_after=${abandonedAfterMs / 1000}; cd /\n${library}`;
       const guard = `trap 'end_tree ${this.prefix} 2>/dev/null' EXIT; trap exit HUP PIPE TERM`;
-      const first = [describeMachine, setUp, guard, earlier ? `end_tree ${earlier}` : ''].join('\n');
-      const { shell, greeting } = await this.shell('master', first);
+      const { shell, greeting } = await this.shell('master', `${setUp}\n${guard}`, describeMachine);
       this.readMachine(greeting);
+      if (earlier) await shell.run(`end_tree ${earlier}`);
       [this.control, this.files] = [shell, shell];
       this.writer = this.shell('any', setUp).then(
         (own) => (this.files = own.shell),
@@ -87,10 +89,13 @@ export class SshConnection {
     this.client.close();
   }
 
-  private async shell(role: Role, first: string) {
+  /** Nothing waits for `setUp`, because later scripts are in line behind it. */
+  private async shell(role: Role, setUp: string, first?: string) {
     const channel = await openChannel(this.client, role, '/bin/sh', this.ending.signal, first);
     void channel.closed.then(() => this.drop());
-    return { shell: new RemoteShell(channel, this.client.name), greeting: channel.greeting };
+    const shell = new RemoteShell(channel, this.client.name);
+    shell.run(setUp).catch(() => {});
+    return { shell, greeting: channel.greeting };
   }
 
   private readMachine(description: string): void {

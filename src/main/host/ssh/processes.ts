@@ -79,9 +79,10 @@ class RemoteProcess {
     const stderr = this.pipe('stderr');
     this.started = Promise.race([stdout.first, channel.closed.then(() => undefined)]);
     const reported = Promise.all([stdout.exit, stderr.exit]).then(([report]) => report);
-    this.exited = Promise.race([reported, channel.closed]).then((report) =>
-      report === undefined ? this.vanished() : this.exitOf(report),
-    );
+    this.exited = Promise.race([reported, channel.closed]).then(async (report) => {
+      if (report !== undefined) return this.exitOf(report);
+      return (await this.started) === 'started' ? this.vanished() : { code: null };
+    });
     void Promise.all([this.exited, channel.closed]).then(() => {
       this.stdout.end();
       this.stderr.end();

@@ -37,9 +37,18 @@ class RememberedReads implements ReadAhead {
     this.sent = this.askAll();
   }
 
-  async run<Result>(work: () => Promise<Result>): Promise<Result> {
-    let [answers, isOver] = [this.sent, false];
+  async learn(work: () => Promise<unknown>): Promise<void> {
+    await this.runWith(undefined, work).catch(() => {});
+  }
+
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { sent } = this;
     this.sent = undefined;
+    return this.runWith(sent, work);
+  }
+
+  private async runWith<Result>(sent: Answers | undefined, work: () => Promise<Result>): Promise<Result> {
+    let [answers, isOver] = [sent, false];
     this.runs++;
     for (const [key, { run }] of this.questions) if (this.runs - run > keptRuns) this.questions.delete(key);
     const answer: Run = (key, question) => {

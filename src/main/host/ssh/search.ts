@@ -30,6 +30,7 @@ export function sshSearch(link: SshLink, processes: HostProcesses): HostSearch {
     start(root, `rg=$1; shift; [ -e .git ] || set -- ${withoutGit} "$@"; exec "$rg" "$@"`, args);
 
   return {
+    warmUpSearch: ripgrep,
     async *findFiles(scope) {
       const rg = await ripgrep();
       if (rg) yield* readFiles(await withRipgrep(scope.root, [rg, ...fileArguments(scope)]), scope);

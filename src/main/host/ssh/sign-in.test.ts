@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { makeProject, testEnv, writeFiles } from '../../../../e2e/support/project.ts';
@@ -62,6 +62,26 @@ describe.runIf(hasSshd())('signing in', () => {
     await expect(open('ssh://box/~/my app/file')).rejects.toThrow('is a file, not a folder');
     await open();
     expect(server.relay.connections).toBe(1);
+  });
+
+  it('reads the settings of the real folder when the address is a link to it', async () => {
+    const { server, engine, open } = await visit();
+    const root = makeProject({ '.tenon/config.json': '{ "maxSteps": 7 }' });
+    symlinkSync(root, `${server.home}/link`);
+    const { config } = await engine.checkout((await open('ssh://box/~/link')).id);
+    expect([[...config.projectFiles.keys()], config.inheritedFiles.size]).toEqual([['.tenon/config.json'], 0]);
+  });
+
+  it('reads a file whole that holds the marks of the command line, which other users can see', async () => {
+    const noting = 'ForceCommand printf "%s\\n" "$SSH_ORIGINAL_COMMAND" >>"$HOME/seen"; eval "$SSH_ORIGINAL_COMMAND"';
+    const { server, engine, open } = await visit({ server: [noting] });
+    const { host, root } = await engine.checkout((await open()).id);
+    await host.write([{ path: `${root}/opens the second shell`, bytes: Buffer.from(''), expected: null }]);
+    const tokens = readFileSync(`${server.home}/seen`, 'utf8').match(/\b[0-9a-f]{24}\b/g) ?? [];
+    expect(tokens.length).toBeGreaterThan(1);
+    const text = tokens.map((token) => `a\0${token}done\n`).join('');
+    writeFiles(root, { marked: text });
+    expect(String((await host.read([{ path: `${root}/marked` }]))[0]?.bytes)).toBe(text);
   });
 
   it('asks about an unknown host key once, and keeps it only after a yes', async () => {

@@ -16,21 +16,21 @@ export async function connectTo(link: SshLink, port: number): Promise<Duplex> {
 
 /** Has sshd listen on a socket that only the user can open, once for each connection. */
 export function shareSocket(link: SshLink, local: string): SharedSocket {
-  const made: string[] = [];
+  const made: Promise<string | undefined>[] = [];
   const path = perConnection(link, async ({ client }) => {
     if (process.platform === 'win32') return undefined;
     const remote = `/tmp/tenon-relay-${randomBytes(8).toString('hex')}`;
     const { child } = client.start(client.control(['-O', 'forward', '-R', `${remote}:${local}`]));
     child.stdout.resume();
     child.stderr.resume();
-    const [code] = await once(child, 'exit');
-    if (code !== 0) return undefined;
-    made.push(remote);
-    return remote;
+    const making = once(child, 'exit').then(([code]) => (code === 0 ? remote : undefined));
+    made.push(making.catch(() => undefined));
+    return making;
   });
   async function close() {
-    if (made.length > 0 && link.state.state === 'connected')
-      await link.query(`rm -f ${made.join(' ')}`).catch(() => {});
+    if (link.state.state !== 'connected') return;
+    const paths = (await Promise.all(made)).filter(Boolean);
+    if (paths.length > 0) await link.query(`rm -f ${paths.join(' ')}`).catch(() => {});
   }
   return { path, close };
 }

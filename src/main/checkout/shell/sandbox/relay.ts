@@ -37,13 +37,19 @@ export class Relay {
   private readonly commands = new Map<string, Connections>();
   private readonly listening = new Memo(() => this.listen());
   private listener?: { server: Server; path: string; shared?: SharedSocket };
+  /** A warm-up can outlast the checkout, and must leave no socket behind. */
+  private isOver = false;
 
   constructor(private readonly checkout: Checkout) {
-    checkout.onClose(() => this.close());
+    checkout.onClose(() => {
+      this.isOver = true;
+      return this.close();
+    });
   }
 
   /** The socket's path on the host. Absent if the SSH server forwards no sockets. */
   async socket(): Promise<string | undefined> {
+    if (this.isOver) return undefined;
     // Something may have cleaned the temporary folder.
     if (this.listener && !existsSync(this.listener.path)) await this.close();
     const { path, shared } = await this.listening.get();

@@ -118,6 +118,11 @@ export class Sandbox {
     return (await this.relay.socket()) ? undefined : noHosts.forwarding;
   }
 
+  /** Lays out the sandbox of a command that is never started, which puts in place all that commands share. */
+  async layOutUnused(plain: PlainLaunch): Promise<void> {
+    (await this.confine(plain, { command: { line: '' } })).connections?.close();
+  }
+
   async confine(plain: PlainLaunch, confinement: Confinement): Promise<Confined> {
     if (!(await this.installed.get())) throw new Error(`${this.name} is not installed.`);
     const { host, root } = this.checkout;
@@ -294,9 +299,11 @@ export class Sandbox {
 
   private async runInCache(script: string, limitMs: number) {
     const { host, root } = this.checkout;
-    const [{ cache }, env] = await Promise.all([this.folders(), host.environment()]);
-    const plain = { program: '/bin/sh', args: ['-c', cacheScript(script), 'sh', cache, root], cwd: root, env };
-    const { launch } = await this.lookups.run(() => this.confine(plain, { userCaches: true, readOnly: true }));
+    const { launch } = await this.lookups.run(async () => {
+      const [{ cache }, env] = await Promise.all([this.folders(), host.environment()]);
+      const plain = { program: '/bin/sh', args: ['-c', cacheScript(script), 'sh', cache, root], cwd: root, env };
+      return this.confine(plain, { userCaches: true, readOnly: true });
+    });
     return capture(await host.spawn(launch), AbortSignal.timeout(limitMs));
   }
 
