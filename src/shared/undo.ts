@@ -1,4 +1,5 @@
 import type { Restoration, RestoreAnswer } from './changes.ts';
+import { fewOf } from './history.ts';
 
 export type Direction = 'undo' | 'redo';
 
@@ -37,6 +38,10 @@ export async function restoreWith(
 /** Keeps an answer to the turn that was asked about, whatever other turns have done since. */
 export function sameTurn(direction: Direction, first?: Restoration): { session?: string; turn?: number } {
   return direction === 'undo' && first?.session ? { session: first.session, turn: first.turn } : {};
+}
+
+export function stillMergedWarning(paths: string[]): string {
+  return `The project still has the merged changes to ${fewOf(paths, 5).join(', ')}. Merge again to take them back there too.`;
 }
 
 /** What else can be said to a question or an offer, each as the word for it and what that does. */

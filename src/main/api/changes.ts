@@ -8,7 +8,7 @@ import { filesOf } from '../checkout/files/files.ts';
 import { TextFile } from '../checkout/files/text-file.ts';
 import type { Engine } from '../engine/engine.ts';
 import { listChanges, revert, turnStates } from '../session/changes.ts';
-import { latestScope, redo, rewind, type Scope, scopeOf, undo } from '../session/undo.ts';
+import { latestScope, redo, rewind, type Scope, scopeOf, undo, withRecount } from '../session/undo.ts';
 import { checkoutOf, recountUnmerged, subject } from './subject.ts';
 
 function asBinary(bytes: Buffer) {
@@ -51,7 +51,11 @@ async function findScope(direction: Direction, { workspace, session, turn }: Pla
 async function takeBack(direction: Direction, params: Place & RestoreChoice, engine: Engine) {
   const scope = await findScope(direction, params, engine);
   const { checkout, session } = scope;
-  const result = await { undo, redo }[direction](scope, params).finally(() => recountUnmerged(checkout, engine));
+  const worktree = checkout.worktree && (await engine.sessions.worktree(checkout.worktree.id));
+  const work = { undo, redo }[direction](scope, params);
+  const result = await (worktree
+    ? withRecount(direction, worktree, work)
+    : work.finally(() => recountUnmerged(checkout, engine)));
   const isElsewhere = checkout.worktree && !session;
   return isElsewhere ? { ...result, text: `In the worktree ${checkout.root}:\n${result.text}` } : result;
 }
@@ -88,6 +92,6 @@ export default subject(changeRequests, {
 
   'changes/rewind': async ({ session: id, to, ...choice }, engine) => {
     const session = await engine.session(id);
-    return rewind(session, to, choice).finally(() => session.worktree?.refresh());
+    return withRecount('rewind', session.worktree, rewind(session, to, choice));
   },
 });

@@ -11,7 +11,9 @@ export default subject(worktreeRequests, {
     return engine.sessions.announce(session);
   },
 
-  'worktrees/refresh': async ({ session }, engine) => (await engine.session(session)).worktree?.refresh(),
+  'worktrees/refresh': async ({ session }, engine) => {
+    await (await engine.session(session)).worktree?.refresh();
+  },
 
   'worktrees/proposal': async ({ session }, engine) => mergeProposal(await engine.session(session)),
 

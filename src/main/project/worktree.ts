@@ -204,8 +204,8 @@ export class Worktree {
   }
 
   /** Counts the unmerged files again. It never rejects, as whatever needs them next reports the cause. */
-  async refresh(): Promise<void> {
-    await this.plan().catch(() => {});
+  refresh(): Promise<MergePlan | undefined> {
+    return this.plan().catch(() => undefined);
   }
 
   private open() {

@@ -372,3 +372,13 @@ test('an undo in the worktree says that the project keeps what was merged, and a
   await tree.merge();
   expect(read('a.txt')).toBe(numbered());
 });
+
+test('/undo and /redo in a worktree count its unmerged files again', async () => {
+  const { tree, client } = await startWithWorktree({ files });
+  const unmergedAfter = async (name: string) => {
+    await client.request('commands/run', { session: tree.session, name, argument: '' });
+    return (await tree.summary()).worktree.unmerged;
+  };
+  await tree.tool('write_file', { path: 'later.txt', content: 'later' });
+  expect([await unmergedAfter('undo'), await unmergedAfter('redo')]).toEqual([0, 1]);
+});

@@ -3,6 +3,7 @@ import { revealed } from '../../shared/escape.ts';
 import type { EventBody, SessionEvent } from '../../shared/events.ts';
 import { count } from '../../shared/format.ts';
 import { fewOf } from '../../shared/history.ts';
+import { stillMergedWarning } from '../../shared/undo.ts';
 import { diffTexts, formatDiff, textsOf } from '../checkout/changes/diff.ts';
 import { isBinary } from '../checkout/files/encoding.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
@@ -71,10 +72,12 @@ export function restorationOf(verb: Verb, restored: Restored, about: AboutTurn =
 }
 
 export function withStillMerged(result: Restoration, stillMerged: string[]): Restoration {
-  const heading = 'The project still has the merged changes to these. Merge again to take them back there too:';
-  return stillMerged[0]
-    ? { ...result, stillMerged, text: [result.text, ...section(heading, stillMerged)].join('\n') }
-    : result;
+  if (stillMerged.length === 0) return result;
+  return {
+    ...result,
+    stillMerged,
+    text: `${result.text}\n${stillMergedWarning(stillMerged.map((path) => revealed(path)))}`,
+  };
 }
 
 /** The first words of a turn. */

@@ -18,11 +18,12 @@ import { historyOf } from '../checkout/history/history.ts';
 import { type Restored, reapplying, restore, type Selection, selectGroup } from '../checkout/history/restore.ts';
 import { isInPlace, Revisions } from '../checkout/history/revisions.ts';
 import type { Run } from '../pipeline/run.ts';
+import type { Worktree } from '../project/worktree.ts';
 import type { Store } from '../store/store.ts';
 import { completeHistory, revisionsIn, revisionsSince, turnsIn } from './changes.ts';
 import { checkRewind } from './log.ts';
 import type { Session } from './session.ts';
-import { noteOf, openingOf, restorationOf, withStillMerged } from './undo-messages.ts';
+import { noteOf, openingOf, restorationOf, type Verb, withStillMerged } from './undo-messages.ts';
 
 /** Where to look for what to undo or redo: in one turn, in a session or in the whole checkout. */
 export interface Scope {
@@ -87,15 +88,20 @@ function recordWrites(direction: Direction, run: Run | undefined, turn: number, 
   run.record(noteOf(direction, openingOf(run.events, turn), restored));
 }
 
-/** Of the files just taken back in the session's worktree, those that a merge has left different in the project. */
-async function stillMerged(session: Session | undefined, { entry, files }: Restored): Promise<string[]> {
-  const worktree = session?.worktree;
-  if (!entry || !worktree?.row.merged) return [];
-  const written = new Set(files);
-  const plan = await worktree.plan().catch(() => undefined);
-  return (plan?.files ?? []).flatMap(({ path, source, standing }) =>
+/**
+ * Counts a worktree's unmerged files again after `work`, even if that fails.
+ * The same plan tells which of the files that were taken back a merge has left changed in the project.
+ */
+export async function withRecount(verb: Verb, worktree: Worktree | undefined, work: Promise<Restoration>) {
+  await Promise.allSettled([work]);
+  const plan = await worktree?.refresh();
+  const result = await work;
+  if (!plan || !result.entry || verb === 'redo') return result;
+  const written = new Set(result.files);
+  const stillMerged = plan.files.flatMap(({ path, source, standing }) =>
     written.has(source) && standing.some(({ into }) => into === 'project') ? path : [],
   );
+  return withStillMerged(result, stillMerged);
 }
 
 /** Orders the checkouts of a project by what an undo or a redo would take back in each. Empty if there is nothing. */
@@ -132,8 +138,7 @@ export async function undo(scope: Scope, choice: RestoreChoice): Promise<Restora
     const intent = intentOf('undo', session, turn);
     const restored = await restore(checkout, (now) => selectGroup(again(turnsOf(now), turn), intent), choice);
     recordWrites('undo', run, turn.source?.turn ?? 0, restored);
-    const result = restorationOf('undo', restored, aboutTurn(checkout, session, turn));
-    return withStillMerged(result, await stillMerged(session, restored));
+    return restorationOf('undo', restored, aboutTurn(checkout, session, turn));
   });
 }
 
@@ -225,8 +230,7 @@ export function rewind(session: Session, to: number, choice: RestoreChoice): Pro
       run.record({ type: 'rewound', to });
       for (const { title, text } of notes) run.record({ type: 'note', title, text });
     }
-    const result = restorationOf('rewind', restored, { session: session.id, turn });
-    return withStillMerged(result, await stillMerged(session, restored));
+    return restorationOf('rewind', restored, { session: session.id, turn });
   });
 }
 
@@ -238,7 +242,8 @@ export async function undoSlashCommand(session: Session, direction: Direction, a
   const unknown = given.find((word) => !words.includes(word));
   if (unknown) throw new UsageError(`/${direction} takes ${words.join(', ')} or nothing, not "${unknown}".`);
   const choice = Object.fromEntries(given.map((word) => [word, true]));
-  const result = await restoreWith(choice, (chosen) => ({ undo, redo })[direction](scopeOf(session), chosen));
+  const work = restoreWith(choice, (chosen) => ({ undo, redo })[direction](scopeOf(session), chosen));
+  const result = await withRecount(direction, session.worktree, work);
   const help = choicesFor(result).map(([word, effect]) => `- \`/${direction} ${word}\` ${effect}.`);
   return [result.text.replace(/^/gm, '    '), help.join('\n')].filter(Boolean).join('\n\n');
 }

@@ -1,6 +1,6 @@
 import type { Restoration } from '../../shared/changes.ts';
 import { fewOf } from '../../shared/history.ts';
-import { type Direction, type RestoreChoice, sameTurn } from '../../shared/undo.ts';
+import { type Direction, type RestoreChoice, sameTurn, stillMergedWarning } from '../../shared/undo.ts';
 import { client } from '../app/client.ts';
 import { currentCheckout } from '../state/checkout.ts';
 import { ensureSession } from '../state/session.ts';
@@ -15,13 +15,7 @@ export async function askToRestore(verb: string, ask: Ask, onDone?: (result: Res
   const tell = (result: Restoration) => {
     const { uncovered, refs, stillMerged } = result;
     if (uncovered.length > 0) toast(`Cannot be taken back: ${fewOf(uncovered, 5).join(', ')}`, 'warning');
-    if (stillMerged) {
-      const paths = fewOf(stillMerged, 5).join(', ');
-      toast(
-        `The project still has the merged changes to ${paths}. Merge again to take them back there too.`,
-        'warning',
-      );
-    }
+    if (stillMerged) toast(stillMergedWarning(stillMerged), 'warning');
     // The dialog has offered them already.
     if (result === first && refs.length > 0) {
       const action = { label: 'Put back', run: () => ask({ refs: true }, first) };
