@@ -22,7 +22,7 @@ function copySummaryEdit(source: SessionLog, fork: SessionLog) {
 export default subject(sessionRequests, {
   'sessions/list': ({ workspace }, { store, sessions, follower }) => {
     follower.start();
-    return store.sessions.list(workspace).map((row) => sessions.summary(row));
+    return store.reading(() => store.sessions.list(workspace).map((row) => sessions.summary(row)));
   },
 
   'sessions/create': async ({ workspace }, engine) =>

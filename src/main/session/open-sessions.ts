@@ -75,7 +75,7 @@ export class OpenSessions implements OtherSessions {
     const { writer, title, worktree: chosen, ...rest } = row;
     const worktree = chosen && this.store.worktrees.find(chosen);
     const status = this.store.sessions.runsElsewhere(row) ? 'elsewhere' : (this.byId.get(row.id)?.status ?? 'idle');
-    const empty = !title && status === 'idle' && !this.store.events.hasType(row.id, 'turn_started');
+    const empty = !title && status === 'idle' && !this.store.events.hasType(row.id, 'turn_started', 'user');
     const unanswered = status === 'idle' && this.store.waiting.get(row.id, 'cards').length > 0;
     return {
       ...rest,

@@ -61,8 +61,10 @@ export class EventTable {
     return { last, found: rows.map(({ session, event }) => ({ session, event: JSON.parse(event) as SessionEvent })) };
   }
 
-  hasType(session: string, type: SessionEvent['type']): boolean {
-    return this.sql('SELECT 1 FROM events WHERE session = ? AND type = ?').get(session, type) !== undefined;
+  /** Whether the session has an event of any of these types. */
+  hasType(session: string, ...types: SessionEvent['type'][]): boolean {
+    const query = `SELECT 1 FROM events WHERE session = ? AND type IN (${types.map(() => '?')})`;
+    return this.sql(query).pluck().get(session, types) !== undefined;
   }
 
   /** The last word of the checks, unless files have been written since. */

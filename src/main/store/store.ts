@@ -38,6 +38,11 @@ export class Store {
     return this.database.transaction(work).immediate();
   }
 
+  /** Runs many queries in one transaction, which saves taking a lock for each. */
+  reading<Result>(work: () => Result): Result {
+    return this.database.transaction(work).deferred();
+  }
+
   /** Changes whenever another process has written. */
   get version(): number {
     return this.database.pragma('data_version', { simple: true }) as number;
