@@ -46,8 +46,9 @@ export function lineEdits(old: readonly string[], next: readonly string[]): Line
 
 /** A line that only one side has cannot be common. Leaving those out keeps a rewrite of a long file quick. */
 function* commonLines(old: string[], next: string[]): Generator<[number, number]> {
+  if (old.length === 0 || next.length === 0) return;
   const left = alsoIn(old, new Set(next));
-  const right = alsoIn(next, new Set(old));
+  const right = alsoIn(next, new Set(left.lines));
   let [leftAt, rightAt] = [0, 0];
   for (const { added, removed, count } of diffArrays(left.lines, right.lines, { maxEditLength }) ?? []) {
     if (!added && !removed) {

@@ -70,6 +70,11 @@ export function waitInLine(): Promise<void> {
   return lastInLine;
 }
 
+/** Resolves after timers and I/O have had their turn. The first immediate may run before them, in the current turn. */
+export function nextTurn(): Promise<void> {
+  return setImmediate().then(waitInLine);
+}
+
 /**
  * For long runs of small synchronous steps, which are several times quicker than asynchronous ones.
  * Await the returned function between steps: it gives the event loop a turn every few milliseconds.
@@ -77,7 +82,7 @@ export function waitInLine(): Promise<void> {
 export function pace(): () => Promise<void> | undefined {
   let due = performance.now() + sliceMs;
   const rest = async () => {
-    await waitInLine();
+    await nextTurn();
     due = performance.now() + sliceMs;
   };
   return () => (performance.now() < due ? undefined : rest());

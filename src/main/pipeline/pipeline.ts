@@ -11,6 +11,7 @@ import { filesOf } from '../checkout/files/files.ts';
 import { isSecretFile } from '../checkout/files/secret-files.ts';
 import { secretsOf } from '../checkout/secrets/secrets.ts';
 import { shellOf } from '../checkout/shell/shell.ts';
+import { pace } from '../concurrency/timing.ts';
 import { type ActionKind, actionOf } from '../policy/table.ts';
 import type { Outcome, Prepared, PreparedAction, PreparedChanges, Tool, ToolContext } from '../tools/tool.ts';
 import { applyAction, applyChanges } from './apply.ts';
@@ -42,6 +43,7 @@ export async function runCall(
 ): Promise<CallResult> {
   const { run, bot, approve } = agent;
   const started = performance.now();
+  const yieldIfDue = pace();
   let note: string | undefined;
   let hooks: CallHooks | undefined;
   let approved: string[] = [];
@@ -71,6 +73,7 @@ export async function runCall(
       await run.extensions.beforeCall(hooked);
       return tool.prepare(args, agent.toolContext(call));
     });
+    await yieldIfDue();
     const judged = { ...call, askBecause: hooks.askBecause };
     outcome = await runPrepared(prepared, judged, agent);
     if ('proposal' in prepared) approved = await approvedSecretFiles(prepared, call);
@@ -106,8 +109,10 @@ async function runChanges(
   const describe = (all: FileChange[]) => blobs.together(() => all.map((one) => describeChange(one, all, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
   const secrets = secretsOf(run.checkout);
+  const yieldIfDue = pace();
   await Promise.all([secrets.ready(run.signal), filesOf(run.checkout).refuseUnsaved(changes)]);
   const files = describe(changes).map((file) => ({ ...file, hunks: maskerFor(run).data(file.hunks) }));
+  await yieldIfDue();
   const revisions = await authorize({ kind: 'changes', files }, call, preview);
   run.signal.throwIfAborted();
   const revised = await mergeLaterSaves(revise(changes, revisions ?? reviewed), filesOf(run.checkout));

@@ -3,6 +3,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { tempFolder } from '../../../e2e/support/project.ts';
+import { nextTurn } from '../concurrency/timing.ts';
 import { Blobs, retention } from './blobs.ts';
 import { SnapshotTable } from './history-tables.ts';
 
@@ -17,14 +18,17 @@ test('what has not been used for weeks is pruned, unless a snapshot has it', () 
   onTestFinished(() => void vi.useRealTimers());
   const home = tempFolder();
   const first = open(home);
-  const [stale, used, unchanged] = ['stale', 'used', 'unchanged'].map((text) => first.put(Buffer.from(text)));
+  const [stale, used, replaced, unchanged] = ['stale', 'used', 'replaced', 'unchanged'].map((text) =>
+    first.put(Buffer.from(text)),
+  );
   vi.advanceTimersByTime(20 * 86_400_000);
   first.keep(used);
+  first.keepAll([replaced]);
   new SnapshotTable(first, 'project').save({}, [{ path: 'a', hash: unchanged }], []);
   vi.advanceTimersByTime(20 * 86_400_000);
   open(home).put(Buffer.from('new'));
   expect([first.get(stale), first.get(used)?.toString()]).toEqual([undefined, 'used']);
-  expect(first.get(unchanged)?.toString()).toBe('unchanged');
+  expect([replaced, unchanged].map((hash) => first.get(hash)?.toString())).toEqual(['replaced', 'unchanged']);
 });
 
 test('a store that is no database any more is made again', () => {
@@ -41,4 +45,14 @@ test('the store stays near its size limit, and keeps the newest', () => {
   expect([blobs.keep(hashes[0]), blobs.keep(hashes[299])]).toEqual([false, true]);
   blobs.close();
   expect(statSync(join(home, 'checkpoints.db')).size).toBeLessThan(2_200_000);
+});
+
+test('a long journal is moved into the store after its transaction, not inside it', async () => {
+  const home = tempFolder();
+  const blobs = open(home);
+  const size = () => statSync(join(home, 'checkpoints.db')).size;
+  blobs.together(() => blobs.put(randomBytes(6_000_000)));
+  expect(size()).toBeLessThan(1_000_000);
+  await nextTurn();
+  expect(size()).toBeGreaterThan(6_000_000);
 });

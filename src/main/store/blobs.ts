@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { nextTurn } from '../concurrency/timing.ts';
 import { sha256 } from './hash.ts';
 import { explained, RecoveringDatabase, type Schema } from './recovery.ts';
 import { isJson } from './salvage.ts';
-import { isDamage, type Sql } from './sqlite.ts';
+import { isDamage, journalBytes, type Sql } from './sqlite.ts';
 
 /** The schema of `checkpoints.db`. `history-tables.ts` has the queries for all but the blobs. */
 const schema: Schema = {
@@ -42,6 +44,8 @@ const schema: Schema = {
        command TEXT NOT NULL
      );`,
   ],
+  // `Blobs` flushes the journal long before this.
+  pragmas: ['wal_autocheckpoint = 8000'],
   checkRow(table, row) {
     if (table === 'blobs') return row.bytes instanceof Uint8Array && sha256(row.bytes) === row.hash ? row : undefined;
     // A snapshot with holes would show files as new, so it is taken again.
@@ -60,6 +64,7 @@ const day = 86_400_000;
 /** File contents, stored once each under the SHA-256 of their bytes, in `checkpoints.db`. That is opened on first use. */
 export class Blobs {
   private opened?: RecoveringDatabase;
+  private isFlushDue = false;
   private sincePruning = Infinity;
   readonly sql: Sql = (text) => this.file.sql(text);
 
@@ -97,6 +102,12 @@ export class Blobs {
     return found !== undefined;
   }
 
+  /** As `keep`, for many at once. */
+  keepAll(hashes: string[]): void {
+    const update = 'UPDATE blobs SET used_at = ? WHERE hash IN (SELECT value FROM json_each(?)) AND +used_at < ?';
+    this.sql(update).run(Date.now(), JSON.stringify(hashes), Date.now() - day / 24);
+  }
+
   /** Absent once it has been pruned. Bytes that damage has altered are dropped, and never given out. */
   get(hash: string): Buffer | undefined {
     return this.recovering(() => {
@@ -109,11 +120,27 @@ export class Blobs {
 
   /** Runs `work` in one transaction. */
   together<Result>(work: () => Result): Result {
-    return this.recovering(() => this.file.database.transaction(work).immediate());
+    const result = this.recovering(() => this.file.database.transaction(work).immediate());
+    void this.flushJournal();
+    return result;
   }
 
   close(): void {
     this.opened?.close();
+  }
+
+  /** SQLite would do this inside a commit. It waits for the disk, so it gets a turn of the event loop to itself. */
+  private async flushJournal(): Promise<void> {
+    const { path, database } = this.file;
+    try {
+      if (this.isFlushDue || statSync(`${path}-wal`).size <= journalBytes) return;
+      this.isFlushDue = true;
+      await nextTurn();
+      this.isFlushDue = false;
+      database.pragma('wal_checkpoint(PASSIVE)');
+    } catch {
+      // The file is closed, or the next write reports the cause. Nothing is lost, as the journal keeps it.
+    }
   }
 
   private recovering<Result>(work: () => Result): Result {

@@ -130,7 +130,9 @@ export class SnapshotTable<State, Row extends { path: string; hash: string }, Co
        SET used_at = excluded.used_at, generation = excluded.generation, state = excluded.state`,
     ).run(this.checkout, Date.now(), generation, JSON.stringify(state));
     for (const path of gone) sql('DELETE FROM versions WHERE checkout = ? AND path = ?').run(this.checkout, path);
-    const put = sql('INSERT OR REPLACE INTO versions VALUES (?, ?, ?, ?)');
+    const put = sql(
+      'INSERT INTO versions VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET hash = excluded.hash, version = excluded.version',
+    );
     for (const row of rows) put.run(this.checkout, row.path, row.hash, JSON.stringify(row));
     return generation;
   }

@@ -6,6 +6,8 @@ import { type Database, isDamage, openDatabase, type Sql, statementsOf } from '.
 
 export interface Schema {
   migrations: readonly string[];
+  /** Set on each connection. */
+  pragmas?: readonly string[];
   checkRow: CheckRow;
   /** Makes the rows that were recovered fit together again. */
   afterRecovery(database: Database): void;
@@ -117,6 +119,7 @@ export class RecoveringDatabase {
 
   private connect() {
     const database = openDatabase(this.path, this.schema.migrations);
+    for (const pragma of this.schema.pragmas ?? []) database.pragma(pragma);
     const sql = statementsOf(database, () => {
       this.damaged = true;
     });

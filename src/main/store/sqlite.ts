@@ -69,6 +69,9 @@ function makePrivate(path: string) {
   }
 }
 
+/** When a journal starts again from its beginning, its file is cut back to this size. */
+export const journalBytes = 4 * 2 ** 20;
+
 /** Opens a database that several processes share, and brings its schema up to date exactly once. */
 export function openDatabase(path: string, migrations: readonly string[]): Database {
   requireWritable(path);
@@ -78,7 +81,7 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
   try {
     database.pragma('synchronous = NORMAL');
     enterWal(database);
-    database.pragma('journal_size_limit = 4194304');
+    database.pragma(`journal_size_limit = ${journalBytes}`);
     if (version() > migrations.length)
       throw new Error(`${path} was written by a newer Tenon. Update Tenon to open it.`);
     const migrate = database.transaction(() => {

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import { decodeAs, type Encoding, encodeAs, encodingOf } from './encoding.ts';
 
@@ -35,14 +36,12 @@ export class TextFile {
 
   /** `edits` are in order, do not overlap, and end their lines with `\n`. */
   splice(edits: TextEdit[]): Buffer {
-    const rawOffset = this.rawOffsets();
-    const endingNear = this.endings();
-    const rawEdits = edits
-      .flatMap((edit) => this.narrow(edit))
-      .map(({ start, end, text }) => {
-        const from = rawOffset(start);
-        return { start: from, end: rawOffset(end), text: text.replaceAll('\n', endingNear(from)) };
-      });
+    const { name, bom } = this.encoding;
+    // Valid UTF-8 encodes back to the same bytes. Then only line endings need care, and no bytes need counting.
+    const isLossless = name === 'UTF-8' && isUtf8(this.bytes);
+    const rawEdits = isLossless && this.raw === this.text ? edits : this.rawEdits(edits);
+    const edited = applyEdits(this.raw, rawEdits);
+    if (isLossless) return Buffer.concat([this.bytes.subarray(0, bom), this.encode(edited)]);
 
     const byteOffset = this.byteOffsets();
     const parts: Buffer[] = [];
@@ -52,11 +51,22 @@ export class TextFile {
       kept = byteOffset(end);
     }
     const bytes = Buffer.concat([...parts, this.bytes.subarray(kept)]);
-    const { name, bom } = this.encoding;
-    if (decodeAs(bytes.subarray(bom), name) !== applyEdits(this.raw, rawEdits)) {
+    if (decodeAs(bytes.subarray(bom), name) !== edited) {
       throw new Error(`The lines to change hold bytes that are not valid ${name}, so they cannot be edited safely.`);
     }
     return bytes;
+  }
+
+  /** The same edits of `raw`, as small as they can be and with the file's own line endings. */
+  private rawEdits(edits: TextEdit[]): TextEdit[] {
+    const rawOffset = this.rawOffsets();
+    const endingNear = this.endings();
+    return edits
+      .flatMap((edit) => this.narrow(edit))
+      .map(({ start, end, text }) => {
+        const from = rawOffset(start);
+        return { start: from, end: rawOffset(end), text: text.replaceAll('\n', endingNear(from)) };
+      });
   }
 
   /** Cuts an edit down to the characters that really change. */
@@ -151,14 +161,16 @@ function applyEdits(text: string, edits: TextEdit[]): string {
   return changed.join('') + text.slice(edits.at(-1)?.end ?? 0);
 }
 
+const isSecondHalf = (text: string, index: number) => (text.charCodeAt(index) & 0xfc00) === 0xdc00;
+
 /** Leaves out what `old` and `next` start and end with, without cutting a surrogate pair in two. */
 function difference(offset: number, old: string, next: string): TextEdit {
-  const isSecondHalf = (index: number) => (old.charCodeAt(index) & 0xfc00) === 0xdc00;
   const shorter = Math.min(old.length, next.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
   while (head < shorter && old[head] === next[head]) head++;
-  if (isSecondHalf(head)) head--;
-  while (tail < shorter - head && old.at(-1 - tail) === next.at(-1 - tail)) tail++;
-  if (isSecondHalf(old.length - tail)) tail--;
+  if (isSecondHalf(old, head)) head--;
+  let tail = 0;
+  while (tail < shorter - head && old[old.length - 1 - tail] === next[next.length - 1 - tail]) tail++;
+  if (isSecondHalf(old, old.length - tail)) tail--;
   return { start: offset + head, end: offset + old.length - tail, text: next.slice(head, next.length - tail) };
 }

@@ -235,7 +235,7 @@ export class History {
     const saved = running.length === 0 && found.changes.length <= mostSavedAtOnce ? found.changes : [];
     for (const { path } of saved) this.saves.set(path, this.snapshots.row(path)?.mtimeMs || now);
     for (const { body, command } of entries) this.table.add(body, { command });
-    for (const { before } of found.changes) if (before) this.checkout.blobs.keep(before);
+    this.checkout.blobs.keepAll(found.changes.flatMap(({ before }) => before ?? []));
     return entries.length > 0;
   }
 

@@ -134,6 +134,7 @@ export class Snapshot {
       known.generation = this.table.generation;
       for (const { path } of rows) next.delete(path);
     }
+    await yieldIfDue();
     return { ...found, changes, discovered, commit };
   }
 

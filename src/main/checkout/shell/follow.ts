@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { StringDecoder } from 'node:string_decoder';
-import { Deadline } from '../../concurrency/timing.ts';
+import { Deadline, pace } from '../../concurrency/timing.ts';
 import type { Exit, Process } from '../../host/processes.ts';
 import type { SavedFile } from '../saved-output.ts';
 import { CommandOutput, HeadAndTail } from './output.ts';
@@ -41,11 +41,19 @@ export async function follow(process: CommandProcess, options: FollowOptions): P
   const output = new CommandOutput(options.createFile);
   const stdout = stdoutBytes ? new HeadAndTail(stdoutBytes, 0) : undefined;
   const live = onOutput && batched(onOutput);
-  for (const stream of [process.stdout, process.stderr]) {
+  const yieldIfDue = pace();
+  let isRunning = true;
+  const streams = [process.stdout, process.stderr];
+  for (const stream of streams) {
     stream.on('data', (chunk: Buffer) => {
       output.add(chunk);
       live?.add(chunk);
       if (stream === process.stdout) stdout?.add(chunk);
+      // A flood arrives megabytes at a time. What is left after the exit is read at once, as that has a time limit.
+      const rest = isRunning && yieldIfDue();
+      if (!rest) return;
+      stream.pause();
+      void rest.then(() => stream.resume());
     });
   }
 
@@ -60,6 +68,8 @@ export async function follow(process: CommandProcess, options: FollowOptions): P
   if (signal.aborted) stop();
   try {
     const exit = await limit.within(process.exited).catch(() => process.exited);
+    isRunning = false;
+    for (const stream of streams) stream.resume();
     await killed;
     await drain(process);
     live?.flush();

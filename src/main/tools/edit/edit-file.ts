@@ -3,6 +3,7 @@ import { count } from '../../../shared/format.ts';
 import { editableAt, inFile, isStale, staleNote } from '../../checkout/files/edit/guard.ts';
 import { linesAround, replace } from '../../checkout/files/edit/replace.ts';
 import { filesOf } from '../../checkout/files/files.ts';
+import { pace } from '../../concurrency/timing.ts';
 import { fingerprint } from '../../store/hash.ts';
 import { defineTool } from '../tool.ts';
 
@@ -25,6 +26,7 @@ export const editFile = defineTool({
     }
     const { path, bytes: before } = await filesOf(checkout).load(args.path);
     if (!before) throw new Error(`${path} does not exist. Create it with write_file.`);
+    const yieldIfDue = pace();
     const { file, save } = editableAt(path, before, args.old_string.split('\n'));
     const known = knownFiles();
     // Lines that a search or a command has shown can be edited without reading the whole file.
@@ -33,7 +35,10 @@ export const editFile = defineTool({
     const stale = !unread && isStale(path, before, known, args.expected_hash);
     const replacement = { old: args.old_string, next: args.new_string, all: args.replace_all, stale: stale || unread };
     const { edits, strategy, line } = inFile(path, () => replace(file, replacement), stale);
-    const after = save(inFile(path, () => file.splice(edits)));
+    await yieldIfDue();
+    const edited = inFile(path, () => file.splice(edits));
+    await yieldIfDue();
+    const after = save(edited);
     if (after.equals(before)) throw new Error(`The edit would leave ${path} as it is. Line endings are always kept.`);
 
     const where = edits.length > 1 ? `in ${count(edits.length, 'place')}` : `at line ${line}`;

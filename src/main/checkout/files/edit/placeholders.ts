@@ -37,6 +37,7 @@ function placeholderIn(line: string): 'sure' | 'maybe' | undefined {
 
 /** Refuses a new comment such as `// ... rest of the file unchanged ...` where it takes the place of real lines. */
 export function refusePlaceholder(path: string, before: Buffer, after: Buffer): void {
+  if (before.length === 0) return;
   const [old = [], next = []] = [before, after].map((bytes) => new TextFile(bytes).text.split('\n'));
   const isInPlace = (line: string, at: number) => line === old[at] || line === old[at + old.length - next.length];
   if (!next.some((line, at) => !isInPlace(line, at) && placeholderIn(line))) return;
