@@ -1,9 +1,10 @@
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test as base, expect } from './support/app.ts';
 import { call } from './support/model-server.ts';
-import { makeProject } from './support/project.ts';
+import { makeProject, writeFiles } from './support/project.ts';
 import { expectAccessible } from './support/screen.ts';
 import { hasSshd, type Sshd, startSshd } from './support/sshd.ts';
 
@@ -70,4 +71,38 @@ test('asks its questions when it is started on an address, also after a reload',
   await page.getByLabel('Enter passphrase').fill('open sesame');
   await button('Continue').click();
   await expect(button('Connected to box')).toBeVisible();
+});
+
+base('the Files pane follows other programs there, and catches up after a dropped link', async ({ launch }) => {
+  base.skip(!hasSshd(), 'needs OpenSSH');
+  const server = await startSshd();
+  const root = makeProject({ 'src/a.txt': 'first\n', 'src/old.txt': '', 'docs/guide.md': '' });
+  const { page, button } = await launch({ root: server.address(root), env: server.env });
+  const row = (name: string) => page.getByRole('treeitem', { name });
+  await expect(button('Connected to box')).toBeVisible();
+  await page.keyboard.press('Control+Shift+E');
+  await row('src').click();
+  await expect(row('old.txt')).toBeVisible();
+
+  writeFiles(root, { 'src/new.txt': '' });
+  rmSync(`${root}/src/old.txt`);
+  await expect(row('new.txt')).toBeVisible();
+  await expect(row('old.txt')).toBeHidden();
+
+  await row('a.txt').click();
+  const file = page.getByRole('region', { name: 'File src/a.txt' });
+  await expect(file).toContainText('first');
+  writeFiles(root, { 'src/a.txt': 'other\n' });
+  await expect(file).toContainText('other');
+
+  server.relay.down = true;
+  server.relay.drop();
+  await expect(page.getByText('Reconnecting to box…')).toBeVisible();
+  await button('Show the file tree').click();
+  await row('docs').click();
+  await expect(page.getByText('The files cannot be listed')).toBeVisible();
+  server.relay.down = false;
+  await expect(button('Connected to box')).toBeVisible();
+  await expect(row('guide.md')).toBeVisible();
+  server.close();
 });

@@ -44,6 +44,7 @@ export function useRequest<Name extends RequestName>(
   const [answer, setAnswer] = useState<Answer<Result<Name>> & { asked?: string }>({});
   const latest = useRef(0);
   const mounted = useRef(true);
+  const failed = useRef(false);
 
   const reload = useCallback(() => {
     const mine = ++latest.current;
@@ -55,6 +56,7 @@ export function useRequest<Name extends RequestName>(
         (error) => ({ error: messageOf(error) }),
       );
       if (mine !== latest.current) return;
+      failed.current = 'error' in outcome;
       const now = poll ? JSON.stringify(outcome) : '';
       if (now !== shown) setAnswer({ ...outcome, asked });
       shown = now;
@@ -73,6 +75,7 @@ export function useRequest<Name extends RequestName>(
     const stops = [
       ...names.map((trigger) => client.on(trigger, reload)),
       useConnection.subscribe(({ lost }) => lost || reload()),
+      client.on('ssh/changed', ({ state }) => state === 'connected' && failed.current && reload()),
     ];
     return () => {
       mounted.current = false;

@@ -54,6 +54,7 @@ export function useOnDiskChange(reload: () => void) {
       client.on('shell/jobsChanged', soon),
       client.on('history/changed', soon),
       client.on('git/changed', now),
+      client.on('ssh/changed', ({ state }) => state === 'connected' && now()),
     ];
     addEventListener('focus', now);
     return () => {
