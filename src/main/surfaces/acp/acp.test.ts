@@ -7,6 +7,7 @@ import { Readable, Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { client as acpClient, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
 import { expect, onTestFinished, test } from 'vitest';
+import { runCli } from '../../../../e2e/support/cli.ts';
 import { call, startModelServer, textOf } from '../../../../e2e/support/model-server.ts';
 import { makeProject, tempFolder, testEnv, writeFiles } from '../../../../e2e/support/project.ts';
 import { connect } from '../../api/server.ts';
@@ -175,6 +176,24 @@ test('an unsaved buffer is never overwritten: not by an edit, not while its card
   editor.buffers.clear();
   await editor.prompt('/undo');
   expect(editor.read('a.txt')).toBe('\uFEFFone\r\n');
+});
+
+test('when a command changes a file with unsaved changes, the user’s save stays and no version is lost', async () => {
+  const script = [call('run_command', { command: 'echo command > a.txt' })];
+  const editor = await startEditor({ files: { 'a.txt': 'saved\n' }, script });
+  const { cwd, env, buffers } = editor;
+  buffers.set(join(cwd, 'a.txt'), 'typed\n');
+  await editor.prompt();
+  expect(editor.read('a.txt')).toBe('command\n');
+  await expect(editor.prompt('/undo')).rejects.toThrow('unsaved changes');
+  writeFiles(cwd, { 'a.txt': 'typed\n' });
+  buffers.clear();
+  await editor.prompt('/undo');
+  expect(editor.read('a.txt')).toBe('typed\n');
+
+  const history = async (...args) => (await runCli(['history', ...args], { cwd, env })).stdout;
+  const { id } = JSON.parse(await history('--output', 'json')).find(({ kind }) => kind === 'command');
+  expect(await history('show', id)).toMatch(/-saved\n\+command/);
 });
 
 test('cancel ends a stream, a waiting request and a prompt that has not begun, and the session goes on', async () => {
