@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCli } from './support/cli.ts';
 import { makeRepository } from './support/git.ts';
-import { type Script, startModelServer } from './support/model-server.ts';
+import { call, type Script, startModelServer } from './support/model-server.ts';
 import { git, makeProject, testEnv, writeFiles } from './support/project.ts';
 
 async function start(cwd: string, script?: Script) {
@@ -72,7 +72,7 @@ test('run --attempts gives a result for each, best first, and merge takes the be
   expect(read('new.txt')).toBe('1\n');
 });
 
-test('in a subfolder, a worktree or a renamed project, undo writes nothing and says where the work is', async () => {
+test('in an inner repository, a worktree or a renamed project, undo writes nothing and says where the work is', async () => {
   const root = makeRepository({ 'src/a.txt': 'a' });
   const { json, env } = await start(
     root,
@@ -80,11 +80,36 @@ test('in a subfolder, a worktree or a renamed project, undo writes nothing and s
   );
   const { session, worktree } = await json('run', '--worktree', 'Add a file');
   const undoIn = async (cwd) => (await runCli(['undo'], { cwd, env })).stderr;
+  git(join(root, 'src'), 'init');
   expect(await undoIn(join(root, 'src'))).toContain(`inside the project ${root}.`);
   expect(await undoIn(join(worktree, 'src'))).toContain(`add --session ${session}`);
   renameSync(root, `${root}-renamed`);
   expect(await undoIn(`${root}-renamed`)).toContain(`add --session ${session} --workspace .`);
   expect(readFileSync(join(worktree, 'new.txt'), 'utf8')).toBe('model');
+});
+
+test('in a subfolder, undo and history act on the project, and a path starts in that folder', async () => {
+  const root = makeRepository({ 'a.txt': 'top', 'src/a.txt': 'inner', 'own/a.txt': 'own' });
+  const command = 'printf model | tee a.txt src/a.txt';
+  const { tenon, json, read, env } = await start(root, [call('run_command', { command })]);
+  const within = (folder, ...args) => runCli(args, { cwd: join(root, folder), env });
+  const files = () => [read('a.txt'), read('src/a.txt')];
+  await tenon('run', 'Change both');
+  const [{ id }] = await json('history');
+
+  expect(await within('src', 'undo')).toMatchObject({ code: 0, stderr: expect.stringContaining(`project ${root}:`) });
+  expect(files()).toEqual(['top', 'inner']);
+  await within('src', 'redo');
+  expect((await within('src', 'history')).stdout).toContain(id);
+  expect((await within('src', 'history', 'show', id, 'a.txt')).stdout).toContain('-inner');
+  await within('src', 'history', 'restore', id, 'a.txt', '--before');
+  expect(files()).toEqual(['model', 'inner']);
+
+  // A subfolder that has been worked in is a project of its own.
+  await within('own', 'run', 'Say something');
+  await within('own', 'undo');
+  await within('src', 'undo', '--workspace', '.');
+  expect(files()).toEqual(['model', 'inner']);
 });
 
 test('a restore says how to take it back', async () => {

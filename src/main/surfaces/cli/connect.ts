@@ -66,7 +66,7 @@ export async function sessionNamed(client: Client, typed: string): Promise<Sessi
 
 /**
  * Opens the project. For `work`, its settings must be valid, and it becomes a recent project. A `trial` is work in a
- * throwaway folder, and `history` needs no settings.
+ * throwaway folder, and `history` needs no settings. That also works in a subfolder of the project.
  */
 export async function connectToProject(
   client: Client,
@@ -82,13 +82,13 @@ export async function connectToProject(
       `That session's folder ${home} is gone. If it has moved here, add --workspace . or else name its new place with that flag.`,
     );
   }
-  const id = await openLocation(client, named ?? home, purpose === 'work');
+  const opened = await openLocation(client, named ?? home, purpose === 'work');
+  const mayBeAbove = purpose === 'history' && named === undefined && home === undefined;
+  const id = mayBeAbove ? await (await import('./nearby.ts')).projectMeantIn(client, opened) : opened;
   if (hasMoved) {
     await client.request('workspaces/relocate', { workspace: home, location: id });
     say(`The sessions and the history of ${home} now belong to ${id}.`);
   }
-  if (purpose === 'history' && named === undefined && home === undefined)
-    await (await import('./nearby.ts')).pointToNearbyProject(client, id);
   const { problems, invalid } = await client.request('settings/get', { workspace: id });
   if (invalid && purpose !== 'history') throw new UsageError(problems.join('\n'));
   for (const problem of problems) say(`Warning: ${problem}`);

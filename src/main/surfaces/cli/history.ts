@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { posix, relative, sep } from 'node:path';
 import type { Restoration } from '../../../shared/changes.ts';
 import { UsageError } from '../../../shared/errors.ts';
 import { revealed } from '../../../shared/escape.ts';
@@ -8,7 +9,7 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import { restoreWith, type Sweeping } from '../../../shared/undo.ts';
 import { fileAction } from '../../../shared/wording.ts';
 import { formatDiff } from '../../checkout/changes/diff.ts';
-import type { Options } from '../options.ts';
+import { type Options, workspaceOf } from '../options.ts';
 import { connectToProject, outputOf, resumedSession, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 import { reportRestoration } from './undo.ts';
@@ -19,6 +20,13 @@ interface Context {
   client: Client;
   where: { workspace: string; session?: string };
   options: HistoryOptions;
+}
+
+/** As in git, a path is typed from the current folder. With a flag that names the project, it starts at its top. */
+function fromProject(path: string, { where, options }: Context): string {
+  const isNamed = workspaceOf(options) !== undefined || options.session !== undefined;
+  if (isNamed || posix.isAbsolute(path)) return posix.normalize(path);
+  return posix.join(...relative(where.workspace, realpathSync.native('.')).split(sep), path);
 }
 
 const inLine = (text: string) => revealed(text).replaceAll('\n', '↵');
@@ -57,9 +65,10 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
     return exitCodes.done;
   },
 
-  async show({ client, where, options }, entry, only) {
+  async show(context, entry, only) {
+    const { client, where, options } = context;
     const detail = await client.request('history/show', { ...where, entry: named(entry) });
-    const paths = only ? [posix.normalize(only)] : detail.files.map(({ path }) => path);
+    const paths = only ? [fromProject(only, context)] : detail.files.map(({ path }) => path);
     const diffs = [];
     for (const path of paths) diffs.push(await client.request('history/diff', { ...where, entry: detail.id, path }));
     const texts = diffs.map((diff, at) => {
@@ -79,7 +88,9 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
     return report(result, options);
   },
 
-  async restore({ client, where, options }, entry, path) {
+  async restore(context, entry, only) {
+    const { client, where, options } = context;
+    const path = only && fromProject(only, context);
     const moment = { ...where, entry: named(entry), side: options.before ? 'before' : 'after', path } as const;
     const result = await restoreWith(options, (choice) => client.request('history/restore', { ...moment, ...choice }));
     return report(result, options);

@@ -1,26 +1,54 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, sep } from 'node:path';
+import { homedir } from 'node:os';
+import { basename, dirname, join, sep } from 'node:path';
 import { isSshAddress } from '../../../shared/project.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import { say } from './print.ts';
 
-/** In a folder that has no sessions, names the project that the user probably means. It is never written to on a guess. */
-export async function pointToNearbyProject(client: Client, folder: string): Promise<void> {
-  if ((await client.request('sessions/list', { workspace: folder }))[0]) return;
+/** Whether a folder below `project` is only a part of it. A repository in between is a project of its own. */
+function isPartOf(folder: string, project: string): boolean {
+  if (project === homedir()) return false;
+  for (let at = folder; at !== project; at = dirname(at)) if (existsSync(join(at, '.git'))) return false;
+  return true;
+}
+
+async function hasPast(client: Client, workspace: string): Promise<boolean> {
+  if ((await client.request('sessions/list', { workspace }))[0]) return true;
+  return (await client.request('history/list', { workspace, limit: 1 })).entries.length > 0;
+}
+
+/**
+ * The project whose history a command in `folder` is about: that folder, or the project that it is a part of.
+ * Any other that the user may mean is only named. It is never written to on a guess.
+ */
+export async function projectMeantIn(client: Client, folder: string): Promise<string> {
+  if (await hasPast(client, folder)) return folder;
   const sessions = (await client.request('sessions/list', {})).filter(({ workspace }) => !isSshAddress(workspace));
   const holds = (outer: string) => (folder + sep).startsWith(outer + sep);
 
   const inWorktree = sessions.find(({ worktree }) => worktree && holds(worktree.path));
-  if (inWorktree)
-    return say(`This folder is in a session's worktree. To use that session, add --session ${inWorktree.id}`);
+  if (inWorktree) {
+    say(`This folder is in a session's worktree. To use that session, add --session ${inWorktree.id}`);
+    return folder;
+  }
 
   const projects = [...new Set(sessions.map(({ workspace }) => workspace))];
-  const [around] = projects.filter(holds).sort((one, other) => other.length - one.length);
-  if (around) return say(`This folder is inside the project ${around}. To use that project, run the command there.`);
-
   const gone = projects.find(
     (path) => (dirname(path) === dirname(folder) || basename(path) === basename(folder)) && !existsSync(path),
   );
   const moved = sessions.find(({ workspace }) => workspace === gone);
-  if (moved) say(`The project ${gone} is gone. If it has moved here, add --session ${moved.id} --workspace . once.`);
+  if (moved) {
+    say(`The project ${gone} is gone. If it has moved here, add --session ${moved.id} --workspace . once.`);
+    return folder;
+  }
+
+  const opened = (await client.request('workspaces/recent', {})).map(({ id }) => id);
+  const [around = folder] = [...projects, ...opened].filter(holds).sort((one, other) => other.length - one.length);
+  if (around === folder) return folder;
+  if (!isPartOf(folder, around)) {
+    say(`This folder is inside the project ${around}. To use that project, run the command there.`);
+    return folder;
+  }
+  say(`In the project ${around}:`);
+  return (await client.request('workspaces/open', { location: around, recent: false })).id;
 }
