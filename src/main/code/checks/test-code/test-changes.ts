@@ -68,10 +68,18 @@ function gainsRows(old: string, next: string): boolean {
   return before.frame === after.frame && before.rows.every((row) => rows.has(row));
 }
 
+/** `old` is an import or a table. */
 function grows(old: string, next: string): boolean {
-  if (!importing.test(old)) return table.test(old) && gainsRows(old, next);
+  if (!importing.test(old)) return gainsRows(old, next);
   const words = new Set(next.split(' '));
   return importing.test(next) && old.split(' ').every((word) => words.has(word) || /^[(),{}]$/.test(word));
+}
+
+/** Groups the items by key, so that `pop` gives each group in its order. */
+function stacksOf<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const stacks = new Map<Key, Item[]>();
+  for (const item of items.toReversed()) if (!stacks.get(keyOf(item))?.push(item)) stacks.set(keyOf(item), [item]);
+  return stacks;
 }
 
 class Comparison {
@@ -98,39 +106,44 @@ class Comparison {
   /** `test` is the one that these statements are in. There their order counts. */
   private compare(old: Statement[], next: Statement[], test?: Statement): void {
     const inserted = new Set(next);
+    const places = new Map(next.map((statement, at) => [statement, at]));
+    const byText = stacksOf(next, ({ text }) => text);
+    const keptTitles = new Set<string | undefined>();
     let lastKept = -1;
+    const isLater = (statement: Statement) => (places.get(statement) ?? -1) > lastKept;
+    const isFree = (statement: Statement) => inserted.has(statement) && (!test || isLater(statement));
     for (const statement of old) {
-      const candidates = (test ? next.slice(lastKept + 1) : next).filter((each) => inserted.has(each));
-      const match =
-        candidates.find(({ text }) => text === statement.text) ??
-        candidates.find(({ text }) => grows(statement.text, text));
-      const holdsTests = allOf(statement).some((each) => this.title(each) !== undefined);
+      const same = byText.get(statement.text) ?? [];
+      let match = same.pop();
+      while (match && !isFree(match)) match = same.pop();
+      if (!match && (importing.test(statement.text) || table.test(statement.text)))
+        match = next.find((each) => isFree(each) && grows(statement.text, each.text));
       if (match) {
         inserted.delete(match);
-        lastKept = next.indexOf(match);
+        lastKept = places.get(match) ?? -1;
+        keptTitles.add(this.title(statement));
         const owner = this.title(match) === undefined ? test : match;
         if (match.text !== statement.text && owner) this.note('extended', owner);
         this.compare(statement.body, match.body, owner);
-      } else if (holdsTests) this.gone.push(statement);
+      } else if (this.holdsTests(statement)) this.gone.push(statement);
       else if (!/^(pass|"".*"")$/s.test(statement.text)) this.note('changed', test, statement.line);
     }
     const names = inserted.size > 0 ? namesUsedBy(old) : new Set<string>();
     for (const statement of inserted) {
-      const holdsTests = allOf(statement).some((each) => this.title(each) !== undefined);
       // After a test's last statement nothing can change what it has checked. Only a function is defined ahead.
-      const isAtEnd =
-        next === test?.body && next.indexOf(statement) > lastKept && !statement.text.startsWith('function');
-      const replacesTest =
-        this.syntax === 'python' &&
-        this.title(statement) &&
-        old.some((each) => !this.gone.includes(each) && this.title(each) === this.title(statement));
+      const isAtEnd = next === test?.body && isLater(statement) && !statement.text.startsWith('function');
+      const replacesTest = this.syntax === 'python' && this.title(statement) && keptTitles.has(this.title(statement));
       if (replacesTest) this.note('changed', statement);
-      else if (holdsTests) this.fresh.push(statement);
+      else if (this.holdsTests(statement)) this.fresh.push(statement);
       else if (this.skipsTests(statement, test)) this.note(test ? 'skipped' : 'changed', test, statement.line);
       else if (isAtEnd) this.note('extended', test);
       else if (this.weakens(statement, names, test)) this.note('changed', test, statement.line);
       else if (test) this.note('extended', test);
     }
+  }
+
+  private holdsTests(statement: Statement): boolean {
+    return allOf(statement).some((each) => this.title(each) !== undefined);
   }
 
   private skipsTests(statement: Statement, test?: Statement): boolean {
@@ -161,9 +174,10 @@ class Comparison {
         ),
       );
     const fresh = new Set(testsIn(this.fresh));
+    const byTitle = stacksOf([...fresh], ({ test }) => this.title(test));
     const isSkipped = (headers: string) => skips.test(withoutStrings(headers));
     for (const old of testsIn(this.gone)) {
-      const same = [...fresh].find(({ test }) => this.title(test) === this.title(old.test));
+      const same = byTitle.get(this.title(old.test))?.pop();
       if (same) fresh.delete(same);
       const change = !same ? 'removed' : isSkipped(same.headers) && !isSkipped(old.headers) ? 'skipped' : 'changed';
       this.note(change, same?.test ?? old.test);
