@@ -8,6 +8,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { makeProject, testEnv } from '../e2e/support/project.ts';
 import { connect } from '../src/main/api/server.ts';
 import { createEngine } from '../src/main/engine/engine.ts';
+import { sha256 } from '../src/main/store/hash.ts';
 
 const lines = (count: number, word = 'value') =>
   Array.from({ length: count }, (_, at) => `export const ${word}${at} = compute(${at}, 'text');\n`).join('');
@@ -17,7 +18,13 @@ const client = connect(engine);
 
 async function measure(fileCount: number, lineCount: number, report: (name: string, ms: number) => void) {
   const sources = Array.from({ length: fileCount }, (_, at) => [`src/${at % 100}/f${at}.ts`, `// ${at}\n${lines(40)}`]);
-  const files = { ...Object.fromEntries(sources), '.env': 'API_KEY=abcdefgh12345678\n', 'big.ts': lines(lineCount) };
+  const crlf = lines(lineCount).replaceAll('\n', '\r\n');
+  const files = {
+    ...Object.fromEntries(sources),
+    '.env': 'API_KEY=abcdefgh12345678\n',
+    'big.ts': lines(lineCount),
+    'crlf.ts': crlf,
+  };
   const { id: workspace } = await client.request('workspaces/open', { location: makeProject(files) });
   const { id: session } = await client.request('sessions/create', { workspace });
 
@@ -42,6 +49,11 @@ async function measure(fileCount: number, lineCount: number, report: (name: stri
   await call('an edit in them', 'edit_file', { path: 'big.ts', old_string: 'value7 ', new_string: 'seven ' });
   const everyLine = { path: 'big.ts', old_string: 'compute', new_string: 'derive', replace_all: true };
   await call('an edit of them all', 'edit_file', everyLine);
+  await call('the same with CRLF', 'edit_file', {
+    ...everyLine,
+    path: 'crlf.ts',
+    expected_hash: sha256(Buffer.from(crlf)),
+  });
   await call('a new file as long', 'write_file', { path: 'new.ts', content: lines(lineCount, 'other') });
 }
 

@@ -65,7 +65,7 @@ export class TextFile {
       .flatMap((edit) => this.narrow(edit))
       .map(({ start, end, text }) => {
         const from = rawOffset(start);
-        return { start: from, end: rawOffset(end), text: text.replaceAll('\n', endingNear(from)) };
+        return { start: from, end: rawOffset(end), text: text.replaceAll('\n', () => endingNear(from)) };
       });
   }
 

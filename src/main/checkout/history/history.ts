@@ -104,7 +104,7 @@ export class History {
     return this.locked(() => this.record(this.running(), { signal }), signal);
   }
 
-  /** A checkpoint that leaves less for the next command's to do. Any other use of the history cuts it off. */
+  /** A checkpoint that leaves less for the next command's to do. A use of the history that needs less cuts it off. */
   warmUp(signal: AbortSignal): Promise<void> {
     const warming = new AbortController();
     const checkpoint = this.checkpoint(AbortSignal.any([signal, warming.signal]));
@@ -114,6 +114,8 @@ export class History {
 
   /** Every path as the last scan saw it. With `scan`, what has changed since is recorded first. */
   versions({ scan, signal }: { scan: boolean; signal?: AbortSignal }): Promise<PathVersion[]> {
+    // A scan needs all that a warm-up is reading.
+    if (scan) this.warming = undefined;
     return this.locked(async () => {
       if (scan) await this.record(this.running(), { signal });
       return [...this.snapshot.versions.values()];

@@ -94,6 +94,7 @@ export class Snapshot {
       this.store([...next.values()], listing, signal),
       removeStagedFiles(this.checkout, abandonedStagedFiles(listing.touched, listing.newest)),
     ]);
+    signal?.throwIfAborted();
     const state = { ...listing.scope, complete: true, refs, refsStamp: listing.refsStamp };
 
     const gone = new Set(listing.gone);

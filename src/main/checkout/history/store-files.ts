@@ -21,7 +21,7 @@ export interface Budget {
 
 /**
  * Gives each file its `hash`, and a `gap` if it is not stored. Ignored files come last, and the smallest first.
- * `brought` has the contents that came with the scan.
+ * `brought` has the contents that came with the scan. After an abort, some have no hash.
  */
 export async function storeFiles(
   checkout: Checkout,
@@ -72,5 +72,9 @@ export async function storeFiles(
       });
     }
   }
-  for (const file of files) if (file.gap) file.hash = stampHash(file);
+  for (const file of files.filter(({ gap }) => gap)) {
+    if (budget.signal?.aborted) return;
+    file.hash = stampHash(file);
+    await yieldIfDue();
+  }
 }
