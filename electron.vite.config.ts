@@ -51,7 +51,8 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
       treeshake: { manualPureFunctions: ['console.debug'] },
       ...options,
       // Some libraries know a class by its name.
-      output: { keepNames: true, ...options.output },
+      // And a source of only ASCII takes half the memory, and is read sooner.
+      output: { keepNames: true, minify: { compress: true, mangle: true, codegen: { asciiOnly: true } }, ...options.output },
     },
   },
 });

@@ -54,10 +54,10 @@ function limitReached(steps: number, agent: Agent): Ending | undefined {
 /** If the new message reports a bug and the model is small, Tenon leads the fix. */
 async function leadSmallModel(agent: Agent): Promise<Ending | undefined> {
   const { run, bot } = agent;
+  if (bot || !(await (await modelOf(agent)).profile()).small) return undefined;
   const progress = progressOf(run);
-  if (bot || progress.intent !== 'fix' || progress.mayStop || progress.answered) return undefined;
-  const { small } = await (await modelOf(agent)).profile();
-  return small ? (await import('./guide/guided-fix.ts')).guidedFix(agent, progress, maxStepsOf(agent)) : undefined;
+  if (progress.intent !== 'fix' || progress.mayStop || progress.answered) return undefined;
+  return (await import('./guide/guided-fix.ts')).guidedFix(agent, progress, maxStepsOf(agent));
 }
 
 export async function runLoop(agent: Agent, hooks: LoopHooks = {}): Promise<Ending> {

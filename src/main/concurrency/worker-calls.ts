@@ -1,4 +1,4 @@
-import { parentPort, Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { messageOf } from '../../shared/errors.ts';
 import { workerPath } from '../config/paths.ts';
 import { Deadline } from './timing.ts';
@@ -8,9 +8,12 @@ type Call = { id: number; method: string; args: never[] };
 type Answer = { id: number; value?: unknown; error?: string };
 
 const idleMs = 5 * 60_000;
+/** Loaded on first use, as most runs start no worker. */
+const threads = () => process.getBuiltinModule('node:worker_threads');
 
 /** The worker's side: answers the calls of a `WorkerCalls`. */
 export function answerCalls(methods: Methods): void {
+  const { parentPort } = threads();
   parentPort?.on('message', async ({ id, method, args }: Call) => {
     try {
       parentPort?.postMessage({ id, value: await methods[method]?.(...args) } satisfies Answer);
@@ -59,6 +62,7 @@ export class WorkerCalls<Api extends Methods> {
   }
 
   private start(): Worker {
+    const { Worker } = threads();
     const worker = new Worker(workerPath(this.name), { workerData: this.workerData, execArgv: [] });
     worker.on('message', (answer: Answer) => this.waiting.get(answer.id)?.(answer));
     worker.on('error', (error) => this.forget(worker, messageOf(error)));

@@ -54,12 +54,13 @@ export function useCodeCache(home: string): void {
   const { extensions } = createRequire(import.meta.url);
   const loadPlainly = extensions['.js'];
   extensions['.cjs'] = (module, path) => {
-    const source = dirname(path) === chunks ? readFileSync(path, 'utf8') : undefined;
-    // A script that is made here cannot import an ES module.
-    if (source === undefined || /\bimport\(/.test(source)) return loadPlainly(module, path);
+    if (dirname(path) !== chunks) return loadPlainly(module, path);
+    const source = readFileSync(path, 'utf8');
     // A chunk's name holds the hash of its content.
     const file = join(folder, `${basename(path)}.${process.versions.v8}`);
     const cachedData = readChecked(file);
+    // A script that is made here cannot import an ES module.
+    if (!cachedData && /\bimport\(/.test(source)) return loadPlainly(module, path);
     const script = new Script(wrap(source), { filename: path, cachedData });
     const size = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
     loaded.push({ file, script, size });

@@ -1,5 +1,4 @@
 import { homedir, userInfo } from 'node:os';
-import { createInterface } from 'node:readline';
 import { messageOf } from '../../../shared/errors.ts';
 import type { Process, ProcessLaunch } from '../processes.ts';
 
@@ -49,6 +48,7 @@ export async function readLoginPath(
 async function printedPath(shell: Process): Promise<string> {
   shell.stderr.resume();
   const signal = AbortSignal.timeout(timeoutSeconds * 1000);
+  const { createInterface } = process.getBuiltinModule('node:readline');
   let pastBanner = false;
   for await (const line of createInterface({ input: shell.stdout, signal })) {
     if (pastBanner && line.startsWith('PATH=')) return line.slice('PATH='.length);
