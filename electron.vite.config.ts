@@ -26,6 +26,22 @@ const discordProxy: Rolldown.Plugin = {
   },
 };
 
+/** An entry that imported the engine would load it before the code cache is in use, and before the window opens. */
+const engineLoadsLater: Rolldown.Plugin = {
+  name: 'engine-loads-later',
+  generateBundle(_, bundle) {
+    for (const entry of ['cli.cjs', 'desktop.cjs']) {
+      const loaded = new Set([entry]);
+      for (const file of loaded) {
+        const chunk = bundle[file];
+        if (chunk?.type !== 'chunk') continue;
+        if (chunk.name === 'engine') this.error(`${entry} imports the engine. Add what it needs to the group "start".`);
+        for (const imported of chunk.imports) loaded.add(imported);
+      }
+    }
+  },
+};
+
 const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteConfig => ({
   resolve: {
     // jsonc-parser's default entry is a UMD file that cannot be bundled.
@@ -46,13 +62,17 @@ const forNode = (outDir: string, options: Rolldown.RolldownOptions): MainViteCon
     rolldownOptions: {
       // Optional parts of libraries, which Tenon does not use.
       external: ['zlib-sync', 'canvas'],
-      plugins: [discordProxy],
+      plugins: [discordProxy, engineLoadsLater],
       // Google's SDK writes its remarks to stdout, which is for results alone.
       treeshake: { manualPureFunctions: ['console.debug'] },
       ...options,
-      // Some libraries know a class by its name.
-      // And a source of only ASCII takes half the memory, and is read sooner.
-      output: { keepNames: true, minify: { compress: true, mangle: true, codegen: { asciiOnly: true } }, ...options.output },
+      output: {
+        // Some libraries know a class by its name.
+        keepNames: true,
+        // A source of only ASCII takes half the memory, and is read sooner.
+        minify: { compress: true, mangle: true, codegen: { asciiOnly: true } },
+        ...options.output,
+      },
     },
   },
 });
@@ -71,7 +91,7 @@ const main = forNode('out/main', {
     codeSplitting: {
       groups: [
         // What the entries need before they load the engine.
-        { name: 'start', test: /(config.paths|shared.(errors|project))\.ts$/, priority: 1 },
+        { name: 'start', test: /(config.(paths|home)|shared.(errors|project))\.ts$/, priority: 1 },
         { name: 'engine', test: firstRequest },
       ],
     },

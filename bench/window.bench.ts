@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { programOf, startApp } from '../e2e/support/app.ts';
 import { storeLongSession, streamForEver } from '../e2e/support/long-session.ts';
+import { startModelServer } from '../e2e/support/model-server.ts';
 import { asRoot } from '../e2e/support/needs.ts';
 import { descendants } from '../e2e/support/processes.ts';
 import { makeProject, tempFolder, testEnv } from '../e2e/support/project.ts';
@@ -59,7 +60,8 @@ async function startOnce(folder: string, args: string[], env: NodeJS.ProcessEnv,
 }
 
 async function starts() {
-  const env = testEnv({ TENON_BASE_URL: 'http://127.0.0.1:9/v1', TENON_MODEL: 'unused' });
+  const model = await startModelServer();
+  const env = testEnv(model.env);
   const blank = makeProject({ 'index.html': '<!doctype html><title>Empty</title>' });
   const open = `new BrowserWindow({ width: 1280, height: 820 }).loadFile(${JSON.stringify(join(blank, 'index.html'))})`;
   const empty = timedApp(`app.whenReady().then(() => ${open});`, 'true');
@@ -73,6 +75,7 @@ async function starts() {
     const pause = onlyStart && round >= warmUps ? 0 : onlyStart ? 1500 : 3000;
     rounds.push([await startOnce(empty, [], env, pause), await startOnce(tenon, [project], env, pause)] as const);
   }
+  await model.close();
   const units = { start: 'ms', ...(!onlyStart && { memory: 'MiB', idle: 'ms of CPU in 3 s' }) };
   for (const [figure, unit] of Object.entries(units)) {
     const of = (side: 0 | 1) => median(rounds.slice(warmUps).map((round) => round[side][figure as 'start']));
