@@ -46,6 +46,15 @@ test('a write does not wait for a warm-up', async () => {
   expect(tenon.read('b.txt')).toBe('b\n');
 });
 
+test('the scan for the checks lets a warm-up finish', async () => {
+  const history = await historyIn(await startTenon({ files: { 'a.txt': 'a\n' } }));
+  const [, versions] = await Promise.all([
+    history.warmUp(new AbortController().signal),
+    history.versions({ scan: true }),
+  ]);
+  expect(versions.map(({ path }) => path)).toContain('a.txt');
+});
+
 test('the language server has the file that was read before the reply that edits it is complete', async () => {
   const server = mockServer();
   const { reply, release } = held(call('edit_file', { path: 'a.ts', old_string: '1', new_string: '2' }));
