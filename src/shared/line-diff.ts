@@ -60,6 +60,7 @@ function* commonLines(old: string[], next: string[]): Generator<[number, number]
 }
 
 function alsoIn(lines: string[], other: Set<string>) {
-  const at = [...lines.keys()].filter((index) => other.has(lines[index] ?? ''));
+  const at: number[] = [];
+  for (let index = 0; index < lines.length; index++) if (other.has(lines[index] ?? '')) at.push(index);
   return { at, lines: at.map((index) => lines[index] ?? '') };
 }

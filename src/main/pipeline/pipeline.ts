@@ -3,8 +3,7 @@ import type { CallResult, CallStatus } from '../../shared/events.ts';
 import type { ToolCall } from '../../shared/messages.ts';
 import type { ToolGroupName } from '../../shared/modes.ts';
 import { interruptedText } from '../../shared/turns.ts';
-import type { FileChange } from '../checkout/changes/change.ts';
-import { describeChange } from '../checkout/changes/diff.ts';
+import { describeChanges } from '../checkout/changes/diff.ts';
 import { mergeLaterSaves, revise } from '../checkout/changes/revise.ts';
 import type { KnownFiles } from '../checkout/files/edit/known-files.ts';
 import { filesOf } from '../checkout/files/files.ts';
@@ -106,13 +105,13 @@ async function runChanges(
 ): Promise<Outcome> {
   const { run } = call;
   const { blobs } = run.checkout;
-  const describe = (all: FileChange[]) => blobs.together(() => all.map((one) => describeChange(one, all, blobs)));
   const preview = async () => (await diagnose(changes, 'proposed', run)).diagnosis;
   const secrets = secretsOf(run.checkout);
-  const yieldIfDue = pace();
   await Promise.all([secrets.ready(run.signal), filesOf(run.checkout).refuseUnsaved(changes)]);
-  const files = describe(changes).map((file) => ({ ...file, hunks: maskerFor(run).data(file.hunks) }));
-  await yieldIfDue();
+  const files = (await describeChanges(changes, blobs)).map((file) => ({
+    ...file,
+    hunks: maskerFor(run).data(file.hunks),
+  }));
   const revisions = await authorize({ kind: 'changes', files }, call, preview);
   run.signal.throwIfAborted();
   const revised = await mergeLaterSaves(revise(changes, revisions ?? reviewed), filesOf(run.checkout));
@@ -125,7 +124,7 @@ async function runChanges(
     view: {
       kind: 'edit',
       diagnosis: verified.diagnosis,
-      ...(revised.report !== undefined && { revised: true, written: describe(revised.changes) }),
+      ...(revised.report !== undefined && { revised: true, written: await describeChanges(revised.changes, blobs) }),
     },
     ...agent.known().after(verified.changes),
   };

@@ -1,5 +1,6 @@
 import type { FileDiff, Hunk } from '../../../shared/changes.ts';
 import { type LineEdit, lineEdits, splitLines } from '../../../shared/line-diff.ts';
+import { pace } from '../../concurrency/timing.ts';
 import type { Blobs } from '../../store/blobs.ts';
 import { isBinary } from '../files/encoding.ts';
 import { TextFile, versionOf } from '../files/text-file.ts';
@@ -26,6 +27,19 @@ export function describeChange(change: FileChange, all: FileChange[], blobs: Blo
   }
   const movedAway = !after && all.some((other) => other.movedFrom === change.path && !other.before);
   return { ...stored, ...(movedAway ? diffTexts('', '') : diffTexts(...textsOf(before, after))) };
+}
+
+/** The same for all the changes of one call, without blocking the main thread for all of that time. */
+export async function describeChanges(changes: FileChange[], blobs: Blobs): Promise<FileDiff[]> {
+  const yieldIfDue = pace();
+  blobs.together(() => changes.map((change) => storeChange(change, blobs)));
+  const diffs: FileDiff[] = [];
+  for (const change of changes) {
+    await yieldIfDue();
+    diffs.push(describeChange(change, changes, blobs));
+  }
+  await yieldIfDue();
+  return diffs;
 }
 
 export function diffTexts(before: string, after: string): TextDiff {

@@ -39,7 +39,7 @@ export class TextFile {
     const { name, bom } = this.encoding;
     // Valid UTF-8 encodes back to the same bytes. Then only line endings need care, and no bytes need counting.
     const isLossless = name === 'UTF-8' && isUtf8(this.bytes);
-    const rawEdits = isLossless && this.raw === this.text ? edits : this.rawEdits(edits);
+    const rawEdits = isLossless && this.raw === this.text ? edits : this.rawEdits(edits, isLossless);
     const edited = applyEdits(this.raw, rawEdits);
     if (isLossless) return Buffer.concat([this.bytes.subarray(0, bom), this.encode(edited)]);
 
@@ -57,23 +57,34 @@ export class TextFile {
     return bytes;
   }
 
-  /** The same edits of `raw`, as small as they can be and with the file's own line endings. */
-  private rawEdits(edits: TextEdit[]): TextEdit[] {
+  /** The same edits of `raw`, with the file's own line endings. */
+  private rawEdits(edits: TextEdit[], isLossless: boolean): TextEdit[] {
     const rawOffset = this.rawOffsets();
     const endingNear = this.endings();
-    return edits
-      .flatMap((edit) => this.narrow(edit))
-      .map(({ start, end, text }) => {
+    const rawEdits: TextEdit[] = [];
+    for (const edit of edits) {
+      // What is cut off keeps its bytes. In a lossless file, only a line ending could come out differently.
+      const isExact = isLossless && !this.spansLines(edit);
+      for (const { start, end, text } of isExact ? [edit] : this.narrow(edit)) {
         const from = rawOffset(start);
-        return { start: from, end: rawOffset(end), text: text.replaceAll('\n', () => endingNear(from)) };
-      });
+        rawEdits.push({
+          start: from,
+          end: rawOffset(end),
+          text: isExact ? text : text.replaceAll('\n', endingNear(from)),
+        });
+      }
+    }
+    return rawEdits;
+  }
+
+  private spansLines({ start, end, text }: TextEdit): boolean {
+    return text.includes('\n') || this.text.slice(start, end).includes('\n');
   }
 
   /** Cuts an edit down to the characters that really change. */
   private narrow({ start, end, text }: TextEdit): TextEdit[] {
     const replaced = this.text.slice(start, end);
-    if (!replaced.includes('\n') && !text.includes('\n'))
-      return replaced === text ? [] : [difference(start, replaced, text)];
+    if (!this.spansLines({ start, end, text })) return replaced === text ? [] : [difference(start, replaced, text)];
     const [old, next] = [splitLines(replaced), splitLines(text)];
     let [line, offset] = [0, start];
     return lineEdits(old, next).map((edit) => {
