@@ -9,9 +9,17 @@ const workers = readdirSync('src/main', { recursive: true, encoding: 'utf8' })
   .filter((path) => path.endsWith('.worker.ts'))
   .map((path) => [basename(path, '.ts'), `src/main/${path}`]);
 
-/** What every first request needs. With all that these import they make one file, as a hundred load far more slowly. */
-const firstRequest =
-  /main[\\/](surfaces.cli.run|engine.engine|api.(server|workspaces|settings|sessions)|session.turn|models.wire.chat|tools.(files|edit|search|shell|agents).index)\.ts$/;
+/** With all that it imports, each group makes one file, as a hundred load far more slowly. The earlier group comes first. */
+const chunkGroups = {
+  // What the entries need before they load the engine.
+  start: /(config.(paths|home)|shared.(errors|project))\.ts$/,
+  // What opens a project and shows its sessions.
+  engine: /main[\\/](engine.engine|api.(server|workspaces|settings|sessions|drafts)|surfaces.options)\.ts$/,
+  // What works in a session.
+  session: /main[\\/]session.session\.ts$/,
+  // What a first request to the model needs.
+  turn: /main[\\/](surfaces.cli.run|session.turn|models.wire.chat|tools.(files|edit|search|shell|agents).index)\.ts$/,
+};
 
 /** Gives Discord's library a socket that uses the user's proxy. */
 const discordProxy: Rolldown.Plugin = {
@@ -89,11 +97,7 @@ const main = forNode('out/main', {
     format: 'cjs',
     dynamicImportInCjs: false,
     codeSplitting: {
-      groups: [
-        // What the entries need before they load the engine.
-        { name: 'start', test: /(config.(paths|home)|shared.(errors|project))\.ts$/, priority: 1 },
-        { name: 'engine', test: firstRequest },
-      ],
+      groups: Object.entries(chunkGroups).map(([name, test]) => ({ name, test })),
     },
   },
 });

@@ -2,12 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../shared/errors.ts';
 import { withoutRewound } from '../../shared/events.ts';
 import { sessionRequests } from '../../shared/protocol/sessions.ts';
-import { fitImages, storeImages } from '../pipeline/record.ts';
-import { answerQuestion, decideCard } from '../session/answers.ts';
 import { checkRewind, type SessionLog } from '../session/log.ts';
 import { searchSessions } from '../session/search.ts';
-import { answerWith, callTurn, compactSession, sendMessage, sendReady, startTurn } from '../session/turn.ts';
 import { subject } from './subject.ts';
+
+/** The window lists and opens sessions at its start, and needs none of this for that. */
+const turns = () => import('../session/turn.ts');
+const answers = () => import('../session/answers.ts');
 
 /** The user may have edited a summary after the place where the fork ends. */
 function copySummaryEdit(source: SessionLog, fork: SessionLog) {
@@ -84,7 +85,11 @@ export default subject(sessionRequests, {
   'sessions/send': async ({ session, text, context, attachments, images, audience }, engine) => {
     if (!text.trim() && !context && !attachments?.length && !images?.length)
       throw new UsageError('The message is empty.');
-    const receiver = await engine.session(session);
+    const [{ answerWith, sendMessage }, { fitImages, storeImages }, receiver] = await Promise.all([
+      turns(),
+      import('../pipeline/record.ts'),
+      engine.session(session),
+    ]);
     const fitted = images && (await fitImages(images));
     // Refused now, while the user still has the message in hand.
     if (fitted?.notes[0]) throw new UsageError(`${fitted.notes.join(' ')} Remove or replace it, then send again.`);
@@ -93,7 +98,8 @@ export default subject(sessionRequests, {
     return { queued: !answerWith(receiver, message) && (await sendMessage(receiver, message, audience)) };
   },
 
-  'sessions/continue': async ({ session, audience }, engine) => startTurn(await engine.session(session), audience),
+  'sessions/continue': async ({ session, audience }, engine) =>
+    (await turns()).startTurn(await engine.session(session), audience),
 
   'sessions/retry': ({ session }, { sessions }) => sessions.loaded(session)?.requests.retrySilent(),
 
@@ -102,19 +108,19 @@ export default subject(sessionRequests, {
   },
 
   'sessions/decide': async ({ session, pending, decision, audience }, engine) =>
-    decideCard(await engine.session(session), pending, decision, audience),
+    (await answers()).decideCard(await engine.session(session), pending, decision, audience),
 
   'sessions/answer': async ({ session, pending, answer, audience }, engine) =>
-    answerQuestion(await engine.session(session), pending, answer, audience),
+    (await answers()).answerQuestion(await engine.session(session), pending, answer, audience),
 
   'sessions/editQueued': async ({ session: id, id: queued, text, audience }, engine) => {
-    const session = await engine.session(id);
+    const [{ sendReady }, session] = await Promise.all([turns(), engine.session(id)]);
     session.queue.edit(queued, text);
     sendReady(session, audience);
   },
 
   'sessions/sendQueued': async ({ session: id, id: queued, audience }, engine) => {
-    const session = await engine.session(id);
+    const [{ sendMessage }, session] = await Promise.all([turns(), engine.session(id)]);
     await sendMessage(session, session.queue.get(queued), audience);
   },
 
@@ -124,7 +130,8 @@ export default subject(sessionRequests, {
       run.record({ type: 'rewound', to });
     }),
 
-  'sessions/compact': async ({ session, hint }, engine) => compactSession(await engine.session(session), hint),
+  'sessions/compact': async ({ session, hint }, engine) =>
+    (await turns()).compactSession(await engine.session(session), hint),
 
   'sessions/editSummary': async ({ session: id, summary }, engine) => {
     const session = await engine.session(id);
@@ -134,7 +141,7 @@ export default subject(sessionRequests, {
   },
 
   'sessions/callTool': async ({ session, name, arguments: json, said, audience }, engine) =>
-    callTurn(await engine.session(session), name, json, audience, said),
+    (await turns()).callTurn(await engine.session(session), name, json, audience, said),
 
   'sessions/image': ({ hash }, { store }) => {
     const bytes = store.events.image(hash);

@@ -7,7 +7,7 @@ import type { SessionRow } from '../store/sessions.ts';
 import type { Store } from '../store/store.ts';
 import { worktreeSummary } from '../store/worktrees.ts';
 import { SessionLog } from './log.ts';
-import { type OtherSessions, Session } from './session.ts';
+import type { OtherSessions, Session } from './session.ts';
 import { StoredCards } from './stored-cards.ts';
 
 const mostKeptIdle = 20;
@@ -32,6 +32,7 @@ export class OpenSessions implements OtherSessions {
   }
 
   async get(id: string): Promise<Session> {
+    const { Session } = await import('./session.ts');
     const project = await this.projects.get(this.store.sessions.get(id).workspace);
     const { worktree: chosen } = this.store.sessions.get(id);
     const worktree = chosen === null ? undefined : await this.worktree(chosen);

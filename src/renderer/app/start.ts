@@ -53,8 +53,7 @@ async function connect(address: string) {
 export async function start() {
   listen();
   const [startup] = await Promise.all([
-    // The folder that Tenon was started on is a recent project only once it is open.
-    client.request('workspaces/startup', {}).finally(refreshProjects),
+    client.request('workspaces/startup', {}),
     loadMemory(),
     loadStoredDrafts(),
     refreshSessions(),
@@ -71,6 +70,7 @@ export async function start() {
   const location = last && (reloaded || !(startup.workspace ?? startup.address)) ? last : startup.address;
   const remote = location && isSshAddress(location);
   const workspace = remote ? undefined : location ? await attempt(loadProject(location)) : startup.workspace;
-  await (workspace ? resume(workspace) : show());
+  // The folder that Tenon was started on is a recent project only once it is open.
+  await Promise.all([refreshProjects(), workspace ? resume(workspace) : show()]);
   if (remote) void attempt(connect(location));
 }

@@ -1,6 +1,5 @@
 import { Tooltip } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { moment } from '../../shared/format.ts';
 import { Boundary } from '../app/Boundary.tsx';
 import { contributed, type FullScreenView, Slots } from '../app/features.ts';
 import { lazy } from '../app/lazy.ts';
@@ -23,13 +22,12 @@ function ViewOr({ view, children }: { view: FullScreenView; children: ReactNode 
   );
 }
 
-/** Laid out unseen while the engine starts. The first real frame then finds fonts, date formats and code ready. */
+/** Laid out unseen while the engine starts. The first real frame then finds fonts and code ready. */
 export function WarmUp() {
   return (
     <Tooltip.Provider>
       <div className="layer" inert>
         <Sidebar />
-        <time>{moment(Date.now())}</time>
       </div>
     </Tooltip.Provider>
   );

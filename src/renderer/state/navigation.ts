@@ -47,11 +47,13 @@ export async function show(workspace?: WorkspaceSummary, session?: string, revea
     ...(samePlace ? { pane: pane === 'review' ? undefined : pane } : paneOf(workspace)),
   }));
   useNavigation.setState(({ visit }) => ({ visit: visit + 1, reveal }));
+  loadDraft(session ?? workspace?.id ?? '');
+  // Asked first, as the engine answers in order.
+  const loading = Promise.all([loadSession(workspace?.missing ? undefined : session), refreshSettings()]);
   remember('workspace', workspace?.id);
   if (workspace) remember(`session.${workspace.id}`, session);
   if (session) markUnread(session, false);
-  loadDraft(session ?? workspace?.id ?? '');
-  await Promise.all([loadSession(workspace?.missing ? undefined : session), refreshSettings()]);
+  await loading;
   focusComposer();
 }
 
