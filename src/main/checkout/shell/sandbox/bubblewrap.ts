@@ -1,6 +1,7 @@
 import { isWithin } from '../../../host/paths.ts';
 import type { Layout, PathRule } from './layout.ts';
 
+const replaced = ['/dev', '/proc', '/tmp', '/etc'];
 const neededInEtc = ['alternatives', 'ld.so.cache', 'localtime', 'timezone', 'gitconfig', 'magic'];
 
 /** The arguments of `bwrap`, up to the program that it runs. `isInit` says that the program collects orphans itself. */
@@ -17,7 +18,7 @@ export function bubblewrapArguments(layout: Layout, isInit: boolean): string[] {
       ? ['--tmpfs', '/etc', ...neededInEtc.flatMap((name) => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`])]
       : []),
     ...(relay ? ['--ro-bind', relay, '/dev/tenon/relay'] : []),
-    ...mounts.flatMap(mount),
+    ...mounts.filter((rule) => !isReadOnlyAlready(rule, mounts)).flatMap(mount),
     ...(gitSettings ? ['--bind', gitSettings.copy, gitSettings.path] : []),
     ...hiddenLinks(mounts),
     // Only now, because the mount points inside a hidden folder had to be made first.
@@ -36,6 +37,12 @@ function mount({ path, access, folder }: PathRule): string[] {
   // A plain mount allows no devices.
   if (access === 'locked') return folder ? ['--perms', '0000', '--tmpfs', path] : ['--ro-bind', '/dev/null', path];
   return [access === 'write' ? '--bind' : '--ro-bind', path, path];
+}
+
+/** The root is mounted read-only, and each further mount slows the start. */
+function isReadOnlyAlready({ path }: PathRule, rules: PathRule[]): boolean {
+  if (replaced.some((folder) => isWithin(path, folder) || isWithin(folder, path))) return false;
+  return rules.every((other) => other.access === 'read' || !isWithin(path, other.path));
 }
 
 /** A symlink in a hidden folder is gone with it, as `~/.gitconfig` is where it leads to the user's dotfiles. */
