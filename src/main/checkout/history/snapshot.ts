@@ -88,6 +88,7 @@ export class Snapshot {
     const known = this.load();
     const { state: old, versions } = known;
     const listing = await this.lister.list(old, versions, named, occasion);
+    await yieldIfDue();
     const next = await this.classify(listing, versions);
     const [refs] = await Promise.all([
       this.refsAt(listing.refsStamp, old),
@@ -256,6 +257,7 @@ export class Snapshot {
 
   private async store(next: PathVersion[], { newest, touched }: Listing, signal?: AbortSignal): Promise<void> {
     const { checkout, caps } = this;
+    const yieldIfDue = pace();
     const versions = this.loaded?.versions ?? new Map<string, PathVersion>();
     const files = next.filter(({ kind, gap }) => kind !== 'folder' && !gap);
     if (files.length === 0) return;
@@ -286,6 +288,7 @@ export class Snapshot {
       (same?.gap === 'late' ? backlog : fresh).push(file);
     }
     const brought = new Map(touched.filter(({ bytes }) => bytes).map((entry) => [entry.path, entry]));
+    await yieldIfDue();
     await storeFiles(checkout, fresh, budget, brought);
     await storeFiles(checkout, backlog, { ...budget, ms: caps.backlogMs });
     // It may well be build output, which causes no warning.

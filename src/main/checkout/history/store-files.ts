@@ -30,6 +30,7 @@ export async function storeFiles(
   brought = new Map<string, { bytes?: Buffer }>(),
 ): Promise<void> {
   const { host, root, blobs } = checkout;
+  const yieldIfDue = pace();
   const deadline = performance.now() + budget.ms;
   const batches: PathVersion[][] = [];
   let batchBytes = 0;
@@ -47,7 +48,7 @@ export async function storeFiles(
     if (file.ignored) budget.ignoredBytes -= file.size;
   }
 
-  const yieldIfDue = pace();
+  await yieldIfDue();
   for (const some of batches) {
     if (performance.now() > deadline || budget.signal?.aborted) break;
     const length = Math.max(...some.map(budget.largest)) + 1;
