@@ -72,13 +72,16 @@ async function topLevel({ checkout }: Run) {
   return { names, tests: testCommands(folder, String(makefile?.bytes ?? '')) };
 }
 
-/** `gitRan` shows that the sandbox starts, so the first request need not wait for a trial of it. */
-async function describeShell({ checkout, settings }: Run, gitRan = false): Promise<string> {
+/** A `status` shows that the sandbox starts, so the first request need not wait for a trial of it. */
+async function describeShell({ checkout, settings }: Run, status?: Promise<GitStatus | undefined>): Promise<string> {
   if (settings.disable.includes('shell')) return 'Commands: none can be run';
   if (settings.shell === 'off') return 'Shell: none. A command is one program with its arguments, and is not sandboxed';
-  const probing = settings.shell === 'unsafe' || gitRan ? undefined : shellOf(checkout).sandbox.state();
-  const [{ kind }, sandbox] = await Promise.all([findInterpreter(checkout.host), probing?.catch(() => undefined)]);
-  if (settings.shell !== 'unsafe' && (gitRan || sandbox?.available))
+  const starts = async () => Boolean(await status) || (await shellOf(checkout).sandbox.state()).available;
+  const [{ kind }, isSandboxed] = await Promise.all([
+    findInterpreter(checkout.host),
+    settings.shell !== 'unsafe' && starts().catch(() => false),
+  ]);
+  if (isSandboxed)
     return `Shell: ${kind}, in a sandbox that writes only to the project and /tmp, and asks the user about each new host`;
   return `Shell: ${kind}, ${settings.shell === 'unsafe' ? 'with no sandbox' : 'but the sandbox cannot start here, so commands may be refused'}`;
 }
@@ -133,7 +136,7 @@ export async function recordEnvironment(run: Run): Promise<void> {
   const [branch, status, shell, { names, tests }, model] = await Promise.all([
     findingBranch,
     reading,
-    reading.then((read) => describeShell(run, read !== undefined)),
+    describeShell(run, reading),
     started.then(() => topLevel(run)),
     started
       .then(() => openModel(run.settings, run.checkout.config))

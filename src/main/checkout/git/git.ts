@@ -34,12 +34,17 @@ async function startReading(context: GitContext, [verb = '', ...args]: string[])
   const { checkout, settings, top, env, readable, onlyConfined, input } = context;
   const shell = shellOf(checkout);
   const { trusted } = checkout.config;
-  const [program, { temporary }] = await Promise.all([findGit(checkout), shell.sandbox.folders()]);
+  const finding = findGit(checkout);
+  const [program, { temporary }, filtersOff] = await Promise.all([
+    finding,
+    shell.sandbox.folders(),
+    trusted ? [] : withoutOwnFilters(checkout, finding),
+  ]);
   const overrides = [
     ...onlyReading,
     // Git LFS stores each changed file that it is asked to compare, and the repository is read-only here.
     `lfs.storage=${temporary}/lfs`,
-    ...(trusted ? [] : await withoutOwnFilters(checkout, program)),
+    ...filtersOff,
   ];
   // Looking into a submodule would start its filters.
   const options = !trusted && ['status', 'diff'].includes(verb) ? ['--ignore-submodules=dirty'] : [];

@@ -73,9 +73,9 @@ async function mayHaveFilters({ host, root }: Place): Promise<boolean> {
 }
 
 /** The settings that switch off the repository's own filters, which even `git status` would start. */
-export async function withoutOwnFilters(place: Place, git: string): Promise<string[]> {
+export async function withoutOwnFilters(place: Place, git: string | Promise<string>): Promise<string[]> {
   if (!(await mayHaveFilters(place))) return [];
-  const filters = ownPrograms(await readSettings(place, git)).flatMap((key) =>
+  const filters = ownPrograms(await readSettings(place, await git)).flatMap((key) =>
     key.startsWith('lfs.') ? 'filter.lfs' : (/^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? []),
   );
   // Git would read the rest of such a name as the value.
