@@ -33,6 +33,7 @@ export function failedConnection(text: string): Obstacle {
 /** How a command ran. `network` is `hosts` where its connections could go through Tenon. */
 export interface Circumstances {
   layout: Layout;
+  isJob?: boolean;
   network: 'whole' | 'hosts' | 'none';
   /** What became of its connections. */
   connections: Obstacle[];
@@ -109,17 +110,19 @@ function isRefusedFolder(line: string, { rules }: Layout): boolean {
   return rule ? rule.access !== 'write' : !/^\/(?:tmp|dev)\//.test(path);
 }
 
-function writeAdvice(output: string, layout: Layout, platform: NodeJS.Platform): string[] {
+function writeAdvice(output: string, { layout, isJob }: Circumstances, platform: NodeJS.Platform): string[] {
   const sign = platform === 'darwin' ? signs.notPermitted : signs.readOnly;
   if (!sign.test(output) && !signs.folderNotMade.test(output)) return [];
   const lines = output.split('\n').filter((line) => sign.test(line) || isRefusedFolder(line, layout));
-  return [...new Set(lines.map(adviceForWrite))];
+  return [...new Set(lines.map((line) => adviceForWrite(line, isJob)))];
 }
 
-function adviceForWrite(line: string): string {
+function adviceForWrite(line: string, isJob = false): string {
   if (/\.git\/(?:config|hooks)|config file|(?<!\/)\.(?:tenon|agents)\b|resource busy/i.test(line)) {
     return `The sandbox lets no command change .git/config, .git/hooks or Tenon's settings. If that is needed, ${leave}.`;
   }
+  if (isJob && /\.git\/|temporary object directory/.test(line))
+    return 'A background job can read the git repository, but not change it. Run this without background: true, and raise timeout_seconds if it takes long.';
   const venv = /(?:site|dist)-packages|\/\.local'/.test(line)
     ? ' Install Python packages into a .venv in the project.'
     : '';
@@ -165,9 +168,7 @@ export async function diagnose(output: string, circumstances: Circumstances, hos
   const advice = [
     { cause: 'limit', text: limitAdvice(output) },
     { cause: 'network', text: networkAdvice(output, circumstances) },
-    ...writeAdvice(output, circumstances.layout, host.machine.platform).map(
-      (text) => ({ cause: 'files', text }) as const,
-    ),
+    ...writeAdvice(output, circumstances, host.machine.platform).map((text) => ({ cause: 'files', text }) as const),
     ...knownErrors.filter(({ sign }) => sign.test(output)),
   ] as const;
   const [path] = await hiddenPaths(output, circumstances, host);

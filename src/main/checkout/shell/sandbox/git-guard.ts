@@ -16,6 +16,10 @@ const sharedParts = [
   ...['modules', 'rr-cache', 'objects/pack', 'objects/info'],
 ];
 
+/** A command in the main folder can replace these with symlinks, which must open nothing. */
+const writableIn = (folder: string, paths: string[]) =>
+  rulesFor('write', folder, paths).map((rule) => ({ ...rule, exact: true }));
+
 /** In a worktree git can add objects, and write that worktree's index and branch. No other ref can move. */
 async function worktreeRules(host: Host, { gitFolder, commonFolder }: Repository, id: string) {
   const own = ['refs', 'logs/refs'].map((folder) => posix.join(commonFolder, folder, 'heads', branchFolderOf(id)));
@@ -25,15 +29,18 @@ async function worktreeRules(host: Host, { gitFolder, commonFolder }: Repository
     // Git locks `packed-refs` whenever it deletes a ref, even one of its own such as `CHERRY_PICK_HEAD`.
     ...rulesFor(host.machine.platform === 'linux' ? 'scratch' : 'read', commonFolder, ['.']),
     ...rulesFor('read', commonFolder, sharedParts),
-    ...rulesFor('write', commonFolder, ['objects', 'lfs', gitFolder, ...own]),
+    ...writableIn(commonFolder, ['objects', 'lfs', gitFolder, ...own]),
     ...rulesFor('read', gitFolder, controls),
   ];
 }
 
-/** Git can write its objects, references and index, here and in submodules, but none of its controls. */
+/**
+ * Git can write its objects, references and index, here and in submodules, but none of its controls. A `job` can write none
+ * of these: when the user's own git replaces its settings file, that file loses its mount, and a job is still there.
+ */
 export async function gitRules(
   { host, root, worktree }: Checkout,
-  access: 'read' | 'write',
+  access: 'read' | 'write' | 'job',
 ): Promise<UnresolvedRule[]> {
   const repository = await findRepository(host, root);
   if (!repository) return [];
@@ -47,7 +54,9 @@ export async function gitRules(
   return [
     ...rulesFor('read', top, ['.', '.git']),
     // A folder that has a rule of its own cannot be renamed, and so cannot be swapped for a copy.
-    ...rulesFor(access, commonFolder, folders),
+    ...rulesFor(access === 'write' ? 'write' : 'read', commonFolder, folders),
+    // Git LFS stores each changed file that it is asked to compare.
+    ...writableIn(commonFolder, access === 'job' ? ['lfs'] : []),
     ...folders.flatMap((folder) => rulesFor('read', folder, controls)),
   ];
 }
@@ -69,9 +78,11 @@ function withoutUnsafeSettings(text: string): string {
  * What does not exist cannot be made read-only, and neither can a symlink. `switchOffNew` switches off the git
  * controls that have appeared since, and names them. Nothing is deleted. It has no work while `absent` stay so.
  */
-export async function watchGitControls(host: Host, root: string) {
+export async function watchGitControls(host: Host, root: string, isJob: boolean) {
   const look = (names: string[]) => host.read(names.map((name) => ({ path: `${root}/${name}`, keepLink: true })));
   const before = await look(watchedControls);
+  // A job cannot write there, so what is new is the user's.
+  if (isJob && before[0]?.stat?.kind === 'folder') return undefined;
   const hasLink = before.some(({ stat }) => stat?.kind === 'symlink');
   const absent = hasLink
     ? undefined

@@ -35,7 +35,10 @@ export interface Layout {
 }
 
 /** A rule whose path has not been looked up yet, and so may be a symlink or missing. */
-export type UnresolvedRule = Pick<PathRule, 'path' | 'access'>;
+export interface UnresolvedRule extends Pick<PathRule, 'path' | 'access'> {
+  /** It does not apply if the path leads through a symlink. */
+  exact?: boolean;
+}
 
 export function rulesFor(
   access: UnresolvedRule['access'],
@@ -101,11 +104,11 @@ export function toolchainRules(home: string, env: Record<string, string>): Unres
 
 /** Keeps the rules whose paths exist, with their real paths. `found` has the host's read of each path. */
 export function resolveRules(unresolved: UnresolvedRule[], found: FileRead[], root: string): PathRule[] {
-  const rules = unresolved.flatMap(({ access, path }, index) => {
+  const rules = unresolved.flatMap(({ access, path, exact }, index) => {
     const file = found[index];
     // A symlink that a command could have made must not decide what else becomes visible.
     const redirected = file && access !== 'hidden' && isWithin(path, root) && !isWithin(file.realPath, root);
-    if (!file?.stat || redirected) return [];
+    if (!file?.stat || redirected || (exact && file.realPath !== path)) return [];
     const link = access === 'read' && path !== file.realPath && { link: path };
     return { access, path: file.realPath, folder: file.stat.kind === 'folder', ...link };
   });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -70,6 +70,36 @@ describe.runIf(confined)('files', () => {
     ];
     expect(await run(thoseThatWork(attempts))).not.toContain('worked');
     expect(read('.git/config')).toBe(config);
+  });
+
+  test("a job cannot change the repository, also after the user's git has replaced its settings", async () => {
+    const root = makeProject({ 'a.txt': 'a\n' }, { commit: true });
+    rmSync(join(root, '.git/hooks'), { recursive: true, force: true });
+    const { call, exists } = await startShell({ location: root });
+    const writes = ['echo "[alias]" >> .git/config', 'mkdir -p .git/hooks/more', 'touch .git/commondir'];
+    const lines = ['echo started', 'until [ -e go ]; do sleep 0.05; done', thoseThatWork(writes)];
+    const command = [...lines, 'git log --oneline | wc -l', 'git commit --allow-empty -m Job', 'touch ended'].join(
+      '\n',
+    );
+    await call('run_command', { command, background: true });
+    git(root, 'config', 'alias.st', 'status');
+    writeFiles(root, { '.git/hooks/pre-commit': '#!/bin/sh\n', go: '' });
+
+    let printed = '';
+    await expect.poll(async () => (printed += (await call('job_output', { id: '1' })).text)).toMatch(/exit/i);
+    expect(printed).toMatch(/^1$.*can read the git repository, but not change it/ms);
+    expect(printed).not.toMatch(/^worked/m);
+    expect([exists('ended'), exists('.git/hooks/pre-commit')]).toEqual([true, true]);
+    expect(git(root, 'config', 'alias.st').trim()).toBe('status');
+  });
+
+  test("a link among git's files opens no other folder for a job", async () => {
+    const top = makeProject({ 'part/a.txt': 'a\n' }, { commit: true });
+    const { run, call, home } = await startShell({ location: join(top, 'part') });
+    expect(await run('ln -s ~ ../.git/lfs')).toBe('Exit code 0');
+    await call('run_command', { command: 'touch ~/new; touch tried', background: true });
+    await call('job_output', { id: '1', wait_seconds: 30 });
+    expect([existsSync(join(top, 'part/tried')), existsSync(join(home, 'new'))]).toEqual([true, false]);
   });
 
   test('git controls that did not exist are switched off, and new settings are not trusted', async () => {

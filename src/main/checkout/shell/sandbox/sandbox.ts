@@ -132,7 +132,8 @@ export class Sandbox {
     // A rehearsal gets the relay too, which refuses each connection and so tells that one was needed.
     const mayConnect = command && !onlyReads;
     const temporary = this.seatbelt ? undefined : onlyReads ? '/dev/shm' : '/tmp';
-    const writesGit = !readOnly && (!restriction || (overlay && restriction.git));
+    const isJob = Boolean(command?.background);
+    const writesGit = !readOnly && !isJob && (!restriction || (overlay && restriction.git));
     const mayTrack = command && this.perl && writesGit && worksWithBranches(command.line);
     const [managers, registries, git, init, socket, guard] = await Promise.all([
       userCaches ? undefined : findPackageManagers(this.checkout, plain.env, command?.line ?? ''),
@@ -142,7 +143,7 @@ export class Sandbox {
         : undefined,
       command && this.placeInit(),
       mayConnect && this.perl ? this.relay.socket() : undefined,
-      readOnly || overlay ? undefined : watchGitControls(host, root),
+      readOnly || overlay ? undefined : watchGitControls(host, root, isJob),
     ]);
     const files = [init, git?.file, ...(registries?.files ?? [])];
     const [{ layout, cache }] = await Promise.all([
@@ -177,7 +178,13 @@ export class Sandbox {
         const reach = network ? 'whole' : connections ? 'hosts' : 'none';
         return diagnose(
           output,
-          { layout, named: overlay?.named, network: reach, connections: [...(connections?.obstacles.values() ?? [])] },
+          {
+            layout,
+            isJob,
+            named: overlay?.named,
+            network: reach,
+            connections: [...(connections?.obstacles.values() ?? [])],
+          },
           host,
         );
       },
@@ -233,11 +240,13 @@ export class Sandbox {
   /** `files` are Tenon's own, for this command. Of two rules for one path, the later wins. */
   private async layOut({ env, cwd }: PlainLaunch, confinement: Confinement, files: (string | undefined)[]) {
     const { host, root } = this.checkout;
-    const { network = false, readOnly, restriction, readDenials, readable = [], writable = [] } = confinement;
+    const { network = false, readOnly, restriction, readDenials, readable = [], writable = [], command } = confinement;
     const denies = readDenials?.denies;
     const [{ temporary, cache }, git, sockets, restricted, chosen, denied = []] = await Promise.all([
       this.folders(),
-      restriction?.git === false ? [] : gitRules(this.checkout, readOnly ? 'read' : 'write'),
+      restriction?.git === false
+        ? []
+        : gitRules(this.checkout, readOnly ? 'read' : command?.background ? 'job' : 'write'),
       host.socketTable('unix'),
       restriction ? restrictedRules(host, env, restriction) : [],
       readOnly || restriction ? [] : this.chosenFolders(),
