@@ -45,7 +45,7 @@ export interface ScanOptions {
   skip?: string[];
   /** The last result for the same folder. A host may use it to do less; the result is the same without it. */
   previous?: FileEntry[];
-  /** Only the paths and kinds matter, so a file in an unchanged folder may keep the stamp that it had in `previous`. */
+  /** Only the paths and kinds matter, so a file's size, times and mode may be 0. */
   namesOnly?: boolean;
   /** The files that have changed since `previous` will be read next, so a remote host brings a few small ones along. */
   withChanged?: boolean;

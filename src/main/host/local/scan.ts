@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { pace } from '../../concurrency/timing.ts';
 import { type FileEntry, longestTickMs, type ScanOptions, sameStamp } from '../files.ts';
 import { entryOf } from './read.ts';
@@ -8,6 +8,8 @@ interface Node {
   name: string;
   path: string;
   absolute: string;
+  /** As its folder was last listed. */
+  isFile?: boolean;
   entry?: FileEntry;
   children?: Node[];
   /** The folder's entry when `children` was listed, unless it was so young that a change might not show in it. */
@@ -27,11 +29,10 @@ export async function scan(root: string, options: ScanOptions = {}): Promise<Fil
   const started = Date.now();
   const folders = [{ folder: top, level: 1 }];
   for (const { folder, level } of folders) {
-    const isUnchanged = folder.listedAs !== undefined && folder.listedAs === folder.entry;
     for (const node of childrenOf(folder, started)) {
       if (entries.length >= limit) return entries;
-      if (namesOnly && isUnchanged && node.entry?.kind === 'file') {
-        entries.push(node.entry);
+      if (namesOnly && node.isFile) {
+        entries.push({ path: node.path, kind: 'file', size: 0, mtimeMs: 0, ctimeMs: 0, mode: 0 });
         continue;
       }
       const stats = attempt<Stats>(lstatSync, node.absolute);
@@ -46,15 +47,20 @@ export async function scan(root: string, options: ScanOptions = {}): Promise<Fil
   return entries;
 }
 
+const list = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
+
 function childrenOf(folder: Node, now: number): Node[] {
   const { path, absolute, entry, children, listedAs } = folder;
   if (children && listedAs && listedAs === entry) return children;
-  const names = attempt<string[]>(readdirSync, `${absolute}/`);
+  const names = attempt(list, `${absolute}/`);
   const known = new Map(children?.map((child) => [child.name, child]));
   folder.listedAs = names && entry && now - entry.ctimeMs > longestTickMs ? entry : undefined;
-  folder.children = (names ?? []).map(
-    (name) => known.get(name) ?? { name, path: path ? `${path}/${name}` : name, absolute: `${absolute}/${name}` },
-  );
+  folder.children = (names ?? []).map((listed) => {
+    const { name } = listed;
+    const node = known.get(name) ?? { name, path: path ? `${path}/${name}` : name, absolute: `${absolute}/${name}` };
+    node.isFile = listed.isFile();
+    return node;
+  });
   return folder.children;
 }
 
