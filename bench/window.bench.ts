@@ -4,7 +4,7 @@
  *
  * - Start: from the spawn to the first paint with the focus in the message box; for the empty window, its first paint.
  * - Memory: the proportional set size of all the app's processes, 3 s later. Idle: their CPU time in the next 3 s.
- * - Opening: from a click on a session of 3,000 messages and 300 diffs to the paint of its last answer.
+ * - Opening: from a click on a session of 3,000 messages and 300 diffs to the paint of its last answer, in 5 new apps.
  * - Typing: from a key's own time stamp to the paint after it, while 200 chunks a second stream into that session.
  */
 import { spawn } from 'node:child_process';
@@ -84,14 +84,12 @@ async function starts() {
   }
 }
 
-async function longSession() {
+async function openLongSession() {
   const [root, home] = [makeProject(), tempFolder()];
   const closers: (() => unknown)[] = [];
   storeLongSession(home, root);
-  const { page, send, message } = await startApp(
-    { root, env: { TENON_HOME: home }, script: [streamForEver(200)] },
-    closers,
-  );
+  const app = await startApp({ root, env: { TENON_HOME: home }, script: [streamForEver(200)] }, closers);
+  const { page } = app;
   await page.getByTitle('A long day').waitFor();
   const opening = await page.evaluate<number>(`(async () => {
     const started = performance.now();
@@ -100,7 +98,23 @@ async function longSession() {
     await new Promise((done) => setTimeout(done));
     return performance.now() - started;
   })()`);
-  console.log(`A long session opens for the first time in ${opening.toFixed(0)} ms (target: under 500)`);
+  async function close() {
+    for (const closer of closers.reverse()) await closer();
+  }
+  return { ...app, opening, close };
+}
+
+async function longSession() {
+  const openings = [];
+  for (let round = 0; round < 4; round++) {
+    const { opening, close } = await openLongSession();
+    openings.push(opening);
+    await close();
+  }
+  const { page, send, message, opening, close } = await openLongSession();
+  console.log(
+    `A long session opens for the first time in ${median([...openings, opening]).toFixed(0)} ms (target: under 500)`,
+  );
 
   await send('More');
   await page.getByText(/word400\b/).waitFor();
@@ -111,7 +125,7 @@ async function longSession() {
   const lags = (await page.evaluate<number[]>('lags')).sort((a, b) => a - b);
   const [high, worst] = [lags[Math.floor(lags.length * 0.95)], lags.at(-1)].map((lag) => lag?.toFixed(0));
   console.log(`Key to paint: median ${median(lags).toFixed(0)} ms, 95% ${high}, worst ${worst} (target: under 50)`);
-  for (const close of closers.reverse()) await close();
+  await close();
 }
 
 if (!onlyStart) await longSession();
