@@ -268,3 +268,15 @@ test('a second tab shares the drafts, fits a narrow screen, and says when Tenon 
   await expect(tab.getByText('Working…')).toBeHidden();
   await fits('Try again');
 });
+
+test('typing continues at the end of a draft that comes back', async ({ launch }) => {
+  const app = await launch({ script: ['Hello.'] });
+  await app.send('Hi');
+  await shown(app, 'Hello.');
+  await app.message.fill('Fix the');
+  await app.page.reload();
+  await expect(app.message).toHaveValue('Fix the');
+  await expect(app.message).toBeFocused();
+  await app.page.keyboard.type(' cart');
+  await expect(app.message).toHaveValue('Fix the cart');
+});

@@ -102,7 +102,11 @@ export function MessageBox({ placeholder }: { placeholder: string }) {
   const { start, completions } = useCompletions(dismissed ? '' : text.slice(0, caret));
   const nearest = completions.at((moves ?? 0) % completions.length);
   const active = nearest && (moves !== undefined || spellsOut(nearest, text.slice(start, caret))) ? nearest : undefined;
-  useEffect(() => area.current?.focus(), []);
+  useEffect(() => {
+    const box = area.current;
+    box?.setSelectionRange(box.value.length, box.value.length);
+    box?.focus();
+  }, []);
 
   function accept({ insert }: Suggestion) {
     flushSync(() => useDraft.setState({ text: text.slice(0, start) + insert + text.slice(caret) }));
