@@ -46,3 +46,16 @@ end_tree() {
     left=$(members "$1" "$2" "$left")
   done
 }
+
+# await_writes VARIABLE ends the writing shell of a connection that dropped. A write that has begun ignores the signal,
+# and gets two minutes to finish, so that nobody reads its files halfway.
+await_writes() {
+  case $1 in TENON_WRITER_????????????????_) ;; *) return 1 ;; esac
+  left=$(members "$1" '' '' '')
+  [ -z "$left" ] || kill -s TERM $left
+  deadline=$(($(date +%s) + 120))
+  while [ -n "$left" ] && [ "$(date +%s)" -lt "$deadline" ]; do
+    pause 0.1
+    left=$(members "$1" '' "$left" '')
+  done
+}

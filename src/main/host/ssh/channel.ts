@@ -59,7 +59,7 @@ export interface ShellChannel {
 }
 
 /**
- * Resolves once the shell has answered on both streams. What a banner or a profile prints before that is dropped.
+ * Resolves once the shell has answered on both streams. What a banner or a profile prints before that only explains a failure.
  *
  * sshd takes input only a round trip after the command, so the command itself answers, and runs `first`. That is sent
  * before the host key has been judged, and other users can see it: it holds nothing private, and its token serves only
@@ -97,6 +97,10 @@ export function openChannel(
       reject(error);
     }
 
+    function remember(bytes: Buffer) {
+      printed = (printed + bytes).slice(-20_000);
+    }
+
     function wait() {
       const message = `Cannot connect to ${client.name}: no shell answered within ${timeoutSeconds} s.`;
       timer = setTimeout(() => fail(new ConnectError(message)), timeoutSeconds * 1000).unref();
@@ -123,7 +127,7 @@ export function openChannel(
 
     let greeting: Buffer[] | undefined;
     channel.stdout = {
-      data: (bytes) => void greeting?.push(bytes),
+      data: (bytes) => void (greeting ? greeting.push(bytes) : remember(bytes)),
       mark(text) {
         if (greeting) {
           channel.greeting = Buffer.concat(greeting).toString();
@@ -134,7 +138,7 @@ export function openChannel(
     };
     channel.stderr = {
       data(bytes) {
-        if (question === undefined) printed = (printed + bytes).slice(-20_000);
+        if (question === undefined) remember(bytes);
         else question += bytes;
       },
       mark(text) {

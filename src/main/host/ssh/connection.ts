@@ -20,6 +20,9 @@ const describeMachine = [
   'env -0 || env | tr "\\n" "\\000"',
 ].join('; printf "\\000"; ');
 
+/** Marks the shell that writes. It does not contain the prefix, because `end_tree` must not kill a write. */
+const writerVariable = (prefix: string) => prefix.replace('_SSH_', '_WRITER_');
+
 /** A shell that waits to become one program. `variable` is in its environment, and so in that of all it starts. */
 export interface Launcher {
   channel: ShellChannel;
@@ -49,17 +52,17 @@ export class SshConnection {
     this.closed = new Promise((resolve) => this.ending.signal.addEventListener('abort', resolve));
   }
 
-  /** `earlier` is the prefix of a connection that dropped. The other side may not have noticed yet. */
+  /** `earlier` is the prefix of a connection that dropped. The other side may not have noticed, and may still be writing. */
   async open(earlier?: string): Promise<void> {
     try {
       const library = [script('read'), script('write'), script('programs'), script('end')].join('\n');
       const setUp = `export LC_ALL=C; abandoned_after=${abandonedAfterMs / 1000}; cd /\n${library}`;
       const guard = `trap 'end_tree ${this.prefix} 2>/dev/null' EXIT; trap exit HUP PIPE TERM`;
-      const { shell, greeting } = await this.shell('master', `${setUp}\n${guard}`, describeMachine);
+      const { shell, greeting } = await this.shell('master', '/bin/sh', `${setUp}\n${guard}`, describeMachine);
       this.readMachine(greeting);
-      if (earlier) await shell.run(`end_tree ${earlier}`);
+      if (earlier) await shell.run(`end_tree ${earlier}; await_writes ${writerVariable(earlier)}`);
       [this.control, this.files] = [shell, shell];
-      this.writer = this.shell('any', setUp).then(
+      this.writer = this.shell('any', `env ${writerVariable(this.prefix)}=1 /bin/sh`, setUp).then(
         (own) => (this.files = own.shell),
         () => shell,
       );
@@ -90,8 +93,8 @@ export class SshConnection {
   }
 
   /** Nothing waits for `setUp`, because later scripts are in line behind it. */
-  private async shell(role: Role, setUp: string, first?: string) {
-    const channel = await openChannel(this.client, role, '/bin/sh', this.ending.signal, first);
+  private async shell(role: Role, program: string, setUp: string, first?: string) {
+    const channel = await openChannel(this.client, role, program, this.ending.signal, first);
     void channel.closed.then(() => this.drop());
     const shell = new RemoteShell(channel, this.client.name);
     shell.run(setUp).catch(() => {});

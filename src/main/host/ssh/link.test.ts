@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { mockServer } from '../../../../e2e/support/languages.ts';
 import { serve } from '../../../../e2e/support/loopback.ts';
 import { call } from '../../../../e2e/support/model-server.ts';
+import { findProgram } from '../../../../e2e/support/needs.ts';
 import { makeProject } from '../../../../e2e/support/project.ts';
 import { hasSshd, makeKey, type SshdOptions, startSshd } from '../../../../e2e/support/sshd.ts';
 import { startTenon, type TenonOptions } from '../../../../e2e/support/tenon.ts';
@@ -102,6 +103,20 @@ describe.runIf(hasSshd())('a link', () => {
     };
     await host.write([{ path, bytes: Buffer.from('new'), expected: null }]);
     expect([server.relay.connections, readdirSync(root)]).toEqual([2, ['new']]);
+  });
+
+  it.each([false, true])('waits for a write that goes on after a drop (unnoticed: %s)', async (unnoticed) => {
+    const tools = makeProject({ mv: `#!/bin/sh\n${findProgram('mv')} "$@" && sleep 1\n` });
+    chmodSync(join(tools, 'mv'), 0o755);
+    const { host, root, server } = await remote({}, { env: { PATH: `${tools}:${process.env.PATH}` } });
+    const names = ['a', 'b', 'c'];
+    const writing = host.write(
+      names.map((name) => ({ path: join(root, name), bytes: Buffer.from('new'), expected: null })),
+    );
+    await expect.poll(() => existsSync(join(root, 'a'))).toBe(true);
+    server.relay.drop({ unnoticed });
+    await writing;
+    expect(readdirSync(root)).toEqual(names);
   });
 
   it('starts its language servers and MCP servers again', async () => {

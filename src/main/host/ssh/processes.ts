@@ -112,11 +112,17 @@ class RemoteProcess {
     const { channel } = this.launcher;
     const [source, sink] = [channel.child[name] as Readable, this[name]];
     const hear: { first?(text: string): void; exit?(report: string): void } = {};
+    let isOver = false;
     channel[name] = {
       data: (bytes) => {
-        if (!sink.destroyed && !sink.write(bytes) && !this.ending) source.pause();
+        if (!isOver && !sink.destroyed && !sink.write(bytes) && !this.ending) source.pause();
       },
-      mark: (text) => (text.startsWith('exit ') ? hear.exit?.(text.slice(5)) : hear.first?.(text)),
+      mark: (text) => {
+        if (!text.startsWith('exit ')) return hear.first?.(text);
+        // What follows is a stray child's output, unless sshd runs us inside a forced command, which may print too.
+        isOver = 'SSH_ORIGINAL_COMMAND' in this.connection.env;
+        hear.exit?.(text.slice(5));
+      },
     };
     for (const event of ['drain', 'close']) sink.on(event, () => source.resume());
     return {

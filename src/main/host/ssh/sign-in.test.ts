@@ -6,6 +6,7 @@ import { hasSshd, makeKey, type SshdOptions, startSshd } from '../../../../e2e/s
 import type { SshQuestion } from '../../../shared/protocol/ssh.ts';
 import { connect } from '../../api/server.ts';
 import { createEngine } from '../../engine/engine.ts';
+import { capture } from '../processes.ts';
 import { parseAddress } from './address.ts';
 
 /** `answers` are given in turn, and `null` declines. Without them, nobody is there. */
@@ -144,6 +145,15 @@ describe.runIf(hasSshd())('signing in', () => {
     expect(existsSync(`${server.home}/.tenon`)).toBe(false);
   });
 
+  it("keeps what a forced command prints afterwards out of a program's output", async () => {
+    const { engine, open } = await visit({
+      server: ['ForceCommand sh -c "$SSH_ORIGINAL_COMMAND"; echo Bye; echo Bye >&2'],
+    });
+    const { host } = await engine.checkout((await open()).id);
+    const process = await host.spawn({ program: 'sh', args: ['-c', 'printf out; printf err >&2'], cwd: '/' });
+    expect(await capture(process, new AbortController().signal)).toEqual({ code: 0, stdout: 'out', stderr: 'err' });
+  });
+
   it('names the cause when it cannot get in', async () => {
     const { server, open } = await visit();
     writeFiles(server.folder, { authorized: '' });
@@ -152,6 +162,9 @@ describe.runIf(hasSshd())('signing in', () => {
     await expect(open()).rejects.toThrow(/Cannot connect to box: .*Connection refused/);
     await expect((await visit({ server: ['ForceCommand false'] })).open()).rejects.toThrow(
       'did not start a POSIX shell',
+    );
+    await expect((await visit({ server: ['ForceCommand echo Only git here'] })).open()).rejects.toThrow(
+      'Only git here',
     );
     await expect((await visit({}, [], { PATH: makeProject() })).open()).rejects.toThrow('Install the OpenSSH client');
   });
