@@ -1,7 +1,10 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, renameSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { runCli } from './support/cli.ts';
+import { packagePath } from '../src/main/config/paths.ts';
+import { runCli, startCli } from './support/cli.ts';
 import { makeRepository } from './support/git.ts';
 import { call, type Script, startModelServer } from './support/model-server.ts';
 import { git, makeProject, testEnv, writeFiles } from './support/project.ts';
@@ -102,14 +105,38 @@ test('in a subfolder, undo and history act on the project, and a path starts in 
   await within('src', 'redo');
   expect((await within('src', 'history')).stdout).toContain(id);
   expect((await within('src', 'history', 'show', id, 'a.txt')).stdout).toContain('-inner');
+  expect((await within('src', 'history', 'show', id, '.')).stdout).toMatch(/^(?!.*-top).*-inner/s);
   await within('src', 'history', 'restore', id, 'a.txt', '--before');
   expect(files()).toEqual(['model', 'inner']);
 
   // A subfolder that has been worked in is a project of its own.
   await within('own', 'run', 'Say something');
-  await within('own', 'undo');
+  expect((await within('own', 'undo')).stderr).toContain(`inside the project ${root}.`);
   await within('src', 'undo', '--workspace', '.');
   expect(files()).toEqual(['model', 'inner']);
+});
+
+test('Ctrl+C lets an undo finish, and leaves no half-written files', async () => {
+  const names = Array.from({ length: 500 }, (_, at) => `${at}.txt`);
+  const root = makeRepository(Object.fromEntries(names.map((name) => [`many/${name}`, 'old'])));
+  const command = 'for file in many/*; do printf new > $file; done';
+  const { tenon, read, env } = await start(root, [call('run_command', { command })]);
+  await tenon('run', 'Change them all');
+  const watcher = watch(join(root, 'many'));
+  onTestFinished(() => watcher.close());
+  const { child, done } = startCli(['undo', '--uncertain'], { cwd: root, env });
+  await once(watcher, 'change');
+  child.kill('SIGINT');
+  await done;
+  expect(readdirSync(join(root, 'many')).sort()).toEqual(names.sort());
+  expect(new Set(names.map((name) => read(`many/${name}`)))).toEqual(new Set(['old']));
+});
+
+test('in a folder that has been removed, a command says so', () => {
+  const script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@" redo';
+  const args = ['-c', script, 'sh', process.execPath, packagePath('bin/tenon.js')];
+  const { stderr } = spawnSync('sh', args, { cwd: makeProject(), env: testEnv(), encoding: 'utf8' });
+  expect(stderr).toContain('The current folder no longer exists');
 });
 
 test('a restore says how to take it back', async () => {

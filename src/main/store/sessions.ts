@@ -88,7 +88,7 @@ export class SessionTable {
     const claim = this.database.transaction(() => {
       if (this.runsElsewhere(this.get(id))) {
         throw new Error(
-          'This session is running in another Tenon. Wait for it, stop it there, or start a new session.',
+          'This session is running in another Tenon. Wait for it, or stop it there. Other work can go in a new session.',
         );
       }
       this.sql('UPDATE sessions SET writer = ?, updated_at = ? WHERE id = ?').run(this.writers.self, Date.now(), id);

@@ -150,3 +150,12 @@ export function onInterrupt(stop: () => void): () => void {
     for (const signal of signals) process.off(signal, stop);
   };
 }
+
+/** Lets work that writes files finish after Ctrl+C, so that it is not left half done. A second Ctrl+C ends Tenon. */
+export function toTheEnd<Result>(work: () => Promise<Result>): Promise<Result> {
+  const stopListening = onInterrupt(() => {
+    stopListening();
+    say('Finishing first, so that no change is left half done. Press Ctrl+C again to end at once.');
+  });
+  return work().finally(stopListening);
+}

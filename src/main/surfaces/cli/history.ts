@@ -9,8 +9,9 @@ import type { Client } from '../../../shared/protocol/client.ts';
 import { restoreWith, type Sweeping } from '../../../shared/undo.ts';
 import { fileAction } from '../../../shared/wording.ts';
 import { formatDiff } from '../../checkout/changes/diff.ts';
+import { isWithin } from '../../host/paths.ts';
 import { type Options, workspaceOf } from '../options.ts';
-import { connectToProject, outputOf, resumedSession, withClient } from './connect.ts';
+import { connectToProject, outputOf, resumedSession, toTheEnd, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 import { reportRestoration } from './undo.ts';
 
@@ -68,7 +69,10 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
   async show(context, entry, only) {
     const { client, where, options } = context;
     const detail = await client.request('history/show', { ...where, entry: named(entry) });
-    const paths = only ? [fromProject(only, context)] : detail.files.map(({ path }) => path);
+    const wanted = only && fromProject(only, context).replace(/(?<=.)\/$/, '');
+    const changed = detail.files.map(({ path }) => path).filter((path) => !wanted || isWithin(path, wanted));
+    // The engine says why it cannot show a path that the entry did not change.
+    const paths = wanted && changed.length === 0 ? [wanted] : changed;
     const diffs = [];
     for (const path of paths) diffs.push(await client.request('history/diff', { ...where, entry: detail.id, path }));
     const texts = diffs.map((diff, at) => {
@@ -82,8 +86,8 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
   },
 
   async undo({ client, where, options }, entry) {
-    const result = await restoreWith(options, (choice) =>
-      client.request('history/undo', { ...where, entry: named(entry), ...choice }),
+    const result = await toTheEnd(() =>
+      restoreWith(options, (choice) => client.request('history/undo', { ...where, entry: named(entry), ...choice })),
     );
     return report(result, options);
   },
@@ -92,7 +96,9 @@ const verbs: Record<string, (context: Context, ...rest: (string | undefined)[]) 
     const { client, where, options } = context;
     const path = only && fromProject(only, context);
     const moment = { ...where, entry: named(entry), side: options.before ? 'before' : 'after', path } as const;
-    const result = await restoreWith(options, (choice) => client.request('history/restore', { ...moment, ...choice }));
+    const result = await toTheEnd(() =>
+      restoreWith(options, (choice) => client.request('history/restore', { ...moment, ...choice })),
+    );
     return report(result, options);
   },
 };

@@ -179,7 +179,10 @@ async function main() {
   } catch (error) {
     if (error instanceof CommanderError) exitCode = error.exitCode === 0 ? exitCodes.done : exitCodes.usage;
     else {
-      say(`tenon: ${messageOf(error)}`);
+      const isFolderGone = /^ENOENT.* uv_cwd$/.test(messageOf(error));
+      say(
+        `tenon: ${isFolderGone ? 'The current folder no longer exists. Change to one that does.' : messageOf(error)}`,
+      );
       exitCode = error instanceof UsageError ? exitCodes.usage : exitCodes.failed;
     }
   }

@@ -12,19 +12,24 @@ function isPartOf(folder: string, project: string): boolean {
   return true;
 }
 
-async function hasPast(client: Client, workspace: string): Promise<boolean> {
-  if ((await client.request('sessions/list', { workspace }))[0]) return true;
-  return (await client.request('history/list', { workspace, limit: 1 })).entries.length > 0;
-}
+const pointTo = (project: string) =>
+  say(`This folder is inside the project ${project}. To use that project, run the command there.`);
+const innermost = (folders: string[]) => folders.toSorted((one, other) => other.length - one.length)[0];
 
 /**
  * The project whose history a command in `folder` is about: that folder, or the project that it is a part of.
  * Any other that the user may mean is only named. It is never written to on a guess.
  */
 export async function projectMeantIn(client: Client, folder: string): Promise<string> {
-  if (await hasPast(client, folder)) return folder;
+  if ((await client.request('history/list', { workspace: folder, limit: 1 })).entries[0]) return folder;
   const sessions = (await client.request('sessions/list', {})).filter(({ workspace }) => !isSshAddress(workspace));
   const holds = (outer: string) => (folder + sep).startsWith(outer + sep);
+  const projects = [...new Set(sessions.map(({ workspace }) => workspace))];
+  if (projects.includes(folder)) {
+    const outer = innermost(projects.filter((project) => project !== folder && holds(project)));
+    if (outer && isPartOf(folder, outer)) pointTo(outer);
+    return folder;
+  }
 
   const inWorktree = sessions.find(({ worktree }) => worktree && holds(worktree.path));
   if (inWorktree) {
@@ -32,7 +37,6 @@ export async function projectMeantIn(client: Client, folder: string): Promise<st
     return folder;
   }
 
-  const projects = [...new Set(sessions.map(({ workspace }) => workspace))];
   const gone = projects.find(
     (path) => (dirname(path) === dirname(folder) || basename(path) === basename(folder)) && !existsSync(path),
   );
@@ -43,10 +47,10 @@ export async function projectMeantIn(client: Client, folder: string): Promise<st
   }
 
   const opened = (await client.request('workspaces/recent', {})).map(({ id }) => id);
-  const [around = folder] = [...projects, ...opened].filter(holds).sort((one, other) => other.length - one.length);
+  const around = innermost([...projects, ...opened].filter(holds)) ?? folder;
   if (around === folder) return folder;
   if (!isPartOf(folder, around)) {
-    say(`This folder is inside the project ${around}. To use that project, run the command there.`);
+    pointTo(around);
     return folder;
   }
   say(`In the project ${around}:`);

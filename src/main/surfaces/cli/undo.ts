@@ -1,7 +1,7 @@
 import type { Restoration } from '../../../shared/changes.ts';
 import { choicesFor, type Direction, restoreWith, type Sweeping, sameTurn } from '../../../shared/undo.ts';
 import type { Options } from '../options.ts';
-import { connectToProject, outputOf, resumedSession, withClient } from './connect.ts';
+import { connectToProject, outputOf, resumedSession, toTheEnd, withClient } from './connect.ts';
 import { exitCodes, print, say } from './print.ts';
 
 /** Prints an outcome, and the flags that would answer it. Returns the exit code. */
@@ -18,8 +18,10 @@ export async function undoCommand(direction: Direction, options: Options & Sweep
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options, 'history');
     const session = await resumedSession(client, workspace, options);
-    const result = await restoreWith(options, (choice, first) =>
-      client.request(`changes/${direction}`, { workspace, session, ...sameTurn(direction, first), ...choice }),
+    const result = await toTheEnd(() =>
+      restoreWith(options, (choice, first) =>
+        client.request(`changes/${direction}`, { workspace, session, ...sameTurn(direction, first), ...choice }),
+      ),
     );
     return reportRestoration(result, { ...options, output });
   });

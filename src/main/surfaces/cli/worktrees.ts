@@ -3,7 +3,7 @@ import { count, formatSize } from '../../../shared/format.ts';
 import type { Client } from '../../../shared/protocol/client.ts';
 import type { SessionSummary } from '../../../shared/session.ts';
 import type { Options } from '../options.ts';
-import { connectToProject, outputOf, sessionNamed, withClient } from './connect.ts';
+import { connectToProject, outputOf, sessionNamed, toTheEnd, withClient } from './connect.ts';
 import { exitCodes, oneLine, print, say } from './print.ts';
 
 /** The latest worktree session. Of several attempts, it is the one that has been merged before, or else the best. */
@@ -39,9 +39,9 @@ export async function mergeCommand(options: Options): Promise<number> {
   return withClient(options, async (client) => {
     const workspace = await connectToProject(client, options, 'history');
     const { id: session, worktree } = await sessionToMerge(client, workspace, options);
-    const { files, leftOut, ...result } = await client
-      .request('worktrees/merge', { session })
-      .finally(() => options.session ?? sayOtherWork(client, workspace, worktree));
+    const { files, leftOut, ...result } = await toTheEnd(() => client.request('worktrees/merge', { session })).finally(
+      () => options.session ?? sayOtherWork(client, workspace, worktree),
+    );
     if (output.endsWith('json')) print(JSON.stringify({ session, ...result, changed_files: files, left_out: leftOut }));
     else (result.done ? print : say)(result.text);
     if (result.entry) say('"tenon undo" takes it back.');
@@ -88,11 +88,13 @@ export async function worktreesCommand([name = 'list', id]: string[], options: W
       print(asJson ? JSON.stringify(session) : session.id);
       return exitCodes.done;
     }
-    const result = await client.request('worktrees/remove', {
-      worktree,
-      keep: verb === 'keep',
-      discard: options.discard,
-    });
+    const result = await toTheEnd(() =>
+      client.request('worktrees/remove', {
+        worktree,
+        keep: verb === 'keep',
+        discard: options.discard,
+      }),
+    );
     if (asJson) print(JSON.stringify(result));
     else say(result.done ? result.text : `${result.text}\nWith --discard it is removed all the same.`);
     return result.done ? exitCodes.done : exitCodes.failed;

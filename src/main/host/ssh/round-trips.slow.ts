@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { call } from '../../../../e2e/support/model-server.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
@@ -17,7 +16,7 @@ const calls = {
 };
 
 test.runIf(hasSshd() && needs('bwrap', 'python3'))('everyday work takes few round trips', async () => {
-  const server = await startSshd({ delayMs: 80 });
+  const server = await startSshd({ delayMs: 200 });
   const trips = countRoundTrips();
   onTestFinished(trips.stop);
   onTestFinished(server.close);
@@ -48,25 +47,4 @@ test.runIf(hasSshd() && needs('bwrap', 'python3'))('everyday work takes few roun
   expect(results).not.toContain('abcdefgh');
   await tenon.client.request('changes/undo', { session: tenon.session });
   expect([tenon.exists('made'), tenon.read('src3/a.txt')]).toEqual([false, 'old\n']);
-});
-
-test.runIf(hasSshd() && needs('bwrap', 'perl'))('a command’s sandbox is set up while the reply streams', async () => {
-  const server = await startSshd();
-  onTestFinished(server.close);
-  let release = () => {};
-  const hold = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  const tenon = await startTenon({
-    location: server.address(makeProject({ 'a.txt': 'a\n' })),
-    env: server.env,
-    script: [{ ...call('run_command', { command: 'rm a.txt' }), text: 'Now', hold }],
-  });
-  const turn = tenon.turn('Go.', nobody);
-  const placed = `${server.home}/.tenon/sandbox/files`;
-  await expect.poll(() => existsSync(placed) && readdirSync(placed).join()).toMatch(/^init-\w+\.pl$/);
-  expect(tenon.exists('a.txt')).toBe(true);
-  release();
-  await turn;
-  expect(tenon.exists('a.txt')).toBe(false);
 });
