@@ -77,16 +77,14 @@ describe.runIf(confined)('files', () => {
     rmSync(join(root, '.git/hooks'), { recursive: true, force: true });
     const { call, exists } = await startShell({ location: root });
     const writes = ['echo "[alias]" >> .git/config', 'mkdir -p .git/hooks/more', 'touch .git/commondir'];
-    const lines = ['echo started', 'until [ -e go ]; do sleep 0.05; done', thoseThatWork(writes)];
-    const command = [...lines, 'git log --oneline | wc -l', 'git commit --allow-empty -m Job', 'touch ended'].join(
-      '\n',
-    );
+    const command = `echo started; until [ -e go ]; do sleep 0.05; done
+      ${thoseThatWork(writes)}
+      git log --oneline | wc -l; git commit --allow-empty -m Job; touch ended`;
     await call('run_command', { command, background: true });
     git(root, 'config', 'alias.st', 'status');
     writeFiles(root, { '.git/hooks/pre-commit': '#!/bin/sh\n', go: '' });
 
-    let printed = '';
-    await expect.poll(async () => (printed += (await call('job_output', { id: '1' })).text)).toMatch(/exit/i);
+    const { text: printed } = await call('job_output', { id: '1', wait_seconds: 60 });
     expect(printed).toMatch(/^1$.*can read the git repository, but not change it/ms);
     expect(printed).not.toMatch(/^worked/m);
     expect([exists('ended'), exists('.git/hooks/pre-commit')]).toEqual([true, true]);
