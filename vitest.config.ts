@@ -41,6 +41,9 @@ export default defineConfig(({ mode }) => ({
     exclude: ['e2e/fixtures/**'],
     setupFiles: ['e2e/support/vitest-setup.ts'],
     env: { TENON_DISCOVERY_URLS: '', TENON_SSH_CONFIG: '/dev/null', TENON_KEY_STORE: 'file' },
+    // A test may end while one of its own requests is open. Closing its client then rejects that request.
+    onUnhandledError: ({ message, stack = '' }) =>
+      !(message.includes('connection got disposed') && /e2e\/support\/|\.test\.ts/.test(stack)),
     testTimeout: 90_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000 } },

@@ -89,10 +89,11 @@ test('a message that is sent during a compaction goes when that ends, and stoppi
   await tenon.stop();
   await expect(stopped).resolves.toEqual({});
 
-  void compact();
+  const compacting = compact();
   await expect.poll(() => model.requests).toHaveLength(3);
   expect(await send(tenon, 'meanwhile')).toEqual({ queued: true });
   release();
+  await compacting;
   await expect.poll(() => said(tenon).at(-1)).toBe('meanwhile');
 });
 
