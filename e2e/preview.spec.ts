@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, test } from './support/app.ts';
-import { freePort } from './support/loopback.ts';
+import { freePort } from './support/free-port.ts';
 import { inPreview } from './support/main-process.ts';
 import { call } from './support/model-server.ts';
 import { expectAccessible } from './support/screen.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect } from '@playwright/test';
 import { onTestFinished, test } from 'vitest';
 import { programOf, startApp } from './support/app.ts';
-import { freePort } from './support/loopback.ts';
+import { freePort } from './support/free-port.ts';
 import { inPreview } from './support/main-process.ts';
 import { call, textOf } from './support/model-server.ts';
 import { available, needs } from './support/needs.ts';

@@ -19,10 +19,3 @@ export async function serve(handler: RequestListener) {
   onTestFinished(() => void server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${port}`, port, requests };
 }
-
-/** For a program that must be told its port before it listens. */
-export async function freePort() {
-  const { server, port } = await listen();
-  await once(server.close(), 'close');
-  return port;
-}

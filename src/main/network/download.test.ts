@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { freePort, serve } from '../../../e2e/support/loopback.ts';
+import { freePort } from '../../../e2e/support/free-port.ts';
+import { serve } from '../../../e2e/support/loopback.ts';
 import { download, webLimits } from './download.ts';
 
 // Only the check's resolver knows the name below, so a request arrives only if the checked address is used.

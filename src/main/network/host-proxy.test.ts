@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, serve } from '../../../e2e/support/loopback.ts';
+import { freePort } from '../../../e2e/support/free-port.ts';
+import { serve } from '../../../e2e/support/loopback.ts';
 import { authorityOf } from './destination.ts';
 import { HostProxy } from './host-proxy.ts';
 

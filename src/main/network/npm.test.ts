@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar/create';
 import { expect, test } from 'vitest';
-import { freePort, serve } from '../../../e2e/support/loopback.ts';
+import { freePort } from '../../../e2e/support/free-port.ts';
+import { serve } from '../../../e2e/support/loopback.ts';
 import { makeProject, tempFolder } from '../../../e2e/support/project.ts';
 import { installPackages } from './npm.ts';
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
-import { freePort } from '../../../../e2e/support/loopback.ts';
+import { freePort } from '../../../../e2e/support/free-port.ts';
 import { call } from '../../../../e2e/support/model-server.ts';
 import { packagePath } from '../../config/paths.ts';
 

@@ -1,7 +1,8 @@
 import { json, text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
-import { freePort, serve } from '../../../../e2e/support/loopback.ts';
+import { freePort } from '../../../../e2e/support/free-port.ts';
+import { serve } from '../../../../e2e/support/loopback.ts';
 
 /** An MCP server that is its own authorization server. The test can expire its token and forget its session. */
 async function guardedServer() {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { startCalls } from '../../../../e2e/support/calls.ts';
-import { freePort, serve } from '../../../../e2e/support/loopback.ts';
+import { freePort } from '../../../../e2e/support/free-port.ts';
+import { serve } from '../../../../e2e/support/loopback.ts';
 import { call } from '../../../../e2e/support/model-server.ts';
 import { packagePath } from '../../config/paths.ts';
 

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { freePort, serve } from '../../../../e2e/support/loopback.ts';
+import { freePort } from '../../../../e2e/support/free-port.ts';
+import { serve } from '../../../../e2e/support/loopback.ts';
 import { needs } from '../../../../e2e/support/needs.ts';
 import { writeFiles } from '../../../../e2e/support/project.ts';
 import { beating, heartbeat, isStill, startShell } from '../../../../e2e/support/shell.ts';
