@@ -1,4 +1,4 @@
-import type { FileDiff, Hunk } from '../../../shared/changes.ts';
+import type { FileDiff, FileVersions, Hunk } from '../../../shared/changes.ts';
 import { type LineEdit, lineEdits, splitLines } from '../../../shared/line-diff.ts';
 import { pace } from '../../concurrency/timing.ts';
 import type { Blobs } from '../../store/blobs.ts';
@@ -17,11 +17,16 @@ export function textsOf(before: Buffer | null, after: Buffer | null): [before: s
   return [file.text, after ? versionOf(file, after).text : ''];
 }
 
-/** Stores the change and computes its diff. A moved file is compared with what it was at its old place. */
+/** Stores the change and computes its diff. */
 export function describeChange(change: FileChange, all: FileChange[], blobs: Blobs): FileDiff {
+  return withDiff(storeChange(change, blobs), change, all);
+}
+
+/** A moved file is compared with what it was at its old place. */
+function withDiff(versions: FileVersions, change: FileChange, all: FileChange[]): FileDiff {
   const { after, movedFrom } = change;
   const before = change.before ?? all.find(({ path }) => path === movedFrom)?.before ?? null;
-  const stored = { ...storeChange(change, blobs), movedFrom };
+  const stored = { ...versions, movedFrom };
   if ([before, after].some((bytes) => bytes && isBinary(bytes))) {
     return { ...stored, added: 0, removed: 0, hunks: [], binary: true };
   }
@@ -29,14 +34,14 @@ export function describeChange(change: FileChange, all: FileChange[], blobs: Blo
   return { ...stored, ...(movedAway ? diffTexts('', '') : diffTexts(...textsOf(before, after))) };
 }
 
-/** The same for all the changes of one call, without blocking the main thread for all of that time. */
+/** As `describeChange` for all the changes of one call, without blocking the main thread for all of that time. */
 export async function describeChanges(changes: FileChange[], blobs: Blobs): Promise<FileDiff[]> {
   const yieldIfDue = pace();
-  blobs.together(() => changes.map((change) => storeChange(change, blobs)));
+  const stored = blobs.together(() => changes.map((change) => ({ change, versions: storeChange(change, blobs) })));
   const diffs: FileDiff[] = [];
-  for (const change of changes) {
+  for (const { change, versions } of stored) {
     await yieldIfDue();
-    diffs.push(describeChange(change, changes, blobs));
+    diffs.push(withDiff(versions, change, changes));
   }
   await yieldIfDue();
   return diffs;
